@@ -1,0 +1,70 @@
+"""CoQA, and CoQAR, which adds rewrites to its questions."""
+
+from collections.abc import Iterator, Sequence
+
+from zoe.corpora.formats import Reading
+from zoe.corpora.grounding import Question, ground
+from zoe.corpora.json_file import JsonFile, Shape, Text
+from zoe.errors import InputError
+from zoe.records import GroundedExample, Skipped
+
+
+class Asked(Shape):
+    input_text: Text
+    paraphrase: tuple[Text, ...] = ()
+
+
+class Answer(Shape):
+    input_text: Text
+    span_start: int | None = None
+    span_end: int | None = None
+    span_text: Text | None = None
+
+    @property
+    def is_unknown(self) -> bool:
+        return self.span_start == -1 or self.input_text.strip().lower() == "unknown"
+
+
+class Story(Shape):
+    id: Text | None = None
+    story: Text
+    questions: list[Asked]
+    answers: list[Answer]
+    additional_answers: dict[str, list[Answer]] | None = None
+
+
+class CoqaFile(Shape):
+    data: list[Story]
+
+
+def read(files: Sequence[JsonFile]) -> Reading:
+    stories = []
+    for file in files:
+        for index, story in enumerate(file.parse(CoqaFile, "CoQA").data):
+            if len(story.questions) != len(story.answers):
+                raise InputError(
+                    f"{file.path.name} looks like CoQA, but data[{index}] has {len(story.questions)} questions "
+                    f"and {len(story.answers)} answers."
+                )
+            stories.append((file.split, story.id or f"{file.split}-d{index}", story))
+
+    def records() -> Iterator[GroundedExample | Skipped]:
+        for split, story_id, story in stories:
+            questions = (_question(story, story_id, turn) for turn in range(len(story.questions)))
+            yield from ground(story.story, questions, split=split, dialogue=story_id)
+
+    return Reading(records, has_dialogues=True)
+
+
+def _question(story: Story, story_id: str, turn: int) -> Question:
+    asked, answer = story.questions[turn], story.answers[turn]
+    others = [answers[turn] for answers in (story.additional_answers or {}).values() if turn < len(answers)]
+    references = [] if answer.is_unknown else [given.input_text for given in (answer, *others) if not given.is_unknown]
+    has_offsets = answer.span_start is not None and answer.span_end is not None
+    return Question(
+        id=f"{story_id}_q#{turn}",
+        text=next((rewrite for rewrite in asked.paraphrase if rewrite.strip()), asked.input_text),
+        references=tuple(references),
+        evidence_text=answer.span_text or (story.story[answer.span_start : answer.span_end] if has_offsets else ""),
+        evidence_start=answer.span_start,
+    )

@@ -1,0 +1,48 @@
+"""QuAC: SQuAD's layout, where each paragraph is a dialogue."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from zoe.corpora.formats import Reading
+from zoe.corpora.grounding import Question, ground
+from zoe.corpora.json_file import JsonFile
+from zoe.corpora.squad import QuestionEntry, paragraphs_of, to_question
+from zoe.records import GroundedExample, Skipped
+
+NO_ANSWER = "CANNOTANSWER"
+
+
+class Dialogue(NamedTuple):
+    id: str
+    split: str
+    passage: str
+    questions: list[Question]
+
+
+def dialogues_of(file: JsonFile) -> list[Dialogue]:
+    return [
+        Dialogue(
+            dialogue_id,
+            file.split,
+            paragraph.context.removesuffix(NO_ANSWER).rstrip(),
+            [_question(entry, f"{dialogue_id}_q#{turn}") for turn, entry in enumerate(paragraph.qas)],
+        )
+        for dialogue_id, paragraph in paragraphs_of(file, "QuAC")
+    ]
+
+
+def _question(entry: QuestionEntry, default_id: str) -> Question:
+    # The dialogue went on from `orig_answer`; the other answers were collected afterwards.
+    answers = [*([entry.orig_answer] if entry.orig_answer else []), *(entry.answers or [])]
+    answered = bool(answers) and answers[0].text != NO_ANSWER
+    return to_question(entry, [answer for answer in answers if answered and answer.text != NO_ANSWER], default_id)
+
+
+def read(files: Sequence[JsonFile]) -> Reading:
+    dialogues = [dialogue for file in files for dialogue in dialogues_of(file)]
+
+    def records() -> Iterator[GroundedExample | Skipped]:
+        for dialogue in dialogues:
+            yield from ground(dialogue.passage, dialogue.questions, split=dialogue.split, dialogue=dialogue.id)
+
+    return Reading(records, has_dialogues=True)

@@ -1,0 +1,67 @@
+"""SQuAD-style JSON: paragraphs with questions that don't depend on each other."""
+
+from collections.abc import Iterator, Sequence
+
+from zoe.corpora.formats import Reading
+from zoe.corpora.grounding import Question, ground
+from zoe.corpora.json_file import JsonFile, Shape, Text
+from zoe.records import GroundedExample, Skipped
+
+
+class Answer(Shape):
+    text: Text
+    answer_start: int | None = None
+
+
+class QuestionEntry(Shape):
+    id: Text | None = None
+    question: Text | None
+    answers: list[Answer] | None = None
+    orig_answer: Answer | None = None  # QuAC's
+    is_impossible: bool | None = False
+
+
+class Paragraph(Shape):
+    id: Text | None = None
+    context: Text
+    qas: list[QuestionEntry]
+
+
+class Article(Shape):
+    paragraphs: list[Paragraph]
+
+
+class SquadFile(Shape):
+    data: list[Article]
+
+
+def paragraphs_of(file: JsonFile, format_name: str) -> list[tuple[str, Paragraph]]:
+    """Each paragraph with its id, which is its place in the file where it has none."""
+    paragraphs = (paragraph for article in file.parse(SquadFile, format_name).data for paragraph in article.paragraphs)
+    return [(paragraph.id or f"{file.split}-p{index}", paragraph) for index, paragraph in enumerate(paragraphs)]
+
+
+def to_question(entry: QuestionEntry, answers: Sequence[Answer], default_id: str) -> Question:
+    """The first answer is the target and the evidence."""
+    answers = [answer for answer in answers if answer.text.strip() and not entry.is_impossible]
+    return Question(
+        id=entry.id or default_id,
+        text=entry.question or "",
+        references=tuple(answer.text for answer in answers),
+        evidence_text=answers[0].text if answers else "",
+        evidence_start=answers[0].answer_start if answers else None,
+    )
+
+
+def read(files: Sequence[JsonFile]) -> Reading:
+    parsed = [(file.split, *item) for file in files for item in paragraphs_of(file, "SQuAD-style JSON")]
+
+    def records() -> Iterator[GroundedExample | Skipped]:
+        for split, paragraph_id, paragraph in parsed:
+            questions = (
+                to_question(entry, entry.answers or [], f"{paragraph_id}-q{index}")
+                for index, entry in enumerate(paragraph.qas)
+            )
+            yield from ground(paragraph.context, questions, split=split, dialogue=None)
+
+    return Reading(records, has_dialogues=False)

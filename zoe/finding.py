@@ -1,0 +1,77 @@
+"""The one result shape of audits, scored runs and comparisons."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+FINDING_FORMAT = 1
+
+Status = Literal["ok", "too_little_data", "not_applicable", "failed"]
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A value with its 95% interval and its number of examples. What is undefined is None."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    n: int = 0
+
+    @classmethod
+    def of(cls, row: Row) -> "Figure":
+        """The figure in a table's row."""
+        return cls(row["value"], row["low"], row["high"], row["n"])
+
+    def percent(self) -> str:
+        """`42.7% (40.6 to 44.9)`."""
+        return self._text(100, ".1f", "%")
+
+    def score(self) -> str:
+        """`0.427 (0.406 to 0.449)`."""
+        return self._text(1, ".3f", "")
+
+    def difference(self) -> str:
+        """`+0.012 (−0.004 to +0.027)`."""
+        return self._text(1, "+.3f", "")
+
+    def _text(self, scale: int, style: str, unit: str) -> str:
+        if self.value is None:
+            return "undefined"
+        text = f"{self.value * scale:{style}}{unit}"
+        if self.low is not None and self.high is not None:
+            text += f" ({self.low * scale:{style}} to {self.high * scale:{style}})"
+        return text.replace("-", "−")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    """The corpus that a result came from. `records` includes the skipped ones."""
+
+    name: str
+    digest: str
+    records: int
+    skipped: dict[str, int]
+    splits: dict[str, int]  # usable examples in each
+    groups: int
+    synthetic: bool = False
+    partial: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """A verdict in a plain sentence, with the figures and tables behind it."""
+
+    kind: str
+    status: Status
+    verdict: str | None
+    source: Source
+    settings: dict[str, Any]
+    summary: str
+    figures: dict[str, Figure] = field(default_factory=dict)
+    tables: dict[str, list[Row]] = field(default_factory=dict, repr=False)
+    warnings: list[str] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The finding as `--json` prints it."""
+        return {"format": FINDING_FORMAT, **asdict(self)}

@@ -1,0 +1,71 @@
+"""The records that readers produce and everything else consumes."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Span(NamedTuple):
+    """Character offsets into a document; the end is excluded."""
+
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class PastTurn:
+    """An earlier question of the dialogue. An unanswerable one has no evidence."""
+
+    question: str
+    answer: str
+    evidence: Span | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class GroundedExample:
+    """A question whose answer rests on one place in a document."""
+
+    id: str
+    split: str
+    group: str
+    document: str
+    units: tuple[Span, ...]
+    question: str
+    references: tuple[str, ...]  # the first is the training target
+    evidence: Span
+    evidence_inferred: bool = False
+    dialogue: str | None = None
+    history: tuple[PastTurn, ...] = ()
+
+    @property
+    def target(self) -> str:
+        return self.references[0]
+
+    @property
+    def unit_texts(self) -> list[str]:
+        return [self.document[start:end] for start, end in self.units]
+
+    @property
+    def evidence_unit(self) -> int:
+        return self.unit_at(self.evidence.start)
+
+    @property
+    def previous_unit(self) -> int | None:
+        """Where the last answered turn's evidence starts, if there is such a turn."""
+        for turn in reversed(self.history):
+            if turn.evidence is not None:
+                return self.unit_at(turn.evidence.start)
+        return None
+
+    def unit_at(self, offset: int) -> int:
+        """The unit that holds an offset. White space belongs to the unit after it."""
+        return min(bisect_right(self.units, offset, key=lambda unit: unit.end), len(self.units) - 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """A record that a reader found but could not use."""
+
+    id: str
+    split: str
+    reason: str

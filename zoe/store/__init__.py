@@ -1,0 +1,1 @@
+"""What ZOE keeps on disk, and where."""

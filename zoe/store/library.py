@@ -1,0 +1,68 @@
+"""Find runs: the person's own, and the example runs that ship with ZOE."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from zoe.errors import InputError
+from zoe.store.paths import bundled, home
+from zoe.store.run import Run
+
+
+def runs_folder() -> Path:
+    return home() / "runs"
+
+
+def own_runs() -> list[Run]:
+    """The readable runs, oldest first."""
+    return _scan(runs_folder())[0]
+
+
+def unreadable_runs() -> list[str]:
+    """Why each of the other folders can't be opened."""
+    return _scan(runs_folder())[1]
+
+
+def example_runs() -> list[Run]:
+    return _scan(bundled("data") / "example-runs")[0]
+
+
+def by_submission(runs: Iterable[Run]) -> list[list[Run]]:
+    """The runs that were launched together, in their order."""
+    together: dict[str, list[Run]] = {}
+    for run in runs:
+        together.setdefault(run.spec.submission, []).append(run)
+    return list(together.values())
+
+
+def find_run(reference: str | Path | Run) -> Run:
+    """A run by its id, a unique end or start of its id, or its folder."""
+    if isinstance(reference, Run):
+        return reference
+    name = str(reference)
+    runs = _folders(runs_folder()) + _folders(bundled("data") / "example-runs")
+    matches = [run for run in runs if run.id == name]
+    if not matches and (Path(name).expanduser() / "spec.json").is_file():
+        return Run(Path(name).expanduser().resolve())
+    matches = matches or [run for run in runs if name and (run.id.startswith(name) or run.id.endswith(name))]
+    if not matches:
+        raise InputError(f"There is no run '{name}'. `zoe runs list` shows the runs in {runs_folder()}.")
+    if len(matches) > 1:
+        raise InputError(f"'{name}' fits several runs: {', '.join(run.id for run in matches)}. Give the whole id.")
+    return matches[0]
+
+
+def _folders(parent: Path) -> list[Run]:
+    return [Run(folder) for folder in sorted(parent.glob("[!.]*")) if folder.is_dir()]
+
+
+def _scan(parent: Path) -> tuple[list[Run], list[str]]:
+    dated, problems = [], []
+    for run in _folders(parent):
+        try:
+            created = run.spec.created
+            run.status()
+        except InputError as error:
+            problems.append(str(error))
+        else:
+            dated.append((created, run.id, run))
+    return [run for *_, run in sorted(dated)], problems

@@ -1,0 +1,154 @@
+"""One run's folder: its files, and its state."""
+
+import zlib
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from filelock import FileLock, Timeout
+from pydantic import TypeAdapter
+
+from zoe.errors import InputError
+from zoe.finding import Row
+from zoe.records import GroundedExample
+from zoe.store import files
+from zoe.store.spec import RUN_FORMAT, Frozen, RunSpec
+
+State = Literal["queued", "running", "done", "failed", "cancelled", "interrupted"]
+ACTIVE: tuple[State, ...] = ("queued", "running")
+RESUMABLE: tuple[State, ...] = ("failed", "cancelled", "interrupted")
+
+_EXAMPLES = TypeAdapter(list[GroundedExample])
+
+
+class Status(Frozen):
+    state: State
+    since: datetime
+    error: str | None = None
+    pid: int | None = None
+
+
+class Progress(Frozen):
+    stage: str
+    done: int
+    total: int
+    fraction: float  # of the whole run
+    seconds_left: float | None
+    seconds_spent: float  # over every attempt
+
+
+class Run:
+    """A run folder. The specification is fixed; everything else is read afresh."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.id = folder.name
+        self.log_file = folder / "log.txt"
+        self.weights = folder / "weights"
+        self.scratch = folder / "scratch"  # checkpoints and partial generations, removed when the run is done
+
+    def __repr__(self) -> str:
+        return f"Run({self.id!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Run) and other.folder == self.folder
+
+    def __hash__(self) -> int:
+        return hash(self.folder)
+
+    @classmethod
+    def create(cls, folder: Path, spec: RunSpec, records: Mapping[str, Sequence[GroundedExample]]) -> "Run":
+        """Write a queued run. Its folder appears whole or not at all."""
+        with files.folder_written_aside(folder) as aside:
+            files.write_json(aside / "spec.json", spec.model_dump(mode="json"))
+            for split, examples in records.items():
+                rows = _EXAMPLES.dump_python(list(examples), mode="json")
+                files.write_rows(aside / "records" / f"{split}.jsonl.gz", rows)
+            cls(aside)._write_status(Status(state="queued", since=spec.created))
+        return cls(folder)
+
+    @cached_property
+    def spec(self) -> RunSpec:
+        with self._reading("spec.json") as path:
+            stored = files.read_json(path)
+            if stored["format"] <= RUN_FORMAT:
+                return RunSpec.model_validate(stored)
+        raise InputError(f"Run {self.id} has format {stored['format']}, from a newer ZOE. Upgrade ZOE to open it.")
+
+    @property
+    def state(self) -> State:
+        return self.status().state
+
+    def status(self) -> Status:
+        status = self._stored_status()
+        if status.state == "running" and not self.is_executing():
+            status = self._stored_status()  # it may have finished since the first look
+            if status.state == "running":
+                return Status(state="interrupted", since=status.since, error="Its process ended before the run did.")
+        return status
+
+    def move_to(
+        self, state: State, *, only_from: Collection[State], error: str | None = None, pid: int | None = None
+    ) -> Status | None:
+        """Change the stored state if it is one of `only_from`, and return the status that it replaced."""
+        with FileLock(self.folder / ".state.lock"):
+            before = self._stored_status()
+            if before.state not in only_from:
+                return None
+            self._write_status(Status(state=state, since=datetime.now().astimezone(), error=error, pid=pid))
+            return before
+
+    def execution_lock(self) -> FileLock:
+        """Held by the process that executes the run. The system frees it however that process ends."""
+        return FileLock(self.folder / ".run.lock")
+
+    def is_executing(self) -> bool:
+        try:
+            with self.execution_lock().acquire(timeout=0):
+                return False
+        except Timeout:
+            return True
+
+    def examples(self, split: str) -> list[GroundedExample]:
+        with self._reading(f"records/{split}.jsonl.gz") as path:
+            return _EXAMPLES.validate_python(files.read_rows(path))
+
+    def rows(self, table: str) -> list[Row]:
+        """`loss`, `epochs`, `responses` or `predictions`; empty until the run writes it."""
+        with self._reading(f"{table}.jsonl") as path:
+            return files.read_rows(path) if path.exists() else []
+
+    def write_rows(self, table: str, rows: Sequence[Row]) -> None:
+        files.write_rows(self.folder / f"{table}.jsonl", rows)
+
+    def note(self, name: str) -> dict[str, Any]:
+        """`environment`, `alignment` or `progress`; empty until the run writes it."""
+        with self._reading(f"{name}.json") as path:
+            return files.read_json(path) if path.exists() else {}
+
+    def write_note(self, name: str, content: Mapping[str, Any]) -> None:
+        files.write_json(self.folder / f"{name}.json", content)
+
+    def progress(self) -> Progress | None:
+        stored = self.note("progress")
+        return Progress.model_validate(stored) if stored else None
+
+    def log(self) -> str:
+        return self.log_file.read_text(encoding="utf-8", errors="replace") if self.log_file.exists() else ""
+
+    def _stored_status(self) -> Status:
+        with self._reading("state.json") as path:
+            return Status.model_validate(files.read_json(path))
+
+    def _write_status(self, status: Status) -> None:
+        files.write_json(self.folder / "state.json", status.model_dump(mode="json"))
+
+    @contextmanager
+    def _reading(self, name: str) -> Iterator[Path]:
+        try:
+            yield self.folder / name
+        except (OSError, EOFError, ValueError, KeyError, TypeError, zlib.error) as error:
+            raise InputError(f"Run {self.id} is damaged: its {name} is missing or can't be read.") from error

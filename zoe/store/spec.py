@@ -1,0 +1,74 @@
+"""A run's specification: everything that decides its result."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from zoe.errors import InputError
+from zoe.finding import Source
+
+RUN_FORMAT = 1
+
+Count = Annotated[int, Field(ge=1)]
+Seed = Annotated[int, Field(ge=0)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Settings(Frozen):
+    """What a person may choose. None means a default that depends on the corpus or the machine.
+
+    A stored specification holds the values that those defaults came to.
+    """
+
+    task: str = "cqa"
+    model: str | None = None
+    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    train_on: Literal["biased", "all"] | None = None
+    train_size: Count | None = None
+    dev_size: Count | None = None
+    test_size: Count | None = None
+    split_seed: Seed = 0
+    seed: Seed = 0
+    epochs: Count | None = None
+    lr: Annotated[float, Field(gt=0, le=1)] = 1e-4
+    batch_size: Count = 8
+    max_input_tokens: Count = 1024
+    max_new_tokens: Count = 128
+    history_turns: Annotated[int, Field(ge=0)] = 2
+    alpha: Annotated[float, Field(ge=0, lt=1)] | None = None
+    threshold: Share | None = None  # stays None where the run chooses it on its training data
+    checkpoint_seconds: Annotated[float, Field(ge=0)] = 180
+
+
+def parse_settings(values: dict[str, Any]) -> Settings:
+    try:
+        return Settings(**values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0]).replace("_", " ")
+        if problem["type"] == "extra_forbidden":
+            raise InputError(f"There is no setting '{problem['loc'][0]}'.") from None
+        raise InputError(f"The {name} can't be {problem['input']}: {problem['msg'].replace('Input', 'it')}.") from None
+
+
+class RunSpec(Frozen):
+    format: int = RUN_FORMAT
+    kind: str
+    method: str
+    name: str
+    submission: str  # shared by the runs that were launched together
+    created: datetime
+    needs: tuple[str, ...] = ()  # ids of runs whose results this one reads
+    example: bool = False
+    source: Source
+    position: Literal["relative", "lead"]
+    splitter_version: int
+    split_rule: str
+    test_digest: str
+    settings: Settings
+    notes: tuple[str, ...] = ()

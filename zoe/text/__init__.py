@@ -1,0 +1,1 @@
+"""Sentences, words and text metrics. Nothing here loads a model."""
