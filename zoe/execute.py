@@ -1,0 +1,79 @@
+"""Run one run folder: `python -m zoe.execute FOLDER`. An unfinished run goes on from its last checkpoint."""
+
+import argparse
+import errno
+import logging
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from filelock import Timeout
+
+from zoe.errors import InputError, RunError
+from zoe.experiments import EXPERIMENTS
+from zoe.registry import look_up
+from zoe.store.run import ACTIVE, RESUMABLE, Run
+
+log = logging.getLogger("zoe")
+
+
+def execute(run: Run, *, only_if_queued: bool = False) -> None:
+    """Leave the run `done`, or `failed` with the reason."""
+    experiment = look_up(EXPERIMENTS, run.spec.kind, "kind of run")
+    try:
+        lock = run.execution_lock().acquire(timeout=5)  # a page that looks at the state holds it for an instant
+    except Timeout:
+        raise InputError(f"Run {run.id} is already being executed.") from None
+    with lock:
+        allowed = ("queued",) if only_if_queued else ACTIVE + RESUMABLE
+        if not run.move_to("running", only_from=allowed, pid=os.getpid()):
+            return
+        log_file = logging.FileHandler(run.log_file, encoding="utf-8")
+        log_file.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+        log.addHandler(log_file)
+        log.setLevel(logging.INFO)
+        try:
+            experiment.load()(run)
+        except Exception as error:
+            log.error("Failed: %s", explain(error), exc_info=not isinstance(error, InputError | RunError))
+            run.move_to("failed", only_from=("running",), error=explain(error))
+        else:
+            log.info("Done")
+            if run.move_to("done", only_from=("running",)):
+                shutil.rmtree(run.scratch, ignore_errors=True)
+        finally:
+            log.removeHandler(log_file)
+            log_file.close()
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, InputError | RunError):
+        return str(error)
+    message = str(error).strip().partition("\n")[0]
+    if isinstance(error, MemoryError) or "out of memory" in message or "can't allocate memory" in message:
+        return "The device ran out of memory. Free some and resume, or choose a smaller model or input limit."
+    if getattr(error, "errno", None) == errno.ENOSPC or "No space left" in message:
+        return "The disk is full. Free some space, then resume."
+    return f"{type(error).__name__}: {message} (the log has the details)"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m zoe.execute", description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--only-if-queued", action="store_true", help="leave a cancelled or failed run as it is")
+    arguments = parser.parse_args()
+    run = Run(arguments.folder.resolve())
+    try:
+        execute(run, only_if_queued=arguments.only_if_queued)
+    except InputError as error:
+        print(error, file=sys.stderr)
+        return 2
+    status = run.status()
+    if status.state == "failed" and not arguments.only_if_queued:  # the worker's output is the log, which has it
+        print(status.error, file=sys.stderr)
+    return 0 if status.state == "done" else 3
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""ZOE: low-bias inference, alignment, and the two-term objective."""

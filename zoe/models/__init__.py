@@ -1,0 +1,1 @@
+"""Models: their files, prompts, devices and generation. Only `loading`, `generation` and `probe` import torch."""

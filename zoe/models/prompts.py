@@ -1,0 +1,69 @@
+"""From examples to token ids. The form's preview and the run share this code, so they can't disagree."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tokenizers import Encoding, Tokenizer
+
+from zoe.errors import InputError
+from zoe.records import GroundedExample
+from zoe.store.spec import Settings
+from zoe.tasks import get_task
+
+
+@dataclass(frozen=True)
+class Prompt:
+    ids: list[int]
+    evidence_cut: bool  # the limit took some or all of the evidence
+
+
+class Encoder:
+    """Fits prompts to the length limit: it drops old history, then the document's end, never the question."""
+
+    def __init__(self, tokenizer: Tokenizer, settings: Settings) -> None:
+        self._tokenizer = tokenizer
+        self._settings = settings
+        self._preamble = get_task(settings.task).preamble
+        self._room = settings.max_input_tokens - tokenizer.num_special_tokens_to_add(False)
+
+    def prompts(self, examples: Sequence[GroundedExample]) -> list[Prompt]:
+        preambles = [self._fitting_preamble(example) for example in examples]
+        texts = [preamble + example.document for preamble, example in zip(preambles, examples, strict=True)]
+        encodings = self._tokenizer.encode_batch(texts, add_special_tokens=False)
+        return [self._cut(*parts) for parts in zip(examples, preambles, encodings, strict=True)]
+
+    def target(self, text: str) -> list[int]:
+        """A target that the limit cuts loses its end token too, so the model isn't taught to stop there."""
+        ids: list[int] = self._tokenizer.encode(text).ids
+        return ids[: self._settings.max_new_tokens]
+
+    def decode(self, ids: Sequence[int], *, special_tokens: bool = False) -> str:
+        text: str = self._tokenizer.decode(list(ids), skip_special_tokens=not special_tokens)
+        return text.strip()
+
+    def unknown_share(self, prompts: Sequence[Prompt]) -> float:
+        unknown = self._tokenizer.token_to_id("<unk>")
+        return sum(prompt.ids.count(unknown) for prompt in prompts) / sum(len(prompt.ids) for prompt in prompts)
+
+    def _fitting_preamble(self, example: GroundedExample) -> str:
+        for turns in range(min(self._settings.history_turns, len(example.history)), 0, -1):
+            preamble = self._preamble(example, turns)
+            if self._length(preamble) <= self._room // 2:
+                return preamble
+        preamble = self._preamble(example, 0)
+        if (length := self._length(preamble)) >= self._room:
+            raise InputError(
+                f"The instruction and question of {example.id} take {length} tokens, so an input limit of "
+                f"{self._settings.max_input_tokens} leaves no room for its document. Raise the limit."
+            )
+        return preamble
+
+    def _length(self, text: str) -> int:
+        return len(self._tokenizer.encode(text.rstrip(), add_special_tokens=False))
+
+    def _cut(self, example: GroundedExample, preamble: str, encoding: Encoding) -> Prompt:
+        evidence_cut = False
+        if len(encoding) > self._room:
+            evidence_cut = encoding.offsets[self._room - 1][1] < len(preamble) + example.evidence.end
+            encoding.truncate(self._room)
+        return Prompt(self._tokenizer.post_process(encoding).ids, evidence_cut)

@@ -1,0 +1,1 @@
+"""The queue of runs, its worker, and what their results say."""

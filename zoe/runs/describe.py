@@ -1,0 +1,71 @@
+"""What the Runs page and `zoe runs` say about a run."""
+
+from dataclasses import asdict
+from typing import Any
+
+from zoe.models.device import Device
+from zoe.store.run import Run
+from zoe.wording import corpus_label, counts, duration
+
+
+def summary(run: Run) -> dict[str, Any]:
+    """A run as `--json` lists it."""
+    spec, status = run.spec, run.status()
+    progress = run.progress() if status.state != "done" else None
+    return {
+        "id": run.id,
+        "method": spec.method,
+        "state": status.state,
+        "name": spec.name,
+        "kind": spec.kind,
+        "created": spec.created.isoformat(),
+        "example": spec.example,
+        "source": asdict(spec.source),
+        "settings": spec.settings.model_dump(),
+        "progress": progress.model_dump() if progress else None,
+        "error": status.error,
+        "folder": str(run.folder),
+    }
+
+
+def title(run: Run) -> str:
+    """The run's name, with its corpus, which says if it is synthetic."""
+    spec = run.spec
+    return f"{spec.name} · " * (spec.name != spec.source.name) + corpus_label(spec.source)
+
+
+def activity(run: Run) -> str:
+    """One line on where the run stands."""
+    state, progress = run.state, run.progress()
+    if state == "queued":
+        return "Waiting in the queue"
+    if progress is None:
+        return "Loading the model" if state == "running" else ""
+    stage = f"{progress.stage}: {progress.done:,} of {progress.total:,}"
+    if state == "running":
+        return f"{stage}, about {duration(progress.seconds_left or 0)} left"
+    return f"Took {duration(progress.seconds_spent)}" if state == "done" else f"Stopped at {stage.lower()}"
+
+
+def facts(run: Run) -> dict[str, str]:
+    spec, settings = run.spec, run.spec.settings
+    listed = {
+        "Corpus": corpus_label(spec.source),
+        "Model": str(settings.model),
+        "Examples": f"{settings.train_size} train, {settings.dev_size} dev, {settings.test_size} test",
+        "Test set": f"{spec.split_rule}, split seed {settings.split_seed}",
+    }
+    if environment := run.note("environment"):
+        listed["Device"] = str(Device(**environment["device"]))
+    if epochs := run.rows("epochs"):
+        listed["Trained on"] = "biased examples only" if settings.train_on == "biased" else "the data as it is"
+        listed["Training"] = f"learning rate {settings.lr:g}, batch size {settings.batch_size}, seed {settings.seed}"
+        listed["Dev BLEU-2"] = ", ".join(
+            f"epoch {row['epoch']}: {row['dev_score']:.3f}" + " (kept)" * row["best"] for row in epochs
+        )
+    if alignment := run.note("alignment"):
+        listed["Responses"] = (
+            f"{alignment['kept']:,} kept at a threshold of {alignment['threshold']:g} and weighted by "
+            f"α = {settings.alpha:g}; dropped: {counts(alignment['dropped'])}"
+        )
+    return {**listed, "Folder": str(run.folder)}

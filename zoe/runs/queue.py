@@ -1,0 +1,95 @@
+"""Submit, cancel, resume, delete and wait for runs."""
+
+import secrets
+import shutil
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import datetime
+
+import psutil
+from filelock import FileLock
+
+from zoe.errors import InputError, RunError
+from zoe.experiments.plan import Plan
+from zoe.runs import worker
+from zoe.store.library import own_runs, runs_folder
+from zoe.store.paths import home
+from zoe.store.run import ACTIVE, RESUMABLE, Run
+from zoe.store.spec import RunSpec
+
+
+def submit(plan: Plan, *, name: str | None = None) -> list[Run]:
+    """Queue one run for each method. An equal run that is already waiting or running is returned instead."""
+    submission = f"{datetime.now():%Y%m%d-%H%M}-{secrets.token_hex(2)}"
+    name = " ".join((name or "").split()) or plan.source.name
+    runs = []
+    with FileLock(home() / "queue.lock"):
+        active = [run for run in own_runs() if run.state in ACTIVE]
+        for method in plan.methods:
+            spec = plan.spec(method, name=name, submission=submission)
+            twin = next((run for run in active if _identity(run.spec) == _identity(spec)), None)
+            runs.append(twin or Run.create(runs_folder() / f"{submission}-{method}", spec, plan.split.parts()))
+    worker.wake()
+    return runs
+
+
+def _identity(spec: RunSpec) -> dict[str, object]:
+    return spec.model_dump(exclude={"submission", "created"})
+
+
+def cancel(run: Run) -> None:
+    """Stop a run and every process of its own. Its last checkpoint stays."""
+    before = run.move_to("cancelled", only_from=ACTIVE) if run.state in ACTIVE else None
+    if before is None:
+        raise InputError(f"Run {run.id} is {run.state}, so there is nothing to cancel.")
+    # Only a held lock proves that the stored process id is still this run's.
+    if before.pid and run.is_executing():
+        with suppress(psutil.NoSuchProcess):
+            leader = psutil.Process(before.pid)
+            for process in [*leader.children(recursive=True), leader]:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+        run.execution_lock().acquire(timeout=30).lock.release()
+
+
+def resume(run: Run) -> None:
+    """Queue a stopped run again. It goes on from its last checkpoint."""
+    state = run.state
+    if state not in (*RESUMABLE, "queued"):
+        raise InputError(f"Run {run.id} is {state}, so there is nothing to resume.")
+    if run.folder.parent != runs_folder():
+        raise InputError(f"The queue takes only runs in {runs_folder()}. Use `python -m zoe.execute {run.folder}`.")
+    run.move_to("queued", only_from=("running", *RESUMABLE) if state == "interrupted" else RESUMABLE)
+    worker.wake()
+
+
+def delete(run: Run) -> None:
+    """Remove a run's folder, even a damaged one."""
+    if run.folder.parent != runs_folder():
+        raise InputError(f"Run {run.id} is not one of your runs in {runs_folder()}, so ZOE won't delete it.")
+    with suppress(InputError):
+        run.move_to("cancelled", only_from=("queued",))
+    if run.is_executing():
+        raise InputError(f"Run {run.id} is running. Cancel it first.")
+    # Renamed first, so that a delete that is cut short leaves no damaged run in the list.
+    shutil.rmtree(run.folder.rename(run.folder.with_name(f".{run.id}.deleted")))
+
+
+def wait(runs: Sequence[Run], on_tick: Callable[[], None] = lambda: None) -> None:
+    """Return once none of the runs is queued or running."""
+    woken = time.monotonic()
+    while any(run.state in ACTIVE for run in runs):
+        on_tick()
+        time.sleep(0.3)
+        if time.monotonic() - woken > 10:  # in case the worker was killed
+            worker.wake()
+            woken = time.monotonic()
+    on_tick()
+
+
+def require_done(runs: Sequence[Run]) -> None:
+    for run in runs:
+        if (status := run.status()).state != "done":
+            outcome = "failed" if status.state == "failed" else f"was {status.state}"
+            raise RunError(f"Run {run.id} {outcome}. {status.error or ''}".strip())

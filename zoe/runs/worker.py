@@ -1,0 +1,88 @@
+"""The detached worker: it executes queued runs one at a time, and exits when there are none."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from zoe.errors import InputError
+from zoe.store.library import own_runs
+from zoe.store.paths import PACKAGE, home
+from zoe.store.run import Run
+
+
+def wake() -> None:
+    """Start a worker if runs are waiting and none is at work."""
+    if not _next_run():
+        return
+    try:
+        _lock().acquire(timeout=0.2).lock.release()
+    except Timeout:
+        return
+    worker = _start(["zoe.runs.worker"], home() / "worker.log")
+    threading.Thread(target=worker.wait, daemon=True).start()  # or it would linger as a zombie
+
+
+def work() -> None:
+    # Look again after letting go of the lock: whoever queued a run just before relied on this worker.
+    while _next_run():
+        try:
+            with _lock().acquire(timeout=2):
+                while run := _next_run():
+                    _execute(run)
+        except Timeout:
+            return
+
+
+def _lock() -> FileLock:
+    return FileLock(home() / "worker.lock")
+
+
+def _next_run() -> Run | None:
+    queued = [(status.since, run.id, run) for run in own_runs() if (status := run.status()).state == "queued"]
+    return min(queued)[-1] if queued else None
+
+
+def _execute(run: Run) -> None:
+    if any(other.state == "running" for other in own_runs()):  # it outlived the last worker
+        time.sleep(1)
+        return
+    try:
+        queued_since = run.status().since
+        process = _start(["zoe.execute", str(run.folder), "--only-if-queued"], run.log_file)
+        code = process.wait()
+        if code < 0 and run.status().state == "interrupted":
+            cause = f"Its process was ended by signal {-code}. If nobody did that, the machine ran out of memory."
+            run.move_to("interrupted", only_from=("running",), error=cause)
+        elif run.status().since == queued_since:
+            last_line = run.log().strip().rpartition("\n")[2]
+            run.move_to("failed", only_from=("queued",), error=f"It could not start (exit code {code}). {last_line}")
+    except (InputError, FileNotFoundError):
+        if run.folder.exists():  # otherwise it was deleted meanwhile
+            raise
+
+
+def _start(module_and_arguments: list[str], log: Path) -> subprocess.Popen[bytes]:
+    """Start a process that outlives this one. It logs to a file, since a pipe would fill or close."""
+    detached: dict[str, Any] = {"start_new_session": True}
+    if sys.platform == "win32":
+        detached = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
+    with log.open("ab") as output:
+        return subprocess.Popen(
+            [sys.executable, "-m", *module_and_arguments],
+            cwd=PACKAGE.parent,
+            env={**os.environ, "ZOE_HOME": str(home())},
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            **detached,
+        )
+
+
+if __name__ == "__main__":
+    work()

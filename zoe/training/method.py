@@ -1,0 +1,55 @@
+"""The hooks through which a method shapes the loop. Their defaults are plain fine-tuning."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from transformers import PreTrainedModel
+
+from zoe.records import GroundedExample
+from zoe.training.likelihood import Likelihood
+from zoe.training.workbench import Workbench
+
+
+@dataclass(frozen=True)
+class Item:
+    """A training example with its token ids."""
+
+    example: GroundedExample
+    prompt: list[int]
+    target: list[int]
+
+
+@dataclass(frozen=True)
+class Loss:
+    per_example: torch.Tensor  # (items,): the loop averages it over the optimiser step
+    terms: dict[str, torch.Tensor]  # for the log: unweighted, with one value for each example that has the term
+
+
+class Method:
+    def __init__(self, bench: Workbench) -> None:
+        self.bench = bench
+
+    def prepare(self, examples: Sequence[GroundedExample]) -> None:
+        """Called while the model is still untuned, also when a run resumes."""
+
+    def epoch_examples(self, examples: Sequence[GroundedExample], epoch: int) -> Sequence[GroundedExample]:
+        """What to train on. It may depend on the seed and the epoch, and on nothing else."""
+        return examples
+
+    def loss(self, model: PreTrainedModel, items: Sequence[Item]) -> Loss:
+        target = Likelihood(model, [item.prompt for item in items]).nll([item.target for item in items])
+        return Loss(target, {"target": target})
+
+    def after_step(self, step: int) -> None:
+        """Called once the optimiser has stepped."""
+
+    def predict(self, examples: Sequence[GroundedExample], *, stage: str) -> list[str]:
+        return self.bench.generate(examples, stage=stage)
+
+    def state(self) -> dict[str, torch.Tensor]:
+        """What a checkpoint must keep for this method."""
+        return {}
+
+    def restore(self, state: dict[str, torch.Tensor]) -> None:
+        """Take back what `state` gave."""

@@ -1,0 +1,12 @@
+"""The names of a run's stages, as the person sees them."""
+
+RESPONSES = "Collecting responses"
+TESTING = "Answering the test set"
+
+
+def training(epoch: int) -> str:
+    return f"Training epoch {epoch + 1}"
+
+
+def validation(epoch: int) -> str:
+    return f"Validating epoch {epoch + 1}"
