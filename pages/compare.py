@@ -1,0 +1,58 @@
+import streamlit as st
+
+from zoe import ui
+from zoe.charts.runs import answer_positions, scores_by_position
+from zoe.runs.comparison import baseline_first, difference_table, labels
+from zoe.runs.describe import title
+from zoe.runs.scores import metric_label
+from zoe.ui import results
+from zoe.ui.case_browser import browse_cases, show_position
+from zoe.ui.chart import chart
+from zoe.ui.findings import verdict
+from zoe.ui.run_picker import chosen_runs
+from zoe.ui.text import notes, small, table
+
+ui.page("Compare", "Did the model learn the bias, and did the remedy work?")
+runs = chosen_runs()
+if len(runs) < 2:
+    st.write("Choose two or more finished runs above, or train some.")
+    if st.button("Set up a run", type="primary"):
+        st.switch_page("pages/train.py")
+    st.stop()
+
+names = labels(runs)
+by_name = {name: run for run, name in names.items()}
+baseline = by_name[
+    st.sidebar.selectbox("Baseline", [names[run] for run in baseline_first(runs)], key="baseline", bind="query-params")
+]
+others = [run for run in runs if run != baseline]
+judged = by_name[
+    st.sidebar.selectbox("Run to judge", [names[run] for run in reversed(others)], key="judged", bind="query-params")
+]
+with ui.explained():
+    comparisons = results.comparisons([baseline, *others])
+    findings = {names[run]: results.finding(run) for run in runs}
+comparison = comparisons[others.index(judged)]
+
+verdict(comparison, f"{names[judged]} against {names[baseline]}")
+chart(scores_by_position(findings, metric_label(baseline)), key="by-position", on_click=show_position)
+small(
+    f"{title(judged)}. Shaded positions are the biased ones. Under each position is its number of examples; "
+    "lines are 95% intervals. Click a bar to filter the cases below."
+)
+
+table(results.table_of_scores(runs))
+small(
+    "The gap is biased minus non-biased. Far evidence can be harder for any model, "
+    "so only a gap beyond BASE's suggests that training taught the bias."
+)
+table(difference_table(comparisons))
+notes(comparison.warnings)
+
+st.subheader("Where the answers come from", anchor=False)
+chart(answer_positions(findings), key="answer-positions")
+small("An answer comes from the sentence that contains it, or else is most like it. With a tie, it is unlocated.")
+
+st.subheader("Cases", anchor=False)
+position_labels = [row["label"] for row in comparison.tables["by_pooled_position"]]
+browse_cases({run: results.cases(run) for run in runs}, judged, baseline, position_labels)

@@ -1,0 +1,46 @@
+import streamlit as st
+
+from zoe import ui
+from zoe.audits import AUDITS
+from zoe.audits.position_tables import share_table
+from zoe.tasks.position import RULES
+from zoe.ui.corpus_picker import required_corpus
+from zoe.ui.findings import cached_audit, verdict
+from zoe.ui.position_browser import browse_positions
+from zoe.ui.text import notes, table
+from zoe.wording import corpus_label
+
+ui.page("Position", AUDITS["position"].description)
+corpus = required_corpus()
+
+options = {}
+if corpus.has_dialogues:
+    options["position"] = st.sidebar.radio(
+        "Position",
+        list(RULES),
+        horizontal=True,
+        key="position",
+        bind="query-params",
+        help="**relative**: sentences from the previous answer. **lead**: sentences from the document's start.",
+    )
+finding = cached_audit(corpus, "position", **options)
+
+verdict(finding, corpus_label(corpus.source))
+notes(finding.warnings)
+table(share_table(finding))
+
+charts, rest, examples = st.container(), st.container(), st.container()
+browse_positions(corpus, finding, charts, examples)
+with rest:
+    skipped = finding.tables["skipped"]
+    with st.expander(f"Skipped records: {sum(row['count'] for row in skipped):,} of {finding.source.records:,}"):
+        table(
+            [
+                {"Reason": row["reason"], "Records": row["count"], "Such as": ", ".join(row["examples"][:3])}
+                for row in skipped
+            ]
+        )
+        if not skipped:
+            st.write("Every record was usable.")
+    if st.button("See if a model learns it", type="primary"):
+        st.switch_page("pages/train.py")

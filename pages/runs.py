@@ -1,0 +1,41 @@
+import streamlit as st
+
+from zoe import ui
+from zoe.runs import worker
+from zoe.store.library import by_submission, example_runs, own_runs, unreadable_runs
+from zoe.store.run import ACTIVE
+from zoe.ui.demo import quick_demo_button
+from zoe.ui.examples import one_page
+from zoe.ui.run_cards import submission_card
+from zoe.ui.text import callout
+
+REFRESH_SECONDS = 2
+
+ui.page("Runs", "Runs go on when you close this tab or stop the app.")
+
+
+def any_active() -> bool:
+    return any(run.state in ACTIVE for run in own_runs())
+
+
+was_active = any_active()
+
+
+@st.fragment(run_every=REFRESH_SECONDS if was_active else None)
+def live_list() -> None:
+    worker.wake()  # after a reboot, runs may be waiting with no worker
+    if any_active() != was_active:
+        st.rerun()  # to start or stop the refreshing
+    for runs in one_page([*reversed(by_submission(own_runs())), *by_submission(example_runs())], key="runs"):
+        submission_card(runs)
+
+
+for problem in unreadable_runs():
+    callout(problem, tone="warning")
+if not own_runs():
+    st.write("You have no runs yet.")
+    with st.container(horizontal=True):
+        if st.button("Set up a run", type="primary"):
+            st.switch_page("pages/train.py")
+        quick_demo_button()
+live_list()

@@ -1,0 +1,139 @@
+"""Small synthetic corpora, a tiny model, and runs made from them."""
+
+import json
+import subprocess
+import sys
+import time
+import uuid
+from pathlib import Path
+
+import zoe
+from zoe.execute import execute
+from zoe.experiments.plan import plan_training
+from zoe.store.library import runs_folder
+from zoe.store.run import Run
+from zoe.store.spec import Settings
+
+ROOT = Path(__file__).resolve().parents[1]
+QUICK = {
+    "device": "cpu",
+    "train_size": 24,
+    "dev_size": 6,
+    "test_size": 20,
+    "lr": 3e-3,
+    "max_new_tokens": 12,
+    "threshold": 0.0,  # a random model's responses would all be dropped
+}
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(content), encoding="utf-8")
+    return path
+
+
+def sentences(name, count=8):
+    return [f"Item {index} of {name} is here." for index in range(count)]
+
+
+def dialogue(name, units, texts=None):
+    """A QuAC entry whose answers are the given sentences. None is an unanswerable turn."""
+    texts = texts or sentences(name)
+    context = " ".join([*texts, "CANNOTANSWER"])
+    answers = ["CANNOTANSWER" if unit is None else texts[unit] for unit in units]
+    questions = [
+        {
+            "id": f"{name}_q#{turn}",
+            "question": f"What is number {turn}?",
+            "orig_answer": {"text": answer, "answer_start": context.index(answer)},
+        }
+        for turn, answer in enumerate(answers)
+    ]
+    return {"paragraphs": [{"id": name, "context": context, "qas": questions}]}
+
+
+def quac_file(path, walks):
+    return write(path, {"data": [dialogue(f"{path.stem}{index}", walk) for index, walk in enumerate(walks)]})
+
+
+def squad(context, *answers):
+    questions = [{"id": f"q{index}", "question": "Which?", "answers": [answer]} for index, answer in enumerate(answers)]
+    return {"data": [{"paragraphs": [{"context": context, "qas": questions}]}]}
+
+
+def build_tiny_model(folder):
+    """A random T5 of FlanT5's kind, with an output head of its own, that knows the demo corpus's words."""
+    import torch
+    from tokenizers import Tokenizer, models, pre_tokenizers, processors, trainers
+    from transformers import PreTrainedTokenizerFast, T5Config, T5ForConditionalGeneration
+
+    from zoe.tasks.cqa import CQA
+
+    tokenizer = Tokenizer(models.WordLevel(unk_token="<unk>"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    texts = [CQA.preamble(example, 2) + example.document for example in zoe.load("demo-qa").examples()]
+    tokenizer.train_from_iterator(texts, trainers.WordLevelTrainer(special_tokens=["<pad>", "</s>", "<unk>"]))
+    tokenizer.post_processor = processors.TemplateProcessing(single="$A </s>", special_tokens=[("</s>", 1)])
+    special = {"pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>"}
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer, **special).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"d_model": 32, "d_kv": 8, "d_ff": 48, "num_layers": 2, "num_heads": 3}
+    config = T5Config(
+        vocab_size=tokenizer.get_vocab_size(),
+        feed_forward_proj="gated-gelu",
+        tie_word_embeddings=False,
+        decoder_start_token_id=0,
+        **sizes,
+    )
+    model = T5ForConditionalGeneration(config)
+    model.lm_head.weight = torch.nn.Parameter(torch.randn_like(model.shared.weight) * 0.3)
+    model.save_pretrained(folder)
+    return folder
+
+
+def quick_plan(model, methods=("ft",), corpus="demo-qa", **settings):
+    return plan_training(zoe.load(corpus), methods, Settings(**{**QUICK, "model": model, **settings}))
+
+
+def queued_run(model, method="ft", **settings):
+    """A run folder that no worker has been told of."""
+    plan = quick_plan(model, **settings)
+    submission = uuid.uuid4().hex[:8]
+    spec = plan.spec(method, name="test", submission=submission)
+    return Run.create(runs_folder() / f"{submission}-{method}", spec, plan.split.parts())
+
+
+def finished_run(model, method="ft", **settings):
+    run = queued_run(model, method, **settings)
+    execute(run)
+    assert run.state == "done", run.log()
+    return run
+
+
+def scripted_run(model, method, answer, **settings):
+    """A finished run whose answers come from a function of the example."""
+    from zoe.experiments.train import scored_prediction
+    from zoe.tasks.cqa import CQA
+
+    run = queued_run(model, method, **{"test_size": None, **settings})
+    rows = [scored_prediction(CQA, example, answer(example), evidence_cut=False) for example in run.examples("test")]
+    run.write_rows("predictions", rows)
+    run.move_to("done", only_from=["queued"])
+    return run
+
+
+def outcome(run):
+    """Everything that two equal runs must share, to the bit."""
+    return run.rows("predictions"), run.rows("epochs"), (run.weights / "model.safetensors").read_bytes()
+
+
+def zoe_command(*arguments, **options):
+    command = [sys.executable, "-m", "zoe", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False, timeout=400, **options)
+
+
+def wait_until(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.05)

@@ -1,0 +1,80 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.builders import build_tiny_model
+from zoe.models.device import available_devices
+from zoe.runs import queue
+from zoe.store.library import own_runs
+from zoe.store.run import ACTIVE
+
+# One thread here and in every child: tiny models gain nothing from more, and sums then round alike.
+os.environ["OMP_NUM_THREADS"] = "1"
+DATA_DIR = Path(os.environ["ZOE_DATA_DIR"]).resolve() if os.environ.get("ZOE_DATA_DIR") else None
+
+settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and os.environ.get("ZOE_NO_SKIPS") and not item.get_closest_marker("gpu"):
+        report.outcome = "failed"
+        report.longrepr = f"ZOE_NO_SKIPS is set, and this test skipped: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def probed_cache(tmp_path_factory):
+    """The device probe takes seconds, so every test's home gets a copy of its answer."""
+    folder = tmp_path_factory.mktemp("probed")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ZOE_HOME", str(folder))
+        available_devices()
+    return folder / "cache"
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch, probed_cache):
+    folder = tmp_path / "home"
+    shutil.copytree(probed_cache, folder / "cache")
+    monkeypatch.setenv("ZOE_HOME", str(folder))
+    monkeypatch.delenv("ZOE_DATA_DIR", raising=False)
+    yield folder
+    for run in reversed(own_runs()):
+        if run.state in ACTIVE:
+            queue.cancel(run)
+
+
+@pytest.fixture
+def corpora(monkeypatch):
+    if DATA_DIR is None or not DATA_DIR.is_dir():
+        pytest.skip("needs the real corpora: set ZOE_DATA_DIR to their folder")
+    monkeypatch.setenv("ZOE_DATA_DIR", str(DATA_DIR))
+    return DATA_DIR
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    return str(build_tiny_model(tmp_path_factory.mktemp("tiny-t5")))
+
+
+@pytest.fixture(scope="session")
+def flan_small():
+    from huggingface_hub import snapshot_download
+
+    try:
+        snapshot_download("google/flan-t5-small", allow_patterns=["*.json", "*.safetensors", "spiece.model"])
+    except OSError:
+        pytest.skip("needs google/flan-t5-small, which could not be downloaded")
+    return "google/flan-t5-small"
+
+
+@pytest.fixture
+def no_worker(monkeypatch):
+    """Queued runs stay queued."""
+    monkeypatch.setattr("zoe.runs.worker.wake", lambda: None)

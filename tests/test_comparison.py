@@ -1,0 +1,106 @@
+import json
+
+import numpy as np
+import pytest
+from rouge_score.rouge_scorer import RougeScorer
+
+import zoe
+from tests.builders import queued_run, scripted_run
+from zoe.charts.runs import scores_by_position
+from zoe.runs.cases import select_cases
+from zoe.runs.comparison import score_table
+from zoe.runs.demo import DEMO_SETTINGS
+from zoe.runs.scores import cases_of, score_run
+from zoe.store.library import example_runs
+from zoe.tasks.position import RELATIVE
+
+
+def shortcut(example):
+    return example.unit_texts[RELATIVE.anchor(example)]
+
+
+def right(example):
+    return example.target
+
+
+@pytest.fixture
+def runs(tiny_model):
+    answers = {"base": lambda example: "", "ft": shortcut, "zoe": right}
+    return [scripted_run(tiny_model, method, answer) for method, answer in answers.items()]
+
+
+def test_a_runs_figures_equal_a_plain_count(runs):
+    examples, scorer = runs[1].examples("test"), RougeScorer(["rougeL"])
+    scores = np.array([scorer.score(example.target, shortcut(example))["rougeL"].fmeasure for example in examples])
+    biased = np.array([RELATIVE.is_biased(example) for example in examples])
+    finding = score_run(runs[1])
+    assert [finding.figures[name].value for name in ("overall", "biased", "non_biased", "gap")] == pytest.approx(
+        [scores.mean(), scores[biased].mean(), scores[~biased].mean(), scores[biased].mean() - scores[~biased].mean()]
+    )
+    assert sum(row["n"] for row in finding.tables["by_position"]) == len(examples)
+    assert {row["label"]: row["answers"] for row in finding.tables["answer_positions"] if row["answers"]} == {"0": 220}
+    assert score_run(runs[0]).tables["answer_positions"][-1]["answers"] == 220
+
+
+def test_verdicts_and_their_summaries(runs, tiny_model):
+    _, ft, remedy = runs
+    better, same = zoe.compare(ft, remedy, scripted_run(tiny_model, "ft", shortcut, seed=1))
+    (worse,) = zoe.compare(remedy.id, ft.folder)
+    assert [finding.verdict for finding in (better, same, worse)] == ["better", "no_detectable_difference", "worse"]
+    assert all(figure.difference() in better.summary for name, figure in better.figures.items() if "gap" not in name)
+    assert any("seed (1 against 0)" in warning for warning in same.warnings)
+    assert json.loads(json.dumps(better.to_dict(), allow_nan=False))["format"] == 1
+
+
+def test_each_gap_stands_beside_bases(runs):
+    rows = score_table(runs, [score_run(run) for run in runs])
+    assert rows[1]["Gap minus BASE's"] == rows[1]["Gap"]  # this BASE has none
+    assert rows[2]["Gap minus BASE's"].startswith("+0.000")
+
+
+def test_few_groups_give_values_but_no_verdict(tiny_model):
+    (finding,) = zoe.compare(*(scripted_run(tiny_model, "ft", answer, test_size=30) for answer in (shortcut, right)))
+    assert (finding.status, finding.verdict) == ("too_little_data", None)
+    assert finding.figures["non_biased_difference"].value > 0.5
+
+
+def test_runs_that_cannot_be_compared_are_refused(runs, tiny_model):
+    refusals = {
+        "different test sets": scripted_run(tiny_model, "zoe", right, test_size=219),
+        "is queued": queued_run(tiny_model, test_size=None),
+        "different runs": runs[0],
+    }
+    for message, other in refusals.items():
+        with pytest.raises(zoe.InputError, match=message):
+            zoe.compare(runs[0], other)
+
+
+def test_cases_are_filtered_searched_and_sorted(runs):
+    _, ft, remedy = runs
+    cases = {run: cases_of(run) for run in runs}
+
+    def select(positions=(), search="", order="gain"):
+        return select_cases(cases, remedy, ft, positions=positions, search=search, order=order)
+
+    assert select()[0][ft].score == min(case.score for case in cases[ft])
+    assert select(order="loss")[0][ft].score == 1
+    assert {answers[ft].position for answers in select(["2", "≤−3"])} <= {2, -3, -4}
+    assert [answers[ft].example.id for answers in select(search=" TEST-17_q#1")] == ["test-17_q#1"]
+    assert select(search=".*") == []
+
+
+def test_the_panels_share_one_scale_and_show_names_as_text(runs):
+    figure = scores_by_position({f"<b>{run.id}": score_run(run) for run in runs}, "ROUGE-L")
+    assert len({axis.matches for axis in figure.select_yaxes()} - {None}) == 1
+    assert figure.layout.annotations[0].text.startswith("&lt;b&gt;")
+
+
+def test_the_example_runs_are_the_quick_demos_and_ft_learnt_the_bias():
+    base, ft, remedy = runs = example_runs()
+    for run in runs:
+        assert run.spec.example
+        assert run.spec.source == zoe.load("demo-qa").source
+        assert DEMO_SETTINGS.model_dump(exclude_defaults=True).items() <= run.spec.settings.model_dump().items()
+        assert not run.weights.exists()
+    assert zoe.compare(base, ft)[0].figures["gap_difference"].low > 0.15
+    assert zoe.compare(ft, remedy)[0].status == "ok"

@@ -1,0 +1,50 @@
+import pytest
+import torch
+
+import zoe
+from zoe.models.files import read_tokenizer
+from zoe.models.generation import generate_with_transformers, generator
+from zoe.models.loading import load_model, load_tokenizer, save_model
+from zoe.models.prompts import Encoder
+from zoe.store.spec import Settings
+
+CPU = torch.device("cpu")
+
+
+@pytest.fixture(params=["tiny_model", "flan_small"])
+def name(request):
+    return request.getfixturevalue(request.param)
+
+
+def prompts_for(name):
+    examples = list(zoe.load("demo-qa").examples())[:8]
+    return [prompt.ids for prompt in Encoder(read_tokenizer(name), Settings()).prompts(examples)]
+
+
+def test_fast_generation_equals_transformers(name, tmp_path):
+    model, prompts = load_model(name, CPU), prompts_for(name)
+    expected = generate_with_transformers(model, prompts, max_new_tokens=10)
+    before = {key: value.clone() for key, value in model.state_dict().items()}
+    model.train()
+    with generator(model, load_tokenizer(name), max_new_tokens=10, scratch=tmp_path / "converted") as generate:
+        assert generate(prompts) == expected
+    assert (tmp_path / "converted" / "model.bin").exists()
+    assert any(expected)
+    assert model.training
+    assert all(torch.equal(value, before[key]) for key, value in model.state_dict().items())
+
+
+def test_logits_survive_saving_and_loading(name, tmp_path):
+    model = load_model(name, CPU)
+    save_model(model, load_tokenizer(name), tmp_path / "saved")
+    inputs = {"input_ids": torch.tensor(prompts_for(name)[:1]), "decoder_input_ids": torch.tensor([[0, 5, 9]])}
+    assert not torch.equal(model.lm_head.weight, model.shared.weight)
+    assert torch.equal(load_model(tmp_path / "saved", CPU)(**inputs).logits, model(**inputs).logits)
+    assert prompts_for(str(tmp_path / "saved")) == prompts_for(name)
+
+
+def test_a_models_own_generation_settings_are_ignored(tiny_model):
+    model, prompts = load_model(tiny_model, CPU), prompts_for(tiny_model)
+    greedy = generate_with_transformers(model, prompts, max_new_tokens=10)
+    model.generation_config.update(num_beams=3, no_repeat_ngram_size=1)
+    assert generate_with_transformers(model, prompts, max_new_tokens=10) == greedy

@@ -1,0 +1,101 @@
+import math
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+import torch
+
+import zoe
+from tests.builders import finished_run, outcome, queued_run
+from zoe.experiments.train import set_up
+from zoe.methods.zoe.alignment import align
+from zoe.methods.zoe.inference import Response
+from zoe.methods.zoe.method import Zoe
+from zoe.methods.zoe.objective import zoe_loss
+from zoe.training.loop import Objective, accumulate_gradients
+from zoe.training.method import Item
+
+EXAMPLE = next(zoe.load("demo-qa").examples())
+
+
+class FixedOdds:
+    """A stand-in model that gives tokens 0 to 3 the probabilities 1/2, 1/4, 1/8 and 1/8 at every step."""
+
+    config = SimpleNamespace(pad_token_id=0, decoder_start_token_id=0)
+    device = torch.device("cpu")
+
+    def get_encoder(self):
+        return lambda input_ids, attention_mask: SimpleNamespace(last_hidden_state=input_ids)
+
+    def __call__(self, decoder_input_ids, **_):
+        return SimpleNamespace(logits=torch.tensor([4.0, 2, 1, 1]).log().expand(*decoder_input_ids.shape, 4))
+
+
+def test_the_loss_is_equation_5_worked_by_hand():
+    # In bits, the tokens cost 1, 2, 3 and 3.
+    targets = {"one": [1, 2], "none": [0], "two": [3, 3, 0, 0]}
+    items = [Item(replace(EXAMPLE, id=name), [1], target) for name, target in targets.items()]
+    loss = zoe_loss(FixedOdds(), items, {"one": [[0, 0, 1]], "two": [[1], [2, 3]]}, alpha=0.2)
+    by_hand = [0.8 * 2.5 + 0.2 * 4 / 3, 0.8 * 1, 0.8 * 2 + 0.2 * (2 + 3) / 2]
+    assert (loss.per_example / math.log(2)).tolist() == pytest.approx(by_hand)
+    assert (loss.terms["aligned"] / math.log(2)).tolist() == pytest.approx([4 / 3, 2.5])
+
+
+def test_a_steps_gradient_equals_the_plain_computation(tiny_model):
+    """One example and one term at a time through Transformers' own loss, against micro-batches and a shared encoder."""
+    bench = set_up(queued_run(tiny_model, "zoe", alpha=0.3))
+    examples = bench.run.examples("train")
+    prompts = bench.encoder.prompts(examples)
+    items = [
+        Item(e, p.ids, bench.encoder.target(e.target)[: 3 + n])
+        for n, (e, p) in enumerate(zip(examples, prompts, strict=True))
+    ]
+    assert sum(len(item.prompt) for item in items) > 2 * bench.micro_batch_tokens
+    method = Zoe(bench)
+    method.aligned_responses = {example.id: [[7 + n, 9, 1]] for n, example in enumerate(examples) if n % 3 == 0}
+    model = bench.model.eval()
+
+    losses = accumulate_gradients(bench, Objective(model, method), items, step_seed=0)
+    ours = [parameter.grad.clone() for parameter in model.parameters()]
+    model.zero_grad()
+
+    def nll(item, answer):
+        return model(input_ids=torch.tensor([item.prompt]), labels=torch.tensor([answer])).loss
+
+    plain = sum(
+        0.7 * nll(item, item.target)
+        + 0.3 * sum(nll(item, ids) for ids in method.aligned_responses.get(item.example.id, []))
+        for item in items
+    ) / len(items)
+    plain.backward()
+    assert losses["loss"] == pytest.approx(plain.item(), rel=1e-5)
+    torch.testing.assert_close(ours, [parameter.grad for parameter in model.parameters()], rtol=1e-3, atol=1e-5)
+
+
+def test_zoe_at_alpha_zero_equals_ft(tiny_model):
+    ft, at_zero = finished_run(tiny_model, "ft", epochs=2), finished_run(tiny_model, "zoe", alpha=0, epochs=2)
+    assert all("aligned" in row for row in at_zero.rows("loss"))  # the second term was computed, with dropout on
+    assert outcome(at_zero) == outcome(ft)
+    assert outcome(finished_run(tiny_model, "zoe", alpha=0.3, epochs=2)) != outcome(ft)
+
+
+def responses(*texts):
+    return [Response(replace(EXAMPLE, references=("a b c d e f g h i j",)), text) for text in texts]
+
+
+def test_alignment_drops_unreliable_and_empty_responses():
+    judged, _ = align(responses("a b c", "a", "x y", ""), 0.2)
+    assert [verdict.dropped_by for verdict in judged] == [None, "unreliable", "unreliable", "empty"]
+
+
+@pytest.mark.parametrize(("text", "expected"), [("a b", 0.2), ("a", 0.15), ("a x x x x", 0.1)])
+def test_the_threshold_is_the_strictest_that_keeps_nearest_the_papers_share(text, expected):
+    assert align(responses(text, text, "x", "x", "x"), None)[1] == expected
+
+
+def test_flan_t5_keeps_some_responses_and_drops_others(flan_small):
+    run = finished_run(flan_small, "zoe", train_size=16, dev_size=2, test_size=4, lr=1e-4, threshold=None)
+    rows, alignment = run.rows("responses"), run.note("alignment")
+    assert {row["kept"] for row in rows} == {True, False}
+    assert all(row["kept"] == (row["overlap"] >= alignment["threshold"]) for row in rows)
+    assert sum(row["scores"]["rouge_l"] for row in run.rows("predictions")) > 0

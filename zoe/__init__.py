@@ -1,0 +1,25 @@
+"""ZOE: is my data biased, did my model learn the bias, and did the remedy work?
+
+The names in `__all__` are the library's public surface. Everything else is internal.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from zoe.errors import InputError, RunError
+from zoe.finding import Finding
+from zoe.version import VERSION
+
+if TYPE_CHECKING:
+    from zoe.api import audit, compare, load, train
+
+__all__ = ["Finding", "InputError", "RunError", "audit", "compare", "load", "train"]
+__version__ = VERSION
+
+
+def __getattr__(name: str) -> Any:
+    # Late, so that importing one module, as the worker does, doesn't import them all.
+    if name in __all__:
+        from zoe import api
+
+        return getattr(api, name)
+    raise AttributeError(f"module 'zoe' has no attribute '{name}'")

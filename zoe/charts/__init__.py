@@ -1,0 +1,1 @@
+"""Findings in, Plotly figures out."""

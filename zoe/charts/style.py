@@ -1,0 +1,27 @@
+"""What all charts share. Colours are Okabe and Ito's, and read on a light or a dark page."""
+
+from html import escape
+
+import plotly.graph_objects as go
+
+BIASED = "#D55E00"
+NON_BIASED = "#56B4E9"
+TRUE = "#009E73"
+NEUTRAL = "#8C8C8C"
+
+
+def as_text(label: str) -> str:
+    """Plotly reads tags in labels, and `%{…}` in hover templates."""
+    return escape(label, quote=False).replace("%", "&#37;")
+
+
+def finish(figure: go.Figure, *, height: int) -> go.Figure:
+    figure.update_layout(
+        height=height,
+        margin={"l": 10, "r": 10, "t": 40, "b": 10},
+        legend={"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        dragmode=False,
+    )
+    figure.update_xaxes(fixedrange=True, automargin=True)
+    figure.update_yaxes(fixedrange=True, automargin=True)
+    return figure

@@ -1,0 +1,47 @@
+"""The `zoe` command. Exit codes: 0 done, 2 bad input, 3 anything else."""
+
+import sys
+import traceback
+from typing import Annotated
+
+import typer
+
+from zoe.cli import audit, data, runs
+from zoe.cli.app import serve
+from zoe.cli.compare import compare
+from zoe.cli.output import warn
+from zoe.cli.train import train
+from zoe.errors import InputError, RunError
+from zoe.version import VERSION
+
+cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+cli.command("app")(serve)
+cli.add_typer(data.cli, name="data")
+cli.add_typer(audit.cli, name="audit")
+cli.command()(train)
+cli.add_typer(runs.cli, name="runs")
+cli.command()(compare)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(VERSION)
+        raise typer.Exit
+
+
+@cli.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    """Is my data biased? Did my model learn the bias? Did the remedy work?"""
+
+
+def main() -> None:
+    try:
+        cli(prog_name="zoe")
+    except (InputError, RunError, OSError) as error:
+        warn(f"Error: {error}")
+        sys.exit(2 if isinstance(error, InputError) else 3)
+    except Exception:
+        traceback.print_exc()
+        sys.exit(3)

@@ -1,0 +1,49 @@
+"""Printing. A corpus's text is never read as markup, and can't send codes to the terminal."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+
+def plain(value: object) -> str:
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], str(value))
+
+
+def say(text: str = "") -> None:
+    print(plain(text))
+
+
+def warn(text: str) -> None:
+    print(plain(text), file=sys.stderr)
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    sys.stdout.flush()
+    for note in dict.fromkeys(notes):
+        warn(f"Note: {note}")
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def print_table(rows: Sequence[Mapping[str, object]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for heading in rows[0]:
+        table.add_column(Text(heading), overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(plain(cell)) for cell in row.values()))
+    Console(width=None if sys.stdout.isatty() else 400).print(table)  # a pipe gets whole lines
+
+
+def print_facts(facts: Mapping[str, object]) -> None:
+    width = max(map(len, facts))
+    for name, value in facts.items():
+        say(f"{name:<{width}}  {value}")

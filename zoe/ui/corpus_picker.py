@@ -1,0 +1,44 @@
+"""The chosen corpus. It lives in the URL, so a link or a refresh shows the same one."""
+
+import streamlit as st
+
+from zoe.corpora.catalogue import catalogue
+from zoe.corpora.corpus import Corpus
+from zoe.corpora.loading import fingerprint, load_corpus
+from zoe.ui.frame import explained
+from zoe.ui.text import small
+from zoe.wording import corpus_label
+
+
+def chosen_corpus(*, stop: bool = True) -> Corpus | None:
+    """Draw the sidebar's picker and open its corpus, or say why that can't be done."""
+    reference = st.sidebar.selectbox(
+        "Corpus",
+        list(catalogue()),
+        key="corpus",
+        bind="query-params",
+        accept_new_options=True,
+        help="Pick a corpus, or type the path of a file or folder and press Enter.",
+    )
+    with explained(stop=stop):
+        reference = str(reference).strip().strip("\"'")  # file managers copy paths with quotes
+        corpus = _open(reference, fingerprint(reference))
+        with st.sidebar:
+            small(f"{corpus_label(corpus.source)}: {sum(corpus.source.splits.values()):,} examples")
+        return corpus
+    return None
+
+
+def required_corpus() -> Corpus:
+    return chosen_corpus() or st.stop()
+
+
+def choose(reference: str) -> None:
+    """For a button's callback, which runs before the picker is drawn."""
+    if reference.strip():
+        st.session_state["corpus"] = reference
+
+
+@st.cache_resource(max_entries=4, show_spinner="Reading the corpus")
+def _open(reference: str, content_fingerprint: str) -> Corpus:
+    return load_corpus(reference)

@@ -1,0 +1,15 @@
+"""The quick demo's button."""
+
+import streamlit as st
+
+from zoe.runs.demo import plan_demo
+from zoe.runs.queue import submit
+from zoe.ui.frame import explained
+
+
+def quick_demo_button() -> None:
+    about = "Trains BASE, FT and ZOE on the synthetic demo-qa with flan-t5-small (a 300 MB download the first time)."
+    if st.button("Run the quick demo", help=about):
+        with explained(), st.spinner("Preparing the demo"):
+            submit(plan_demo(), name="Quick demo")
+        st.switch_page("pages/runs.py")

@@ -1,0 +1,32 @@
+"""Finished runs' results, cached: they never change."""
+
+import streamlit as st
+
+from zoe.finding import Finding, Row
+from zoe.runs.comparison import compare_runs, score_table
+from zoe.runs.scores import Case, cases_of, score_run
+from zoe.store.run import Run
+
+_cached = st.cache_resource(
+    max_entries=32, show_spinner=False, hash_funcs={Run: lambda run: f"{run.folder} {run.status().since}"}
+)
+
+
+@_cached
+def cases(run: Run) -> list[Case]:
+    return cases_of(run)
+
+
+@_cached
+def finding(run: Run) -> Finding:
+    return score_run(run)
+
+
+@_cached
+def comparisons(runs: list[Run]) -> list[Finding]:
+    return compare_runs(runs)
+
+
+@_cached
+def table_of_scores(runs: list[Run]) -> list[Row]:
+    return score_table(runs, [finding(run) for run in runs])
