@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from tokenizers import Encoding, Tokenizer
 
@@ -25,6 +26,8 @@ class Encoder:
         self._settings = settings
         self._preamble = get_task(settings.task).preamble
         self._room = settings.max_input_tokens - tokenizer.num_special_tokens_to_add(False)
+        self._unknown: int | None = tokenizer.token_to_id("<unk>")
+        self._reserved = {index for index, token in tokenizer.get_added_tokens_decoder().items() if token.special}
 
     def prompts(self, examples: Sequence[GroundedExample]) -> list[Prompt]:
         preambles = [self._fitting_preamble(example) for example in examples]
@@ -34,16 +37,14 @@ class Encoder:
 
     def target(self, text: str) -> list[int]:
         """A target that the limit cuts loses its end token too, so the model isn't taught to stop there."""
-        ids: list[int] = self._tokenizer.encode(text).ids
-        return ids[: self._settings.max_new_tokens]
+        return self._ids(self._tokenizer.encode(text, add_special_tokens=False))[: self._settings.max_new_tokens]
 
     def decode(self, ids: Sequence[int], *, special_tokens: bool = False) -> str:
         text: str = self._tokenizer.decode(list(ids), skip_special_tokens=not special_tokens)
         return text.strip()
 
     def unknown_share(self, prompts: Sequence[Prompt]) -> float:
-        unknown = self._tokenizer.token_to_id("<unk>")
-        return sum(prompt.ids.count(unknown) for prompt in prompts) / sum(len(prompt.ids) for prompt in prompts)
+        return fmean(token == self._unknown for prompt in prompts for token in prompt.ids)
 
     def _fitting_preamble(self, example: GroundedExample) -> str:
         for turns in range(min(self._settings.history_turns, len(example.history)), 0, -1):
@@ -66,4 +67,12 @@ class Encoder:
         if len(encoding) > self._room:
             evidence_cut = encoding.offsets[self._room - 1][1] < len(preamble) + example.evidence.end
             encoding.truncate(self._room)
-        return Prompt(self._tokenizer.post_process(encoding).ids, evidence_cut)
+        return Prompt(self._ids(encoding), evidence_cut)
+
+    def _ids(self, encoding: Encoding) -> list[int]:
+        """With the model's end token added. T5's vocabulary would also make one of a corpus's own "</s>"."""
+        whole = self._tokenizer.post_process(encoding)
+        return [
+            self._unknown if self._unknown is not None and token in self._reserved and not added else token
+            for token, added in zip(whole.ids, whole.special_tokens_mask, strict=True)
+        ]

@@ -3,6 +3,7 @@
 Examples of one document are not independent, so resampling examples would give intervals that are too narrow.
 """
 
+import warnings
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -42,14 +43,15 @@ def _ratio(totals: Array, counts: Array, axis: int = -1) -> Array:
 def _estimate(
     statistic: Callable[..., Array], columns: Sequence[Sequence[float] | Array], groups: Sequence[str]
 ) -> Figure:
-    from scipy.stats import bootstrap  # slow to import, and `--help` shouldn't wait for it
+    from scipy.stats import DegenerateDataWarning, bootstrap  # slow to import, and `--help` shouldn't wait for it
 
     names, membership = np.unique(groups, return_inverse=True)
     sums = [np.bincount(membership, weights=column) for column in columns]
     value = float(statistic(*sums))
     if len(names) < MIN_GROUPS_FOR_INTERVAL:
         return Figure(value, n=len(groups))
-    with np.errstate(invalid="ignore"):  # a resample may miss a rare subset; it is left out below
+    # A resample may miss a rare subset. Such resamples are left out below.
+    with np.errstate(invalid="ignore"), warnings.catch_warnings(action="ignore", category=DegenerateDataWarning):
         resampled = bootstrap(
             sums, statistic, paired=True, n_resamples=RESAMPLES, batch=250, method="percentile", rng=0
         ).bootstrap_distribution
