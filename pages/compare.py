@@ -2,9 +2,10 @@ import streamlit as st
 
 from zoe import ui
 from zoe.charts.runs import answer_positions, scores_by_position
-from zoe.runs.comparison import baseline_first, difference_table, labels
+from zoe.runs.comparison import baseline_first, labels
 from zoe.runs.describe import title
 from zoe.runs.scores import metric_label
+from zoe.runs.tables import difference_table, right_unit_table
 from zoe.ui import results
 from zoe.ui.case_browser import browse_cases, show_position
 from zoe.ui.chart import chart
@@ -38,19 +39,19 @@ verdict(comparison, f"{names[judged]} against {names[baseline]}")
 chart(scores_by_position(findings, metric_label(baseline)), key="by-position", on_click=show_position)
 small(
     f"{title(judged)}. Shaded positions are the biased ones. Under each position is its number of examples; "
-    "lines are 95% intervals. Click a bar to filter the cases below."
+    "lines are 95% intervals, where five documents or more allow one. "
+    "Click a bar to filter the cases below."
 )
 
-table(results.table_of_scores(runs))
-small(
-    "The gap is biased minus non-biased. Far evidence can be harder for any model, "
-    "so only a gap beyond BASE's suggests that training taught the bias."
-)
+scores, gaps = results.scores_and_gaps(runs)
+table(scores)
+small(gaps)
 table(difference_table(comparisons))
 notes(comparison.warnings)
 
 st.subheader("Where the answers come from", anchor=False)
 chart(answer_positions(findings), key="answer-positions")
+table(right_unit_table(runs, list(findings.values())))
 small("An answer comes from the sentence that contains it, or else is most like it. With a tie, it is unlocated.")
 
 st.subheader("Cases", anchor=False)

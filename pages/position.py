@@ -29,18 +29,18 @@ verdict(finding, corpus_label(corpus.source))
 notes(finding.warnings)
 table(share_table(finding))
 
-charts, rest, examples = st.container(), st.container(), st.container()
-browse_positions(corpus, finding, charts, examples)
-with rest:
-    skipped = finding.tables["skipped"]
-    with st.expander(f"Skipped records: {sum(row['count'] for row in skipped):,} of {finding.source.records:,}"):
-        table(
-            [
-                {"Reason": row["reason"], "Records": row["count"], "Such as": ", ".join(row["examples"][:3])}
-                for row in skipped
-            ]
-        )
-        if not skipped:
-            st.write("Every record was usable.")
-    if st.button("See if a model learns it", type="primary"):
-        st.switch_page("pages/train.py")
+skipped = finding.tables["skipped"]
+left, right = st.columns([3, 1])
+with left.expander(f"Skipped records: {sum(row['count'] for row in skipped):,} of {finding.source.records:,}"):
+    table(
+        [
+            {"Reason": row["reason"], "Records": row["count"], "Such as": ", ".join(row["examples"][:3])}
+            for row in skipped
+        ]
+    )
+    if not skipped:
+        st.write("Every record was usable.")
+if right.button("See if a model learns it", type="primary", width="stretch"):
+    st.switch_page("pages/train.py")
+
+browse_positions(corpus, finding)

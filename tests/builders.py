@@ -118,7 +118,7 @@ def scripted_run(model, method, answer, **settings):
     run = queued_run(model, method, **{"test_size": None, **settings})
     rows = [scored_prediction(CQA, example, answer(example), evidence_cut=False) for example in run.examples("test")]
     run.write_rows("predictions", rows)
-    run.move_to("done", only_from=["queued"])
+    run.move_to("done", only_from=("queued",))
     return run
 
 

@@ -94,7 +94,7 @@ def test_train_waits_shows_progress_and_prints_json_alone(tiny_model):
 
 def test_a_failed_run_exits_with_3(call, tiny_model, monkeypatch):
     run = queued_run(tiny_model)
-    monkeypatch.setattr("zoe.runs.worker.wake", lambda: run.move_to("failed", only_from=["queued"], error="No luck."))
+    monkeypatch.setattr("zoe.runs.worker.wake", lambda: run.move_to("failed", only_from=("queued",), error="No luck."))
     assert "failed. No luck." in call("runs", "resume", run.id, code=3).err
 
 
@@ -113,5 +113,5 @@ print(*{{"torch", "transformers"}} & sys.modules.keys(), end="")
 
 def test_the_app_command_keeps_to_this_machine():
     command = streamlit_command("127.0.0.1", 9000)
-    wanted = ["server.address=127.0.0.1", "server.allowedHosts=localhost", "browser.gatherUsageStats=False"]
+    wanted = ["server.address=127.0.0.1", "server.allowedHosts=localhost", "browser.gatherUsageStats=false"]
     assert {f"--{flag}" for flag in [*wanted, "server.port=9000"]} <= set(command)

@@ -8,9 +8,9 @@ import zoe
 from tests.builders import queued_run, scripted_run
 from zoe.charts.runs import scores_by_position
 from zoe.runs.cases import select_cases
-from zoe.runs.comparison import score_table
 from zoe.runs.demo import DEMO_SETTINGS
 from zoe.runs.scores import cases_of, score_run
+from zoe.runs.tables import reading_of_gaps, score_table
 from zoe.store.library import example_runs
 from zoe.tasks.position import RELATIVE
 
@@ -37,6 +37,7 @@ def test_a_runs_figures_equal_a_plain_count(runs):
     assert [finding.figures[name].value for name in ("overall", "biased", "non_biased", "gap")] == pytest.approx(
         [scores.mean(), scores[biased].mean(), scores[~biased].mean(), scores[biased].mean() - scores[~biased].mean()]
     )
+    assert finding.figures["right_unit_non_biased"].value == 0
     assert sum(row["n"] for row in finding.tables["by_position"]) == len(examples)
     assert {row["label"]: row["answers"] for row in finding.tables["answer_positions"] if row["answers"]} == {"0": 220}
     assert score_run(runs[0]).tables["answer_positions"][-1]["answers"] == 220
@@ -56,6 +57,8 @@ def test_each_gap_stands_beside_bases(runs):
     rows = score_table(runs, [score_run(run) for run in runs])
     assert rows[1]["Gap minus BASE's"] == rows[1]["Gap"]  # this BASE has none
     assert rows[2]["Gap minus BASE's"].startswith("+0.000")
+    assert "wider than BASE's for FT," in reading_of_gaps(runs)
+    assert "No run's" in reading_of_gaps(runs[::2])
 
 
 def test_few_groups_give_values_but_no_verdict(tiny_model):

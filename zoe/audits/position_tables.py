@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from zoe.finding import Finding, Row
 
-_FAR = 8
+_FAR = 7
 
 
 def share_table(finding: Finding) -> list[Row]:
@@ -29,7 +29,7 @@ def pooled_histogram(histogram: Sequence[Row]) -> list[Row]:
     """The histogram with each long tail in one labelled bar."""
     bars: dict[int, Row] = {}
     for row in histogram:
-        position = max(-_FAR, min(row["position"], 2 * _FAR if histogram[0]["position"] == 0 else _FAR))
+        position = max(-_FAR, min(row["position"], _FAR * (2 if histogram[0]["position"] == 0 else 1)))
         bar = bars.setdefault(position, {"position": position, "label": "", "count": 0, "chance": 0.0, "examples": []})
         if row["position"] != position:
             bar["label"] = "≤" if position < 0 else "≥"

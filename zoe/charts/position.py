@@ -38,4 +38,4 @@ def position_histogram(finding: Finding, table: str) -> go.Figure:
     figure.update_layout(barmode="overlay")
     figure.update_xaxes(title=title, type="category", categoryorder="array", categoryarray=labels, tickangle=0)
     figure.update_yaxes(title="Share of answers", tickformat=".0%", rangemode="tozero")
-    return finish(figure, height=340)
+    return finish(figure, height=300)

@@ -26,13 +26,6 @@ def scores_by_position(runs: Mapping[str, Finding], metric: str) -> go.Figure:
         figure.add_bar(
             x=list(range(len(rows))),
             y=[row["value"] for row in rows],
-            error_y={
-                "array": [_distance(row, "high") for row in rows],
-                "arrayminus": [_distance(row, "low") for row in rows],
-                "color": "#6B6B6B",
-                "thickness": 1.5,
-                "width": 3,
-            },
             customdata=[row["label"] for row in rows],
             hovertext=[f"Position {row['label']}: {Figure.of(row).score()}, n = {row['n']:,}" for row in rows],
             hoverinfo="text",
@@ -40,13 +33,13 @@ def scores_by_position(runs: Mapping[str, Finding], metric: str) -> go.Figure:
             showlegend=False,
             **panel,
         )
+        figure.add_trace(_intervals(rows), **panel)
         if biased := [place for place, row in enumerate(rows) if row["position"] in rule.biased]:
             shade = {"fillcolor": BIASED, "opacity": 0.1, "line_width": 0, "layer": "below"}
             figure.add_vrect(x0=biased[0] - 0.5, x1=biased[-1] + 0.5, **shade, **panel)
         ticks = [f"{row['label']}<br><span style='font-size:10px'>{row['n']}</span>" for row in rows]
-        figure.update_xaxes(
-            title=rule.axis_title, tickvals=list(range(len(rows))), ticktext=ticks, tickangle=0, **panel
-        )
+        figure.update_xaxes(tickvals=list(range(len(rows))), ticktext=ticks, tickangle=0, **panel)
+        figure.update_xaxes(title=rule.axis_title, range=[-0.6, len(rows) - 0.4], **panel)
     figure.update_yaxes(rangemode="tozero")
     figure.update_yaxes(title=metric, col=1)
     return finish(figure, height=360 * lines)
@@ -100,5 +93,15 @@ def _colour(finding: Finding) -> str:
     return METHODS[finding.settings["method"]].colour
 
 
-def _distance(row: Row, bound: str) -> float | None:
-    return None if row[bound] is None else abs(row[bound] - row["value"])
+def _intervals(rows: Sequence[Row]) -> go.Scatter:
+    """Apart from the bars, which would draw a missing interval as a perfectly narrow one."""
+    known = {place: row for place, row in enumerate(rows) if row["low"] is not None}
+    return go.Scatter(
+        x=list(known),
+        y=[(row["low"] + row["high"]) / 2 for row in known.values()],
+        error_y={"array": [(row["high"] - row["low"]) / 2 for row in known.values()], "thickness": 1.5, "width": 3},
+        mode="markers",
+        marker={"color": "#6B6B6B", "size": 0.1},
+        hoverinfo="skip",
+        showlegend=False,
+    )

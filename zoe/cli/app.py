@@ -41,5 +41,7 @@ def _flags(config: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
     for name, value in config.items():
         if isinstance(value, dict):
             yield from _flags(value, f"{prefix}{name}.")
+        elif isinstance(value, bool):
+            yield f"--{prefix}{name}={str(value).lower()}"
         else:
             yield from (f"--{prefix}{name}={item}" for item in (value if isinstance(value, list) else [value]))

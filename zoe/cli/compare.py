@@ -7,8 +7,9 @@ import typer
 from zoe.cli.options import JsonOption
 from zoe.cli.output import print_json, print_notes, print_table, say
 from zoe.finding import Figure
-from zoe.runs.comparison import compare_runs, difference_table, labels, score_table
+from zoe.runs.comparison import compare_runs, labels
 from zoe.runs.scores import metric_label, score_run
+from zoe.runs.tables import difference_table, reading_of_gaps, right_unit_table, score_table
 from zoe.store.library import find_run
 from zoe.wording import corpus_label
 
@@ -33,9 +34,15 @@ def compare(
             }
             for rows in zip(*(finding.tables["by_pooled_position"] for finding in scores), strict=True)
         ]
-        for table in (by_position, score_table(runs, scores), difference_table(comparisons)):
+        for table in (
+            by_position,
+            right_unit_table(runs, scores),
+            score_table(runs, scores),
+            difference_table(comparisons),
+        ):
             say()
             print_table(table)
+        say(f"\n{reading_of_gaps(runs)}")
         for finding in comparisons:
             say(f"\n{finding.summary}")
     print_notes(warning for finding in comparisons for warning in finding.warnings)

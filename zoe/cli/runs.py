@@ -10,8 +10,9 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from zoe.cli.options import JsonOption, RunArgument
 from zoe.cli.output import print_facts, print_json, print_notes, print_table, say, warn
 from zoe.runs import describe, queue, worker
-from zoe.runs.comparison import baseline_first, score_table
+from zoe.runs.comparison import baseline_first
 from zoe.runs.scores import method_label, score_run
+from zoe.runs.tables import score_table
 from zoe.store.library import example_runs, find_run, own_runs, unreadable_runs
 from zoe.store.run import Run
 

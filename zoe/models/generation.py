@@ -44,7 +44,7 @@ def generate_with_transformers(
     model.generation_config = greedy
     try:
         with torch.no_grad():
-            generated = model.generate(input_ids=input_ids, attention_mask=attention_mask)  # type: ignore[operator]
+            generated = model.generate(input_ids=input_ids, attention_mask=attention_mask)
     finally:
         model.generation_config = own
     answers = generated[:, 1:].tolist()

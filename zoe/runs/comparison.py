@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from zoe.errors import InputError
-from zoe.finding import Figure, Finding, Row
-from zoe.methods import METHODS
+from zoe.finding import Figure, Finding
 from zoe.runs.scores import cases_of, method_label, metric_label, position_tables, subset_means
 from zoe.stats import bootstrap
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, comparison_verdict
@@ -50,45 +49,12 @@ def labels(runs: Sequence[Run]) -> dict[Run, str]:
     return {run: method_label(run) + f" ({run.id})" * (methods.count(run.spec.method) > 1) for run in runs}
 
 
-def score_table(runs: Sequence[Run], findings: Sequence[Finding]) -> list[Row]:
-    """The runs' scores as text. Far evidence is harder for any model, so each gap stands beside BASE's."""
-    untuned = next((run for run in runs if not METHODS[run.spec.method].trains), None)
-    names = labels(runs)
-    rows = []
-    for run, finding in zip(runs, findings, strict=True):
-        figures = finding.figures
-        row = {
-            "Run": names[run],
-            "Overall": figures["overall"].score(),
-            f"Biased (n = {figures['biased'].n:,})": figures["biased"].score(),
-            f"Non-biased (n = {figures['non_biased'].n:,})": figures["non_biased"].score(),
-            "Gap": figures["gap"].difference(),
-        }
-        if untuned:
-            row["Gap minus BASE's"] = "" if run is untuned else _gap_difference(run, untuned).difference()
-        rows.append(row)
-    return rows
-
-
-def difference_table(comparisons: Sequence[Finding]) -> list[Row]:
-    return [
-        {
-            "Difference": f"{finding.settings['run_label']} − {finding.settings['baseline_label']}",
-            "Overall": finding.figures["overall_difference"].difference(),
-            "Biased": finding.figures["biased_difference"].difference(),
-            "Non-biased": finding.figures["non_biased_difference"].difference(),
-            "Verdict": (finding.verdict or finding.status).replace("_", " "),
-        }
-        for finding in comparisons
-    ]
-
-
 def _test_set(run: Run) -> str:
     settings = run.spec.settings
     return f"{run.spec.source.name}, {settings.test_size} test examples, split seed {settings.split_seed}"
 
 
-def _gap_difference(run: Run, baseline: Run) -> Figure:
+def gap_difference(run: Run, baseline: Run) -> Figure:
     cases, biased = cases_of(run), RULES[run.spec.position].biased
     return bootstrap.contrast(
         [case.score - other.score for case, other in zip(cases, cases_of(baseline), strict=True)],
@@ -102,7 +68,7 @@ def _compare(run: Run, baseline: Run, names: dict[Run, str]) -> Finding:
     pairs = list(zip(cases, cases_of(baseline), strict=True))
     differences = [case.score - other.score for case, other in pairs]
     figures = {f"{subset}_difference": figure for subset, figure in subset_means(differences, cases, rule).items()}
-    figures["gap_difference"] = _gap_difference(run, baseline)
+    figures["gap_difference"] = gap_difference(run, baseline)
     groups = len({case.example.group for case in cases if case.position not in rule.biased})
     verdict = comparison_verdict(figures["non_biased_difference"]) if groups >= MIN_GROUPS_FOR_VERDICT else None
     opening = _PHRASES[verdict] if verdict else "There is too little data to judge {run} against {baseline}"

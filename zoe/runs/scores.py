@@ -58,6 +58,8 @@ def score_run(run: Run) -> Finding:
     scores, groups = [case.score for case in cases], [case.example.group for case in cases]
     figures = subset_means(scores, cases, rule)
     figures["gap"] = bootstrap.contrast(scores, [case.position in rule.biased for case in cases], groups)
+    on_evidence = [float(case.unit == case.example.evidence_unit) for case in cases]
+    figures |= {f"right_unit_{subset}": figure for subset, figure in subset_means(on_evidence, cases, rule).items()}
     main_metric = get_task(spec.settings.task).main_metric
     for metric in (name for name in cases[0].scores if name != main_metric):
         figures[metric] = bootstrap.mean([case.scores[metric] for case in cases], groups)

@@ -1,7 +1,7 @@
 """One run's folder: its files, and its state."""
 
 import zlib
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
@@ -91,7 +91,7 @@ class Run:
         return status
 
     def move_to(
-        self, state: State, *, only_from: Collection[State], error: str | None = None, pid: int | None = None
+        self, state: State, *, only_from: tuple[State, ...], error: str | None = None, pid: int | None = None
     ) -> Status | None:
         """Change the stored state if it is one of `only_from`, and return the status that it replaced."""
         with FileLock(self.folder / ".state.lock"):

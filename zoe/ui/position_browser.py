@@ -3,7 +3,6 @@
 from functools import partial
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from zoe.audits.position_tables import pooled_histogram
 from zoe.charts.position import position_histogram
@@ -15,7 +14,7 @@ from zoe.ui.examples import example_card, one_page
 _TITLES = {"histogram": "All examples", "first_turns": "First turns", "later_turns": "Later turns"}
 
 
-def browse_positions(corpus: Corpus, finding: Finding, charts: DeltaGenerator, examples: DeltaGenerator) -> None:
+def browse_positions(corpus: Corpus, finding: Finding) -> None:
     tables = [name for name in ("first_turns", "later_turns") if finding.tables.get(name)] or ["histogram"]
     bars: dict[str, Row] = {
         _bar_name(name, bar["label"]): bar
@@ -29,24 +28,22 @@ def browse_positions(corpus: Corpus, finding: Finding, charts: DeltaGenerator, e
         if label is not None and _bar_name(table, label) in bars:
             st.session_state[key] = _bar_name(table, label)
 
-    for column, name in zip(charts.columns(len(tables), gap="large"), tables, strict=True):
+    for column, name in zip(st.columns(len(tables), gap="large"), tables, strict=True):
         with column:
             st.markdown(f"**{_TITLES[name]}**")
             chart(position_histogram(finding, name), key=f"{key}-{name}", on_click=partial(select, name))
 
-    with examples:
-        st.subheader("Examples", anchor=False)
-        st.session_state.setdefault(key, max(bars, key=lambda name: bars[name]["count"]))
-        chosen = st.selectbox(
-            "Click a bar above, or choose one",
-            list(bars),
-            format_func=lambda name: f"{name} ({bars[name]['count']:,})",
-            key=key,
-            width=360,
-        )
-        for example in corpus.look_up(one_page(bars[chosen]["examples"], key=f"{key}-{chosen}")):
-            place = f"sentence {example.evidence_unit + 1} of {len(example.units)}"
-            example_card(example, f"{example.id} · {place}" + " · inferred" * example.evidence_inferred)
+    st.session_state.setdefault(key, max(bars, key=lambda name: bars[name]["count"]))
+    chosen = st.selectbox(
+        "Examples: click a bar above, or choose one",
+        list(bars),
+        format_func=lambda name: f"{name} ({bars[name]['count']:,})",
+        key=key,
+        width=360,
+    )
+    for example in corpus.look_up(one_page(bars[chosen]["examples"], key=f"{key}-{chosen}")):
+        place = f"sentence {example.evidence_unit + 1} of {len(example.units)}"
+        example_card(example, f"{example.id} · {place}" + " · inferred" * example.evidence_inferred)
 
 
 def _bar_name(table: str, label: str) -> str:

@@ -3,8 +3,9 @@
 import streamlit as st
 
 from zoe.finding import Finding, Row
-from zoe.runs.comparison import compare_runs, score_table
+from zoe.runs.comparison import compare_runs
 from zoe.runs.scores import Case, cases_of, score_run
+from zoe.runs.tables import reading_of_gaps, score_table
 from zoe.store.run import Run
 
 _cached = st.cache_resource(
@@ -28,5 +29,5 @@ def comparisons(runs: list[Run]) -> list[Finding]:
 
 
 @_cached
-def table_of_scores(runs: list[Run]) -> list[Row]:
-    return score_table(runs, [finding(run) for run in runs])
+def scores_and_gaps(runs: list[Run]) -> tuple[list[Row], str]:
+    return score_table(runs, [finding(run) for run in runs]), reading_of_gaps(runs)
