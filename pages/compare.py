@@ -9,7 +9,7 @@ from zoe.runs.tables import difference_table, right_unit_table
 from zoe.ui import results
 from zoe.ui.case_browser import browse_cases, show_position
 from zoe.ui.chart import chart
-from zoe.ui.findings import verdict
+from zoe.ui.findings import comparison_verdicts
 from zoe.ui.run_picker import chosen_runs
 from zoe.ui.text import notes, small, table
 
@@ -35,7 +35,7 @@ with ui.explained():
     findings = {names[run]: results.finding(run) for run in runs}
 comparison = comparisons[others.index(judged)]
 
-verdict(comparison, f"{names[judged]} against {names[baseline]}")
+comparison_verdicts(comparison)
 chart(scores_by_position(findings, metric_label(baseline)), key="by-position", on_click=show_position)
 small(
     f"{title(judged)}. Shaded positions are the biased ones. Under each position is its number of examples; "
@@ -52,7 +52,7 @@ notes(comparison.warnings)
 st.subheader("Where the answers come from", anchor=False)
 chart(answer_positions(findings), key="answer-positions")
 table(right_unit_table(runs, list(findings.values())))
-small("An answer comes from the sentence that contains it, or else is most like it. With a tie, it is unlocated.")
+small(f"An answer comes from the {judged.spec.unit} that holds it, or else is most like it. A tie is unlocated.")
 
 st.subheader("Cases", anchor=False)
 position_labels = [row["label"] for row in comparison.tables["by_pooled_position"]]

@@ -3,6 +3,7 @@ import streamlit as st
 from zoe import ui
 from zoe.audits import AUDITS
 from zoe.store.library import example_runs
+from zoe.tasks import TASKS
 from zoe.ui.corpus_picker import chosen_corpus
 from zoe.ui.demo import quick_demo_button
 from zoe.ui.findings import cached_audit, verdict
@@ -30,8 +31,8 @@ if corpus := chosen_corpus(stop=False):
         verdict(finding, f"{audit.label} in {corpus_label(corpus.source)}")
         notes(finding.warnings)
         with st.container(horizontal=True):
-            if st.button("See the evidence", key=f"see-{kind}"):
+            if finding.figures and st.button("See the evidence", key=f"see-{kind}"):
                 st.switch_page(f"pages/{kind}.py")
-            if st.button("Train on it", key=f"train-{kind}"):
+            if corpus.profile.task in TASKS and st.button("Train on it", key=f"train-{kind}"):
                 st.switch_page("pages/train.py")
 st.page_link("pages/corpora.py", label="Choose another corpus, or open your own →")

@@ -3,6 +3,7 @@ import streamlit as st
 from zoe import ui
 from zoe.audits import AUDITS
 from zoe.audits.position_tables import share_table
+from zoe.tasks import TASKS
 from zoe.tasks.position import RULES
 from zoe.ui.corpus_picker import required_corpus
 from zoe.ui.findings import cached_audit, verdict
@@ -14,7 +15,7 @@ ui.page("Position", AUDITS["position"].description)
 corpus = required_corpus()
 
 options = {}
-if corpus.has_dialogues:
+if corpus.profile.has_dialogues:
     options["position"] = st.sidebar.radio(
         "Position",
         list(RULES),
@@ -27,6 +28,10 @@ finding = cached_audit(corpus, "position", **options)
 
 verdict(finding, corpus_label(corpus.source))
 notes(finding.warnings)
+if not finding.figures:
+    if st.button("Choose another corpus"):
+        st.switch_page("pages/corpora.py")
+    st.stop()
 table(share_table(finding))
 
 skipped = finding.tables["skipped"]
@@ -40,7 +45,7 @@ with left.expander(f"Skipped records: {sum(row['count'] for row in skipped):,} o
     )
     if not skipped:
         st.write("Every record was usable.")
-if right.button("See if a model learns it", type="primary", width="stretch"):
+if corpus.profile.task in TASKS and right.button("See if a model learns it", type="primary", width="stretch"):
     st.switch_page("pages/train.py")
 
 browse_positions(corpus, finding)

@@ -2,7 +2,7 @@ import streamlit as st
 
 from zoe import ui
 from zoe.runs import worker
-from zoe.store.library import by_submission, example_runs, own_runs, unreadable_runs
+from zoe.store.library import by_submission, example_runs, own_runs, statuses, unreadable_runs
 from zoe.store.run import ACTIVE
 from zoe.ui.demo import quick_demo_button
 from zoe.ui.examples import one_page
@@ -15,7 +15,7 @@ ui.page("Runs", "Runs go on when you close this tab or stop the app.")
 
 
 def any_active() -> bool:
-    return any(run.state in ACTIVE for run in own_runs())
+    return any(status.state in ACTIVE for _, status in statuses())
 
 
 was_active = any_active()

@@ -25,10 +25,26 @@ def call(monkeypatch, capsys):
 
 def test_data_commands(call):
     listed = {entry["name"]: entry["available"] for entry in call("data", "list", "--json")}
-    assert listed == {"demo-qa": True, "canard": False, "quac": False, "coqar": False, "coqa": False}
+    assert (len(listed), [name for name, available in listed.items() if available]) == (13, ["demo-qa"])
     assert "Demo QA (synthetic)" in call("data", "list").out
     assert call("data", "show", "demo-qa", "--split", "test", "--json")["records"] == 220
     assert "demo-qa (synthetic)" in call("data", "show", "demo-qa").out
+
+
+def test_add_keeps_a_mapping_and_skipped_records_can_be_listed(call, tmp_path, home):
+    path = tmp_path / "mine.csv"
+    path.write_text("Body,Mood\nFine,up\nPoor,\n")
+    assert "no column 'Feeling'" in call("data", "add", "mine", path, "--column", "label=Feeling", code=2).err
+    assert "ROLE=NAME" in call("data", "add", "mine", path, "--column", "Mood", code=2).err
+    assert not (home / "imports").exists()
+    assert call("data", "add", "mine", path, "--column", "label=mood", "--json")["skipped"] == {"no label": 1}
+    path.unlink()
+    assert call("data", "show", "mine", "--skipped").out == "all-2  no label  mine.csv, line 3\n"
+    assert call("data", "list", "--json")[-1]["name"] == "mine"
+    assert call("audit", "position", "mine", "--json")["status"] == "not_applicable"
+    assert "labelled texts" in call("train", "mine", code=2).err
+    call("data", "remove", "mine")
+    call("data", "show", "mine", code=2)
 
 
 def test_the_audit_command_gives_the_librarys_finding(call):

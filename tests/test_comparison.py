@@ -62,7 +62,9 @@ def test_each_gap_stands_beside_bases(runs):
 
 
 def test_few_groups_give_values_but_no_verdict(tiny_model):
-    (finding,) = zoe.compare(*(scripted_run(tiny_model, "ft", answer, test_size=30) for answer in (shortcut, right)))
+    runs = [scripted_run(tiny_model, *run, test_size=30) for run in [("ft", shortcut), ("base", right)]]
+    (finding,) = zoe.compare(*runs)
+    assert "too few test documents" in reading_of_gaps(runs)
     assert (finding.status, finding.verdict) == ("too_little_data", None)
     assert finding.figures["non_biased_difference"].value > 0.5
 

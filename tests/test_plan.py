@@ -46,6 +46,7 @@ def test_the_plan_counts_cut_evidence_by_position(tiny_model):
     assert cut["4"] == 1
     assert cut["0"] < 0.2
     assert any("cuts the evidence" in note for note in plan.notes)
+    assert "The answer limit of 3 tokens cuts 50 of 50 targets." in quick_plan(tiny_model, max_new_tokens=3).notes
 
 
 def test_own_data_is_trained_on_as_it_is_and_unknown_words_are_flagged(tiny_model, tmp_path):

@@ -81,11 +81,14 @@ def test_the_demo_corpus_is_biased_and_says_that_it_is_synthetic():
         ("canard", None, 0.427, 0.125),
         ("quac", "train", 0.435, 0.124),
         ("coqa", "dev", 0.631, 0.154),
+        ("doc2dial", None, 0.312, 0.066),
+        ("cnn_dailymail", "test", 0.127, 0.047),
+        ("mutual", "train", 0.25, 0.25),
         ("xquad/xquad.en.json", None, 0.312, 0.246),
         ("xquad/xquad.zh.json", None, 0.319, 0.250),
     ],
 )
 def test_real_corpora_give_the_separately_counted_shares(corpora, name, split, biased, chance):
-    figures = zoe.audit(zoe.load(corpora / name if "/" in name else name, split=split), "position").figures
+    figures = zoe.audit(zoe.load(name, split=split), "position").figures
     assert figures["biased_share"].value == pytest.approx(biased, abs=0.03)
     assert figures["chance_share"].value == pytest.approx(chance, abs=0.03)

@@ -46,8 +46,10 @@ def test_a_failed_run_says_why_and_the_queue_goes_on(tiny_model, tmp_path):
     broken = shutil.copytree(tiny_model, tmp_path / "broken")
     (broken / "model.safetensors").write_bytes(b"cut short")
     first, second = queued_run(str(broken), "base"), queued_run(tiny_model, "base")
+    second.write_note("launch", {"OMP_NUM_THREADS": "2"})  # its submitter's, not the worker's
     worker.wake()
     queue.wait([first, second])
+    assert second.note("environment")["device"]["threads"] == min(2, psutil.cpu_count(logical=False))
     assert (first.state, second.state) == ("failed", "done")
     assert first.status().since < second.status().since
     with pytest.raises(zoe.RunError, match=r"failed\. The model .*broken could not be loaded"):
@@ -68,6 +70,18 @@ def test_submits_at_once_lose_nothing_and_a_double_click_makes_one_run(tiny_mode
         submitted = [runs[0] for runs in pool.map(queue.submit, plans)]
     assert submitted[0] == submitted[1]
     assert sorted(run.spec.settings.seed for run in own_runs()) == [0, 1, 2]
+
+
+def test_a_submission_is_never_split_over_an_earlier_one(tiny_model, no_worker):
+    queue.submit(quick_plan(tiny_model, ["ft"]))
+    assert len({run.spec.submission for run in queue.submit(quick_plan(tiny_model, ["base", "ft", "zoe"]))}) == 1
+
+
+def test_waiting_for_a_run_that_is_deleted_says_so(tiny_model, no_worker):
+    run = queued_run(tiny_model)
+    queue.wait([run], lambda: run.folder.exists() and queue.delete(run))
+    with pytest.raises(zoe.RunError, match="was deleted"):
+        queue.require_done([run])
 
 
 def test_one_submit_shares_one_split(tiny_model, no_worker):

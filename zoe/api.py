@@ -1,7 +1,7 @@
 """The library's functions. Pages and commands give the same results through the same code."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from inspect import signature
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from zoe.audits import AUDITS
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.loading import load_corpus
+from zoe.corpora.reading import Hints
 from zoe.errors import InputError
 from zoe.experiments.plan import plan_training
 from zoe.finding import Finding
@@ -21,9 +22,16 @@ from zoe.store.run import Run
 from zoe.store.spec import parse_settings
 
 
-def load(corpus: str | os.PathLike[str], *, split: str | None = None) -> Corpus:
-    """Open a corpus by its catalogue name or its path."""
-    return load_corpus(corpus, split=split)
+def load(
+    corpus: str | os.PathLike[str],
+    *,
+    split: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    assistant: str | None = None,
+    separator: str | None = None,
+) -> Corpus:
+    """Open a corpus by its name, its path or `hf:ID[:CONFIG]`. `columns` maps roles to a table's column names."""
+    return load_corpus(corpus, split=split, hints=Hints(dict(columns or {}), assistant, separator))
 
 
 def audit(corpus: Corpus | str | os.PathLike[str], kind: str, **options: Any) -> Finding:

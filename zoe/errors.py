@@ -6,4 +6,4 @@ class InputError(ValueError):
 
 
 class RunError(RuntimeError):
-    """A run that could not finish. The message says why."""
+    """A run or a download that could not finish. The message says why."""

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Span(NamedTuple):
@@ -36,6 +36,8 @@ class GroundedExample:
     evidence_inferred: bool = False
     dialogue: str | None = None
     history: tuple[PastTurn, ...] = ()
+    annotator: str | None = None
+    instruction: str | None = None  # a chat's system message
 
     @property
     def target(self) -> str:
@@ -62,6 +64,49 @@ class GroundedExample:
         return min(bisect_right(self.units, offset, key=lambda unit: unit.end), len(self.units) - 1)
 
 
+Role = Literal["assistant", "user", "system"]
+
+
+@dataclass(frozen=True, slots=True)
+class LabelledSpan:
+    span: Span
+    label: str
+    kind: str | None = None  # CCPE-M's annotation type, beside its entity type
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    speaker: str
+    text: str
+    role: Role | None = None
+    spans: tuple[LabelledSpan, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Dialogue:
+    id: str
+    split: str
+    group: str
+    turns: tuple[Turn, ...]
+    guideline: str | None = None  # the name of the one that it was collected under
+    annotator: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LabelledText:
+    id: str
+    split: str
+    group: str
+    text: str
+    text_pair: str | None = None
+    label: str | None = None  # None where the file has no labels at all
+    spans: tuple[LabelledSpan, ...] = ()
+    annotator: str | None = None
+
+
+Record = GroundedExample | Dialogue | LabelledText
+
+
 @dataclass(frozen=True, slots=True)
 class Skipped:
     """A record that a reader found but could not use."""
@@ -69,3 +114,4 @@ class Skipped:
     id: str
     split: str
     reason: str
+    place: str = ""  # its file and line, where a table has them

@@ -4,34 +4,10 @@ from urllib.parse import quote
 import psutil
 from playwright.sync_api import expect
 
+from tests.browser.actions import click_bar, enter, press, settle
 from tests.builders import queued_run, squad, wait_until, write
 from zoe.runs import queue
 from zoe.store.library import own_runs
-
-
-def settle(page):
-    page.wait_for_timeout(400)
-    page.wait_for_selector("[data-test-script-state=notRunning]")
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def enter(page, label, value):
-    field = page.get_by_label(label, exact=True)
-    field.fill(str(value))
-    field.press("Enter")
-    settle(page)
-
-
-def click_bar(page, chart, trace, bar):
-    """With the mouse, since Plotly lays a pane over its bars."""
-    shape = page.locator(".stPlotlyChart").nth(chart).locator(".trace.bars").nth(trace).locator(".point path").nth(bar)
-    shape.scroll_into_view_if_needed()
-    settle(page)
-    box = shape.bounding_box()
-    page.mouse.click(box["x"] + box["width"] / 4, box["y"] + box["height"] / 2, delay=50)
 
 
 def test_from_a_cold_start_through_audit_form_and_runs_to_a_case(page, app, tiny_model):
@@ -130,7 +106,7 @@ def test_a_corpus_stays_chosen_and_its_text_stays_text(page, tmp_path):
     text = "$5 or $9, a_b_ <b>x</b> ![](x.png) :smile: <img src=y.png>"
     path = write(tmp_path / "*my* <i>file.json", squad(text, {"text": text, "answer_start": 0}))
     page.goto("/corpora")
-    enter(page, "Path of your own file or folder", path)
+    enter(page, "Corpus", path)
     expect(page.locator(".zoe-document mark")).to_have_text(text)
     for name in ("Runs", "Compare", "Position"):
         page.get_by_role("link", name=name, exact=True).click()

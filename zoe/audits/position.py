@@ -7,11 +7,10 @@ from typing import Any
 
 from zoe.corpora.corpus import Corpus
 from zoe.finding import Figure, Finding, Row
-from zoe.records import Skipped
-from zoe.registry import look_up
+from zoe.records import GroundedExample, Skipped
 from zoe.stats import bootstrap
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, STRONG_FROM, above_zero, audit_verdict
-from zoe.tasks.position import RELATIVE, RULES, PositionRule, default_rule
+from zoe.tasks.position import PositionRule, default_rule, position_rule
 
 SKIPPED_IDS_LISTED = 20
 
@@ -38,20 +37,25 @@ class Placed:
 
 
 def audit_position(corpus: Corpus, *, position: str | None = None) -> Finding:
-    rule = look_up(RULES, position, "kind of position") if position else default_rule(corpus.has_dialogues)
+    profile = corpus.profile
+    rule = position_rule(position, profile.unit) if position else default_rule(profile)
     about: dict[str, Any] = {
         "kind": "position",
         "source": corpus.source,
-        "settings": {"position": rule.name, "split": corpus.split},
+        "settings": {"position": rule.name, "unit": rule.unit, "split": corpus.split},
     }
-    if rule is RELATIVE and not corpus.has_dialogues:
+    if profile.kind != "grounded":
+        holds = "dialogues" if profile.kind == "dialogue" else "labelled texts"
+        summary = f"Position needs documents with answers or summaries, and this corpus holds {holds}."
+        return Finding(**about, status="not_applicable", verdict=None, summary=summary, warnings=corpus.warnings)
+    if rule.name == "relative" and not profile.has_dialogues:
         summary = "Relative position needs dialogues, and this corpus has none. Its lead position can be audited."
         return Finding(**about, status="not_applicable", verdict=None, summary=summary)
 
     placed, skipped = _read(corpus, rule)
     figures = _shares(placed, rule)
     tables = {"histogram": _histogram(placed), "skipped": skipped}
-    if rule is RELATIVE:
+    if rule.name == "relative":
         first = [example for example in placed if example.is_first_turn]
         later = [example for example in placed if not example.is_first_turn]
         figures |= {f"first_turn_{name}": figure for name, figure in _shares(first, rule).items()}
@@ -78,7 +82,7 @@ def _read(corpus: Corpus, rule: PositionRule) -> tuple[list[Placed], list[Row]]:
     for record in corpus.records():
         if isinstance(record, Skipped):
             skipped[record.reason].append(record.id)
-        else:
+        elif isinstance(record, GroundedExample):
             placed.append(
                 Placed(
                     record.id,
@@ -164,7 +168,7 @@ def _warnings(placed: Sequence[Placed], histogram: Sequence[Row], rule: Position
     warnings = []
     if inferred := sum(example.inferred for example in placed):
         warnings.append(
-            f"The evidence of {inferred:,} examples had no offset and was inferred, so the result is approximate."
+            f"The evidence of {inferred:,} examples was not given and was inferred, so the result is approximate."
         )
     warnings += [
         f"Position {row['position']} is not counted as biased, but holds {row['count'] / len(placed):.0%} of the "

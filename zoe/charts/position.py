@@ -5,12 +5,12 @@ import plotly.graph_objects as go
 from zoe.audits.position_tables import pooled_histogram
 from zoe.charts.style import BIASED, NEUTRAL, NON_BIASED, finish
 from zoe.finding import Finding
-from zoe.tasks.position import RULES
+from zoe.tasks.position import position_rule, rule_of
 
 
 def position_histogram(finding: Finding, table: str) -> go.Figure:
     """One of the audit's histograms. Each point's `customdata` is its bar's label."""
-    rule, bars = RULES[finding.settings["position"]], pooled_histogram(finding.tables[table])
+    rule, bars = rule_of(finding), pooled_histogram(finding.tables[table])
     total, labels = sum(bar["count"] for bar in bars), [bar["label"] for bar in bars]
     figure = go.Figure()
     for name, colour, is_biased in (("Biased", BIASED, True), ("Non-biased", NON_BIASED, False)):
@@ -34,7 +34,7 @@ def position_histogram(finding: Finding, table: str) -> go.Figure:
         unselected={"marker": {"opacity": 1}},
         hovertemplate="By chance: %{y:.1%}<extra></extra>",
     )
-    title = "Sentences from the start" if table == "first_turns" else rule.axis_title
+    title = position_rule("lead", rule.unit).axis_title if table == "first_turns" else rule.axis_title
     figure.update_layout(barmode="overlay")
     figure.update_xaxes(title=title, type="category", categoryorder="array", categoryarray=labels, tickangle=0)
     figure.update_yaxes(title="Share of answers", tickformat=".0%", rangemode="tozero")

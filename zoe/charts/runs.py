@@ -8,7 +8,7 @@ from plotly.subplots import make_subplots
 from zoe.charts.style import BIASED, NEUTRAL, TRUE, as_text, finish
 from zoe.finding import Figure, Finding, Row
 from zoe.methods import METHODS
-from zoe.tasks.position import RULES
+from zoe.tasks.position import rule_of
 
 _PANELS_IN_A_ROW = 3
 
@@ -21,7 +21,7 @@ def scores_by_position(runs: Mapping[str, Finding], metric: str) -> go.Figure:
         lines, columns, shared_yaxes="all", subplot_titles=[as_text(name) for name in runs], horizontal_spacing=0.02
     )
     for index, finding in enumerate(runs.values()):
-        rule, rows = RULES[finding.settings["position"]], finding.tables["by_pooled_position"]
+        rule, rows = rule_of(finding), finding.tables["by_pooled_position"]
         panel = {"row": index // columns + 1, "col": index % columns + 1}
         figure.add_bar(
             x=list(range(len(rows))),
@@ -33,7 +33,8 @@ def scores_by_position(runs: Mapping[str, Finding], metric: str) -> go.Figure:
             showlegend=False,
             **panel,
         )
-        figure.add_trace(_intervals(rows), **panel)
+        for colour, thickness in (("#FFFFFF", 3), ("#333333", 1.2)):  # a dark line in a light one suits both themes
+            figure.add_trace(_intervals(rows, colour, thickness), **panel)
         if biased := [place for place, row in enumerate(rows) if row["position"] in rule.biased]:
             shade = {"fillcolor": BIASED, "opacity": 0.1, "line_width": 0, "layer": "below"}
             figure.add_vrect(x0=biased[0] - 0.5, x1=biased[-1] + 0.5, **shade, **panel)
@@ -48,7 +49,7 @@ def scores_by_position(runs: Mapping[str, Finding], metric: str) -> go.Figure:
 def answer_positions(runs: Mapping[str, Finding]) -> go.Figure:
     """Where each run's answers come from, beside where the true ones are."""
     first = next(iter(runs.values()))
-    rule, total = RULES[first.settings["position"]], first.figures["overall"].n
+    rule, total = rule_of(first), first.figures["overall"].n
     series = [("True answers", TRUE, first, "true")]
     series += [(name, _colour(finding), finding, "answers") for name, finding in runs.items()]
     figure = go.Figure()
@@ -93,15 +94,19 @@ def _colour(finding: Finding) -> str:
     return METHODS[finding.settings["method"]].colour
 
 
-def _intervals(rows: Sequence[Row]) -> go.Scatter:
+def _intervals(rows: Sequence[Row], colour: str, thickness: float) -> go.Scatter:
     """Apart from the bars, which would draw a missing interval as a perfectly narrow one."""
     known = {place: row for place, row in enumerate(rows) if row["low"] is not None}
     return go.Scatter(
         x=list(known),
         y=[(row["low"] + row["high"]) / 2 for row in known.values()],
-        error_y={"array": [(row["high"] - row["low"]) / 2 for row in known.values()], "thickness": 1.5, "width": 3},
+        error_y={
+            "array": [(row["high"] - row["low"]) / 2 for row in known.values()],
+            "thickness": thickness,
+            "width": 3,
+        },
         mode="markers",
-        marker={"color": "#6B6B6B", "size": 0.1},
+        marker={"color": colour, "size": 0.1},
         hoverinfo="skip",
         showlegend=False,
     )

@@ -6,7 +6,15 @@ import typer
 
 from zoe import api
 from zoe.audits.position_tables import pooled_histogram, share_table
-from zoe.cli.options import CorpusArgument, JsonOption, SplitOption
+from zoe.cli.options import (
+    AssistantOption,
+    ColumnOption,
+    CorpusArgument,
+    JsonOption,
+    SeparatorOption,
+    SplitOption,
+    open_corpus,
+)
 from zoe.cli.output import print_json, print_notes, print_table, say
 from zoe.finding import Finding
 from zoe.wording import corpus_label, counts
@@ -19,10 +27,13 @@ def position(
     corpus: CorpusArgument,
     position: Annotated[str | None, typer.Option(help="relative (the default for dialogues) or lead.")] = None,
     split: SplitOption = None,
+    columns: ColumnOption = None,
+    assistant: AssistantOption = None,
+    separator: SeparatorOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Do answers sit in the same place more often than chance would put them there?"""
-    finding = api.audit(api.load(corpus, split=split), "position", position=position)
+    finding = api.audit(open_corpus(corpus, columns, assistant, separator, split), "position", position=position)
     if as_json:
         print_json(finding.to_dict())
     else:

@@ -1,53 +1,127 @@
 """`zoe data`."""
 
 from dataclasses import asdict
+from typing import Annotated
 
 import typer
+from rich.console import Console
+from rich.progress import BarColumn, DownloadColumn, Progress, TaskID, TextColumn
 
 from zoe import api
-from zoe.cli.options import CorpusArgument, JsonOption, SplitOption
+from zoe.cli.options import (
+    AssistantOption,
+    ColumnOption,
+    CorpusArgument,
+    JsonOption,
+    SeparatorOption,
+    SplitOption,
+    open_corpus,
+)
 from zoe.cli.output import print_facts, print_json, print_notes, print_table, say
+from zoe.corpora import imports
 from zoe.corpora.catalogue import catalogue
-from zoe.corpora.describe import facts
-from zoe.store.paths import corpus_folders
+from zoe.corpora.corpus import Corpus
+from zoe.corpora.describe import facts, preview, serves
+from zoe.registry import look_up
 
-cli = typer.Typer(no_args_is_help=True, help="List and inspect corpora.")
+cli = typer.Typer(no_args_is_help=True, help="List, download, inspect and keep corpora.")
+
+_LISTED = {"name", "title", "description", "authors", "licence", "address", "audits", "tasks", "synthetic"}
 
 
 @cli.command("list")
 def list_corpora(as_json: JsonOption = False) -> None:
-    """The corpora that open by name, and which of them are on this machine."""
-    entries = catalogue().values()
+    """The corpora that open by name: the catalogue's, and those that you added."""
+    entries, kept = catalogue().values(), imports.import_names()
     if as_json:
-        shown = ("name", "title", "description", "authors", "licence", "address", "synthetic")
-        print_json(
-            [
-                {**{key: getattr(entry, key) for key in shown}, "available": bool(entry.local_files())}
-                for entry in entries
-            ]
-        )
-        return
-    print_table(
-        [
+        listed = [
             {
-                "Name": entry.name,
-                "Title": entry.title,
-                "Splits here": ", ".join(entry.local_files()) or "none",
-                "Description": entry.description,
+                **entry.model_dump(include=_LISTED),
+                "checksums": {download.file_name: download.checksum for download in entry.downloads},
+                "available": entry.local_folder() is not None,
+                "own": False,
             }
             for entry in entries
         ]
-    )
-    say(f"\nOfficial files go in {corpus_folders()[0] / 'NAME'}. Other files open by their path.")
+        print_json(listed + [{"name": name, "available": True, "own": True} for name in kept])
+        return
+    rows = [(entry.name, entry.title, "yes" if entry.local_folder() else "no", serves(entry)) for entry in entries]
+    rows += [(name, "Your own", "yes", "") for name in kept]
+    print_table([dict(zip(("Name", "Title", "Here", "Serves"), row, strict=True)) for row in rows])
+    say("\nDownload one with `zoe data get NAME`. Your own files open by their path.")
 
 
 @cli.command()
-def show(corpus: CorpusArgument, split: SplitOption = None, as_json: JsonOption = False) -> None:
-    """A corpus's counts, credit and first example."""
-    opened = api.load(corpus, split=split)
-    if as_json:
-        print_json(asdict(opened.source))
+def get(name: Annotated[str, typer.Argument(help="A catalogue name.")]) -> None:
+    """Download a corpus from its publisher."""
+    from zoe.corpora.download import get_corpus
+
+    entry = look_up(catalogue(), name.lower(), "catalogue corpus")
+    tasks: dict[str, TaskID] = {}
+    with Progress(
+        TextColumn("{task.description}"), BarColumn(), DownloadColumn(), console=Console(stderr=True)
+    ) as bars:
+
+        def on_progress(file: str, done: int, size: int | None) -> None:
+            if file not in tasks:
+                tasks[file] = bars.add_task(file, total=size)
+            bars.update(tasks[file], completed=done)
+
+        folder = get_corpus(entry, on_progress)
+    say(f"{entry.title} is in {folder}. Credit: {entry.authors}. Licence: {entry.licence}.")
+    if entry.local_folder() != folder:
+        print_notes([f"The copy in {entry.local_folder()} is read first, while ZOE_DATA_DIR names it."])
+
+
+@cli.command()
+def show(
+    corpus: CorpusArgument,
+    split: SplitOption = None,
+    columns: ColumnOption = None,
+    assistant: AssistantOption = None,
+    separator: SeparatorOption = None,
+    skipped: Annotated[bool, typer.Option("--skipped", help="List the skipped records instead.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """How a corpus was read: its counts, columns, credit and first record."""
+    opened = open_corpus(corpus, columns, assistant, separator, split)
+    if not skipped:
+        _describe(opened, as_json)
+    elif as_json:
+        print_json([asdict(record) for record in opened.skipped()])
     else:
-        first = next(opened.examples())
-        print_facts({**facts(opened), "First question": first.question, "Its answer": first.target})
-    print_notes(opened.warnings)
+        for record in opened.skipped():
+            say(f"{record.id}  {record.reason}  {record.place}".strip())
+
+
+@cli.command()
+def add(
+    name: Annotated[str, typer.Argument(help="The name to keep it under.")],
+    path: Annotated[str, typer.Argument(help="A file, an archive, a folder or hf:ID.")],
+    columns: ColumnOption = None,
+    assistant: AssistantOption = None,
+    separator: SeparatorOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Keep a copy of your corpus under a name, with its columns."""
+    imports.check_new_name(name)
+    imports.keep(name, open_corpus(path, columns, assistant, separator))
+    _describe(api.load(name), as_json)
+
+
+@cli.command()
+def remove(name: Annotated[str, typer.Argument(help="A name given with `add`.")]) -> None:
+    """Remove a kept corpus. Its runs and your original file stay."""
+    imports.remove(name)
+    say(f"Removed {name}.")
+
+
+def _describe(corpus: Corpus, as_json: bool) -> None:
+    if as_json:
+        print_json(asdict(corpus.source))
+    else:
+        print_facts(facts(corpus))
+        first = next(corpus.usable())
+        say()
+        print_facts({"First record": first.id, **preview(first)})
+    print_notes(corpus.warnings)

@@ -4,9 +4,39 @@ from typing import Annotated
 
 import typer
 
-CorpusArgument = Annotated[str, typer.Argument(metavar="CORPUS", help="A catalogue name, a file or a folder.")]
+from zoe import api
+from zoe.corpora.column_names import ROLES
+from zoe.corpora.corpus import Corpus
+from zoe.corpora.reading import typed_separator
+from zoe.errors import InputError
+
+CorpusArgument = Annotated[
+    str, typer.Argument(metavar="CORPUS", help="A name that `zoe data list` shows, a path, or hf:ID.")
+]
 RunArgument = Annotated[
     str, typer.Argument(metavar="RUN", help="A run's id, a unique start or end of it, or its folder.")
 ]
-SplitOption = Annotated[str | None, typer.Option(help="Read only this split: train, dev or test.")]
+SplitOption = Annotated[str | None, typer.Option(help="Read only this split, such as train, dev or test.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
+ColumnOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column", metavar="ROLE=NAME", help=f"A table's column for a role; repeat it. Roles: {', '.join(ROLES)}."
+    ),
+]
+AssistantOption = Annotated[str | None, typer.Option(help="The speaker who is the assistant, where names don't say.")]
+SeparatorOption = Annotated[
+    str | None, typer.Option(help=r"What stands between passages in one text; \n is a line break.")
+]
+
+
+def open_corpus(
+    corpus: str, columns: list[str] | None, assistant: str | None, separator: str | None, split: str | None = None
+) -> Corpus:
+    roles = {}
+    for column in columns or []:
+        role, equals, name = column.partition("=")
+        if not equals:
+            raise InputError(f"--column takes ROLE=NAME, such as text=Review, and got '{column}'.")
+        roles[role.strip().lower()] = name
+    return api.load(corpus, split=split, columns=roles, assistant=assistant, separator=typed_separator(separator))

@@ -36,7 +36,7 @@ def print_json(value: Any) -> None:
 
 def print_table(rows: Sequence[Mapping[str, object]]) -> None:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for heading in rows[0]:
+    for heading in rows[0] if rows else ():
         table.add_column(Text(heading), overflow="fold")
     for row in rows:
         table.add_row(*(Text(plain(cell)) for cell in row.values()))

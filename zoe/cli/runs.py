@@ -90,7 +90,7 @@ def follow(runs: Sequence[Run], *, detach: bool, as_json: bool) -> None:
         except KeyboardInterrupt:
             warn("The runs go on in the background. See `zoe runs list`, or stop one with `zoe runs cancel RUN`.")
             raise typer.Exit(3) from None
-    _print_runs(runs, as_json)
+    _print_runs([run for run in runs if run.folder.exists()], as_json)
     if detach:
         return
     queue.require_done(runs)
@@ -110,6 +110,8 @@ def _show_progress(runs: Sequence[Run]) -> None:
 
         def update() -> None:
             for run, task in tasks.items():
+                if not run.folder.exists():
+                    continue
                 progress, doing = run.progress(), describe.activity(run)
                 bars.update(task, completed=progress.fraction if progress else 0, doing=doing)
                 stage = doing.partition(":")[0]

@@ -4,8 +4,7 @@ from typing import Annotated
 
 import typer
 
-from zoe import api
-from zoe.cli.options import CorpusArgument, JsonOption
+from zoe.cli.options import AssistantOption, ColumnOption, CorpusArgument, JsonOption, SeparatorOption, open_corpus
 from zoe.cli.output import print_notes, warn
 from zoe.cli.runs import follow
 from zoe.experiments.plan import plan_training
@@ -49,11 +48,14 @@ def train(
     checkpoint_seconds: Annotated[float, typer.Option(help="Time between checkpoints.")] = _DEFAULTS.checkpoint_seconds,
     name: Annotated[str | None, typer.Option(help="A name for the runs.")] = None,
     detach: Annotated[bool, typer.Option("--detach", help="Queue the runs and return.")] = False,
+    columns: ColumnOption = None,
+    assistant: AssistantOption = None,
+    separator: SeparatorOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Train and test BASE, FT and ZOE on one split."""
     settings = parse_settings({key: value for key, value in context.params.items() if key in Settings.model_fields})
-    plan = plan_training(api.load(corpus), method or DEFAULT_METHODS, settings)
+    plan = plan_training(open_corpus(corpus, columns, assistant, separator), method or DEFAULT_METHODS, settings)
     sizes = ", ".join(f"{len(examples):,} {part}" for part, examples in plan.split.parts().items())
     warn(f"{corpus_label(plan.source)}: {sizes}")
     warn(f"{plan.settings.model} on {plan.device}: about {duration(sum(plan.seconds.values()))}")

@@ -1,51 +1,104 @@
 """The corpora that open by name."""
 
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import replace
+from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
+from zoe.corpora.files.members import ARCHIVE_SUFFIXES, UNSPLIT, Member, files_under, members_of
 from zoe.store.paths import bundled, corpus_folders
+from zoe.store.spec import Frozen
 
 
-@dataclass(frozen=True, kw_only=True)
-class CatalogueEntry:
+class Download(Frozen):
+    url: str
+    checksum: str | None = None  # sha256:…, md5:… or git:… (a blob id)
+    save_as: str | None = None
+
+    @property
+    def file_name(self) -> str:
+        return self.save_as or self.url.rpartition("/")[2]
+
+
+class Part(Frozen):
+    """The files of one split: those that match the first pattern that any does."""
+
+    split: str = UNSPLIT
+    patterns: tuple[str, ...]
+    optional: bool = False
+
+
+class CatalogueEntry(Frozen):
     name: str
     title: str
     description: str
     authors: str
     licence: str
-    files: dict[str, str]
+    audits: tuple[str, ...]
+    tasks: tuple[str, ...] = ()
+    parts: tuple[Part, ...]
     address: str | None = None
+    downloads: tuple[Download, ...] = ()
+    hub: str | None = None
+    needs: tuple[str, ...] = ()
+    consent: str | None = None  # why it can't be downloaded
+    label_names: tuple[str, ...] = ()
     official_records: int = 0
     synthetic: bool = False
     seen_by_flan: str | None = None
     alpha: float | None = None
 
-    def local_files(self) -> dict[str, Path]:
-        """Each split's file, from the first folder that has any."""
+    def local_folder(self) -> Path | None:
+        """The first folder that has any of its files, or an archive."""
         for parent in [bundled("data")] if self.synthetic else corpus_folders():
-            if found := self.files_in(parent / self.name):
-                return found
-        return {}
+            folder = parent / self.name
+            names = [file.as_posix() for file in files_under(folder)] if folder.is_dir() else []
+            if any(name.endswith(ARCHIVE_SUFFIXES) or self._owns(name) for name in names):
+                return folder
+        return None
 
-    def files_near(self, folder: Path) -> dict[str, Path]:
-        """The files in a folder, else in a sibling that has this corpus's name, else the usual ones."""
-        return self.files_in(folder) or self.files_in(folder.resolve().parent / self.name) or self.local_files()
+    def members_in(self, folder: Path) -> tuple[list[Member], bool]:
+        """Its files in a folder, each with its split, and whether any part is missing."""
+        own = [member for member in members_of(folder) if self._owns(member.name)]
+        own = _shallowest(own, lambda member: len(member.path.parts))  # a copy further down is another copy
+        chosen, missing = [], False
+        for part in self.parts:
+            matches = ([member for member in own if _fits(member.name, pattern)] for pattern in part.patterns)
+            # An archive beside its unpacked files is not read twice.
+            found = _shallowest(next(filter(None, matches), []), lambda member: member.name.count("/"))
+            chosen += [replace(member, split=part.split) for member in found]
+            missing |= not found and not part.optional
+        return chosen, missing
 
-    def files_in(self, folder: Path) -> dict[str, Path]:
-        return {
-            split: path
-            for split, name in self.files.items()
-            for path in (folder / f"{name}.gz", folder / name)
-            if path.is_file()
-        }
+    def _owns(self, name: str) -> bool:
+        return any(_fits(name, pattern) for part in self.parts for pattern in part.patterns)
 
     def how_to_get(self) -> str:
-        return (
-            f"Get {' and '.join(self.files.values())} from {self.address} "
-            f"and put them in {corpus_folders()[0] / self.name}."
-        )
+        folder = corpus_folders()[-1] / self.name
+        if self.consent:
+            return f"{self.consent} Ask at {self.address}, and put the files that you get in {folder}."
+        return f"Run `zoe data get {self.name}`. {self.by_hand()}"
+
+    def by_hand(self) -> str:
+        folder = corpus_folders()[-1] / self.name
+        if self.hub:
+            names = ", ".join(part.patterns[0] for part in self.parts)
+            return f"Offline, put the files of {self.hub.partition(':')[0]} on Hugging Face ({names}) in {folder}."
+        files = ", ".join(f"{download.file_name} ({download.url})" for download in self.downloads)
+        return f"Offline, put {files} in {folder}."
+
+
+def _shallowest(members: list[Member], depth: Callable[[Member], int]) -> list[Member]:
+    least = min(map(depth, members), default=0)
+    return [member for member in members if depth(member) == least]
+
+
+def _fits(name: str, pattern: str) -> bool:
+    """A pattern describes the end of a path, from the start of a name on."""
+    name = name.removesuffix(".gz")
+    return fnmatchcase("/".join(name.split("/")[-pattern.count("/") - 1 :]), pattern)
 
 
 @cache

@@ -6,11 +6,15 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from zoe.corpora.catalogue import CatalogueEntry
+from zoe.corpora.reading import Profile
 from zoe.finding import Source
-from zoe.records import GroundedExample, Skipped
+from zoe.records import GroundedExample, Record, Skipped
 
 NO_PASSAGE = "passage not in the QuAC copy"
 DUPLICATE = "duplicate"
+
+# Up to here, records are kept after the first pass: inferring their evidence again would slow every click.
+_MOST_RECORDS_KEPT = 20_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,53 +22,46 @@ class Corpus:
     name: str
     format: str
     digest: str
-    has_dialogues: bool
-    read: Callable[[], Iterator[GroundedExample | Skipped]] = field(repr=False)
+    profile: Profile
+    read: Callable[[], Iterator[Record | Skipped]] = field(repr=False)
+    read_as: dict[str, str] = field(default_factory=dict)  # for each table, how its file and columns were read
     entry: CatalogueEntry | None = field(default=None, repr=False)
     split: str | None = None
     synthetic: bool = False
+    known_partial: bool = False
     notes: tuple[str, ...] = ()
 
-    def records(self) -> Iterator[GroundedExample | Skipped]:
-        """Every record of the chosen split. Examples have unique ids."""
-        return (record for record in _with_unique_ids(self.read()) if self.split in (None, record.split))
+    def records(self) -> Iterator[Record | Skipped]:
+        """Every record of the chosen split, skipped ones too. Usable ones have unique ids."""
+        kept = self._survey.records
+        return iter(kept) if kept is not None else self._of_split(_with_unique_ids(self.read()))
+
+    def usable(self) -> Iterator[Record]:
+        return (record for record in self.records() if not isinstance(record, Skipped))
+
+    def skipped(self) -> Iterator[Skipped]:
+        return (record for record in self.records() if isinstance(record, Skipped))
 
     def examples(self) -> Iterator[GroundedExample]:
         return (record for record in self.records() if isinstance(record, GroundedExample))
 
     def look_up(self, ids: Iterable[str]) -> list[GroundedExample]:
-        return [self._by_id[example_id] for example_id in ids]
+        wanted, found = list(ids), {}
+        for example in self.examples():
+            if example.id in wanted:
+                found[example.id] = example
+                if len(found) == len(wanted):
+                    break
+        return [found[example_id] for example_id in wanted]
 
-    @cached_property
-    def _by_id(self) -> dict[str, GroundedExample]:
-        return {example.id: example for example in self.examples()}
-
-    @cached_property
+    @property
     def source(self) -> Source:
-        skipped: Counter[str] = Counter()
-        splits: Counter[str] = Counter()
-        groups = set()
-        present = 0  # over every split, since a whole copy stays whole when one split is chosen
-        for record in _with_unique_ids(self.read()):
-            present += not (isinstance(record, Skipped) and record.reason == NO_PASSAGE)
-            if self.split not in (None, record.split):
-                continue
-            if isinstance(record, Skipped):
-                skipped[record.reason] += 1
-            else:
-                splits[record.split] += 1
-                groups.add(record.group)
-        return Source(
-            name=self.name,
-            digest=self.digest,
-            records=skipped.total() + splits.total(),
-            skipped=dict(skipped.most_common()),
-            splits=dict(splits),
-            groups=len(groups),
-            synthetic=self.synthetic,
-            # Some releases give only a rounded count.
-            partial=self.entry is not None and present < 0.95 * self.entry.official_records,
-        )
+        return self._survey.source
+
+    @property
+    def splits(self) -> list[str]:
+        """All of them, whichever is chosen."""
+        return self._survey.splits
 
     @property
     def warnings(self) -> list[str]:
@@ -76,21 +73,63 @@ class Corpus:
             warnings.append("This copy is partial, so figures may differ from the full release's.")
         return warnings
 
+    def _of_split(self, records: Iterable[Record | Skipped]) -> Iterator[Record | Skipped]:
+        return (record for record in records if self.split in (None, record.split))
 
-def _with_unique_ids(records: Iterable[GroundedExample | Skipped]) -> Iterator[GroundedExample | Skipped]:
-    """Skip exact repeats, and number different examples that share an id."""
-    contents: dict[str, int] = {}
+    @cached_property
+    def _survey(self) -> "_Survey":
+        skipped: Counter[str] = Counter()
+        usable: Counter[str] = Counter()
+        present: Counter[str] = Counter()  # over every split, since a whole copy stays whole when one is chosen
+        groups = set()
+        kept: list[Record | Skipped] = []
+        for record in _with_unique_ids(self.read()):
+            present[record.split] += not (isinstance(record, Skipped) and record.reason == NO_PASSAGE)
+            if self.split not in (None, record.split):
+                continue
+            if len(kept) <= _MOST_RECORDS_KEPT:
+                kept.append(record)
+            if isinstance(record, Skipped):
+                skipped[record.reason] += 1
+            else:
+                usable[record.split] += 1
+                groups.add(record.group)
+        # Some releases give only a rounded count.
+        too_few = self.entry is not None and present.total() < 0.95 * self.entry.official_records
+        source = Source(
+            name=self.name,
+            digest=self.digest,
+            records=skipped.total() + usable.total(),
+            skipped=dict(skipped.most_common()),
+            splits=dict(usable),
+            groups=len(groups),
+            synthetic=self.synthetic,
+            partial=self.known_partial or too_few,
+        )
+        return _Survey(source, list(present), kept if len(kept) <= _MOST_RECORDS_KEPT else None)
+
+
+@dataclass(frozen=True)
+class _Survey:
+    source: Source
+    splits: list[str]
+    records: list[Record | Skipped] | None
+
+
+def _with_unique_ids(records: Iterable[Record | Skipped]) -> Iterator[Record | Skipped]:
+    """Skip exact repeats, and number different records that share an id."""
+    seen: set[int] = set()
+    copies: Counter[str] = Counter()
     for record in records:
         if isinstance(record, Skipped):
             yield record
-            continue
-        content = hash((record.group, record.question, record.evidence))
-        unique_id, copy = record.id, 1
-        while contents.get(unique_id, content) != content:
-            copy += 1
-            unique_id = f"{record.id}~{copy}"
-        if unique_id in contents:
+        elif (content := hash(record)) in seen:
             yield Skipped(record.id, record.split, DUPLICATE)
         else:
-            contents[unique_id] = content
-            yield record if copy == 1 else replace(record, id=unique_id)
+            seen.add(content)
+            unique_id = record.id
+            while copies[unique_id]:
+                copies[record.id] += 1
+                unique_id = f"{record.id}~{copies[record.id]}"
+            copies[unique_id] = 1
+            yield record if unique_id == record.id else replace(record, id=unique_id)

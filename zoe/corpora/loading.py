@@ -1,85 +1,131 @@
-"""Open a corpus by its catalogue name or its path."""
+"""Open a corpus: by a catalogue name, a kept name, a path, or `hf:ID`."""
 
 import hashlib
-import os
-from collections import defaultdict
-from pathlib import Path
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
 
-from zoe.corpora.catalogue import CatalogueEntry, catalogue
+from zoe.corpora import imports
 from zoe.corpora.corpus import Corpus
-from zoe.corpora.formats import FORMATS, Reading, recognise
-from zoe.corpora.json_file import SPLIT_NAMES, JsonFile, open_json
+from zoe.corpora.files import hub
+from zoe.corpora.files.members import SPLIT_NAMES, Member, files_under
+from zoe.corpora.files.table import Table
+from zoe.corpora.official import FORMATS, canard, mutual
+from zoe.corpora.origin import Origin, Reference, locate, open_origin
+from zoe.corpora.reading import Hints, Reading
+from zoe.corpora.shapes import SHAPES
+from zoe.corpora.shapes.mapping import guess_mapping
+from zoe.corpora.shapes.rows import MappedTable
 from zoe.errors import InputError
+from zoe.wording import counts
+
+NO_HINTS = Hints()
 
 
-def load_corpus(reference: str | os.PathLike[str], *, split: str | None = None) -> Corpus:
-    entry, paths = _resolve(reference)
-    format_name, files, notes = _of_one_format(reference, [open_json(path, named) for path, named in paths])
-    reading: Reading = FORMATS[format_name].load()(files)
-    contents = [f"{file.split}:{file.digest}" for file in (*files, *reading.joined)]
-    corpus = Corpus(
-        name=entry.name if entry else Path(reference).expanduser().resolve().name,
-        format=format_name,
-        digest=hashlib.sha256(" ".join(sorted(contents)).encode()).hexdigest(),
-        has_dialogues=reading.has_dialogues,
-        read=reading.records,
-        entry=entry,
-        split=SPLIT_NAMES.get(split.lower(), split) if split else None,
-        synthetic=all(isinstance(file.content, dict) and file.content.get("synthetic") is True for file in files),
-        notes=notes,
-    )
-    splits = list(dict.fromkeys(file.split for file in files))
-    if corpus.split not in (None, *splits):
-        raise InputError(f"{corpus.name} has no split '{split}'. It has: {', '.join(splits)}.")
-    if next(corpus.examples(), None) is None:
-        reasons = ", ".join(f"{reason}: {count:,}" for reason, count in corpus.source.skipped.items())
-        raise InputError(f"{corpus.name} has no usable examples" + (f" ({reasons})." if reasons else "."))
+def load_corpus(reference: Reference, *, split: str | None = None, hints: Hints = NO_HINTS) -> Corpus:
+    """Read it through once, so that a broken file is refused here."""
+    if isinstance(reference, str) and (folder := imports.import_folder(reference)):
+        if hints != NO_HINTS:
+            raise InputError(f"{reference} keeps the columns that it was added with. To change them, add it again.")
+        corpus = imports.open_import(folder)
+    else:
+        corpus = read_origin(open_origin(reference), hints)
+    return checked(replace(corpus, split=SPLIT_NAMES.get(split.lower(), split.lower())) if split else corpus)
+
+
+def checked(corpus: Corpus) -> Corpus:
+    if corpus.split not in (None, *corpus.splits):
+        raise InputError(f"{corpus.name} has no split '{corpus.split}'. It has: {', '.join(corpus.splits)}.")
+    if not corpus.source.splits:
+        skipped = corpus.source.skipped
+        raise InputError(f"{corpus.name} has no usable records" + (f" ({counts(skipped)})." if skipped else "."))
     return corpus
 
 
-def fingerprint(reference: str) -> str:
-    """A digest of the files behind a reference, without parsing them. It serves as a cache key."""
-    digest = hashlib.sha256()
-    paths = [path for path, _ in _resolve(reference)[1]]
-    # If they are CANARD's, its records also depend on QuAC's files.
-    for path in (*paths, *catalogue()["quac"].files_near(paths[0].parent).values()):
-        if os.access(path, os.R_OK):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()
+def read_origin(origin: Origin, hints: Hints) -> Corpus:
+    if not (origin.official or origin.mutual_files):
+        return _from_tables(origin, hints)
+    if hints.columns:
+        raise InputError(f"{origin.name} is in an official format, which has no columns to map.")
+    if origin.mutual_files:
+        reading, members = mutual.read(origin.mutual_files)
+        return _corpus(origin, reading, members, format="MuTual")
+    if len(origin.official) > 1:
+        mixed = ", ".join(f"{same[0].member.name} is {FORMATS[name].label}" for name, same in origin.official.items())
+        raise InputError(f"{origin.name} mixes formats: {mixed}. Give one file, or a folder of one format.")
+    ((name, files),) = origin.official.items()
+    left_out = [f"{table.name} is not in the format of the other files, and was left out." for table in origin.tables]
+    return _corpus(
+        replace(origin, notes=origin.notes + left_out),
+        FORMATS[name].load()(files, hints),
+        [file.member for file in files],
+        format=FORMATS[name].label,
+        synthetic=all(isinstance(file.content, dict) and file.content.get("synthetic") is True for file in files),
+    )
 
 
-def _resolve(reference: str | os.PathLike[str]) -> tuple[CatalogueEntry | None, list[tuple[Path, str | None]]]:
-    if isinstance(reference, str) and (entry := catalogue().get(reference.lower())):
-        if not (found := entry.local_files()):
-            raise InputError(f"{entry.title} is not on this machine. {entry.how_to_get()}")
-        return entry, [(path, split) for split, path in found.items()]
-    path = Path(os.path.expanduser(reference))
-    if os.path.isfile(path):
-        return None, [(path, None)]
-    if not os.fspath(reference) or not os.path.isdir(path):
-        raise InputError(f"'{reference}' is neither a file, a folder nor a catalogue name ({', '.join(catalogue())}).")
-    inside = [file for file in sorted(path.glob("[!.]*")) if file.name.lower().endswith((".json", ".json.gz"))]
-    if not inside:
-        raise InputError(f"{path} holds no .json or .json.gz file.")
-    return None, [(file, None) for file in inside]
-
-
-def _of_one_format(
-    reference: str | os.PathLike[str], files: list[JsonFile]
-) -> tuple[str, list[JsonFile], tuple[str, ...]]:
-    by_format: dict[str, list[JsonFile]] = defaultdict(list)
-    notes = []
-    for file in files:
-        if name := recognise(file):
-            by_format[name].append(file)
+def _from_tables(origin: Origin, hints: Hints) -> Corpus:
+    mapped, shapes, refusals = [], {}, {}
+    for table in origin.tables:
+        try:
+            guess = guess_mapping(table, hints.columns)
+        except InputError as error:
+            refusals[table.name] = str(error)
+            continue
+        if guess.question:
+            refusals[table.name] = guess.question
         else:
-            notes.append(f"{file.path.name} is in no known format, and was left out.")
-    if "canard" in by_format:
-        by_format.pop("quac", None)  # its reader joins them
-    if not by_format:
-        known = ", ".join(known.label for known in FORMATS.values())
-        raise InputError(f"{reference} has no records in a format that ZOE reads ({known}).")
-    if len(by_format) > 1:
-        mixed = ", ".join(f"{same[0].path.name} is {FORMATS[name].label}" for name, same in by_format.items())
-        raise InputError(f"{reference} mixes formats: {mixed}. Give one file, or a folder of one format.")
-    return (*by_format.popitem(), tuple(notes))
+            mapped.append(MappedTable(table, guess.columns))
+            shapes[guess.shape] = table.name
+    # A file that names no split may be metadata. One that names a split is data, and must not go missing.
+    if blocking := [
+        table for table in origin.tables if table.name in refusals and (table.split != "all" or not mapped)
+    ]:
+        raise InputError(refusals[blocking[0].name])
+    if not mapped:
+        raise InputError(f"{origin.name} has no records.")
+    if len(shapes) > 1:
+        mixed = ", ".join(f"{name} has {SHAPES[shape].label.lower()}" for shape, name in shapes.items())
+        raise InputError(f"{origin.name} mixes shapes: {mixed}. Give one file, or a folder of one shape.")
+    shape = SHAPES[next(iter(shapes))]
+    left_out = [f"{name} was left out. {reason}" for name, reason in refusals.items()]
+    return _corpus(
+        replace(origin, notes=origin.notes + left_out),
+        shape.load()(mapped, hints),
+        [source.table for source in mapped],
+        choices=[repr((sorted(source.columns.items()), hints.assistant, hints.separator)) for source in mapped],
+        format=shape.label,
+        read_as={source.table.name: _described(source) for source in mapped},
+    )
+
+
+def _described(source: MappedTable) -> str:
+    return f"{source.table.kind_of_file}; " + ", ".join(f"{role}={column}" for role, column in source.columns.items())
+
+
+def _corpus(
+    origin: Origin, reading: Reading, files: Iterable[Member | Table], choices: Iterable[str] = (), **about: Any
+) -> Corpus:
+    contents = sorted(f"{file.split}:{file.digest}" for file in (*files, *reading.joined))
+    return Corpus(
+        name=origin.name,
+        digest=hashlib.sha256(" ".join([*contents, *choices]).encode()).hexdigest(),
+        profile=reading.profile,
+        read=reading.records,
+        entry=origin.entry,
+        known_partial=origin.lacks_files or (origin.entry is not None and reading.lacks_fields),
+        notes=(*origin.notes, *reading.notes),
+        **about,
+    )
+
+
+def fingerprint(reference: str) -> str:
+    """Changes whenever a file behind the reference does, without reading any. It serves as a cache key."""
+    if reference.startswith(hub.PREFIX):
+        return reference
+    path = imports.import_folder(reference) or locate(reference)[1]
+    # CANARD's records also depend on QuAC's files, and Doc2dial's on the file beside them.
+    folder = path if path.is_dir() else path.parent
+    related = [*canard.quac_paths(folder), *folder.glob("doc2dial_*")]
+    states = [(file, file.stat()) for file in (*files_under(path), *related)]
+    return repr([(str(file), state.st_size, state.st_mtime_ns, state.st_ctime_ns) for file, state in states])

@@ -50,6 +50,7 @@ class Plan:
             created=datetime.now().astimezone(),
             source=self.source,
             position=self.rule.name,
+            unit=self.rule.unit,
             splitter_version=SPLITTER_VERSION,
             split_rule=self.split.rule,
             test_digest=digest_of(self.split.test, self.rule),
@@ -64,7 +65,8 @@ def plan_training(corpus: Corpus, methods: Sequence[str], wanted: Settings) -> P
         raise InputError("Choose at least one method.")
     entries = [look_up(METHODS, method, "method") for method in methods]
     task = get_task(wanted.task)
-    rule = default_rule(corpus.has_dialogues)
+    _check_task(corpus, wanted.task)
+    rule = default_rule(corpus.profile)
     wanted = wanted.model_copy(update={"train_on": wanted.train_on or ("biased" if corpus.entry else "all")})
     split = make_split(list(corpus.examples()), wanted, rule, partial=corpus.source.partial)
 
@@ -105,7 +107,11 @@ def plan_training(corpus: Corpus, methods: Sequence[str], wanted: Settings) -> P
             method: START_UP_SECONDS + sum(stage_seconds(method, settings, prompts, cost).values())
             for method in methods
         },
-        notes=(*corpus.warnings, *_caveats(corpus, settings, split, rule), *_losses(encoder, settings, every_prompt)),
+        notes=(
+            *corpus.warnings,
+            *_caveats(corpus, settings, split, rule),
+            *_losses(encoder, settings, every_example, every_prompt),
+        ),
     )
 
 
@@ -125,6 +131,15 @@ def stage_seconds(
         seconds[stages.training(epoch)] = cost.training(lengths["train"], settings.batch_size)
         seconds[stages.validation(epoch)] = cost.generation(lengths["dev"])
     return {**seconds, stages.TESTING: cost.generation(lengths["test"])}
+
+
+def _check_task(corpus: Corpus, task: str) -> None:
+    if corpus.profile.task != task:
+        holds = {"dialogue": "dialogues", "labelled": "labelled texts"}.get(corpus.profile.kind)
+        raise InputError(
+            f"The task {task} needs documents with questions and answers, and {corpus.name} holds "
+            f"{holds or f'examples for {corpus.profile.task}'}, which ZOE can't train on."
+        )
 
 
 def _check_fit(settings: Settings, shape: ModelShape, device: Device, *, trains: bool) -> None:
@@ -166,13 +181,19 @@ def _caveats(corpus: Corpus, settings: Settings, split: Split, rule: PositionRul
     return notes
 
 
-def _losses(encoder: Encoder, settings: Settings, prompts: Sequence[Prompt]) -> list[str]:
+def _losses(
+    encoder: Encoder, settings: Settings, examples: Sequence[GroundedExample], prompts: Sequence[Prompt]
+) -> list[str]:
     """What the model doesn't get to see."""
     notes = []
     if cut := sum(prompt.evidence_cut for prompt in prompts):
         notes.append(
             f"The limit of {settings.max_input_tokens:,} tokens cuts the evidence of {cut:,} of "
             f"{len(prompts):,} examples ({cut / len(prompts):.1%}), which favours early positions."
+        )
+    if cut := sum(encoder.cuts_target(example.target) for example in examples):
+        notes.append(
+            f"The answer limit of {settings.max_new_tokens:,} tokens cuts {cut:,} of {len(examples):,} targets."
         )
     if (unknown := encoder.unknown_share(prompts)) >= 0.01:
         notes.append(

@@ -39,6 +39,9 @@ class Encoder:
         """A target that the limit cuts loses its end token too, so the model isn't taught to stop there."""
         return self._ids(self._tokenizer.encode(text, add_special_tokens=False))[: self._settings.max_new_tokens]
 
+    def cuts_target(self, text: str) -> bool:
+        return len(self._tokenizer.encode(text)) > self._settings.max_new_tokens
+
     def decode(self, ids: Sequence[int], *, special_tokens: bool = False) -> str:
         text: str = self._tokenizer.decode(list(ids), skip_special_tokens=not special_tokens)
         return text.strip()

@@ -54,6 +54,11 @@ def _test_set(run: Run) -> str:
     return f"{run.spec.source.name}, {settings.test_size} test examples, split seed {settings.split_seed}"
 
 
+def non_biased_groups(run: Run) -> int:
+    rule = RULES[run.spec.position]
+    return len({example.group for example in run.examples("test") if not rule.is_biased(example)})
+
+
 def gap_difference(run: Run, baseline: Run) -> Figure:
     cases, biased = cases_of(run), RULES[run.spec.position].biased
     return bootstrap.contrast(
@@ -69,7 +74,7 @@ def _compare(run: Run, baseline: Run, names: dict[Run, str]) -> Finding:
     differences = [case.score - other.score for case, other in pairs]
     figures = {f"{subset}_difference": figure for subset, figure in subset_means(differences, cases, rule).items()}
     figures["gap_difference"] = gap_difference(run, baseline)
-    groups = len({case.example.group for case in cases if case.position not in rule.biased})
+    groups = non_biased_groups(run)
     verdict = comparison_verdict(figures["non_biased_difference"]) if groups >= MIN_GROUPS_FOR_VERDICT else None
     opening = _PHRASES[verdict] if verdict else "There is too little data to judge {run} against {baseline}"
     return Finding(
@@ -83,6 +88,7 @@ def _compare(run: Run, baseline: Run, names: dict[Run, str]) -> Finding:
             "run_label": names[run],
             "baseline_label": names[baseline],
             "position": rule.name,
+            "unit": run.spec.unit,
             "metric": metric_label(run),
         },
         summary=(

@@ -13,23 +13,27 @@ from filelock import FileLock
 from zoe.errors import InputError, RunError
 from zoe.experiments.plan import Plan
 from zoe.runs import worker
-from zoe.store.library import own_runs, runs_folder
+from zoe.store.library import by_submission, runs_folder, statuses
 from zoe.store.paths import home
 from zoe.store.run import ACTIVE, RESUMABLE, Run
 from zoe.store.spec import RunSpec
 
 
 def submit(plan: Plan, *, name: str | None = None) -> list[Run]:
-    """Queue one run for each method. An equal run that is already waiting or running is returned instead."""
+    """Queue one run for each method. If the same submission is still waiting or running, return its runs."""
     submission = f"{datetime.now():%Y%m%d-%H%M}-{secrets.token_hex(2)}"
     name = " ".join((name or "").split()) or plan.source.name
-    runs = []
+    specs = [plan.spec(method, name=name, submission=submission) for method in plan.methods]
     with FileLock(home() / "queue.lock"):
-        active = [run for run in own_runs() if run.state in ACTIVE]
-        for method in plan.methods:
-            spec = plan.spec(method, name=name, submission=submission)
-            twin = next((run for run in active if _identity(run.spec) == _identity(spec)), None)
-            runs.append(twin or Run.create(runs_folder() / f"{submission}-{method}", spec, plan.split.parts()))
+        active = by_submission(run for run, status in statuses() if status.state in ACTIVE)
+        wanted = list(map(_identity, specs))
+        twins = next((runs for runs in active if [_identity(run.spec) for run in runs] == wanted), None)
+        runs = twins or [
+            Run.create(
+                runs_folder() / f"{submission}-{spec.method}", spec, plan.split.parts(), worker.launch_settings()
+            )
+            for spec in specs
+        ]
     worker.wake()
     return runs
 
@@ -60,6 +64,9 @@ def resume(run: Run) -> None:
         raise InputError(f"Run {run.id} is {state}, so there is nothing to resume.")
     if run.folder.parent != runs_folder():
         raise InputError(f"The queue takes only runs in {runs_folder()}. Use `python -m zoe.execute {run.folder}`.")
+    # The number of threads decides how sums round, so it stays. The GPU may be another one by now.
+    threads = {name: value for name, value in run.note("launch").items() if name == "OMP_NUM_THREADS"}
+    run.write_note("launch", worker.launch_settings() | threads)
     run.move_to("queued", only_from=("running", *RESUMABLE) if state == "interrupted" else RESUMABLE)
     worker.wake()
 
@@ -79,7 +86,7 @@ def delete(run: Run) -> None:
 def wait(runs: Sequence[Run], on_tick: Callable[[], None] = lambda: None) -> None:
     """Return once none of the runs is queued or running."""
     woken = time.monotonic()
-    while any(run.state in ACTIVE for run in runs):
+    while any(run.folder.exists() and run.state in ACTIVE for run in runs):
         on_tick()
         time.sleep(0.3)
         if time.monotonic() - woken > 10:  # in case the worker was killed
@@ -90,6 +97,8 @@ def wait(runs: Sequence[Run], on_tick: Callable[[], None] = lambda: None) -> Non
 
 def require_done(runs: Sequence[Run]) -> None:
     for run in runs:
+        if not run.folder.exists():
+            raise RunError(f"Run {run.id} was deleted.")
         if (status := run.status()).state != "done":
             outcome = "failed" if status.state == "failed" else f"was {status.state}"
             raise RunError(f"Run {run.id} {outcome}. {status.error or ''}".strip())

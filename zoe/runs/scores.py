@@ -68,7 +68,13 @@ def score_run(run: Run) -> Finding:
         status="ok",
         verdict=None,
         source=spec.source,
-        settings={"run": run.id, "method": spec.method, "position": rule.name, **spec.settings.model_dump()},
+        settings={
+            "run": run.id,
+            "method": spec.method,
+            "position": rule.name,
+            "unit": spec.unit,
+            **spec.settings.model_dump(),
+        },
         summary=(
             f"{method_label(run)} scores {figures['biased'].score()} on the biased test examples and "
             f"{figures['non_biased'].score()} on the others, in {metric_label(run)}."

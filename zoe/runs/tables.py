@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from zoe.finding import Finding, Row
 from zoe.methods import METHODS
-from zoe.runs.comparison import gap_difference, labels
-from zoe.stats.verdicts import above_zero
+from zoe.runs.comparison import gap_difference, labels, non_biased_groups
+from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, above_zero
 from zoe.store.run import Run
 
 
@@ -36,7 +36,7 @@ def difference_table(comparisons: Sequence[Finding]) -> list[Row]:
             "Overall": finding.figures["overall_difference"].difference(),
             "Biased": finding.figures["biased_difference"].difference(),
             "Non-biased": finding.figures["non_biased_difference"].difference(),
-            "Verdict": (finding.verdict or finding.status).replace("_", " "),
+            "Verdict (non-biased)": (finding.verdict or finding.status).replace("_", " "),
         }
         for finding in comparisons
     ]
@@ -47,7 +47,7 @@ def right_unit_table(runs: Sequence[Run], findings: Sequence[Finding]) -> list[R
     names = labels(runs)
     return [
         {
-            "Answers from the right sentence": names[run],
+            f"Answers from the right {run.spec.unit}": names[run],
             "Biased": finding.figures["right_unit_biased"].percent(),
             "Non-biased": finding.figures["right_unit_non_biased"].percent(),
         }
@@ -62,6 +62,8 @@ def reading_of_gaps(runs: Sequence[Run]) -> str:
     )
     if (untuned := _untuned(runs)) is None:
         return f"{opening} Add a BASE run to see how much of it training caused."
+    if non_biased_groups(untuned) < MIN_GROUPS_FOR_VERDICT:
+        return f"{opening} There are too few test documents to judge it against BASE's."
     names = labels(runs)
     if wider := [names[run] for run in runs if run is not untuned and above_zero(gap_difference(run, untuned))]:
         return f"{opening} It is wider than BASE's for {' and '.join(wider)}, a sign that training taught the bias."

@@ -5,15 +5,23 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from zoe.errors import InputError
-from zoe.store.library import own_runs
+from zoe.store.library import statuses
 from zoe.store.paths import PACKAGE, home
 from zoe.store.run import Run
+
+# A worker serves everyone who submits while it lives, so each run carries its own. No token is among them.
+_LAUNCH_VARIABLES = ("CUDA_VISIBLE_DEVICES", "OMP_NUM_THREADS", "HF_HOME", "HF_HUB_CACHE")
+
+
+def launch_settings() -> dict[str, str | None]:
+    return {name: os.environ.get(name) for name in _LAUNCH_VARIABLES}
 
 
 def wake() -> None:
@@ -24,7 +32,7 @@ def wake() -> None:
         _lock().acquire(timeout=0.2).lock.release()
     except Timeout:
         return
-    worker = _start(["zoe.runs.worker"], home() / "worker.log")
+    worker = _start(["zoe.runs.worker"], home() / "worker.log", {})
     threading.Thread(target=worker.wait, daemon=True).start()  # or it would linger as a zombie
 
 
@@ -44,17 +52,17 @@ def _lock() -> FileLock:
 
 
 def _next_run() -> Run | None:
-    queued = [(status.since, run.id, run) for run in own_runs() if (status := run.status()).state == "queued"]
+    queued = [(status.since, run.id, run) for run, status in statuses() if status.state == "queued"]
     return min(queued)[-1] if queued else None
 
 
 def _execute(run: Run) -> None:
-    if any(other.state == "running" for other in own_runs()):  # it outlived the last worker
+    if any(status.state == "running" for _, status in statuses()):  # it outlived the last worker
         time.sleep(1)
         return
     try:
         queued_since = run.status().since
-        process = _start(["zoe.execute", str(run.folder), "--only-if-queued"], run.log_file)
+        process = _start(["zoe.execute", str(run.folder), "--only-if-queued"], run.log_file, _launch_of(run))
         code = process.wait()
         if code < 0 and run.status().state == "interrupted":
             cause = f"Its process was ended by signal {-code}. If nobody did that, the machine ran out of memory."
@@ -67,16 +75,23 @@ def _execute(run: Run) -> None:
             raise
 
 
-def _start(module_and_arguments: list[str], log: Path) -> subprocess.Popen[bytes]:
+def _launch_of(run: Run) -> dict[str, str | None]:
+    with suppress(InputError):
+        return {name: value for name, value in run.note("launch").items() if name in _LAUNCH_VARIABLES}
+    return {}
+
+
+def _start(module_and_arguments: list[str], log: Path, launch: dict[str, str | None]) -> subprocess.Popen[bytes]:
     """Start a process that outlives this one. It logs to a file, since a pipe would fill or close."""
     detached: dict[str, Any] = {"start_new_session": True}
     if sys.platform == "win32":
         detached = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
+    environment = {**os.environ, **launch, "ZOE_HOME": str(home())}
     with log.open("ab") as output:
         return subprocess.Popen(
             [sys.executable, "-m", *module_and_arguments],
             cwd=PACKAGE.parent,
-            env={**os.environ, "ZOE_HOME": str(home())},
+            env={name: value for name, value in environment.items() if value is not None},
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,

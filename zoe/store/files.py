@@ -25,15 +25,22 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 
 @contextmanager
-def folder_written_aside(path: Path) -> Iterator[Path]:
-    """Yield an empty hidden folder, which takes the place of `path` once it is complete."""
+def folder_written_aside(path: Path, *, keep_others: bool = False) -> Iterator[Path]:
+    """Yield an empty hidden folder, which takes the place of `path` once it is complete.
+
+    With `keep_others`, a folder that is already there stays, and receives the new files.
+    """
     aside = path.with_name(f".{path.name}.partial")
     shutil.rmtree(aside, ignore_errors=True)
     aside.mkdir(parents=True)
     try:
         yield aside
-        shutil.rmtree(path, ignore_errors=True)
-        aside.replace(path)
+        if keep_others and path.exists():
+            for file in list(aside.iterdir()):
+                file.replace(path / file.name)
+        else:
+            shutil.rmtree(path, ignore_errors=True)
+            aside.replace(path)
     finally:
         shutil.rmtree(aside, ignore_errors=True)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from zoe.errors import InputError
 from zoe.store.paths import bundled, home
-from zoe.store.run import Run
+from zoe.store.run import Run, Status
 
 
 def runs_folder() -> Path:
@@ -14,6 +14,11 @@ def runs_folder() -> Path:
 
 def own_runs() -> list[Run]:
     """The readable runs, oldest first."""
+    return [run for run, _ in statuses()]
+
+
+def statuses() -> list[tuple[Run, Status]]:
+    """The same, each with its status, which a second look might not find: a run can be deleted at any moment."""
     return _scan(runs_folder())[0]
 
 
@@ -23,7 +28,7 @@ def unreadable_runs() -> list[str]:
 
 
 def example_runs() -> list[Run]:
-    return _scan(bundled("data") / "example-runs")[0]
+    return [run for run, _ in _scan(bundled("data") / "example-runs")[0]]
 
 
 def by_submission(runs: Iterable[Run]) -> list[list[Run]]:
@@ -55,14 +60,11 @@ def _folders(parent: Path) -> list[Run]:
     return [Run(folder) for folder in sorted(parent.glob("[!.]*")) if folder.is_dir()]
 
 
-def _scan(parent: Path) -> tuple[list[Run], list[str]]:
+def _scan(parent: Path) -> tuple[list[tuple[Run, Status]], list[str]]:
     dated, problems = [], []
     for run in _folders(parent):
         try:
-            created = run.spec.created
-            run.status()
+            dated.append((run.spec.created, run.id, (run, run.status())))
         except InputError as error:
             problems.append(str(error))
-        else:
-            dated.append((created, run.id, run))
-    return [run for *_, run in sorted(dated)], problems
+    return [found for *_, found in sorted(dated)], problems

@@ -60,13 +60,21 @@ class Run:
         return hash(self.folder)
 
     @classmethod
-    def create(cls, folder: Path, spec: RunSpec, records: Mapping[str, Sequence[GroundedExample]]) -> "Run":
+    def create(
+        cls,
+        folder: Path,
+        spec: RunSpec,
+        records: Mapping[str, Sequence[GroundedExample]],
+        launch: Mapping[str, str | None] | None = None,
+    ) -> "Run":
         """Write a queued run. Its folder appears whole or not at all."""
         with files.folder_written_aside(folder) as aside:
             files.write_json(aside / "spec.json", spec.model_dump(mode="json"))
             for split, examples in records.items():
                 rows = _EXAMPLES.dump_python(list(examples), mode="json")
                 files.write_rows(aside / "records" / f"{split}.jsonl.gz", rows)
+            if launch:
+                cls(aside).write_note("launch", launch)
             cls(aside)._write_status(Status(state="queued", since=spec.created))
         return cls(folder)
 
@@ -125,7 +133,7 @@ class Run:
         files.write_rows(self.folder / f"{table}.jsonl", rows)
 
     def note(self, name: str) -> dict[str, Any]:
-        """`environment`, `alignment` or `progress`; empty until the run writes it."""
+        """`launch`, `environment`, `alignment` or `progress`; empty until the run writes it."""
         with self._reading(f"{name}.json") as path:
             return files.read_json(path) if path.exists() else {}
 

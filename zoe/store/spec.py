@@ -67,6 +67,7 @@ class RunSpec(Frozen):
     example: bool = False
     source: Source
     position: Literal["relative", "lead"]
+    unit: str = "sentence"
     splitter_version: int
     split_rule: str
     test_digest: str

@@ -15,7 +15,7 @@ def _preamble(example: GroundedExample, history_turns: int) -> str:
     history = "".join(
         f" Earlier question: {turn.question} Earlier answer: {turn.answer or 'unknown'}" for turn in recent
     )
-    return f"{INSTRUCTION}{history} Question: {example.question} Passage: "
+    return f"{example.instruction or INSTRUCTION}{history} Question: {example.question} Passage: "
 
 
 def _dev_score(predictions: Sequence[str], examples: Sequence[GroundedExample]) -> float:

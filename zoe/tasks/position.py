@@ -1,18 +1,29 @@
 """Where an example's evidence sits, and which positions count as biased."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from zoe.corpora.reading import Profile
+from zoe.finding import Finding
 from zoe.records import GroundedExample
+from zoe.registry import look_up
 
 
 @dataclass(frozen=True)
 class PositionRule:
     name: Literal["relative", "lead"]
     biased: tuple[int, ...]
-    biased_in_words: str
-    axis_title: str
     shown: tuple[int, int]  # score charts pool the positions from each end outwards
+    unit: str = "sentence"
+
+    @property
+    def biased_in_words(self) -> str:
+        unit = self.unit
+        return f"in the first {unit}" if self.name == "lead" else f"in the previous answer's {unit} or the next one"
+
+    @property
+    def axis_title(self) -> str:
+        return f"{self.unit.capitalize()}s from the {'start' if self.name == 'lead' else 'previous answer'}"
 
     def anchor(self, example: GroundedExample) -> int:
         """The unit that positions are measured from."""
@@ -40,16 +51,18 @@ class PositionRule:
         return f"{sign}{position_bin}".replace("-", "−")
 
 
-RELATIVE = PositionRule(
-    "relative",
-    (0, 1),
-    "in the previous answer's sentence or the next one",
-    "Sentences from the previous answer",
-    (-3, 6),
-)
-LEAD = PositionRule("lead", (0,), "in the first sentence", "Sentences from the start", (0, 5))
+RELATIVE = PositionRule("relative", (0, 1), (-3, 6))
+LEAD = PositionRule("lead", (0,), (0, 5))
 RULES: dict[str, PositionRule] = {rule.name: rule for rule in (RELATIVE, LEAD)}
 
 
-def default_rule(has_dialogues: bool) -> PositionRule:
-    return RELATIVE if has_dialogues else LEAD
+def position_rule(name: str, unit: str) -> PositionRule:
+    return replace(look_up(RULES, name, "kind of position"), unit=unit)
+
+
+def default_rule(profile: Profile) -> PositionRule:
+    return position_rule("relative" if profile.has_dialogues else "lead", profile.unit)
+
+
+def rule_of(finding: Finding) -> PositionRule:
+    return position_rule(finding.settings["position"], finding.settings["unit"])

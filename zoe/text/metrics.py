@@ -11,7 +11,10 @@ ROUGE_L_NAME = "ROUGE-L (F1, Unicode words)"
 
 
 def rouge_l(prediction: str, reference: str) -> float:
-    predicted, expected = words(prediction), words(reference)
+    return rouge_l_of_words(words(prediction), words(reference))
+
+
+def rouge_l_of_words(predicted: Sequence[str], expected: Sequence[str]) -> float:
     return _f1(LCSseq.similarity(predicted, expected), predicted, expected)
 
 

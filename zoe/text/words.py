@@ -1,5 +1,6 @@
 """Words, as every metric counts them."""
 
+import re
 import unicodedata
 
 import regex
@@ -7,8 +8,11 @@ import regex
 # Scripts that are written without spaces count one character as one word.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _WORD = regex.compile(rf"[[{_UNSPACED}]&&\p{{L}}]\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+", regex.V1)
+_ASCII_WORD = re.compile("[a-z0-9]+")
 
 
 def words(text: str) -> list[str]:
     """Lower-cased runs of letters and digits. On ASCII, these are rouge-score's tokens."""
+    if text.isascii():  # several times faster, and the same
+        return _ASCII_WORD.findall(text.lower())
     return _WORD.findall(unicodedata.normalize("NFKC", text).lower())

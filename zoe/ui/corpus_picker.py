@@ -4,6 +4,7 @@ import streamlit as st
 
 from zoe.corpora.catalogue import catalogue
 from zoe.corpora.corpus import Corpus
+from zoe.corpora.imports import import_names
 from zoe.corpora.loading import fingerprint, load_corpus
 from zoe.ui.frame import explained
 from zoe.ui.text import small
@@ -14,19 +15,23 @@ def chosen_corpus(*, stop: bool = True) -> Corpus | None:
     """Draw the sidebar's picker and open its corpus, or say why that can't be done."""
     reference = st.sidebar.selectbox(
         "Corpus",
-        list(catalogue()),
+        [*catalogue(), *import_names()],
         key="corpus",
         bind="query-params",
         accept_new_options=True,
         help="Pick a corpus, or type the path of a file or folder and press Enter.",
     )
     with explained(stop=stop):
-        reference = str(reference).strip().strip("\"'")  # file managers copy paths with quotes
+        reference = typed_reference(str(reference))
         corpus = _open(reference, fingerprint(reference))
         with st.sidebar:
-            small(f"{corpus_label(corpus.source)}: {sum(corpus.source.splits.values()):,} examples")
+            small(f"{corpus_label(corpus.source)}: {sum(corpus.source.splits.values()):,} usable records")
         return corpus
     return None
+
+
+def typed_reference(typed: str) -> str:
+    return typed.strip().strip("\"'")  # file managers copy paths with quotes
 
 
 def required_corpus() -> Corpus:

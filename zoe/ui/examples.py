@@ -15,8 +15,6 @@ from zoe.ui.text import tag
 
 T = TypeVar("T")
 
-PAGE_SIZE = 5
-
 
 @dataclass(frozen=True)
 class Answer:
@@ -29,10 +27,10 @@ class Answer:
     unit: int | None
 
 
-def one_page(items: Sequence[T], *, key: str) -> Sequence[T]:
-    pages = ceil(len(items) / PAGE_SIZE)
+def one_page(items: Sequence[T], *, key: str, size: int = 5) -> Sequence[T]:
+    pages = ceil(len(items) / size)
     page = st.pagination(pages, key=f"page-{key}") if pages > 1 else 1
-    return items[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
+    return items[(page - 1) * size : page * size]
 
 
 def example_card(example: GroundedExample, caption: str, answers: Sequence[Answer] = ()) -> None:
@@ -41,7 +39,8 @@ def example_card(example: GroundedExample, caption: str, answers: Sequence[Answe
         f'<p class="zoe-small">Before: {escape(turn.question)} — {escape(turn.answer or "(no answer)")}</p>'
         for turn in example.history[-1:]
     ]
-    lines.append(f'<p class="zoe-question" dir="auto">{escape(example.question)}</p>')
+    if example.question:
+        lines.append(f'<p class="zoe-question" dir="auto">{escape(example.question)}</p>')
     lines.append(f"<p>{tag('Target', TRUE)}{escape(example.target)}</p>")
     for answer in answers:
         note = f"ROUGE-L {answer.score:.2f}" + ", unlocated" * (answer.unit is None)

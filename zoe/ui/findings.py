@@ -5,6 +5,7 @@ import streamlit as st
 from zoe import api
 from zoe.corpora.corpus import Corpus
 from zoe.finding import Finding
+from zoe.stats.verdicts import comparison_verdict
 from zoe.ui.text import Tone, callout
 
 _VERDICTS: dict[str, tuple[str, Tone]] = {
@@ -23,6 +24,17 @@ _VERDICTS: dict[str, tuple[str, Tone]] = {
 
 def verdict(finding: Finding, subject: str) -> None:
     title, tone = _VERDICTS[finding.verdict or finding.status]
+    callout(finding.summary, tone=tone, title=f"{subject}: {title.lower()}")
+
+
+def comparison_verdicts(finding: Finding) -> None:
+    """The verdict is on the non-biased examples, so a loss overall must not hide behind it."""
+    subject = f"{finding.settings['run_label']} against {finding.settings['baseline_label']}"
+    title, tone = _VERDICTS[finding.verdict or finding.status]
+    if finding.verdict:
+        overall = comparison_verdict(finding.figures["overall_difference"])
+        title += f" on non-biased examples, {_VERDICTS[overall][0]} overall"
+        tone = "warning" if overall == "worse" and tone != "bad" else tone
     callout(finding.summary, tone=tone, title=f"{subject}: {title.lower()}")
 
 

@@ -42,7 +42,7 @@ def browse_positions(corpus: Corpus, finding: Finding) -> None:
         width=360,
     )
     for example in corpus.look_up(one_page(bars[chosen]["examples"], key=f"{key}-{chosen}")):
-        place = f"sentence {example.evidence_unit + 1} of {len(example.units)}"
+        place = f"{corpus.profile.unit} {example.evidence_unit + 1} of {len(example.units)}"
         example_card(example, f"{example.id} · {place}" + " · inferred" * example.evidence_inferred)
 
 

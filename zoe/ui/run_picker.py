@@ -4,14 +4,16 @@ import streamlit as st
 
 from zoe.runs import describe
 from zoe.runs.scores import method_label
-from zoe.store.library import by_submission, example_runs, own_runs
+from zoe.store.library import by_submission, example_runs, statuses
 from zoe.store.run import Run
 from zoe.ui.text import callout
 
 
 def chosen_runs() -> list[Run]:
     """Those that the link names, else the latest that were launched together, else the example runs."""
-    finished = {run.id: run for run in (*example_runs(), *own_runs()) if run.state == "done"}
+    finished = {
+        run.id: run for run in (*example_runs(), *(run for run, status in statuses() if status.state == "done"))
+    }
     linked = st.query_params.get_all("run")
     if gone := [run_id for run_id in linked if run_id not in finished]:
         callout(f"This link names runs that are gone or not finished: {', '.join(gone)}.", tone="warning")

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from zoe.corpora.formats import Reading
+from zoe.corpora.files.json_file import JsonFile, Shape, Text
 from zoe.corpora.grounding import Question, ground
-from zoe.corpora.json_file import JsonFile, Shape, Text
+from zoe.corpora.reading import Hints, Profile, Reading
 from zoe.records import GroundedExample, Skipped
 
 
@@ -48,12 +48,12 @@ def to_question(entry: QuestionEntry, answers: Sequence[Answer], default_id: str
         id=entry.id or default_id,
         text=entry.question or "",
         references=tuple(answer.text for answer in answers),
-        evidence_text=answers[0].text if answers else "",
+        evidence_text=answers[0].text if answers and answers[0].answer_start is not None else "",
         evidence_start=answers[0].answer_start if answers else None,
     )
 
 
-def read(files: Sequence[JsonFile]) -> Reading:
+def read(files: Sequence[JsonFile], hints: Hints) -> Reading:
     parsed = [(file.split, *item) for file in files for item in paragraphs_of(file, "SQuAD-style JSON")]
 
     def records() -> Iterator[GroundedExample | Skipped]:
@@ -64,4 +64,4 @@ def read(files: Sequence[JsonFile]) -> Reading:
             )
             yield from ground(paragraph.context, questions, split=split, dialogue=None)
 
-    return Reading(records, has_dialogues=False)
+    return Reading(records, Profile("grounded", "cqa"))

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from zoe.corpora.formats import Reading
+from zoe.corpora.files.json_file import JsonFile, Shape, Text
 from zoe.corpora.grounding import Question, ground
-from zoe.corpora.json_file import JsonFile, Shape, Text
+from zoe.corpora.reading import Hints, Profile, Reading
 from zoe.errors import InputError
 from zoe.records import GroundedExample, Skipped
 
@@ -37,13 +37,13 @@ class CoqaFile(Shape):
     data: list[Story]
 
 
-def read(files: Sequence[JsonFile]) -> Reading:
+def read(files: Sequence[JsonFile], hints: Hints) -> Reading:
     stories = []
     for file in files:
         for index, story in enumerate(file.parse(CoqaFile, "CoQA").data):
             if len(story.questions) != len(story.answers):
                 raise InputError(
-                    f"{file.path.name} looks like CoQA, but data[{index}] has {len(story.questions)} questions "
+                    f"{file.member.name} looks like CoQA, but data[{index}] has {len(story.questions)} questions "
                     f"and {len(story.answers)} answers."
                 )
             stories.append((file.split, story.id or f"{file.split}-d{index}", story))
@@ -53,7 +53,7 @@ def read(files: Sequence[JsonFile]) -> Reading:
             questions = (_question(story, story_id, turn) for turn in range(len(story.questions)))
             yield from ground(story.story, questions, split=split, dialogue=story_id)
 
-    return Reading(records, has_dialogues=True)
+    return Reading(records, Profile("grounded", "cqa", has_dialogues=True))
 
 
 def _question(story: Story, story_id: str, turn: int) -> Question:

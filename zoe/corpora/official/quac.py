@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from zoe.corpora.formats import Reading
+from zoe.corpora.files.json_file import JsonFile
 from zoe.corpora.grounding import Question, ground
-from zoe.corpora.json_file import JsonFile
-from zoe.corpora.squad import QuestionEntry, paragraphs_of, to_question
+from zoe.corpora.official.squad import QuestionEntry, paragraphs_of, to_question
+from zoe.corpora.reading import Hints, Profile, Reading
 from zoe.records import GroundedExample, Skipped
 
 NO_ANSWER = "CANNOTANSWER"
@@ -38,11 +38,11 @@ def _question(entry: QuestionEntry, default_id: str) -> Question:
     return to_question(entry, [answer for answer in answers if answered and answer.text != NO_ANSWER], default_id)
 
 
-def read(files: Sequence[JsonFile]) -> Reading:
+def read(files: Sequence[JsonFile], hints: Hints) -> Reading:
     dialogues = [dialogue for file in files for dialogue in dialogues_of(file)]
 
     def records() -> Iterator[GroundedExample | Skipped]:
         for dialogue in dialogues:
             yield from ground(dialogue.passage, dialogue.questions, split=dialogue.split, dialogue=dialogue.id)
 
-    return Reading(records, has_dialogues=True)
+    return Reading(records, Profile("grounded", "cqa", has_dialogues=True))

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from zoe.corpora import quac
 from zoe.corpora.catalogue import catalogue
 from zoe.corpora.corpus import DUPLICATE, NO_PASSAGE
-from zoe.corpora.formats import Reading
+from zoe.corpora.files.json_file import JsonFile, Shape, Text, open_json
+from zoe.corpora.files.members import members_of
 from zoe.corpora.grounding import ground
-from zoe.corpora.json_file import JsonFile, Shape, Text, open_json
+from zoe.corpora.official import quac
+from zoe.corpora.reading import Hints, Profile, Reading
 from zoe.errors import InputError
 from zoe.records import GroundedExample, Skipped
 from zoe.text.words import words
@@ -29,12 +30,12 @@ class Rewrite(Shape):
         return f"{self.QuAC_dialog_id}_q#{self.Question_no - 1}"
 
 
-def read(files: Sequence[JsonFile]) -> Reading:
+def read(files: Sequence[JsonFile], hints: Hints) -> Reading:
     rewrites: dict[tuple[str, str], list[Rewrite]] = defaultdict(list)
     for file in files:
         for row in file.parse(list[Rewrite], "CANARD"):
             rewrites[file.split, row.QuAC_dialog_id].append(row)
-    quac_files = [open_json(path) for path in _find_quac(files[0].path.parent)]
+    quac_files = _open_quac(files[0].member.path.parent)
     dialogues = {dialogue.id: dialogue for file in quac_files for dialogue in quac.dialogues_of(file)}
 
     def records() -> Iterator[GroundedExample | Skipped]:
@@ -44,15 +45,23 @@ def read(files: Sequence[JsonFile]) -> Reading:
             else:
                 yield from (Skipped(row.id, split, NO_PASSAGE) for row in rows)
 
-    return Reading(records, has_dialogues=True, joined=quac_files)
+    return Reading(records, Profile("grounded", "cqa", has_dialogues=True), joined=[file.member for file in quac_files])
 
 
-def _find_quac(folder: Path) -> list[Path]:
+def quac_paths(folder: Path) -> list[Path]:
+    """QuAC's files in a folder, else in a sibling called `quac`, else where the catalogue has them."""
     entry = catalogue()["quac"]
-    found = entry.files_near(folder)
-    if not found:
-        raise InputError(f"CANARD has no passages of its own, and needs QuAC's. {entry.how_to_get()}")
-    return list(found.values())
+    names = [part.patterns[0] + packing for part in entry.parts for packing in ("", ".gz")]
+    for place in filter(None, (folder, folder.parent / "quac", entry.local_folder())):
+        if found := [place / name for name in names if (place / name).is_file()]:
+            return found
+    return []
+
+
+def _open_quac(folder: Path) -> list[JsonFile]:
+    if not (paths := quac_paths(folder)):
+        raise InputError(f"CANARD has no passages of its own, and needs QuAC's. {catalogue()['quac'].how_to_get()}")
+    return [open_json(member) for path in paths for member in members_of(path)]
 
 
 def _join(rows: Sequence[Rewrite], dialogue: quac.Dialogue, split: str) -> Iterator[GroundedExample | Skipped]:
@@ -60,7 +69,9 @@ def _join(rows: Sequence[Rewrite], dialogue: quac.Dialogue, split: str) -> Itera
     joined: set[int] = set()
     for row in rows:
         # CANARD's numbering slips where it left a turn out, so the text decides and the number breaks ties.
-        same_text = [turn for turn, asked in enumerate(dialogue.questions) if words(asked.text) == words(row.Question)]
+        same_text = [
+            turn for turn, asked in enumerate(dialogue.questions) if words(asked.text or "") == words(row.Question)
+        ]
         distances = {turn: abs(turn + 1 - row.Question_no) for turn in same_text if turn not in joined}
         if not distances:
             yield Skipped(row.id, split, DUPLICATE if same_text else NO_TURN)

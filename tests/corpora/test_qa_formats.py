@@ -68,7 +68,7 @@ def test_coqar_takes_a_rewrite_and_a_rationale_that_starts_with_a_space(tmp_path
     }
     corpus = zoe.load(write(tmp_path / "mine.json", {"data": [story]}))
     (example,) = corpus.examples()
-    assert (corpus.format, example.id, example.question) == ("coqar", "7_q#0", "Is Beta second?")
+    assert (corpus.format, example.id, example.question) == ("CoQAR", "7_q#0", "Is Beta second?")
     assert (example.references, evidence_of(example), example.evidence_unit) == (("yes", "Yes, it is"), "Beta", 1)
 
 
@@ -102,6 +102,7 @@ def test_repeated_ids_lose_no_example(tmp_path):
     [
         ("mine.json", lambda text: text.encode("utf-8-sig")),
         ("mine.json", lambda text: text.encode("utf-16")),
+        ("mine.json", lambda text: text.encode("cp1252")),
         ("MINE.JSON", lambda text: text.replace("\n", "\r\n").encode()),
         ("mine.json.gz", lambda text: gzip.compress(text.encode())),
         ("mine.txt", lambda text: text.replace(": 16", ': "16"').encode()),
@@ -117,13 +118,12 @@ def test_a_file_as_people_save_it_reads_the_same(tmp_path, name, save):
     ("content", "message"),
     [
         (b"", "is empty"),
-        (b"a,b\n1,2", "not valid JSON.*line 1"),
-        (b'{"a": "\xe9"}', "Save it as UTF-8"),
-        (b"[" * 100_000, "nests too deeply"),
-        (b'{"a": 1}', "no records in a format that ZOE reads"),
+        (b'{"data": [\n\n1,,]}', "line 3: not valid JSON"),
+        (b"[" * 100_000, "nests deeper than the limit"),
+        (b'{"a": 1}', "--column text=NAME"),
         (b'{"data": [{"paragraphs": [{"qas": []}]}]}', r"data\[0\]\.paragraphs\[0\]\.context is missing"),
         (b'{"data": [{"story": "A.", "questions": [{"input_text": "?"}], "answers": []}]}', "1 questions and 0"),
-        (json.dumps(squad("A.", {"text": "B", "answer_start": 0})).encode(), "no usable examples.*not in the document"),
+        (json.dumps(squad("A.", {"text": "B", "answer_start": 0})).encode(), "no usable records.*not in the document"),
     ],
     ids=lambda value: value[:20],
 )
@@ -183,10 +183,10 @@ def test_a_missing_corpus_says_which_files_to_put_where(home):
 )
 def test_real_corpora_open_by_name_and_by_path(corpora, name, records, splits):
     corpus = zoe.load(name)
-    assert (corpus.format, corpus.source.records, corpus.source.splits) == (name, records, splits)
+    assert (corpus.format.lower(), corpus.source.records, corpus.source.splits) == (name, records, splits)
     assert corpus.source.partial
-    split, path = next(iter(corpus.entry.local_files().items()))
-    assert list(zoe.load(path).records()) == list(zoe.load(name, split=split).records())
+    member = corpus.entry.members_in(corpora / name)[0][0]
+    assert list(zoe.load(member.path).records()) == list(zoe.load(name, split=member.split).records())
 
 
 def test_the_demo_corpus_is_what_its_script_writes(tmp_path):

@@ -1,0 +1,128 @@
+"""JSON and JSON Lines, and the checks that turn a misshapen file into one clear message."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, TypeAdapter, ValidationError
+
+from zoe.corpora.column_names import holds_a_list
+from zoe.corpora.files import limits
+from zoe.corpora.files.members import UNSPLIT, Member, split_in
+from zoe.corpora.files.objects import object_table
+from zoe.corpora.files.table import Table, text_of
+from zoe.corpora.files.text_lines import lines_of
+from zoe.errors import InputError
+
+T = TypeVar("T")
+
+Text = Annotated[str, AfterValidator(text_of)]
+
+
+class Shape(BaseModel):
+    """The fields that a reader needs. Others are ignored, and a number may stand for text."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+
+@dataclass(frozen=True)
+class JsonFile:
+    member: Member
+    content: Any = field(repr=False)
+
+    @property
+    def split(self) -> str:
+        return self.member.split
+
+    def parse(self, shape: type[T], format_name: str) -> T:
+        try:
+            return TypeAdapter(shape).validate_python(self.content)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in problem["loc"]).lstrip(".")
+            expected = problem["msg"].removeprefix("Input ").split(" or instance of")[0]
+            cause = "is missing" if problem["type"] == "missing" else expected
+            raise InputError(f"{self.member.name} looks like {format_name}, but {place} {cause}.") from None
+
+
+def open_json(member: Member) -> JsonFile:
+    member.require_fits_in_memory()
+    with member.open_text() as text:
+        return JsonFile(member, parse_json(text.read().removesuffix("\x1a"), member.name))
+
+
+def parse_json(text: str, name: str, first_line: int = 1) -> Any:
+    try:
+        value = json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        line = first_line + text.rstrip().count("\n", 0, error.pos)
+        raise InputError(f"{name}, line {line}: not valid JSON ({error.msg}, column {error.colno}).") from None
+    except ValueError:
+        raise InputError(f"{name}, line {first_line}: a number has thousands of digits.") from None
+    except RecursionError:
+        pass
+    else:
+        if not _nests_too_deeply(value):
+            return value
+    raise InputError(f"{name}, line {first_line}: the JSON nests deeper than the limit of {limits.MAX_NESTING} levels.")
+
+
+def _nests_too_deeply(value: Any) -> bool:
+    level = [value]
+    for _ in range(limits.MAX_NESTING):
+        containers = (item for item in level if isinstance(item, dict | list))
+        level = [child for item in containers for child in (item.values() if isinstance(item, dict) else item)]
+        if not level:
+            return False
+    return True
+
+
+def is_json_lines(member: Member) -> bool:
+    """Its first line is a whole value, and more follows."""
+    with member.open_text() as text:
+        first, *rest = islice(filter(str.strip, iter(partial(text.readline, limits.MAX_RECORD_BYTES), "")), 2)
+    try:
+        return bool(rest) and isinstance(json.loads(first, strict=False), dict | list)
+    except (ValueError, RecursionError):
+        return False
+
+
+def read_json_lines(member: Member) -> Table:
+    def objects() -> Iterator[tuple[str, Any]]:
+        for number, line in enumerate(lines_of(member), start=1):
+            if line := line.lstrip("\ufeff").strip():
+                yield f"line {number}", parse_json(line, member.name, number)
+
+    return object_table(objects, name=member.name, split=member.split, digest=member.digest, kind_of_file="JSON Lines")
+
+
+def tables_in(file: JsonFile) -> list[Table]:
+    """A list of records, on its own or under a key, such as one for each split. A lone object is one record."""
+    content = file.content
+    lists = {"": content if isinstance(content, list) else [content]}
+    if isinstance(content, dict):
+        nested = {key: value for key, value in content.items() if _is_records(value) and not holds_a_list(key)}
+        by_split = {key: value for key, value in nested.items() if split_in(key) != UNSPLIT}
+        longest = {key: nested[key] for key in sorted(nested, key=lambda key: -len(nested[key]))[:1]}
+        lists = by_split or longest or lists
+    return [
+        object_table(
+            partial(_numbered, records),
+            name=f"{file.member.name}, {key}" if key else file.member.name,
+            split=file.split if split_in(key) == UNSPLIT else split_in(key),
+            digest=file.member.digest,
+            kind_of_file="JSON",
+        )
+        for key, records in lists.items()
+    ]
+
+
+def _is_records(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
+def _numbered(records: list[Any]) -> Iterator[tuple[str, Any]]:
+    return ((f"record {number}", record) for number, record in enumerate(records, start=1) if record is not None)

@@ -1,0 +1,96 @@
+"""A table from any source: named columns, and rows that can be read again."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from typing import Any, NamedTuple
+
+from zoe.corpora.column_names import is_known
+from zoe.errors import InputError
+
+SAMPLE_ROWS = 200
+
+
+class TableRow(NamedTuple):
+    place: str  # "line 7" or "row 7"
+    cells: dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    name: str
+    split: str
+    digest: str
+    kind_of_file: str
+    columns: tuple[str, ...]
+    read: Callable[[], Iterator[TableRow]] = field(repr=False)
+    label_names: dict[str, Sequence[str]] = field(default_factory=dict)  # for columns that hold class numbers
+
+    @cached_property
+    def sample(self) -> list[TableRow]:
+        return list(islice(self.read(), SAMPLE_ROWS))
+
+
+def text_of(cell: Any) -> str:
+    """A cell as text. Only a missing cell is empty: `null`, `NA` and `007` stay as they are."""
+    if cell is None or cell != cell:  # the second finds NaN
+        return ""
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    # JSON can spell half of a surrogate pair, which no tokenizer or file accepts.
+    return re.sub("[\ud800-\udfff]", "\ufffd", str(cell))
+
+
+def filled(cells: Iterable[str]) -> list[str]:
+    return [cell for cell in cells if cell.strip()]
+
+
+def find_header(rows: Sequence[Sequence[str]]) -> int:
+    """Which of a grid's first rows names the columns. Titles and notes above it fill fewer cells."""
+    widths = [len(filled(row)) for row in rows]
+    usual = Counter(widths).most_common(1)[0][0]
+    candidates = [index for index, width in enumerate(widths[:30]) if 2 * width > usual or (width > 1 and index == 0)]
+    known = {index: sum(map(is_known, rows[index])) for index in candidates}
+    # Data may happen to look like a column's name, so one known name doesn't outweigh being the first full row.
+    full = next((index for index in candidates if widths[index] >= usual), 0)
+    named = next((index for index in candidates if known[index] and 2 * known[index] >= widths[index]), full)
+    return named if named <= full or not known.get(full) else full
+
+
+def grid_table(grid: Callable[[], Iterator[tuple[str, list[str]]]], **about: Any) -> Table:
+    """A table from a sheet or a delimited file, whose rows come with their places. Empty rows don't count."""
+
+    def rows() -> Iterator[tuple[str, list[str]]]:
+        return ((place, cells) for place, cells in grid() if filled(cells))
+
+    start = [cells for _, cells in islice(rows(), SAMPLE_ROWS)]
+    if not start:
+        raise InputError(f"{about['name']} is empty.")
+    header_index = find_header(start)
+    header = start[header_index]
+    columns = _column_names(header)
+
+    def read() -> Iterator[TableRow]:
+        for place, cells in islice(rows(), header_index + 1, None):
+            if filled(cells[len(columns) :]):
+                raise InputError(
+                    f"{about['name']}, {place}: {len(cells)} cells under a header of {len(columns)}. "
+                    "A cell that holds the separator needs quotes around it."
+                )
+            if cells != header:  # files that were joined end to end repeat it
+                yield TableRow(place, dict(zip(columns, cells, strict=False)))
+
+    return Table(columns=columns, read=read, **about)
+
+
+def _column_names(header: Sequence[str]) -> tuple[str, ...]:
+    names: list[str] = []
+    for number, cell in enumerate(header, start=1):
+        name = " ".join(cell.split()) or f"(column {number})"
+        names.append(f"{name} ({number})" if name in names else name)
+    return tuple(names)

@@ -1,0 +1,106 @@
+"""Corpora that the person keeps under a name.
+
+An import stores the records, not the file, so a later release's guesses can't change them.
+"""
+
+import gzip
+import json
+import re
+import shutil
+import zlib
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from pydantic import TypeAdapter
+
+from zoe.corpora.catalogue import catalogue
+from zoe.corpora.corpus import Corpus
+from zoe.corpora.reading import Profile
+from zoe.errors import InputError
+from zoe.records import Dialogue, GroundedExample, LabelledText, Record, Skipped
+from zoe.store import files
+from zoe.store.paths import home
+
+IMPORT_FORMAT = 1
+
+_NAME = re.compile(r"[^\W_][\w.-]{0,63}(?<!\.)")
+_TYPES = {"grounded": GroundedExample, "dialogue": Dialogue, "labelled": LabelledText, "skipped": Skipped}
+_ADAPTERS: dict[str, TypeAdapter[Any]] = {kind: TypeAdapter(record_type) for kind, record_type in _TYPES.items()}
+
+
+def import_names() -> list[str]:
+    return sorted(folder.name for folder in (home() / "imports").glob("[!.]*") if folder.is_dir())
+
+
+def import_folder(name: str) -> Path | None:
+    """Names differ by more than their case, as on macOS and Windows."""
+    return next((home() / "imports" / own for own in import_names() if own.casefold() == name.casefold()), None)
+
+
+def check_new_name(name: str) -> None:
+    if not _NAME.fullmatch(name):
+        raise InputError(f"'{name}' can't be a name. Use up to 64 letters, digits, dots, hyphens and underscores.")
+    if name.lower() in catalogue():
+        raise InputError(f"'{name}' is a catalogue name. Choose another.")
+    if import_folder(name):
+        raise InputError(f"A corpus is already kept as '{name}'. Choose another name, or remove it first.")
+
+
+def keep(name: str, corpus: Corpus) -> None:
+    with FileLock(home() / ".imports.lock"):
+        check_new_name(name)
+        with files.folder_written_aside(home() / "imports" / name) as aside:
+            with gzip.open(aside / "records.jsonl.gz", "wt", encoding="utf-8", compresslevel=3) as stored:
+                for record in corpus.records():
+                    kind = "skipped" if isinstance(record, Skipped) else corpus.profile.kind
+                    print(json.dumps({"kind": kind, **_ADAPTERS[kind].dump_python(record, mode="json")}), file=stored)
+            about = {
+                "format": IMPORT_FORMAT,
+                "read_from": corpus.format,
+                "read_as": corpus.read_as,
+                "digest": corpus.digest,
+                "profile": asdict(corpus.profile),
+                "synthetic": corpus.synthetic,
+                "partial": corpus.source.partial,
+                "notes": corpus.notes,
+            }
+            files.write_json(aside / "corpus.json", about)
+
+
+def open_import(folder: Path) -> Corpus:
+    damaged = InputError(f"The kept corpus {folder.name} is damaged. Remove it, and add it again.")
+
+    def read() -> Iterator[Record | Skipped]:
+        try:
+            with gzip.open(folder / "records.jsonl.gz", "rt", encoding="utf-8") as stored:
+                for fields in map(json.loads, stored):
+                    yield _ADAPTERS[fields.pop("kind")].validate_python(fields)
+        except (OSError, EOFError, ValueError, KeyError, zlib.error):
+            raise damaged from None
+
+    try:
+        about = files.read_json(folder / "corpus.json")
+        if about["format"] <= IMPORT_FORMAT:
+            return Corpus(
+                name=folder.name,
+                format=about["read_from"],
+                digest=about["digest"],
+                profile=Profile(**about["profile"]),
+                read=read,
+                read_as=about["read_as"],
+                synthetic=about["synthetic"],
+                known_partial=about["partial"],
+                notes=tuple(about["notes"]),
+            )
+    except (OSError, ValueError, KeyError, TypeError):
+        raise damaged from None
+    raise InputError(f"{folder.name} has format {about['format']}, from a newer ZOE. Upgrade ZOE to open it.")
+
+
+def remove(name: str) -> None:
+    if (folder := import_folder(name)) is None:
+        raise InputError(f"No corpus is kept as '{name}'. The kept ones are: {', '.join(import_names()) or 'none'}.")
+    shutil.rmtree(folder)

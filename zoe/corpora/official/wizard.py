@@ -1,0 +1,62 @@
+"""CCPE-M and Taskmaster-1, which share a layout and spell its keys differently."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pydantic import AliasChoices, Field
+
+from zoe.corpora.files.json_file import JsonFile, Shape, Text
+from zoe.corpora.reading import Hints, Reading
+from zoe.corpora.speakers import dialogue_reading
+from zoe.records import Dialogue, LabelledSpan, Span, Turn
+
+
+class Annotation(Shape):
+    name: Text = ""  # Taskmaster-1's
+    entityType: Text = ""
+    annotationType: Text | None = None
+
+
+class Segment(Shape):
+    start: int = Field(validation_alias=AliasChoices("startIndex", "start_index"))
+    end: int = Field(validation_alias=AliasChoices("endIndex", "end_index"))
+    annotations: tuple[Annotation, ...] = ()
+
+
+class Utterance(Shape):
+    speaker: Text | None = None
+    text: Text | None = None
+    segments: tuple[Segment, ...] | None = None
+
+
+class Conversation(Shape):
+    id: Text | None = Field(None, validation_alias=AliasChoices("conversationId", "conversation_id", "id"))
+    instruction_id: Text | None = None
+    utterances: list[Utterance]
+
+
+def read(files: Sequence[JsonFile], hints: Hints) -> Reading:
+    dialogues, plain_files = [], []
+    for file in files:
+        listed = replace(file, content=[file.content]) if isinstance(file.content, dict) else file
+        conversations = listed.parse(list[Conversation], "CCPE-M or Taskmaster-1")
+        if not any(utterance.segments for conversation in conversations for utterance in conversation.utterances):
+            plain_files.append(file.member.name)
+        for index, conversation in enumerate(conversations):
+            name = conversation.id or f"{file.split}-d{index}"
+            turns = tuple(map(_turn, conversation.utterances))
+            dialogues.append(
+                Dialogue(id=name, split=file.split, group=name, turns=turns, guideline=conversation.instruction_id)
+            )
+    reading = dialogue_reading(dialogues, hints.assistant)
+    notes = [f"{name} has no labelled spans." for name in plain_files]
+    return replace(reading, notes=[*reading.notes, *notes], lacks_fields=bool(plain_files))
+
+
+def _turn(utterance: Utterance) -> Turn:
+    spans = tuple(
+        LabelledSpan(Span(segment.start, segment.end), mark.name or mark.entityType, mark.annotationType)
+        for segment in utterance.segments or ()
+        for mark in segment.annotations
+    )
+    return Turn(utterance.speaker or "", utterance.text or "", spans=spans)

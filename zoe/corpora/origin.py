@@ -1,0 +1,77 @@
+"""What a reference to a corpus leads to: files in an official format, or tables."""
+
+import os
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from zoe.corpora.catalogue import CatalogueEntry, catalogue
+from zoe.corpora.files import hub
+from zoe.corpora.files.contents import Contents
+from zoe.corpora.files.json_file import JsonFile, tables_in
+from zoe.corpora.files.members import Member, members_of
+from zoe.corpora.files.table import Table
+from zoe.corpora.official import mutual, recognise
+from zoe.errors import InputError
+from zoe.store.paths import corpus_folders
+
+Reference = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Origin:
+    name: str
+    entry: CatalogueEntry | None = None
+    lacks_files: bool = False
+    official: dict[str, list[JsonFile]] = field(default_factory=dict)  # by format
+    mutual_files: list[Member] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def locate(reference: Reference) -> tuple[CatalogueEntry | None, Path]:
+    """The file or folder behind a catalogue name or a path."""
+    if isinstance(reference, str) and (entry := catalogue().get(reference.lower())):
+        if (folder := entry.local_folder()) is None:
+            raise InputError(f"{entry.title} is not on this machine. {entry.how_to_get()}")
+        return entry, folder
+    path = Path(os.path.expanduser(reference))
+    for place in (path, *(folder / path for folder in corpus_folders())):
+        if os.fspath(reference) and (os.path.isfile(place) or os.path.isdir(place)):
+            return None, Path(os.path.abspath(place))
+    raise InputError(f"'{reference}' is neither a file, a folder nor a name that `zoe data list` shows.")
+
+
+def open_origin(reference: Reference) -> Origin:
+    if isinstance(reference, str) and reference.startswith(hub.PREFIX):
+        return Origin(name=reference, tables=hub.read_dataset(reference.removeprefix(hub.PREFIX)))
+    entry, path = locate(reference)
+    if entry is None and hub.is_saved_dataset(path):
+        return Origin(name=path.name, tables=hub.read_dataset(path))
+    members, lacks_files = entry.members_in(path) if entry else (members_of(path), False)
+    origin = Origin(name=entry.name if entry else path.name, entry=entry, lacks_files=lacks_files)
+    if not members:
+        advice = entry.how_to_get() if entry else "It reads CSV, TSV, xlsx, JSON, JSON Lines and Parquet."
+        raise InputError(f"{path} holds no file that ZOE reads. {advice}")
+    if mutual.is_mutual(members):
+        return replace(origin, mutual_files=members)
+
+    # Beside other data, a .txt file is a guideline or the same data again.
+    others = [member for member in members if member.suffix != ".txt"]
+    contents = Contents()
+    for member in members if entry or not others else others:
+        contents.add(member)
+    if not entry and others and len(others) < len(members):
+        contents.notes.append("The .txt files beside the data were left out.")
+    official: dict[str, list[JsonFile]] = defaultdict(list)
+    for file in contents.documents:
+        if name := recognise(file):
+            official[name].append(file)
+        else:
+            contents.tables += tables_in(file)
+    if "canard" in official:
+        official.pop("quac", None)  # its reader joins them
+    tables = contents.tables
+    if entry and entry.label_names:
+        tables = [replace(table, label_names={"label": entry.label_names, **table.label_names}) for table in tables]
+    return replace(origin, official=dict(official), tables=tables, notes=contents.notes)

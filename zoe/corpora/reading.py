@@ -1,0 +1,43 @@
+"""What a reader makes of its files."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from zoe.corpora.files.members import Member
+from zoe.records import Record, Skipped
+
+Kind = Literal["grounded", "dialogue", "labelled"]
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What a corpus's records are, which decides the audits and tasks that apply."""
+
+    kind: Kind
+    task: str | None = None  # the task that its examples are for
+    unit: str = "sentence"  # of a grounded example's document: sentence, passage or candidate
+    has_dialogues: bool = False  # grounded examples follow each other
+
+
+@dataclass(frozen=True)
+class Reading:
+    records: Callable[[], Iterator[Record | Skipped]] = field(repr=False)
+    profile: Profile
+    joined: Sequence[Member] = ()  # other files that the records depend on
+    notes: Sequence[str] = ()
+    lacks_fields: bool = False  # that the official release has
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the person says where a guess is wrong or ambiguous. An empty column name means that there is none."""
+
+    columns: dict[str, str] = field(default_factory=dict)
+    assistant: str | None = None
+    separator: str | None = None
+
+
+def typed_separator(typed: str | None) -> str | None:
+    """A field or a command line can't hold a line break, so it is typed as a backslash and an n."""
+    return typed and typed.replace("\\n", "\n").replace("\\t", "\t")

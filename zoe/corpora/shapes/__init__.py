@@ -1,0 +1,58 @@
+"""The shapes that a table can have. Each has a reader from mapped rows to records."""
+
+from dataclasses import dataclass
+
+from zoe.registry import Entry
+
+_HERE = "zoe.corpora.shapes"
+_ANY = ("id", "group", "split", "annotator")
+_EVIDENCE = ("evidence", "evidence_start", "evidence_index", "dialogue", "turn")
+
+
+@dataclass(frozen=True)
+class TableShape(Entry):
+    required: tuple[str, ...]
+    optional: tuple[str, ...]
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        return self.required + self.optional
+
+
+SHAPES = {
+    "turns": TableShape(
+        "One row a turn",
+        "A speaker and a text, with the dialogue that they belong to",
+        f"{_HERE}.dialogues:read_turns",
+        ("speaker", "text", "dialogue"),
+        ("turn", "guideline", *_ANY[1:]),
+    ),
+    "messages": TableShape(
+        "One row a dialogue",
+        "A list of messages or a transcript. With a separator, passages inside a message.",
+        f"{_HERE}.dialogues:read_messages",
+        ("messages",),
+        ("dialogue", "guideline", "evidence", "evidence_index", *_ANY),
+    ),
+    "passages": TableShape(
+        "One row an example with passages",
+        "A list of retrieved passages, a question and its answer",
+        f"{_HERE}.grounded:read_passages",
+        ("passages", "target", "question"),
+        (*_EVIDENCE, *_ANY),
+    ),
+    "document": TableShape(
+        "One row an example with a document",
+        "A document with a question and its answer, or with its summary",
+        f"{_HERE}.grounded:read_documents",
+        ("document", "target"),
+        ("question", *_EVIDENCE, *_ANY),
+    ),
+    "labelled": TableShape(
+        "One row a labelled text",
+        "A text or a pair, and its label",
+        f"{_HERE}.labelled:read",
+        ("text",),
+        ("text_pair", "label", "dialogue", *_ANY),
+    ),
+}

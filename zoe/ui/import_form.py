@@ -1,0 +1,163 @@
+"""Bring in the person's own data: an upload or a path, its columns, a preview, and a name."""
+
+import re
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import streamlit as st
+
+from zoe.corpora import imports
+from zoe.corpora.corpus import Corpus
+from zoe.corpora.describe import speakers
+from zoe.corpora.files.table import Table, text_of
+from zoe.corpora.loading import checked, fingerprint, read_origin
+from zoe.corpora.origin import Origin, open_origin
+from zoe.corpora.reading import Hints, typed_separator
+from zoe.corpora.shapes import SHAPES
+from zoe.corpora.shapes.mapping import guess_mapping
+from zoe.errors import InputError
+from zoe.ui.corpus_picker import choose, typed_reference
+from zoe.ui.corpus_summary import corpus_summary
+from zoe.ui.frame import explained
+from zoe.ui.text import callout, table
+
+_NONE = "(none)"
+_REFUSAL = "import_refusal"
+
+
+def import_form(*, then_show: tuple[str, str]) -> None:
+    """`then_show` is a widget's key and the value that it takes once the corpus is kept."""
+    reference = _ask_source()
+    if not reference:
+        return
+    state = fingerprint(reference)
+    origin = _origin(reference, state)
+    # Choices are keyed by the file, so that another file starts from its own guess.
+    scope = f"{hash(state):x}"
+    choices, preview = st.columns([2, 3], gap="large")
+    hints: Hints | None = Hints()
+    if origin.tables and not origin.official:
+        first = max(origin.tables, key=lambda found: found.split != "all")
+        with choices:
+            hints = _ask_columns(first, scope)
+        with preview.expander("The file's first rows", expanded=hints is None):
+            table([{name: text_of(row.cells.get(name))[:80] for name in first.columns} for row in first.sample[:4]])
+    if hints is None:
+        return
+    with preview, explained(stop=False):
+        corpus = _read(origin, state, hints)
+        with choices:
+            if corpus.profile.kind == "dialogue" and (assistant := _ask_assistant(corpus, scope)):
+                corpus = _read(origin, state, replace(hints, assistant=assistant))
+            _ask_name(corpus, scope, then_show)
+        corpus_summary(corpus, key="preview")
+
+
+def _ask_source() -> str | None:
+    left, right = st.columns(2, gap="large")
+    upload = left.file_uploader(
+        "Upload a file", help="CSV, TSV, xlsx, JSON, JSON Lines or Parquet; plain, .gz or .zip."
+    )
+    typed = right.text_input(
+        "Or give a path",
+        placeholder="A file, a folder, or hf:ID",
+        help="On the machine that runs ZOE. For large files, this is faster than an upload.",
+        disabled=upload is not None,
+        key="own_path",
+        persist_state="session",
+    )
+    if upload is None:
+        return typed_reference(typed)
+    if st.session_state.get("upload_id") != upload.file_id:
+        # The folder goes with the session, or with the next upload.
+        folder = st.session_state["upload_folder"] = tempfile.TemporaryDirectory(prefix="zoe-upload-")
+        path = Path(folder.name, Path(upload.name).name.lstrip(".") or "upload")
+        path.write_bytes(upload.getbuffer())
+        st.session_state.update(upload_id=upload.file_id, upload_path=str(path))
+    return str(st.session_state["upload_path"])
+
+
+def _ask_columns(source: Table, scope: str) -> Hints | None:
+    """None while a role is still open."""
+    guess = guess_mapping(source, {})
+    shape = st.selectbox(
+        "Shape",
+        list(SHAPES),
+        index=list(SHAPES).index(guess.shape),
+        format_func=lambda name: SHAPES[name].label,
+        help="  \n".join(f"**{known.label}**: {known.description}." for known in SHAPES.values()),
+        key=f"shape-{scope}",
+    )
+    required = SHAPES[shape].required
+    grid, rest = st.columns(2), st.expander("More columns")
+    chosen, placed = {}, 0
+    for role in SHAPES[shape].roles:
+        options = [*([] if role in required else [_NONE]), *source.columns]
+        is_open = role in guess.open_roles if shape == guess.shape else role in required and role not in guess.columns
+        prominent = is_open or role in (*required, *guess.columns, "label", "question", "evidence")
+        chosen[role] = (grid[placed % 2] if prominent else rest).selectbox(
+            role.replace("_", " ").capitalize(),
+            options,
+            index=None if is_open else options.index(guess.columns.get(role, _NONE)),
+            placeholder="Choose a column",
+            key=f"{role}-{shape}-{scope}",
+        )
+        placed += prominent
+    separator = None
+    if shape in ("messages", "passages"):
+        about = r"What stands between passages inside one text. Type \n for a line break."
+        separator = (
+            typed_separator(st.text_input("Separator", placeholder="auto", help=about, key=f"separator-{scope}"))
+            or None
+        )
+    if shape == "messages" and st.checkbox("These are plain dialogues, without passages", key=f"plain-{scope}"):
+        separator = ""
+    if open_roles := [role.replace("_", " ") for role, column in chosen.items() if column is None]:
+        callout(f"Which column holds the {' and which the '.join(open_roles)}?", tone="warning")
+        return None
+    columns = {role: "" if column == _NONE else str(column) for role, column in chosen.items()}
+    as_guessed = not guess.open_roles and {role: name for role, name in columns.items() if name} == guess.columns
+    return Hints({} if as_guessed else columns, separator=separator)  # each file of a folder may have its own names
+
+
+def _ask_assistant(corpus: Corpus, scope: str) -> str | None:
+    """The person's choice, where it is not the guess."""
+    roles = {name: role for (name, role), _ in speakers(corpus).most_common(50) if name}
+    guessed = next((name for name, role in roles.items() if role == "assistant"), None)
+    chosen = st.selectbox(
+        "Which speaker is the assistant?",
+        list(roles),
+        index=list(roles).index(guessed) if guessed else None,
+        key=f"assistant-{scope}",
+    )
+    return chosen if chosen != guessed else None
+
+
+def _ask_name(corpus: Corpus, scope: str, then_show: tuple[str, str]) -> None:
+    key = f"name-{scope}"
+
+    def keep() -> None:
+        try:
+            imports.keep(st.session_state[key].strip(), corpus)
+        except InputError as error:
+            st.session_state[_REFUSAL] = str(error)
+        else:
+            choose(st.session_state[key].strip())
+            st.session_state[then_show[0]] = then_show[1]
+
+    with st.form(f"keep-{scope}"):
+        st.text_input("Name", re.sub(r"\W+", "-", corpus.name.partition(".")[0]).strip("-_"), key=key)
+        st.form_submit_button("Keep this corpus", type="primary", on_click=keep)
+    if refusal := st.session_state.pop(_REFUSAL, None):
+        callout(refusal, tone="bad")
+
+
+@st.cache_resource(max_entries=2, show_spinner="Opening the file")
+def _origin(reference: str, state: str) -> Origin:
+    return open_origin(reference)
+
+
+@st.cache_resource(max_entries=3, show_spinner="Reading the records")
+def _read(_origin: Origin, state: str, hints: Hints) -> Corpus:
+    return checked(read_origin(_origin, hints))
