@@ -56,7 +56,7 @@ def test_verdicts_and_their_summaries(runs, tiny_model):
 def test_each_gap_stands_beside_bases(runs):
     rows = score_table(runs, [score_run(run) for run in runs])
     assert rows[1]["Gap minus BASE's"] == rows[1]["Gap"]  # this BASE has none
-    assert rows[2]["Gap minus BASE's"].startswith("+0.000")
+    assert rows[2]["Gap minus BASE's"].startswith("0.000")
     assert "wider than BASE's for FT," in reading_of_gaps(runs)
     assert "No run's" in reading_of_gaps(runs[::2])
 

@@ -1,5 +1,6 @@
 """The one result shape of audits, scored runs and comparisons."""
 
+import re
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
@@ -41,7 +42,7 @@ class Figure:
         text = f"{self.value * scale:{style}}{unit}"
         if self.low is not None and self.high is not None:
             text += f" ({self.low * scale:{style}} to {self.high * scale:{style}})"
-        return text.replace("-", "−")
+        return re.sub(r"[+-](?=0\.0+(?!\d))", "", text).replace("-", "−")  # zero has no sign
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -47,7 +47,7 @@ def test_from_a_cold_start_through_audit_form_and_runs_to_a_case(page, app, tiny
     app.stop()
     runs = own_runs()
     assert {run.spec.settings.model for run in runs} == {tiny_model}
-    wait_until(lambda: runs[1].state == "running")
+    wait_until(lambda: runs[1].state != "queued")
     app.start()
     page.goto("/runs")
     for run in runs:
@@ -82,7 +82,7 @@ def test_the_example_runs_links_and_refusals(page, tiny_model, no_worker):
     page.goto("/position?corpus=deleted.json")
     expect(page.get_by_role("alert")).to_contain_text("'deleted.json' is neither a file")
 
-    run = queued_run(tiny_model, "base")
+    run = queued_run(tiny_model, epochs=20)  # long enough to cancel
     queue.cancel(run)
     page.goto("/runs")
     press(page, "Resume")

@@ -4,6 +4,7 @@ import json
 import tarfile
 import zipfile
 
+import pandas
 import pyarrow.parquet
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -20,6 +21,7 @@ ROWS = [
     ["1e3", 'Café crème, “très bon”; she said "yes"', "NA"],
     ["3", "Two\nlines, and a naïve =1+1", "None"],
 ]
+FRAME = pandas.DataFrame(ROWS[1:], columns=ROWS[0])
 EXPECTED = [tuple(row) for row in ROWS[1:]]
 reused_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=60)
 
@@ -66,6 +68,9 @@ SAVED_AS = {
     "old-mac.jsonl": as_json_lines(as_objects(ROWS)).replace("\n", "\r"),
     "list.json": json.dumps(as_objects(ROWS), indent=1),
     "wrapped.json": json.dumps({"version": 1, "rows": as_objects(ROWS)}),
+    **{f"{orient}.json": FRAME.to_json(orient=orient) for orient in ("columns", "split", "index")},
+    "lists.json": json.dumps(FRAME.to_dict("list")),
+    "legend.xlsx": as_xlsx(Legend=[["label", "comment"], ["NA", "n/a"]], Data=ROWS),
     "rows.parquet": as_parquet(ROWS),
 }
 
@@ -181,7 +186,7 @@ def test_an_archive_writes_nothing(tmp_path):
     ("name", "content"),
     [
         ("a.zip", zipped({"train.csv": as_csv(ROWS[:3]), "val/part.jsonl": as_json_lines(as_objects(ROWS[::3]))})),
-        ("a.xlsx", as_xlsx(Train=ROWS[:3], Validation=ROWS[::3])),
+        ("a.xlsx", as_xlsx(Train=ROWS[:3], Validation=[["Text", "Label"], ["a", "b"]])),
         ("a.json", json.dumps({"train": as_objects(ROWS[:3]), "dev": as_objects(ROWS[::3])})),
         ("a.csv", "text,Split\na,Train\nb,train \nc,validation\n"),
     ],
@@ -189,6 +194,22 @@ def test_an_archive_writes_nothing(tmp_path):
 )
 def test_splits(tmp_path, name, content):
     assert zoe.load(save(tmp_path / name, content)).source.splits == {"train": 2, "dev": 1}
+
+
+def test_lists_under_other_keys_lose_nothing(tmp_path):
+    def load(content):
+        return zoe.load(save(tmp_path / "a.json", json.dumps(content))).source.splits
+
+    assert load({"train": as_objects(ROWS[:3]), "holdout": as_objects(ROWS[::3])}) == {"train": 2, "holdout": 1}
+    said = {"role": "user", "content": "Hi"}
+    assert load({"messages": [{"conversation_id": number, **said} for number in (1, 1, 2)]}) == {"all": 2}
+    assert load({"conversations": [{"messages": [said]}] * 2}) == {"all": 2}
+    assert load({"messages": [said, said]}) == {"all": 1}
+
+
+def test_text_files_that_name_splits_are_data(tmp_path):
+    archive = zipped({"train.txt": as_csv(ROWS), "stats.json": '{"rows": 3}', "notes.txt": "Hello"})
+    assert read(save(tmp_path / "a.zip", archive)) == EXPECTED
 
 
 def test_a_split_that_cannot_be_read_does_not_go_missing(tmp_path):

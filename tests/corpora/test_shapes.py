@@ -1,5 +1,6 @@
 import json
 
+import numpy
 import pytest
 
 import zoe
@@ -40,6 +41,12 @@ DIALOGUES = {
     "json in a cell": [["id", "chat"], ["c", json.dumps(messages(*CHAT))]],
     "pandas in a cell": [["id", "log"], ["c", repr(messages(*CHAT))]],
     "transcript": [["id", "transcript"], ["c", "\n".join(f"{NAMES[role]}: {text}" for role, text in CHAT)]],
+    "timed transcript": [["log"], ["\n".join(f"[10:0{n}] {NAMES[r]}: {t}" for n, (r, t) in enumerate(CHAT))]],
+    "times after names": [["chat"], ["\n".join(f"{NAMES[r]} (1:05 PM): {t}" for r, t in CHAT)]],
+    "timestamps": [["chat", "turn", "who", "text"], *(["c", f"2026-01-01 10:0{n}", *CHAT[n]] for n in (1, 0, 2))],
+    "with a summary": [["dialogue", "speaker", "text", "summary"], *(["c", *turn, "S."] for turn in CHAT)],
+    "types and parts": [{"messages": [{"type": role, "parts": [{"text": text}]} for role, text in CHAT]}],
+    "numpy in a cell": [["messages"], [str(numpy.array(messages(*CHAT)))]],
     "transcript on one line": [
         ["transcript"],
         [" ".join(f"{NAMES[role]}: {text}" for role, text in CHAT)],
@@ -51,6 +58,16 @@ DIALOGUES = {
 @pytest.mark.parametrize("shape", DIALOGUES)
 def test_every_shape_of_dialogue_reads_the_same(load, shape):
     assert chats(load(DIALOGUES[shape]))[0] == CHAT
+
+
+def test_dialogue_ids_may_start_again_in_each_split(load):
+    rows = [
+        ["split", "dialogue", "speaker", "text"],
+        ["train", 1, "user", "a"],
+        ["", 1, "bot", "b"],
+        ["test", 1, "user", "c"],
+    ]
+    assert [(dialogue.split, len(dialogue.turns)) for dialogue in load(rows).usable()] == [("train", 2), ("test", 1)]
 
 
 def test_spellings_of_a_speaker_are_one_with_a_note(load):
@@ -127,6 +144,17 @@ RETRIEVAL = {
         {},
     ),
     "cell": ([["question", "contexts", "answer"], ["What?", repr(PASSAGES), "rye"]], {}),
+    "numpy": ([["question", "contexts", "answer"], ["What?", str(numpy.array(PASSAGES)), "rye"]], {}),
+    "list as context": ([{"question": "What?", "context": PASSAGES, "answer": "rye"}], {}),
+    "joined context": (
+        [["question", "context", "answer"], ["What?", "|||".join(PASSAGES), "rye"]],
+        {"separator": "|||"},
+    ),
+    "ms marco": (
+        [{"query": "What?", "passages": {"is_selected": [0, 1, 0], "passage_text": PASSAGES}, "answers": ["old"]}],
+        {},
+    ),
+    "after a greeting": (chat(("user", "Hi"), ("assistant", "Hello"), ("user", f"{JOINED}\nQuestion: What?")), {}),
     "joined": ([["question", "passages", "answer"], ["What?", " @@ ".join(PASSAGES), "rye"]], {"separator": "@@"}),
     "labelled question": (chat(("user", f"Context:\n---\n{JOINED}\n\nQuestion: What?\nAnswer:")), {}),
     "question first": (chat(("user", f"What?\n---\n{JOINED}")), {}),
@@ -144,10 +172,76 @@ def test_every_shape_of_retrieval_data_reads_the_same(load, shape):
     assert "in the first passage" in zoe.audit(corpus, "position").summary
 
 
-def test_a_chats_instruction_is_no_passage_and_its_system_message_is_kept(load):
-    rows = [row for q in "AB" for row in chat(("system", "Be brief."), ("user", f"Use these.\n---\n{JOINED}\nQ: {q}?"))]
-    assert {(e.instruction, e.evidence_unit) for e in load(rows).examples()} == {("Be brief.", 1)}
+def test_a_chats_instructions_are_no_passages_and_its_system_message_is_kept(load):
+    openings = ["Use these.", "Use these.", "Read on."]
+    rows = [
+        row
+        for number, opening in enumerate(openings)
+        for row in chat(
+            ("system", "Split by ---."), ("user", f"{opening}\n---\n{JOINED}\n---\nBe brief.\nQ: {number}?")
+        )
+    ]
+    assert [(e.instruction, e.unit_texts) for e in load(rows).examples()] == [("Split by ---.", PASSAGES)] * 3
     assert load(rows, separator="").profile.kind == "dialogue"
+
+
+def test_a_shared_first_passage_that_holds_answers_stays(load):
+    rows = [
+        row for number in "12" for row in chat(("user", f"It grinds rye.\n---\n| a |\n|---|\n| {number} |\nQ: What?"))
+    ]
+    assert [(e.evidence_unit, len(e.units)) for e in load(rows).examples()] == [(0, 2)] * 2
+
+
+def test_every_exchange_of_a_chat_is_an_example(load):
+    rows = chat(("system", JOINED), ("user", "Who?"), ("assistant", "Nobody"), ("user", "What?"))
+    assert [(e.question, e.evidence_unit) for e in load(rows).examples()] == [("Who?", 2), ("What?", 1)]
+
+
+def test_a_faq_in_a_passage_is_not_the_question(load):
+    (example,) = load(chat(("user", "What?\n---\nIt grinds rye.\n---\nQ: Where?\nA: Here."))).examples()
+    assert (example.question, example.evidence_unit) == ("What?", 0)
+
+
+def test_a_rule_in_a_shared_system_prompt_is_no_separator(load):
+    rows = [row for said in "ab" for row in chat(("system", "Be kind.\n---\nBe brief."), ("user", said))]
+    assert load(rows).profile.kind == "dialogue"
+
+
+def test_documents_of_one_unit_get_no_verdict(load):
+    rows = [["context", "question", "answer"], *([f"Mill {number}.", "What?", "Mill"] for number in range(60))]
+    assert zoe.audit(load(rows), "position").status == "not_applicable"
+
+
+@pytest.mark.parametrize(
+    ("transcripts", "speakers"),
+    [
+        (["Agent: Hi\nMara: It is\nlate\nAgent: Sorry", "Agent: Hi\nOlin: Yes"], ["Agent", "Mara", "Agent"]),
+        (["Agent: Hi. Customer: Hi.\nAgent: Yes? Customer: Late."], ["Agent", "Customer"] * 2),
+        (["客服：您好 客户：我要退款 客服：好的"], ["客服", "客户", "客服"]),
+        (["Agent: Your Reference: 5, by our support: yes\nUser: Thanks"], ["Agent", "User"]),
+    ],
+)
+def test_transcripts_lose_no_speaker_and_gain_none(load, transcripts, speakers):
+    first = next(load([["transcript"], *([text] for text in transcripts)]).usable())
+    assert [turn.speaker for turn in first.turns] == speakers
+
+
+def test_a_third_speaker_is_not_taken_for_the_user(load):
+    corpus = load([["chat", "speaker", "text"], *([1, name, "x"] for name in ["Agent", "Customer", "Agent 2", "Boss"])])
+    assert [role for role, _ in chats(corpus)[0]] == ["assistant", "user", "assistant", None]
+    assert "Boss" in corpus.warnings[0]
+
+
+def test_cells_that_only_look_like_lists(load):
+    (example,) = load([["context", "question", "answer"], ["It is [0, 1]. So.", "Range?", "[0, 1]"]]).examples()
+    assert example.references == ("[0, 1]",)
+    labelled = load([{"text": "a", "labels": labels} for labels in (["x", "y"], ["y", "x"], [])])
+    assert [record.label for record in labelled.usable()] == ["x + y"] * 2
+
+
+def test_columns_that_suggest_another_shape(load):
+    assert load([{"question": "?", "context": DOCUMENT, "options": ["a"], "answer": "old"}]).profile.unit == "sentence"
+    assert next(load([["author", "text", "rating"], ["a", "Fine", "5"]]).usable()).label == "5"
 
 
 def test_a_text_and_its_summary_are_newsrooms_shape(load):
@@ -187,11 +281,12 @@ def test_labels_blank_in_other_case_or_negative(load):
         (["Satz", "Klasse", "x"], "--column text=NAME", {"text": "satz", "label": "Klasse"}),
         (["context", "Frage", "answer"], "--column question=NAME", {"question": "Frage"}),
         (["context", "question", "Antwort"], "--column target=NAME", {"target": "Antwort"}),
+        (["context", "question", "answer", "ground_truth"], "could each be the target", {"target": "answer"}),
         (["speaker", "text", "Nr"], "--column dialogue=NAME", {"dialogue": "Nr"}),
     ],
 )
 def test_an_ambiguous_guess_asks_for_the_column(load, header, asked, answer):
-    rows = [header, ["One. Two.", "Which?", "Two"]]
+    rows = [header, ["One. Two.", "Which?", "Two", "One"][: len(header)]]
     with pytest.raises(zoe.InputError, match=asked):
         load(rows)
     assert load(rows, columns=answer).source.splits == {"all": 1}

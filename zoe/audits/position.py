@@ -53,6 +53,12 @@ def audit_position(corpus: Corpus, *, position: str | None = None) -> Finding:
         return Finding(**about, status="not_applicable", verdict=None, summary=summary)
 
     placed, skipped = _read(corpus, rule)
+    if all(len(example.possible) == 1 for example in placed):
+        summary = (
+            f"Every document is one {rule.unit}, so an answer has only one place to be. "
+            "If the documents hold several passages, give the separator between them."
+        )
+        return Finding(**about, status="not_applicable", verdict=None, summary=summary, warnings=corpus.warnings)
     figures = _shares(placed, rule)
     tables = {"histogram": _histogram(placed), "skipped": skipped}
     if rule.name == "relative":

@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TaskID, TextColumn
 
 from zoe import api
+from zoe.audits import AUDITS
 from zoe.cli.options import (
     AssistantOption,
     ColumnOption,
@@ -23,6 +24,7 @@ from zoe.corpora.catalogue import catalogue
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.describe import facts, preview, serves
 from zoe.registry import look_up
+from zoe.tasks import TASKS
 
 cli = typer.Typer(no_args_is_help=True, help="List, download, inspect and keep corpora.")
 
@@ -48,7 +50,8 @@ def list_corpora(as_json: JsonOption = False) -> None:
     rows = [(entry.name, entry.title, "yes" if entry.local_folder() else "no", serves(entry)) for entry in entries]
     rows += [(name, "Your own", "yes", "") for name in kept]
     print_table([dict(zip(("Name", "Title", "Here", "Serves"), row, strict=True)) for row in rows])
-    say("\nDownload one with `zoe data get NAME`. Your own files open by their path.")
+    say(f"\nOf those audits and tasks, this version has: {', '.join([*AUDITS, *TASKS])}.")
+    say("Download a corpus with `zoe data get NAME`. Your own files open by their path.")
 
 
 @cli.command()

@@ -16,10 +16,10 @@ _NAMES = {
     "guideline": "guideline guideline_id instruction_id",
     "document": "document context passage article story doc paragraph document_text source_text | text body content",
     "passages": "passages contexts ctxs retrieved_passages retrieved_contexts retrieved documents docs paragraphs"
-    " chunks options candidates passages.passage_text",
+    " chunks options candidates passages.passage_text context.sentences",
     "question": "question questions query | prompt instruction input",
     "target": "target answer answer_text orig_answers.texts answers.text answers.input_text answer.text summary"
-    " highlights | answers gold_answer ground_truth reference abstract | response output completion",
+    " highlights gold_answer ground_truth | answers reference abstract | response output completion",
     "evidence": "evidence evidence_text rationale supporting_text support",
     "evidence_start": "evidence_start answer_start orig_answers.answer_starts answers.answer_start answer.answer_start"
     " | evidence_offset start offset start_char",
@@ -27,7 +27,7 @@ _NAMES = {
     "text": "text premise sentence1 text_a text1 question1 | utterance message content sentence review tweet comment"
     " body | value",
     "text_pair": "text_pair hypothesis sentence2 text_b text2 question2",
-    "label": "label gold_label | labels class category sentiment intent target tag polarity",
+    "label": "label gold_label | labels class category sentiment intent target tag polarity | rating stars",
 }
 ROLES = tuple(_NAMES)
 SUMMARY_NAMES = {"summary", "highlights", "abstract"}
@@ -47,11 +47,6 @@ _KNOWN = {name for groups in _RANKED.values() for group in groups for name in gr
 
 def is_known(name: str) -> bool:
     return plain_name(name) in _KNOWN
-
-
-def holds_a_list(name: str) -> bool:
-    """A name under which one record keeps a list of its own."""
-    return any(plain_name(name) in group for role in ("messages", "passages") for group in _RANKED[role])
 
 
 def likeliest(role: str, columns: list[str]) -> list[str]:

@@ -37,8 +37,8 @@ def checked(corpus: Corpus) -> Corpus:
     if corpus.split not in (None, *corpus.splits):
         raise InputError(f"{corpus.name} has no split '{corpus.split}'. It has: {', '.join(corpus.splits)}.")
     if not corpus.source.splits:
-        skipped = corpus.source.skipped
-        raise InputError(f"{corpus.name} has no usable records" + (f" ({counts(skipped)})." if skipped else "."))
+        reasons = f" ({counts(corpus.source.skipped)})" * bool(corpus.source.skipped)
+        raise InputError(" ".join([f"{corpus.name} has no usable records{reasons}.", *corpus.notes]))
     return corpus
 
 

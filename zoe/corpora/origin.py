@@ -8,8 +8,9 @@ from pathlib import Path
 from zoe.corpora.catalogue import CatalogueEntry, catalogue
 from zoe.corpora.files import hub
 from zoe.corpora.files.contents import Contents
-from zoe.corpora.files.json_file import JsonFile, tables_in
-from zoe.corpora.files.members import Member, members_of
+from zoe.corpora.files.json_file import JsonFile
+from zoe.corpora.files.json_tables import tables_in
+from zoe.corpora.files.members import UNSPLIT, Member, members_of
 from zoe.corpora.files.table import Table
 from zoe.corpora.official import mutual, recognise
 from zoe.errors import InputError
@@ -58,6 +59,8 @@ def open_origin(reference: Reference) -> Origin:
 
     # Beside other data, a .txt file is a guideline or the same data again.
     others = [member for member in members if member.suffix != ".txt"]
+    if all(member.split == UNSPLIT for member in others):
+        others += [member for member in members if member.suffix == ".txt" and member.split != UNSPLIT]
     contents = Contents()
     for member in members if entry or not others else others:
         contents.add(member)

@@ -1,5 +1,6 @@
 """Who speaks in a set of dialogues, and which of them is the assistant."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -36,6 +37,8 @@ def dialogue_reading(records: Sequence[Dialogue | Skipped], assistant: str | Non
     roles = _roles(speakers, assistant)
     if speakers and "assistant" not in roles.values():
         notes.append(f"The names {_listed(speakers)} don't say who the assistant is. Name it with --assistant.")
+    elif unknown := [name for name in speakers if name not in roles]:
+        notes.append(f"These speakers count as neither the assistant nor the user: {_listed(unknown)}.")
     if nameless := sum(not spelling[turn.speaker] for turn in turns):
         notes.append(f"{nameless:,} turns have no speaker.")
 
@@ -53,25 +56,22 @@ def dialogue_reading(records: Sequence[Dialogue | Skipped], assistant: str | Non
 
 
 def _roles(speakers: Sequence[str], assistant: str | None) -> dict[str, Role]:
-    roles = {name: KNOWN_SPEAKERS[name_key(name)] for name in speakers if name_key(name) in KNOWN_SPEAKERS}
-    if assistant is None and "assistant" not in roles.values():
-        # Beside a known user, the one other speaker is the assistant, even if it is called "system".
-        others = [name for name in speakers if roles.get(name) != "user"]
-        if len(others) != 1 or len(speakers) == 1:
-            return roles
-        assistant = others[0]
-    if assistant is None:
+    """A speaker whose role can't be told is left out."""
+    plain = {name: re.sub(r"[\s_#-]*\d+$", "", name_key(name)) for name in speakers}  # "Agent 2" is an agent
+    roles = {name: KNOWN_SPEAKERS[plain[name]] for name in speakers if plain[name] in KNOWN_SPEAKERS}
+    others = [name for name in speakers if roles.get(name) != "user"]
+    if assistant is not None:
+        named = next((name for name in speakers if name_key(name) == name_key(assistant)), None)
+        if named is None:
+            raise InputError(f"No speaker is called '{assistant}'. The speakers are {_listed(speakers)}.")
+        if roles.get(named) == "user":  # the names mislead
+            roles = {name: role for name, role in roles.items() if role == "system"}
+        roles[named] = "assistant"
+    elif len(others) == 1 < len(speakers):  # the one beside a known user, even if it is called "system"
+        roles[others[0]] = "assistant"
+    if "assistant" in roles.values() and "user" not in roles.values():
         return {name: roles.get(name, "user") for name in speakers}
-    if name_key(assistant) not in map(name_key, speakers):
-        raise InputError(f"No speaker is called '{assistant}'. The speakers are {_listed(speakers)}.")
-    return {
-        name: "assistant"
-        if name_key(name) == name_key(assistant)
-        else "system"
-        if roles.get(name) == "system"
-        else "user"
-        for name in speakers
-    }
+    return roles
 
 
 def name_key(name: str) -> str:

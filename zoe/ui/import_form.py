@@ -55,7 +55,7 @@ def import_form(*, then_show: tuple[str, str]) -> None:
 
 
 def _ask_source() -> str | None:
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns([2, 3], gap="large")
     upload = left.file_uploader(
         "Upload a file", help="CSV, TSV, xlsx, JSON, JSON Lines or Parquet; plain, .gz or .zip."
     )
@@ -105,10 +105,17 @@ def _ask_columns(source: Table, scope: str) -> Hints | None:
         )
         placed += prominent
     separator = None
-    if shape in ("messages", "passages"):
+    if shape in ("messages", "passages", "document"):
         about = r"What stands between passages inside one text. Type \n for a line break."
         separator = (
-            typed_separator(st.text_input("Separator", placeholder="auto", help=about, key=f"separator-{scope}"))
+            typed_separator(
+                st.text_input(
+                    "Separator",
+                    placeholder="auto" if shape == "messages" else "none",
+                    help=about,
+                    key=f"separator-{scope}",
+                )
+            )
             or None
         )
     if shape == "messages" and st.checkbox("These are plain dialogues, without passages", key=f"plain-{scope}"):

@@ -9,9 +9,8 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, TypeAdapter, ValidationError
 
-from zoe.corpora.column_names import holds_a_list
 from zoe.corpora.files import limits
-from zoe.corpora.files.members import UNSPLIT, Member, split_in
+from zoe.corpora.files.members import Member
 from zoe.corpora.files.objects import object_table
 from zoe.corpora.files.table import Table, text_of
 from zoe.corpora.files.text_lines import lines_of
@@ -97,32 +96,3 @@ def read_json_lines(member: Member) -> Table:
                 yield f"line {number}", parse_json(line, member.name, number)
 
     return object_table(objects, name=member.name, split=member.split, digest=member.digest, kind_of_file="JSON Lines")
-
-
-def tables_in(file: JsonFile) -> list[Table]:
-    """A list of records, on its own or under a key, such as one for each split. A lone object is one record."""
-    content = file.content
-    lists = {"": content if isinstance(content, list) else [content]}
-    if isinstance(content, dict):
-        nested = {key: value for key, value in content.items() if _is_records(value) and not holds_a_list(key)}
-        by_split = {key: value for key, value in nested.items() if split_in(key) != UNSPLIT}
-        longest = {key: nested[key] for key in sorted(nested, key=lambda key: -len(nested[key]))[:1]}
-        lists = by_split or longest or lists
-    return [
-        object_table(
-            partial(_numbered, records),
-            name=f"{file.member.name}, {key}" if key else file.member.name,
-            split=file.split if split_in(key) == UNSPLIT else split_in(key),
-            digest=file.member.digest,
-            kind_of_file="JSON",
-        )
-        for key, records in lists.items()
-    ]
-
-
-def _is_records(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
-
-
-def _numbered(records: list[Any]) -> Iterator[tuple[str, Any]]:
-    return ((f"record {number}", record) for number, record in enumerate(records, start=1) if record is not None)

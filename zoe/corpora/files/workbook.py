@@ -7,7 +7,7 @@ from datetime import datetime, time
 from functools import partial
 from typing import Any
 
-from zoe.corpora.column_names import is_known
+from zoe.corpora.column_names import is_known, plain_name
 from zoe.corpora.files import limits
 from zoe.corpora.files.members import UNSPLIT, Member, check_size, split_in
 from zoe.corpora.files.table import Table, filled, grid_table, text_of
@@ -17,7 +17,7 @@ Grid = list[tuple[str, list[str]]]
 
 
 def read_workbook(member: Member) -> tuple[list[Table], list[str]]:
-    """The sheet that looks most like a corpus, with any that share its columns; and notes on the rest."""
+    """The sheet that looks most like a corpus, any with its columns or a split's name, and notes on the rest."""
     tables = [
         grid_table(
             partial(iter, grid),
@@ -31,8 +31,9 @@ def read_workbook(member: Member) -> tuple[list[Table], list[str]]:
     ]
     if not tables:
         raise InputError(f"{member.name} is empty.")
-    best = max(tables, key=lambda table: (sum(map(is_known, table.columns)), sum(1 for _ in table.read())))
-    used = [table for table in tables if set(table.columns) == set(best.columns)]
+    best = max(tables, key=lambda table: (1 + sum(map(is_known, table.columns))) * sum(1 for _ in table.read()))
+    names = set(map(plain_name, best.columns))
+    used = [table for table in tables if table.split != member.split or set(map(plain_name, table.columns)) == names]
     return used, [f"{table.name} has other columns, and was left out." for table in tables if table not in used]
 
 

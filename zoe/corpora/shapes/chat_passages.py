@@ -1,30 +1,53 @@
 """Retrieval data in chat form: the passages stand in one message, between separators."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import islice
 
-from zoe.corpora.grounding import NO_QUESTION, ground_in_passages
+from zoe.corpora.grounding import ground_in_passages
 from zoe.corpora.reading import Profile, Reading
 from zoe.corpora.shapes.grounded import question_in
-from zoe.corpora.shapes.rows import MappedRow
+from zoe.corpora.shapes.rows import MappedRow, split_at
 from zoe.corpora.speakers import KNOWN_SPEAKERS, name_key
 from zoe.errors import InputError
 from zoe.records import GroundedExample, Skipped, Turn
+from zoe.text.metrics import contains_words
+from zoe.text.words import words
 
 NO_PASSAGES = "no message with the separator before an assistant's answer"
 
 _USUAL_SEPARATOR = re.compile(r"(?m)^(?:-{3,}|={3,}|#{3,}|\*{3,})$|<sep>|\[SEP\]|\|\|\|")
-_LABELLED_QUESTION = re.compile(r"(?im)(?:^|(?<=[.!?] ))[ \t]*(?:question|query|q)[ \t]*:\s*(.+)$")
+_QUESTION_LABEL = r"[ \t]*(?:question|query|q)[ \t]*:\s*(.+)"
+_ASKS = r"(.*[?？؟])[ \t]*"
+# For the last part and the first, in the order that they are tried.
+_QUESTIONS = [
+    (-1, re.compile(rf"(?im)(?:^|(?<=[.!?] )){_QUESTION_LABEL}\Z")),
+    (0, re.compile(rf"(?im)^{_QUESTION_LABEL}(?!.|\n(?:a|answer):)")),
+    (-1, re.compile(rf"(?m)^{_ASKS}\Z")),
+    (0, re.compile(rf"(?m)\A{_ASKS}$")),
+    (-1, re.compile(rf"(?im)^{_QUESTION_LABEL}")),
+]
 _ANSWER_CUE = re.compile(r"(?i)\n\s*(?:answer|a)\s*:\s*$")
-_QUESTION_MARKS = ("?", "？", "؟")
+
+
+@dataclass(frozen=True)
+class Exchange:
+    parts: list[str]  # of the message with the passages, without the question
+    question: str
+    answer: str
+    instruction: str | None
 
 
 def guess_separator(chats: Sequence[Sequence[Turn]]) -> str | None:
-    """One of the usual marks, if nearly every chat has it in a message that is not the assistant's."""
-    prompts = ["\n".join(turn.text for turn in chat if not _is_assistant(turn, None)) for chat in chats]
-    for mark in dict.fromkeys(mark for prompt in prompts[:5] for mark in _USUAL_SEPARATOR.findall(prompt)):
-        if sum(mark in prompt for prompt in prompts) >= 0.8 * len(prompts):
+    """One of the usual marks, if nearly every chat has it, and not just in a system prompt that they share."""
+    prompts = [[turn.text for turn in chat if not _is_assistant(turn, None)] for chat in chats]
+    for mark in dict.fromkeys(
+        mark for texts in prompts[:5] for text in texts for mark in _USUAL_SEPARATOR.findall(text)
+    ):
+        holders = [held for texts in prompts if (held := tuple(t for t in texts if len(split_at(t, mark)) > 1))]
+        if len(holders) >= 0.8 * len(chats) and (len(chats) == 1 or len(set(holders)) > 1):
             return str(mark)
     return None
 
@@ -35,62 +58,65 @@ def read_chat_passages(
     separator: str,
     assistant: str | None,
 ) -> Reading:
-    holders = [
-        turn.text for chat in sample for turn in chat if separator in turn.text and not _is_assistant(turn, assistant)
-    ]
-    if not holders:
-        raise InputError(f"No message holds the separator {separator!r}.")
-    # An instruction before the first separator would push every passage back by one.
-    openings = {text.split(separator)[0].strip() for text in holders}
-    opens_with_instruction = len(holders) > 1 and len(openings) == 1 and len(set(holders)) > 1
+    sampled = [exchange for chat in sample for exchange in islice(_exchanges(chat, separator, assistant), 1)]
+    if not sampled:
+        raise InputError(f"No message before an assistant's answer holds the separator {separator!r}.")
+    opening, closing = (_instruction_at(end, sampled) for end in (0, -1))
 
     def records() -> Iterator[GroundedExample | Skipped]:
         for row, turns in chats():
-            yield from _example(row, turns or [], separator, assistant, opens_with_instruction)
+            exchanges = list(_exchanges(turns or [], separator, assistant))
+            if not exchanges:
+                yield Skipped(row.id, row.split, NO_PASSAGES, row.place)
+            for number, exchange in enumerate(exchanges):
+                parts = exchange.parts[: -1 if closing else None]
+                parts = parts[1:] if opening or exchange.parts[0].endswith(":") else parts
+                question = replace(
+                    question_in(row),
+                    id=f"{row.id}_q#{number}" if number else row.id,
+                    text=exchange.question,
+                    references=(exchange.answer,),
+                    instruction=exchange.instruction,
+                )
+                yield from ground_in_passages(list(filter(None, parts)), [question], split=row.split, dialogue=None)
 
-    note = f"Passages were split at {separator!r}. To read the rows as dialogues, give an empty --separator."
-    return Reading(records, Profile("grounded", "cqa", "passage"), notes=[note])
+    notes = [f'Passages were split at {separator!r}. To read the rows as dialogues, give --separator "".']
+    notes += [f"{text[:60]!r} was taken for an instruction, not a passage." for text in (opening, closing) if text]
+    return Reading(records, Profile("grounded", "cqa", "passage"), notes=notes)
 
 
-def _example(
-    row: MappedRow, turns: Sequence[Turn], separator: str, assistant: str | None, opens_with_instruction: bool
-) -> Iterator[GroundedExample | Skipped]:
-    answers = [index for index, turn in enumerate(turns) if _is_assistant(turn, assistant)]
-    holders = [index for index, turn in enumerate(turns) if separator in turn.text and index not in answers]
-    answer = next((index for index in answers if holders and index > holders[0]), None)
-    if answer is None:
-        yield Skipped(row.id, row.split, NO_PASSAGES, row.place)
-        return
-    others = [turn for index, turn in enumerate(turns[:answer]) if index != holders[0]]
-    asked = [turn.text for turn in others if _role(turn) != "system" and not _is_assistant(turn, assistant)]
-    parts = [part.strip() for part in _ANSWER_CUE.sub("", turns[holders[0]].text).split(separator)]
-    question = asked[-1] if asked else _take_question(parts)
-    if opens_with_instruction or parts[0].endswith(":"):
-        parts = parts[1:]
-    details = replace(
-        question_in(row),
-        text=question,
-        references=(turns[answer].text,),
-        instruction="\n".join(turn.text for turn in others if _role(turn) == "system") or None,
-    )
-    if not question:
-        details = replace(details, unusable=NO_QUESTION)
-    yield from ground_in_passages([part for part in parts if part], [details], split=row.split, dialogue=None)
+def _instruction_at(end: int, exchanges: Sequence[Exchange]) -> str | None:
+    """The text at one end that most chats share and that holds no answers. As a passage, it would shift the rest."""
+    text, count = Counter(exchange.parts[end] for exchange in exchanges).most_common(1)[0]
+    answers = sum(contains_words(words(text), words(exchange.answer)) for exchange in exchanges)
+    return text if count > max(1, len(exchanges) / 2) and answers <= 0.05 * len(exchanges) else None
+
+
+def _exchanges(turns: Sequence[Turn], separator: str, assistant: str | None) -> Iterator[Exchange]:
+    """Each answer that follows passages, with the latest passages and the user's latest question."""
+    parts: list[str] = []
+    question, system = "", []
+    for turn in turns:
+        if _is_assistant(turn, assistant):
+            if parts:
+                yield Exchange(parts, question, turn.text, "\n".join(system) or None)
+            question = ""
+        elif len(found := split_at(_ANSWER_CUE.sub("", turn.text), separator)) > 1:
+            parts = [part.strip() for part in found]
+            if _role(turn) != "system":
+                question = _take_question(parts) or question
+        elif _role(turn) == "system":
+            system.append(turn.text)
+        else:
+            question = turn.text
 
 
 def _take_question(parts: list[str]) -> str:
-    """Remove the question from the last or the first part: a labelled one, else a line that ends like one."""
-    for index in (-1, 0):
-        if labelled := list(_LABELLED_QUESTION.finditer(parts[index])):
-            match = labelled[index]
-            parts[index] = (parts[index][: match.start()] + parts[index][match.end() :]).strip()
+    """Remove the question from the last or the first part."""
+    for end, pattern in _QUESTIONS:
+        if match := pattern.search(parts[end]):
+            parts[end] = (parts[end][: match.start()] + parts[end][match.end() :]).strip()
             return match[1].strip()
-    for index in (-1, 0):
-        lines = parts[index].split("\n")
-        if lines[index].rstrip().endswith(_QUESTION_MARKS):
-            question = lines.pop(index)
-            parts[index] = "\n".join(lines).strip()
-            return question.strip()
     return ""
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 from zoe.corpora.files.table import SAMPLE_ROWS
 from zoe.corpora.reading import Hints, Reading
 from zoe.corpora.shapes.chat_passages import guess_separator, read_chat_passages
-from zoe.corpora.shapes.messages import frequent_speakers, turns_in
+from zoe.corpora.shapes.messages import speakers_in, turns_in
 from zoe.corpora.shapes.rows import MappedRow, MappedTable, by_dialogue, rows_of
 from zoe.corpora.speakers import dialogue_reading
 from zoe.records import Dialogue, Skipped, Turn
@@ -17,7 +17,7 @@ NOT_A_DIALOGUE = "neither a list of messages nor a transcript"
 
 def read_turns(tables: Sequence[MappedTable], hints: Hints) -> Reading:
     records: list[Dialogue | Skipped] = []
-    for (_, name), rows in by_dialogue(rows_of(tables)).items():
+    for name, rows in by_dialogue(rows_of(tables)):
         records += [Skipped(name, row.split, EMPTY_TURN, row.place) for row in rows if not row.name("text")]
         if spoken := [row for row in rows if row.name("text")]:
             turns = [Turn(row.text("speaker"), row.text("text").strip()) for row in spoken]
@@ -26,7 +26,7 @@ def read_turns(tables: Sequence[MappedTable], hints: Hints) -> Reading:
 
 
 def read_messages(tables: Sequence[MappedTable], hints: Hints) -> Reading:
-    speakers = frequent_speakers([row.cell("messages") for row in islice(rows_of(tables), SAMPLE_ROWS)])
+    speakers = speakers_in([row.cell("messages") for row in islice(rows_of(tables), SAMPLE_ROWS)])
 
     def chats() -> Iterator[tuple[MappedRow, list[Turn] | None]]:
         return ((row, turns_in(row.cell("messages"), speakers)) for row in rows_of(tables))

@@ -2,64 +2,79 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from typing import Any
 
+from zoe.corpora.column_names import plain_name
 from zoe.corpora.grounding import Question, ground, ground_in_passages
 from zoe.corpora.reading import Hints, Profile, Reading
-from zoe.corpora.shapes.rows import MappedRow, MappedTable, as_list, as_number, as_text, by_dialogue, rows_of
+from zoe.corpora.shapes.rows import MappedRow, MappedTable, as_list, as_number, as_text, by_dialogue, rows_of, split_at
 from zoe.errors import InputError
 from zoe.records import GroundedExample, Skipped
 
 NOT_A_NUMBER = "evidence offset or index is not a whole number"
 
-_PASSAGE_KEYS = ("text", "content", "passage", "passage_text", "paragraph_text", "page_content")
+_PASSAGE_KEYS = ("text", "content", "passage", "passage_text", "paragraph_text", "page_content", "body", "chunk")
 _GOLD_KEYS = ("is_gold", "isgold", "is_selected", "is_supporting")
 
-Grounder = Callable[[MappedRow, list[Question], str | None], Iterator[GroundedExample | Skipped]]
+Records = Iterator[GroundedExample | Skipped]
+Grounder = Callable[[MappedRow, list[Question], str | None], Records]
 
 
 def read_documents(tables: Sequence[MappedTable], hints: Hints) -> Reading:
-    def grounder(
-        row: MappedRow, questions: list[Question], dialogue: str | None
-    ) -> Iterator[GroundedExample | Skipped]:
-        return ground(row.text("document"), questions, split=row.split, dialogue=dialogue)
-
-    return _reading(tables, "document", "sentence", grounder)
+    if hints.separator or _holds_lists(tables[0], "document"):
+        return _reading(tables, "document", "passage", partial(_in_passages, "document", hints.separator))
+    reading = _reading(tables, "document", "sentence", _in_sentences)
+    if "rank" in map(plain_name, tables[0].table.columns):
+        note = "Each row is read as a document of its own. To audit ranks, put a question's passages in one list."
+        return replace(reading, notes=[note])
+    return reading
 
 
 def read_passages(tables: Sequence[MappedTable], hints: Hints) -> Reading:
-    table, column = tables[0].table, tables[0].columns["passages"]
-    if not hints.separator and not any(as_list(row.cells.get(column)) for row in table.sample):
+    if not hints.separator and not _holds_lists(tables[0], "passages"):
+        column = tables[0].columns["passages"]
         raise InputError(
-            f"In {table.name}, the column '{column}' holds no lists. Say what stands between its passages with "
-            f"--separator, or read it as one text with --column document={column}."
+            f"In {tables[0].table.name}, the column '{column}' holds no lists. Say what stands between its passages "
+            f"with --separator, or read it as one text with --column document={column}."
         )
+    return _reading(tables, "passages", "passage", partial(_in_passages, "passages", hints.separator))
 
-    def grounder(
-        row: MappedRow, questions: list[Question], dialogue: str | None
-    ) -> Iterator[GroundedExample | Skipped]:
-        items = as_list(row.cell("passages"))
-        if items is None:
-            parts = row.text("passages").split(hints.separator) if hints.separator else []
-            items = [part for part in parts if part.strip()]
-        gold = next((index for index, item in enumerate(items) if _is_gold(item)), None)
-        if len(questions) == 1 and questions[0].evidence_index is None:
-            questions = [replace(questions[0], evidence_index=gold)]
-        return ground_in_passages(list(map(_passage_text, items)), questions, split=row.split, dialogue=dialogue)
 
-    return _reading(tables, "passages", "passage", grounder)
+def _holds_lists(source: MappedTable, role: str) -> bool:
+    cells = [cell for row in source.table.sample if (cell := row.cells.get(source.columns[role]))]
+    return 2 * sum(as_list(cell) is not None for cell in cells) > len(cells)
+
+
+def _in_sentences(row: MappedRow, questions: list[Question], dialogue: str | None) -> Records:
+    return ground(row.text("document"), questions, split=row.split, dialogue=dialogue)
+
+
+def _in_passages(
+    role: str, separator: str | None, row: MappedRow, questions: list[Question], dialogue: str | None
+) -> Records:
+    items = as_list(row.cell(role))
+    if items is None:
+        items = [
+            part for part in (split_at(row.text(role), separator) if separator else [row.text(role)]) if part.strip()
+        ]
+    # MS MARCO keeps its flags in a list beside the texts.
+    flags = as_list(row.row.cells.get("passages.is_selected")) or list(map(_is_gold, items))
+    if len(questions) == 1 and questions[0].evidence_index is None and 1 in flags:
+        questions = [replace(questions[0], evidence_index=flags.index(1))]
+    return ground_in_passages(list(map(_passage_text, items)), questions, split=row.split, dialogue=dialogue)
 
 
 def _reading(tables: Sequence[MappedTable], role: str, unit: str, grounder: Grounder) -> Reading:
     first = tables[0]
     in_one_row = any(isinstance(row.cells.get(first.columns.get("question", "")), list) for row in first.table.sample)
     # Passages that are retrieved afresh for each turn have no position relative to the turn before.
-    over_rows = "dialogue" in first.columns and not in_one_row and role == "document"
+    over_rows = "dialogue" in first.columns and not in_one_row and unit == "sentence"
 
-    def records() -> Iterator[GroundedExample | Skipped]:
+    def records() -> Records:
         if over_rows:
-            for (_, name), rows in by_dialogue(rows_of(tables)).items():
+            for name, rows in by_dialogue(rows_of(tables)):
                 for _, same in groupby(rows, key=lambda row: row.text(role)):
                     turns = list(same)
                     yield from grounder(turns[0], [question_in(row) for row in turns], name)
@@ -97,7 +112,11 @@ def _questions_in(row: MappedRow, dialogue: str) -> list[Question]:
 
 def _question(row: MappedRow, name: str, cell: Callable[[str], Any]) -> Question:
     targets = as_list(cell("target"))
-    answers = [cell("target")] if targets is None else targets
+    # The text "[0, 1]" is one answer, and not two.
+    is_one = targets is None or (
+        isinstance(cell("target"), str) and not all(isinstance(t, str | dict) for t in targets)
+    )
+    answers = [cell("target")] if is_one else targets or []
     start, index = _first(cell("evidence_start")), _first(cell("evidence_index"))
     if start is None and answers and isinstance(answers[0], dict):  # SQuAD's answers, in a flat row
         start = answers[0].get("answer_start")
@@ -129,7 +148,10 @@ def _first(cell: Any) -> Any:
 
 def _passage_text(item: Any) -> str:
     if isinstance(item, dict):
-        return next((as_text(item[key]) for key in _PASSAGE_KEYS if key in item), "")
+        texts = [value for value in item.values() if isinstance(value, str)]
+        return _passage_text(next((item[key] for key in _PASSAGE_KEYS if key in item), max(texts, key=len, default="")))
+    if isinstance(item, list):  # as in HotpotQA: a title and its sentences
+        return " ".join(_passage_text(part).strip() for part in item)
     return as_text(item)
 
 

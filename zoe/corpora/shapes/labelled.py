@@ -6,7 +6,7 @@ from dataclasses import replace
 from zoe.corpora.column_names import plain_name
 from zoe.corpora.grounding import digest_of
 from zoe.corpora.reading import Hints, Profile, Reading
-from zoe.corpora.shapes.rows import MappedRow, MappedTable, as_number, rows_of
+from zoe.corpora.shapes.rows import MappedRow, MappedTable, as_list, as_number, as_text, rows_of
 from zoe.corpora.speakers import one_spelling
 from zoe.records import LabelledText, Skipped
 
@@ -50,6 +50,8 @@ def _record(row: MappedRow) -> LabelledText | Skipped:
 
 def _label(row: MappedRow) -> str | None:
     label, columns = row.name("label"), row.source.columns
+    if (several := as_list(row.cell("label"))) is not None:  # a set of labels is one label, in any order
+        return " + ".join(sorted(as_text(one) for one in several)) or None
     names, number = row.source.table.label_names.get(columns.get("label", "")), as_number(label)
     if names and number is not None:
         return str(names[int(number)]) if 0 <= number < len(names) else None

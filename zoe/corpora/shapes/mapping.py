@@ -8,6 +8,7 @@ from zoe.corpora.files.members import SPLIT_NAMES
 from zoe.corpora.files.table import Table, text_of
 from zoe.corpora.shapes import SHAPES
 from zoe.corpora.shapes.messages import looks_like_a_dialogue
+from zoe.corpora.speakers import KNOWN_SPEAKERS, name_key
 from zoe.errors import InputError
 
 # A role that only one shape has decides it.
@@ -67,7 +68,7 @@ def _shape(has: set[str], given: set[str], questions: list[str]) -> str:
         return "labelled"
     if "messages" in has and "text" not in given:
         return "messages"
-    if "speaker" in has and ("dialogue" in has or "label" not in has) and not has & {"question", "target"}:
+    if "speaker" in has and "question" not in has:
         return "turns"
     if "text" in given:
         return "labelled"
@@ -88,6 +89,12 @@ def _suits(table: Table, role: str, column: str) -> bool:
     cells = [cell for row in table.sample if text_of(cell := row.cells.get(column)).strip()]
     if role == "messages":
         return 2 * sum(map(looks_like_a_dialogue, cells)) > len(cells)
+    if role == "speaker" and plain_name(column) != "speaker" and not likeliest("dialogue", list(table.columns)):
+        return 2 * sum(name_key(text_of(cell)) in KNOWN_SPEAKERS for cell in cells) > len(
+            cells
+        )  # not a review's author
+    if role == "passages" and plain_name(column) in ("options", "candidates"):
+        return not likeliest("document", list(table.columns))  # else they are a multiple-choice question's answers
     if role == "split" and plain_name(column) != "split":
         return bool(cells) and all(text_of(cell).strip().lower() in SPLIT_NAMES for cell in cells)
     return True

@@ -1,0 +1,68 @@
+"""The tables in a JSON document that is in no official format."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from zoe.corpora.column_names import likeliest
+from zoe.corpora.files.json_file import JsonFile
+from zoe.corpora.files.members import UNSPLIT, split_in
+from zoe.corpora.files.objects import object_table
+from zoe.corpora.files.table import Table
+
+
+def tables_in(file: JsonFile) -> list[Table]:
+    """A list of records, on its own or under keys such as one for each split. A lone object is one record."""
+    lists = _lists_in(file.content)
+    fields_of_splits = [records[0].keys() for key, records in lists.items() if split_in(key) != UNSPLIT]
+
+    def split_of(key: str) -> str:
+        if split_in(key) != UNSPLIT:
+            return split_in(key)
+        return key.lower() if fields_of_splits and lists[key][0].keys() in fields_of_splits else file.split
+
+    return [
+        object_table(
+            partial(_numbered, records),
+            name=f"{file.member.name}, {key}" if key else file.member.name,
+            split=split_of(key),
+            digest=file.member.digest,
+            kind_of_file="JSON",
+        )
+        for key, records in lists.items()
+    ]
+
+
+def _lists_in(content: Any) -> dict[str, list[Any]]:
+    if not isinstance(content, dict):
+        return {"": content if isinstance(content, list) else [content]}
+    nested = {key: value for key, value in content.items() if _holds_records(key, value)}
+    return nested or {"": _from_data_frame(content) or [content]}
+
+
+def _holds_records(key: str, value: Any) -> bool:
+    """Not so one record's own messages or passages, unless each of them names or holds a dialogue."""
+    if not (isinstance(value, list) and value and isinstance(value[0], dict)):
+        return False
+    if likeliest("messages", [key]):
+        return any(likeliest(role, list(value[0])) for role in ("dialogue", "messages"))
+    return not any(likeliest(role, [key]) for role in ("passages", "target"))
+
+
+def _from_data_frame(content: dict[str, Any]) -> list[Any] | None:
+    """The layouts that pandas and `datasets` write a table in, other than a list of records."""
+    values = list(content.values())
+    if isinstance(content.get("columns"), list) and isinstance(rows := content.get("data"), list):
+        return [dict(zip(map(str, content["columns"]), row, strict=False)) for row in rows if isinstance(row, list)]
+    if values and all(isinstance(value, dict) for value in values):
+        if all(map(str.isdigit, content)):
+            return values
+        if all(map(str.isdigit, values[0])):
+            return [{column: cells.get(row) for column, cells in content.items()} for row in values[0]]
+    if len(values) > 1 and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
+        return [dict(zip(content, row, strict=True)) for row in zip(*values, strict=True)]
+    return None
+
+
+def _numbered(records: list[Any]) -> Iterator[tuple[str, Any]]:
+    return ((f"record {number}", record) for number, record in enumerate(records, start=1) if record is not None)
