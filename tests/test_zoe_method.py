@@ -96,6 +96,7 @@ def test_the_threshold_is_the_strictest_that_keeps_nearest_the_papers_share(text
 def test_flan_t5_keeps_some_responses_and_drops_others(flan_small):
     run = finished_run(flan_small, "zoe", train_size=16, dev_size=2, test_size=4, lr=1e-4, threshold=None)
     rows, alignment = run.rows("responses"), run.note("alignment")
+    assert len(run.note("environment")["model_revision"]) == 40
     assert {row["kept"] for row in rows} == {True, False}
     assert all(row["kept"] == (row["overlap"] >= alignment["threshold"]) for row in rows)
     assert sum(row["scores"]["rouge_l"] for row in run.rows("predictions")) > 0

@@ -96,6 +96,12 @@ def test_stray_quotes_in_tsv_merge_no_rows(tmp_path, texts):
     assert [text for _, text, _ in read(save(tmp_path / "a.tsv", content))] == texts
 
 
+def test_named_columns_reach_a_sheet_that_the_guess_passed_over(tmp_path):
+    path = save(tmp_path / "a.xlsx", as_xlsx(Legend=ROWS, Daten=[["Satz", "Klasse"], ["Gut", "+"]]))
+    assert "sheet Daten was left out" in zoe.load(path).warnings[0]
+    assert read(path, columns={"text": "Satz", "label": "Klasse"}) == [("all-1", "Gut", "+")]
+
+
 def test_numbers_in_a_workbook_read_as_typed(tmp_path):
     assert read(save(tmp_path / "a.xlsx", as_xlsx(A=[ROWS[0], [12, 3.5, 1.0]]))) == [("12", "3.5", "1")]
 

@@ -260,6 +260,7 @@ def test_a_text_and_its_summary_are_newsrooms_shape(load):
         ("By Monday it fell.\nSo.", "By Monday it fell."),
         ("Apples\nPears\nPlums", "Apples"),
         ("A line that is\nwrapped here. So.", "A line that is"),
+        ("The tank holds H\n2 under pressure. So.", "The tank holds H"),
         ("Only a heading\n", "Only a heading"),
     ],
 )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from zoe.corpora import imports
+from zoe.corpora.column_names import plain_name
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.files import hub
 from zoe.corpora.files.members import SPLIT_NAMES, Member, files_under
@@ -65,6 +66,12 @@ def read_origin(origin: Origin, hints: Hints) -> Corpus:
 
 
 def _from_tables(origin: Origin, hints: Hints) -> Corpus:
+    named = {plain_name(name) for name in hints.columns.values() if name}
+    fitting = [
+        table for table in (*origin.tables, *origin.other_sheets) if named <= set(map(plain_name, table.columns))
+    ]
+    if fitting and fitting[0] in origin.other_sheets:  # the person's columns say which sheet they mean
+        origin = origin.with_sheet(fitting[0])
     mapped, shapes, refusals = [], {}, {}
     for table in origin.tables:
         try:
@@ -89,6 +96,7 @@ def _from_tables(origin: Origin, hints: Hints) -> Corpus:
         raise InputError(f"{origin.name} mixes shapes: {mixed}. Give one file, or a folder of one shape.")
     shape = SHAPES[next(iter(shapes))]
     left_out = [f"{name} was left out. {reason}" for name, reason in refusals.items()]
+    left_out += [f"{sheet.name} was left out. To read it instead, name its columns." for sheet in origin.other_sheets]
     return _corpus(
         replace(origin, notes=origin.notes + left_out),
         shape.load()(mapped, hints),

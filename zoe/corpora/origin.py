@@ -27,7 +27,12 @@ class Origin:
     official: dict[str, list[JsonFile]] = field(default_factory=dict)  # by format
     mutual_files: list[Member] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
+    other_sheets: list[Table] = field(default_factory=list)  # of a workbook, which look less like the corpus
     notes: list[str] = field(default_factory=list)
+
+    def with_sheet(self, sheet: Table) -> "Origin":
+        rest = [table for table in (*self.tables, *self.other_sheets) if table is not sheet]
+        return replace(self, tables=[sheet], other_sheets=rest)
 
 
 def locate(reference: Reference) -> tuple[CatalogueEntry | None, Path]:
@@ -64,8 +69,7 @@ def open_origin(reference: Reference) -> Origin:
     contents = Contents()
     for member in members if entry or not others else others:
         contents.add(member)
-    if not entry and others and len(others) < len(members):
-        contents.notes.append("The .txt files beside the data were left out.")
+    notes = ["The .txt files beside the data were left out."] * (not entry and 0 < len(others) < len(members))
     official: dict[str, list[JsonFile]] = defaultdict(list)
     for file in contents.documents:
         if name := recognise(file):
@@ -77,4 +81,4 @@ def open_origin(reference: Reference) -> Origin:
     tables = contents.tables
     if entry and entry.label_names:
         tables = [replace(table, label_names={"label": entry.label_names, **table.label_names}) for table in tables]
-    return replace(origin, official=dict(official), tables=tables, notes=contents.notes)
+    return replace(origin, official=dict(official), tables=tables, other_sheets=contents.other_sheets, notes=notes)

@@ -14,7 +14,7 @@ from zoe.experiments.plan import cost_model, stage_seconds
 from zoe.finding import Row
 from zoe.methods import METHODS
 from zoe.models.device import choose_device
-from zoe.models.files import read_shape, read_tokenizer
+from zoe.models.files import read_revision, read_shape, read_tokenizer
 from zoe.models.loading import load_model, load_tokenizer
 from zoe.models.probe import probe_devices
 from zoe.models.prompts import Encoder
@@ -69,7 +69,7 @@ def set_up(run: Run) -> Workbench:
         {
             "device": asdict(device),
             "system": f"{platform.system()} {platform.machine()}",
-            "model_revision": getattr(model.config, "_commit_hash", None),
+            "model_revision": read_revision(name),
             "versions": {
                 "zoe": VERSION,
                 "python": platform.python_version(),

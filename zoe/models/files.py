@@ -59,6 +59,11 @@ def read_shape(model: str) -> ModelShape:
     )
 
 
+def read_revision(model: str) -> str | None:
+    """A Hub model's commit, which names its folder in the cache."""
+    return None if os.path.isdir(model) else _model_file(model, "config.json").parent.name
+
+
 def read_tokenizer(model: str) -> Tokenizer:
     path = _model_file(model, "tokenizer.json")
     return _parse_tokenizer(path, path.stat().st_mtime_ns)

@@ -40,5 +40,5 @@ def _heading(document: str, start: int) -> regex.Match[str] | None:
     if line is None or _ENDS_LIKE_A_SENTENCE.search(line[1]) or len(words(line[1])) > _MOST_HEADING_WORDS:
         return None
     rest = document[line.end() :]
-    is_prose = bool(_ENDS_LIKE_A_SENTENCE.search(rest[-20:])) and not rest[:1].islower()
+    is_prose = bool(_ENDS_LIKE_A_SENTENCE.search(rest[-20:])) and not (rest[:1].islower() or rest[:1].isdigit())
     return line if is_prose and len(split_sentences(line[1])) == 1 else None

@@ -38,6 +38,11 @@ def import_form(*, then_show: tuple[str, str]) -> None:
     choices, preview = st.columns([2, 3], gap="large")
     hints: Hints | None = Hints()
     if origin.tables and not origin.official:
+        if origin.other_sheets:
+            sheets = {sheet.name: sheet for sheet in (origin.tables[0], *origin.other_sheets)}
+            sheet = sheets[choices.selectbox("Sheet", list(sheets), key=f"sheet-{scope}")]
+            if sheet is not origin.tables[0]:
+                origin, state, scope = origin.with_sheet(sheet), state + sheet.name, scope + sheet.name
         first = max(origin.tables, key=lambda found: found.split != "all")
         with choices:
             hints = _ask_columns(first, scope)

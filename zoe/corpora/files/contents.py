@@ -15,7 +15,7 @@ from zoe.errors import InputError
 class Contents:
     documents: list[JsonFile] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    other_sheets: list[Table] = field(default_factory=list)
 
     def add(self, member: Member) -> None:
         _ = member.digest  # reading it through once enforces the limits on size
@@ -23,9 +23,9 @@ class Contents:
         if head.startswith(b"PAR1"):
             self.tables.append(read_parquet(member))
         elif head.startswith(b"PK\x03\x04"):
-            tables, notes = read_workbook(member)
+            tables, others = read_workbook(member)
             self.tables += tables
-            self.notes += notes
+            self.other_sheets += others
         elif head.startswith(b"\xd0\xcf\x11\xe0"):
             raise InputError(f"{member.name} is an old or password-protected workbook. Save it as .xlsx or CSV.")
         elif member.suffix in (".csv", ".tsv") or not _starts_like_json(member):

@@ -16,14 +16,14 @@ from zoe.errors import InputError
 Grid = list[tuple[str, list[str]]]
 
 
-def read_workbook(member: Member) -> tuple[list[Table], list[str]]:
-    """The sheet that looks most like a corpus, any with its columns or a split's name, and notes on the rest."""
+def read_workbook(member: Member) -> tuple[list[Table], list[Table]]:
+    """The sheet that looks most like a corpus, with any that have its columns or a split's name; and the rest."""
     tables = [
         grid_table(
             partial(iter, grid),
             name=f"{member.name}, sheet {title}",
             split=member.split if split_in(title) == UNSPLIT else split_in(title),
-            digest=member.digest,
+            digest=f"{member.digest}/{title}",
             kind_of_file=f"sheet {title} of a workbook",
         )
         for title, grid in _sheets(member).items()
@@ -34,7 +34,7 @@ def read_workbook(member: Member) -> tuple[list[Table], list[str]]:
     best = max(tables, key=lambda table: (1 + sum(map(is_known, table.columns))) * sum(1 for _ in table.read()))
     names = set(map(plain_name, best.columns))
     used = [table for table in tables if table.split != member.split or set(map(plain_name, table.columns)) == names]
-    return used, [f"{table.name} has other columns, and was left out." for table in tables if table not in used]
+    return used, [table for table in tables if table not in used]
 
 
 def _sheets(member: Member) -> dict[str, Grid]:

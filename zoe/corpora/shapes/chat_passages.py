@@ -95,7 +95,8 @@ def _instruction_at(end: int, exchanges: Sequence[Exchange]) -> str | None:
 def _exchanges(turns: Sequence[Turn], separator: str, assistant: str | None) -> Iterator[Exchange]:
     """Each answer that follows passages, with the latest passages and the user's latest question."""
     parts: list[str] = []
-    question, system = "", []
+    system: list[str] = []
+    question = ""
     for turn in turns:
         if _is_assistant(turn, assistant):
             if parts:
