@@ -30,7 +30,9 @@ def test_quac_measures_from_the_last_answered_turn(tmp_path):
 def test_quac_trains_on_the_dialogues_own_answer(tmp_path):
     entry = dialogue("d", [1])
     entry["paragraphs"][0]["qas"][0]["answers"] = [{"text": "Item 5"}, {"text": "CANNOTANSWER"}]
+    entry["paragraphs"][0]["context"] += " "
     (example,) = zoe.load(write(tmp_path / "val.json", {"data": [entry]})).examples()
+    assert example.document.endswith("here.")
     assert (example.references, example.split) == (("Item 1 of d is here.", "Item 5"), "dev")
 
 
@@ -194,3 +196,11 @@ def test_the_demo_corpus_is_what_its_script_writes(tmp_path):
     rewritten = zoe.load(tmp_path / "demo")
     assert rewritten.digest == zoe.load("demo-qa").digest
     assert rewritten.source.synthetic
+
+
+def test_a_corpus_too_large_to_keep_is_read_again(monkeypatch):
+    kept = zoe.audit("demo-qa", "position")
+    monkeypatch.setattr("zoe.corpora.corpus._MOST_BYTES_KEPT", 10_000)
+    corpus = zoe.load("demo-qa")
+    assert zoe.audit(corpus, "position") == kept
+    assert corpus.look_up(["test-9_q#1"])[0] is not corpus.look_up(["test-9_q#1"])[0]

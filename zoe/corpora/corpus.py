@@ -13,8 +13,9 @@ from zoe.records import GroundedExample, Record, Skipped
 NO_PASSAGE = "passage not in the QuAC copy"
 DUPLICATE = "duplicate"
 
-# Up to here, records are kept after the first pass: inferring their evidence again would slow every click.
-_MOST_RECORDS_KEPT = 20_000
+# Records are kept after the first pass, since reading again would slow every click, unless they outgrow this.
+_MOST_BYTES_KEPT = 400_000_000
+_BYTES_PER_RECORD = 500
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,11 +84,16 @@ class Corpus:
         present: Counter[str] = Counter()  # over every split, since a whole copy stays whole when one is chosen
         groups = set()
         kept: list[Record | Skipped] = []
+        size, document = 0, ""
         for record in _with_unique_ids(self.read()):
             present[record.split] += not (isinstance(record, Skipped) and record.reason == NO_PASSAGE)
             if self.split not in (None, record.split):
                 continue
-            if len(kept) <= _MOST_RECORDS_KEPT:
+            if isinstance(record, GroundedExample) and record.document is not document:  # a dialogue's turns share it
+                document = record.document
+                size += 3 * len(document)  # with its units
+            size += _BYTES_PER_RECORD
+            if size <= _MOST_BYTES_KEPT:
                 kept.append(record)
             if isinstance(record, Skipped):
                 skipped[record.reason] += 1
@@ -106,7 +112,7 @@ class Corpus:
             synthetic=self.synthetic,
             partial=self.known_partial or too_few,
         )
-        return _Survey(source, list(present), kept if len(kept) <= _MOST_RECORDS_KEPT else None)
+        return _Survey(source, list(present), kept if size <= _MOST_BYTES_KEPT else None)
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ def dialogues_of(file: JsonFile) -> list[Dialogue]:
         Dialogue(
             dialogue_id,
             file.split,
-            paragraph.context.removesuffix(NO_ANSWER).rstrip(),
+            paragraph.context.rstrip().removesuffix(NO_ANSWER).rstrip(),
             [_question(entry, f"{dialogue_id}_q#{turn}") for turn, entry in enumerate(paragraph.qas)],
         )
         for dialogue_id, paragraph in paragraphs_of(file, "QuAC")
