@@ -7,7 +7,7 @@ from math import ceil
 from zoe.models.device import Device
 from zoe.models.files import ModelShape
 
-START_UP_SECONDS = 12
+START_UP_SECONDS = 15
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,6 @@ class CostModel:
 
     def _seconds(self, operations: float, examples: int) -> float:
         # The share of a bare matrix product's speed that a whole model reaches. The GPU's is a guess.
-        efficiency = 0.6 if self.device.kind == "cpu" else 0.15
+        efficiency = 0.45 if self.device.kind == "cpu" else 0.15
         overhead = 0.002 * self.shape.layers * examples
         return operations / (efficiency * self.device.gflops * 1e9) + overhead
