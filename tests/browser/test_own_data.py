@@ -23,7 +23,7 @@ def test_upload_a_csv_fix_a_column_audit_it_and_train_on_it(page, tmp_path, tiny
     page.goto("/corpora")
     page.get_by_role("tab", name="Add your own").click()
     upload(page, chats)
-    expect(page.get_by_text("don't say who the assistant is")).to_be_visible()
+    expect(page.get_by_text("a usual English name for an assistant")).to_be_visible()
     pick(page, "Which speaker is the assistant?", "Desk")
     expect(page.get_by_text("Desk (assistant): 1, Guest (user): 1")).to_be_visible()
 

@@ -36,7 +36,9 @@ def dialogue_reading(records: Sequence[Dialogue | Skipped], assistant: str | Non
     speakers = [name for name in dict.fromkeys(spelling.values()) if name]
     roles = _roles(speakers, assistant)
     if speakers and "assistant" not in roles.values():
-        notes.append(f"The names {_listed(speakers)} don't say who the assistant is. Name it with --assistant.")
+        notes.append(
+            f"No speaker ({_listed(speakers)}) has a usual English name for an assistant. Name it with --assistant."
+        )
     elif unknown := [name for name in speakers if name not in roles]:
         notes.append(f"These speakers count as neither the assistant nor the user: {_listed(unknown)}.")
     if nameless := sum(not spelling[turn.speaker] for turn in turns):

@@ -55,7 +55,9 @@ def guess_mapping(table: Table, given: Mapping[str, str]) -> Guess:
                 f"{' and '.join(map(repr, found))} could each be the {role}. Say which with --column {role}=NAME"
             )
         elif role in SHAPES[shape].required or (role == "question" and role not in chosen and not _is_summary(columns)):
-            questions[role] = f"no column is named like the {role}. Say which it is with --column {role}=NAME"
+            questions[role] = (
+                f"no column has a usual English name for the {role}. Say which it is with --column {role}=NAME"
+            )
     asked = (f"In {table.name}, {question}. Its columns are: {_listed(table)}." for question in questions.values())
     return Guess(shape, columns, tuple(questions), next(asked, None))
 
