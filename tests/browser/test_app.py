@@ -104,7 +104,7 @@ def test_the_example_runs_links_and_refusals(page, tiny_model, no_worker):
 
 def test_a_corpus_stays_chosen_and_its_text_stays_text(page, tmp_path):
     text = "$5 or $9, a_b_ <b>x</b> ![](x.png) :smile: <img src=y.png>"
-    path = write(tmp_path / "*my* <i>file.json", squad(text, {"text": text, "answer_start": 0}))
+    path = write(tmp_path / "*my* <i>file.json", squad(f"It is here. {text}", {"text": text, "answer_start": 12}))
     page.goto("/corpora")
     enter(page, "Corpus", path)
     expect(page.locator(".zoe-document mark")).to_have_text(text)
@@ -117,7 +117,7 @@ def test_a_corpus_stays_chosen_and_its_text_stays_text(page, tmp_path):
     expect(page.locator(".zoe-document mark")).to_have_text(text)
     expect(page.get_by_test_id("stMain").locator("img, .katex")).to_have_count(0)
 
-    write(path, squad("Changed.", {"text": "Changed", "answer_start": 0}))
+    write(path, squad("Changed. Again.", {"text": "Changed", "answer_start": 0}))
     page.goto(f"/position?corpus={quote(str(path))}")
     expect(page.locator(".zoe-document mark")).to_have_text("Changed")
 

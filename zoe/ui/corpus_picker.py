@@ -25,7 +25,7 @@ def chosen_corpus(*, stop: bool = True) -> Corpus | None:
         reference = typed_reference(str(reference))
         corpus = _open(reference, fingerprint(reference))
         with st.sidebar:
-            small(f"{corpus_label(corpus.source)}: {sum(corpus.source.splits.values()):,} usable records")
+            small(f"Usable records in {corpus_label(corpus.source)}: {sum(corpus.source.splits.values()):,}")
         return corpus
     return None
 
