@@ -23,4 +23,5 @@ $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -r requirements.txt
 	$(BIN)/python -m pip install --no-deps --no-build-isolation --editable .
+	$(BIN)/zoe tagger || echo 'Going on without the tagger.'
 	touch $@

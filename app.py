@@ -10,13 +10,22 @@ def main() -> None:
                 st.Page("pages/overview.py", title="Overview", default=True),
                 st.Page("pages/corpora.py", title="Corpora"),
             ],
-            "Audit": [st.Page("pages/position.py", title="Position")],
+            "Audit": [
+                st.Page("pages/lexical.py", title="Lexical priming"),
+                st.Page("pages/order.py", title="Goal order"),
+                st.Page("pages/position.py", title="Position"),
+                st.Page("pages/artifacts.py", title="Label artifacts"),
+                st.Page("pages/priming.py", title="Priming experiment"),
+                st.Page("pages/guideline.py", title="Guideline check"),
+            ],
+            "Test": [st.Page("pages/perturbations.py", title="Perturbations")],
             "Fix": [
                 st.Page("pages/train.py", title="Train"),
                 st.Page("pages/runs.py", title="Runs"),
                 st.Page("pages/compare.py", title="Compare"),
             ],
-        }
+        },
+        expanded=True,
     ).run()
 
 

@@ -10,6 +10,7 @@ from zoe.ui import results
 from zoe.ui.case_browser import browse_cases, show_position
 from zoe.ui.chart import chart
 from zoe.ui.findings import comparison_verdicts
+from zoe.ui.next_steps import go_to
 from zoe.ui.run_picker import chosen_runs
 from zoe.ui.text import notes, small, table
 
@@ -48,6 +49,9 @@ table(scores)
 small(gaps)
 table(difference_table(comparisons))
 notes(comparison.warnings)
+about = "Far evidence is often harder too. With the same examples at every position, only position is left."
+if st.button("Test by moving the evidence", help=about):
+    go_to("perturbations", run=[run.id for run in runs if run != judged] + [judged.id], moved=judged.spec.position)
 
 st.subheader("Where the answers come from", anchor=False)
 chart(answer_positions(findings), key="answer-positions")

@@ -18,7 +18,7 @@ with listed:
     with chosen:
         if corpus := chosen_corpus(stop=False):
             if st.button("Audit it", type="primary"):
-                st.switch_page("pages/position.py")
+                st.switch_page("pages/overview.py")
             corpus_summary(corpus, key="chosen")
 
 with own, ui.explained(stop=False):

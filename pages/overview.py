@@ -2,18 +2,43 @@ import streamlit as st
 
 from zoe import ui
 from zoe.audits import AUDITS
+from zoe.audits.advice import advise
+from zoe.audits.overview import CORPUS_AUDITS, guarded, strongest_first
 from zoe.store.library import example_runs
-from zoe.tasks import TASKS
-from zoe.ui.corpus_picker import chosen_corpus
+from zoe.ui.corpus_picker import chosen_corpus, demo_buttons
 from zoe.ui.demo import quick_demo_button
-from zoe.ui.findings import cached_audit, verdict
-from zoe.ui.text import notes
+from zoe.ui.dismissal import dismissed_words
+from zoe.ui.evidence import affected_records
+from zoe.ui.findings import advice_callout, cached_audit, verdict
+from zoe.ui.guideline_box import guideline_box
+from zoe.ui.next_steps import evidence_step, go_to, next_steps, step_buttons
+from zoe.ui.text import heading, notes
 from zoe.wording import corpus_label
 
 ui.page("Overview", "Is my data biased? Did my model learn the bias? Did the remedy work?")
 
+if corpus := chosen_corpus(stop=False):
+    guideline_box(corpus)
+    findings = strongest_first(guarded(corpus, kind, cached_audit) for kind in CORPUS_AUDITS)
+    advice_callout(advise(findings), corpus_label(corpus.source))
+    notes(corpus.warnings)
+    for finding in (finding for finding in findings if finding.status != "not_applicable"):
+        with st.container(border=True, key=f"audit-{finding.kind}"):
+            verdict(finding, AUDITS[finding.kind].label)
+            notes(warning for warning in finding.warnings if warning not in corpus.warnings)
+            if finding.kind == "lexical":
+                dismissed_words(corpus, [row["word"] for row in finding.tables.get("primed_words", ())])
+            if finding.advice in ("repair", "collect"):
+                affected_records(finding)
+            step_buttons([evidence_step(finding), *next_steps(finding, corpus)], key=finding.kind)
+    for finding in (finding for finding in findings if finding.status == "not_applicable"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            heading(f"{AUDITS[finding.kind].label}: does not apply", finding.summary)
+            if finding.kind == "order" and corpus.profile.kind == "dialogue" and st.button("Name the goals"):
+                go_to("order")
+
 with st.container(border=True):
-    st.subheader("See a finished comparison", anchor=False)
+    st.subheader("See what ZOE does", anchor=False)
     st.write(
         "Fine-tuning (**FT**) can teach a model where answers usually sit, in place of how to find them. "
         "**ZOE** counters that with the responses of the untuned model (**BASE**). "
@@ -21,18 +46,7 @@ with st.container(border=True):
     )
     with st.container(horizontal=True):
         if st.button("Compare the example runs", type="primary"):
-            st.switch_page("pages/compare.py", query_params={"run": [run.id for run in example_runs()]})
+            go_to("compare", run=[run.id for run in example_runs()])
         quick_demo_button()
-
-st.subheader("Is this corpus biased?", anchor=False)
-if corpus := chosen_corpus(stop=False):
-    for kind, audit in AUDITS.items():
-        finding = cached_audit(corpus, kind)
-        verdict(finding, f"{audit.label} in {corpus_label(corpus.source)}")
-        notes(finding.warnings)
-        with st.container(horizontal=True):
-            if finding.figures and st.button("See the evidence", key=f"see-{kind}"):
-                st.switch_page(f"pages/{kind}.py")
-            if corpus.profile.task in TASKS and st.button("Train on it", key=f"train-{kind}"):
-                st.switch_page("pages/train.py")
+        demo_buttons("demo-dialogues", "demo-nli")
 st.page_link("pages/corpora.py", label="Choose another corpus, or open your own →")

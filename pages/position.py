@@ -6,6 +6,7 @@ from zoe.audits.position_tables import share_table
 from zoe.tasks import TASKS
 from zoe.tasks.position import RULES
 from zoe.ui.corpus_picker import required_corpus
+from zoe.ui.evidence import affected_records
 from zoe.ui.findings import cached_audit, verdict
 from zoe.ui.position_browser import browse_positions
 from zoe.ui.text import notes, table
@@ -48,4 +49,5 @@ with left.expander(f"Skipped records: {sum(row['count'] for row in skipped):,} o
 if corpus.profile.task in TASKS and right.button("See if a model learns it", type="primary", width="stretch"):
     st.switch_page("pages/train.py")
 
+affected_records(finding)
 browse_positions(corpus, finding)

@@ -12,7 +12,8 @@ from zoe.methods import METHODS
 from zoe.tasks import cqa
 from zoe.training import checkpoint
 from zoe.training.batching import by_length, steps_of_epoch
-from zoe.training.method import Loss, Method
+from zoe.training.course import Loss
+from zoe.training.method import Method
 from zoe.training.progress import Tracker
 from zoe.training.workbench import Workbench
 

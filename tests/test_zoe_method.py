@@ -12,6 +12,7 @@ from zoe.methods.zoe.alignment import align
 from zoe.methods.zoe.inference import Response
 from zoe.methods.zoe.method import Zoe
 from zoe.methods.zoe.objective import zoe_loss
+from zoe.training.generative import GenerativeCourse
 from zoe.training.loop import Objective, accumulate_gradients
 from zoe.training.method import Item
 
@@ -55,7 +56,8 @@ def test_a_steps_gradient_equals_the_plain_computation(tiny_model):
     method.aligned_responses = {example.id: [[7 + n, 9, 1]] for n, example in enumerate(examples) if n % 3 == 0}
     model = bench.model.eval()
 
-    losses = accumulate_gradients(bench, Objective(model, method), items, step_seed=0)
+    course = GenerativeCourse.of(bench, method)
+    losses = accumulate_gradients(course, Objective(course), items, step_seed=0)
     ours = [parameter.grad.clone() for parameter in model.parameters()]
     model.zero_grad()
 

@@ -10,9 +10,21 @@ from zoe.finding import Finding
 from zoe.version import VERSION
 
 if TYPE_CHECKING:
-    from zoe.api import audit, compare, load, train
+    from zoe.api import advise, audit, compare, load, perturb_move, perturb_test, rewrite, train
 
-__all__ = ["Finding", "InputError", "RunError", "audit", "compare", "load", "train"]
+__all__ = [
+    "Finding",
+    "InputError",
+    "RunError",
+    "advise",
+    "audit",
+    "compare",
+    "load",
+    "perturb_move",
+    "perturb_test",
+    "rewrite",
+    "train",
+]
 __version__ = VERSION
 
 

@@ -1,25 +1,37 @@
 """The library's functions. Pages and commands give the same results through the same code."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from inspect import signature
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, overload
 
-from zoe.audits import AUDITS
+from zoe.audits import AUDITS, AuditEntry, advice
+from zoe.audits.advice import Advice
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.loading import load_corpus
 from zoe.corpora.reading import Hints
 from zoe.errors import InputError
+from zoe.experiments.move_plan import plan_move
+from zoe.experiments.perturb_plan import DEFAULT_MODELS, open_beside, plan_perturbation
 from zoe.experiments.plan import plan_training
+from zoe.experiments.variants import Changes
 from zoe.finding import Finding
 from zoe.methods import DEFAULT_METHODS
+from zoe.perturb.repair import Repaired, Repairer
 from zoe.registry import look_up
 from zoe.runs import queue
 from zoe.runs.comparison import compare_runs
+from zoe.runs.findings import joint_finding
 from zoe.store.library import find_run
+from zoe.store.perturb_spec import ClassifierSettings
 from zoe.store.run import Run
-from zoe.store.spec import parse_settings
+from zoe.store.spec import parse_as, parse_settings
+from zoe.text.guideline import Guideline
+
+Openable = Corpus | str | os.PathLike[str]
+
+_ALL = AuditEntry("Overview", "Every audit that applies", "zoe.audits.overview:audit_all", effect="")
 
 
 def load(
@@ -34,17 +46,103 @@ def load(
     return load_corpus(corpus, split=split, hints=Hints(dict(columns or {}), assistant, separator))
 
 
-def audit(corpus: Corpus | str | os.PathLike[str], kind: str, **options: Any) -> Finding:
-    """Run one audit, such as `audit("canard", "position", position="lead")`."""
-    run_audit = look_up(AUDITS, kind, "audit").load()
-    if unknown := options.keys() - signature(run_audit).parameters.keys():
+@overload
+def audit(corpus: Openable, kind: Literal["all"], **options: Any) -> list[Finding]: ...
+
+
+@overload
+def audit(corpus: Openable | Guideline, kind: str, **options: Any) -> Finding: ...
+
+
+def audit(corpus: Any, kind: str, **options: Any) -> Finding | list[Finding]:
+    """Run one audit, such as `audit("ccpe", "lexical", word="like")`.
+
+    The kind `all` gives every audit's finding, strongest first. The kind `guideline` takes a guideline's file.
+    """
+    entry = look_up({**AUDITS, "all": _ALL}, kind, "audit")
+    run_audit = entry.load()
+    if unknown := options.keys() - list(signature(run_audit).parameters)[1:]:
         raise InputError(f"The {kind} audit has no option '{min(unknown)}'.")
-    finding: Finding = run_audit(_opened(corpus), **options)
-    return finding
+    for name in options.keys() & {"dismiss", "words", "goals"}:
+        options[name] = _several(options[name])
+    result: Finding | list[Finding] = run_audit(_opened(corpus) if entry.reads_corpus else corpus, **options)
+    return result
+
+
+def advise(findings: Sequence[Finding]) -> Advice:
+    """What to do about a corpus, given its findings from `audit(corpus, "all")`."""
+    return advice.advise(findings)
+
+
+def rewrite(
+    corpus: Openable,
+    word: str,
+    phrases: Sequence[str] | None = None,
+    *,
+    rate: float = 1.0,
+    seed: int = 0,
+    pos: str = "verb",
+) -> Repaired:
+    """A copy of the corpus with the word varied. It has `rows`, and `write(path)`."""
+    return Repairer(_opened(corpus), word, pos).repair(phrases, rate=rate, seed=seed)
+
+
+def perturb_test(
+    corpus: Openable,
+    *,
+    models: Sequence[str] = DEFAULT_MODELS,
+    word: str | None = None,
+    phrases: Sequence[str] | None = None,
+    train_phrases: Sequence[str] | None = None,
+    pos: str = "verb",
+    controls: Sequence[str] | None = None,
+    perturbations: Mapping[str, Callable[[str], str]] | None = None,
+    out_of_sample: Openable | None = None,
+    labels: Mapping[str, str] | None = None,
+    fine_tune: bool = False,
+    name: str | None = None,
+    **settings: Any,
+) -> Finding:
+    """Train classifiers through the queue, and score them on changed copies of the test set.
+
+    `perturbations` names functions from a text to a text. With those and no word, no word is replaced.
+    The settings are `zoe perturb test`'s other options, with underscores.
+    """
+    opened = _opened(corpus)
+    if "model" in settings:
+        raise InputError("There is no setting 'model'. Give `models`, a list.")
+    if out_of_sample is not None and not isinstance(out_of_sample, Corpus):
+        out_of_sample = open_beside(out_of_sample, opened)
+    changes = Changes(
+        word=word,
+        part_of_speech=pos,
+        phrases=phrases,
+        train_phrases=train_phrases,
+        controls=controls,
+        functions=perturbations or {},
+    )
+    plan = plan_perturbation(
+        opened,
+        changes,
+        parse_as(ClassifierSettings, settings),
+        models=list(map(os.fspath, _several(models))),
+        out_of_sample=out_of_sample,
+        label_map=labels,
+        fine_tune=fine_tune,
+    )
+    return joint_finding(_finished(queue.submit(plan, name=name)))
+
+
+def perturb_move(
+    corpus: Openable, models: Sequence[Run | str], *, position: str = "lead", name: str | None = None, **settings: Any
+) -> Finding:
+    """Score generative models, or finished runs, with each example's evidence at each position in turn."""
+    named = [model if isinstance(model, Run) else os.fspath(model) for model in _several(models)]
+    return joint_finding(_finished(queue.submit(plan_move(_opened(corpus), named, settings, position), name=name)))
 
 
 def train(
-    corpus: Corpus | str | os.PathLike[str],
+    corpus: Openable,
     *,
     methods: Sequence[str] = DEFAULT_METHODS,
     name: str | None = None,
@@ -55,12 +153,8 @@ def train(
 
     The settings are `zoe train`'s options, with underscores. A run that doesn't finish raises RunError.
     """
-    chosen = [methods] if isinstance(methods, str) else methods
-    runs = queue.submit(plan_training(_opened(corpus), chosen, parse_settings(settings)), name=name)
-    if not detach:
-        queue.wait(runs)
-        queue.require_done(runs)
-    return runs
+    runs = queue.submit(plan_training(_opened(corpus), _several(methods), parse_settings(settings)), name=name)
+    return runs if detach else _finished(runs)
 
 
 def compare(*runs: Run | str | Path) -> list[Finding]:
@@ -68,5 +162,16 @@ def compare(*runs: Run | str | Path) -> list[Finding]:
     return compare_runs([find_run(run) for run in runs])
 
 
-def _opened(corpus: Corpus | str | os.PathLike[str]) -> Corpus:
+def _opened(corpus: Openable) -> Corpus:
     return corpus if isinstance(corpus, Corpus) else load_corpus(corpus)
+
+
+def _several(given: Any) -> Any:
+    """One name stands for a list of one, not for its letters."""
+    return [given] if isinstance(given, str | os.PathLike | Run) else given
+
+
+def _finished(runs: list[Run]) -> list[Run]:
+    queue.wait(runs)
+    queue.require_done(runs)
+    return runs

@@ -20,7 +20,7 @@ log = logging.getLogger("zoe")
 
 def execute(run: Run, *, only_if_queued: bool = False) -> None:
     """Leave the run `done`, or `failed` with the reason."""
-    experiment = look_up(EXPERIMENTS, run.spec.kind, "kind of run")
+    experiment = look_up(EXPERIMENTS, run.about.kind, "kind of run")
     try:
         lock = run.execution_lock().acquire(timeout=5)  # a page that looks at the state holds it for an instant
     except Timeout:

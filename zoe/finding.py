@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 FINDING_FORMAT = 1
+_WITHOUT_ADVICE = ("guideline", "perturbation", "move", "comparison")
 
 Status = Literal["ok", "too_little_data", "not_applicable", "failed"]
 Row = dict[str, Any]
@@ -35,6 +36,10 @@ class Figure:
     def difference(self) -> str:
         """`+0.012 (−0.004 to +0.027)`."""
         return self._text(1, "+.3f", "")
+
+    def points(self) -> str:
+        """`+1.2 points (−0.4 to +2.7)`."""
+        return self._text(100, "+.1f", " points")
 
     def _text(self, scale: int, style: str, unit: str) -> str:
         if self.value is None:
@@ -73,6 +78,15 @@ class Finding:
     tables: dict[str, list[Row]] = field(default_factory=dict, repr=False)
     warnings: list[str] = field(default_factory=list)
 
+    @property
+    def advice(self) -> str | None:
+        """What an audit of a corpus says to do with it: `keep`, `repair`, or also `collect` more."""
+        if self.verdict is None or self.kind in _WITHOUT_ADVICE:
+            return None
+        if "dialogues_needed" in self.figures:  # which only a strong effect that is tied to a guideline has
+            return "collect"
+        return "repair" if self.verdict in ("moderate", "strong") else "keep"
+
     def to_dict(self) -> dict[str, Any]:
         """The finding as `--json` prints it."""
-        return {"format": FINDING_FORMAT, **asdict(self)}
+        return {"format": FINDING_FORMAT, **asdict(self), "advice": self.advice}

@@ -1,11 +1,58 @@
 """Audits: a corpus in, a Finding out. Each is one file, and a line in this table."""
 
+from dataclasses import dataclass
+
 from zoe.registry import Entry
 
+
+@dataclass(frozen=True)
+class AuditEntry(Entry):
+    effect: str  # the figure whose size decides the verdict
+    affected: str = ""  # what the records in its table `affected` have in common
+    reads_corpus: bool = True  # else a guideline
+
+
 AUDITS = {
-    "position": Entry(
+    "lexical": AuditEntry(
+        "Lexical priming",
+        "Does a word of the guideline pass through the assistant into the users' replies?",
+        "zoe.audits.lexical:audit_lexical",
+        "priming_effect",
+        "dialogues in which a reply repeats the word",
+    ),
+    "order": AuditEntry(
+        "Goal order",
+        "Do dialogues take up their goals in the order in which the guideline lists them?",
+        "zoe.audits.order:audit_order",
+        "guideline_effect",
+        "dialogues that keep to the order",
+    ),
+    "position": AuditEntry(
         "Position",
         "Do answers sit in the same place more often than chance would put them there?",
         "zoe.audits.position:audit_position",
+        "excess_share",
+        "examples at a biased position",
+    ),
+    "artifacts": AuditEntry(
+        "Label artifacts",
+        "Can the label be told from single words, from part of the input, or from word overlap?",
+        "zoe.audits.artifacts:audit_artifacts",
+        "artifact_effect",
+        "examples with a word that points to their label",
+    ),
+    "priming": AuditEntry(
+        "Priming experiment",
+        "When people are prompted with different words, does each group answer with its own?",
+        "zoe.audits.priming:audit_priming",
+        "priming_effect",
+        "responses that repeat their prime",
+    ),
+    "guideline": AuditEntry(
+        "Guideline check",
+        "What will this draft prime, before any data is collected?",
+        "zoe.audits.guideline:audit_guideline",
+        "top_word_excess",
+        reads_corpus=False,
     ),
 }

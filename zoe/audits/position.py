@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from zoe.audits.results import HOLDS, Mark, affected_table
 from zoe.corpora.corpus import Corpus
 from zoe.finding import Figure, Finding, Row
 from zoe.records import GroundedExample, Skipped
@@ -34,6 +35,7 @@ class Placed:
     possible: range
     is_first_turn: bool
     inferred: bool
+    annotator: str | None
 
 
 def audit_position(corpus: Corpus, *, position: str | None = None) -> Finding:
@@ -45,8 +47,7 @@ def audit_position(corpus: Corpus, *, position: str | None = None) -> Finding:
         "settings": {"position": rule.name, "unit": rule.unit, "split": corpus.split},
     }
     if profile.kind != "grounded":
-        holds = "dialogues" if profile.kind == "dialogue" else "labelled texts"
-        summary = f"Position needs documents with answers or summaries, and this corpus holds {holds}."
+        summary = f"Position needs documents with answers or summaries, and this corpus holds {HOLDS[profile.kind]}."
         return Finding(**about, status="not_applicable", verdict=None, summary=summary, warnings=corpus.warnings)
     if rule.name == "relative" and not profile.has_dialogues:
         summary = "Relative position needs dialogues, and this corpus has none. Its lead position can be audited."
@@ -60,7 +61,8 @@ def audit_position(corpus: Corpus, *, position: str | None = None) -> Finding:
         )
         return Finding(**about, status="not_applicable", verdict=None, summary=summary, warnings=corpus.warnings)
     figures = _shares(placed, rule)
-    tables = {"histogram": _histogram(placed), "skipped": skipped}
+    marks = (Mark(example.id, example.group, example.annotator, example.position in rule.biased) for example in placed)
+    tables = {"histogram": _histogram(placed), "skipped": skipped, "affected": affected_table(marks)}
     if rule.name == "relative":
         first = [example for example in placed if example.is_first_turn]
         later = [example for example in placed if not example.is_first_turn]
@@ -99,6 +101,7 @@ def _read(corpus: Corpus, rule: PositionRule) -> tuple[list[Placed], list[Row]]:
                     rule.possible(record),
                     record.previous_unit is None,
                     record.evidence_inferred,
+                    record.annotator,
                 )
             )
     rows = [{"reason": why, "count": len(ids), "examples": ids[:SKIPPED_IDS_LISTED]} for why, ids in skipped.items()]

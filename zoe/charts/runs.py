@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from zoe.charts.parts import intervals
 from zoe.charts.style import BIASED, NEUTRAL, TRUE, as_text, finish
 from zoe.finding import Figure, Finding, Row
 from zoe.methods import METHODS
@@ -33,8 +34,8 @@ def scores_by_position(runs: Mapping[str, Finding], metric: str) -> go.Figure:
             showlegend=False,
             **panel,
         )
-        for colour, thickness in (("#FFFFFF", 3), ("#333333", 1.2)):  # a dark line in a light one suits both themes
-            figure.add_trace(_intervals(rows, colour, thickness), **panel)
+        for trace in intervals(range(len(rows)), rows):
+            figure.add_trace(trace, **panel)
         if biased := [place for place, row in enumerate(rows) if row["position"] in rule.biased]:
             shade = {"fillcolor": BIASED, "opacity": 0.1, "line_width": 0, "layer": "below"}
             figure.add_vrect(x0=biased[0] - 0.5, x1=biased[-1] + 0.5, **shade, **panel)
@@ -71,7 +72,7 @@ def answer_positions(runs: Mapping[str, Finding]) -> go.Figure:
     return finish(figure, height=320)
 
 
-def loss_curves(losses: Sequence[Row], method: str) -> go.Figure:
+def loss_curves(losses: Sequence[Row], colour: str) -> go.Figure:
     """Each term of the loss, before it is weighted."""
     figure = go.Figure()
     terms = dict.fromkeys(name for row in losses for name in row if name not in ("step", "epoch", "loss"))
@@ -82,31 +83,13 @@ def loss_curves(losses: Sequence[Row], method: str) -> go.Figure:
             x=[row["step"] for row in rows],
             y=[row[term] for row in rows],
             mode="lines" if len(rows) > 1 else "markers",
-            line={"color": METHODS[method].colour} if term == "target" else {"color": NEUTRAL, "dash": "dot"},
+            line={"color": colour} if term == "target" else {"color": NEUTRAL, "dash": "dot"},
             showlegend=True,
         )
     figure.update_xaxes(title="Optimiser step")
-    figure.update_yaxes(title="Loss per token", rangemode="tozero")
+    figure.update_yaxes(title="Loss", rangemode="tozero")
     return finish(figure, height=240)
 
 
 def _colour(finding: Finding) -> str:
     return METHODS[finding.settings["method"]].colour
-
-
-def _intervals(rows: Sequence[Row], colour: str, thickness: float) -> go.Scatter:
-    """Apart from the bars, which would draw a missing interval as a perfectly narrow one."""
-    known = {place: row for place, row in enumerate(rows) if row["low"] is not None}
-    return go.Scatter(
-        x=list(known),
-        y=[(row["low"] + row["high"]) / 2 for row in known.values()],
-        error_y={
-            "array": [(row["high"] - row["low"]) / 2 for row in known.values()],
-            "thickness": thickness,
-            "width": 3,
-        },
-        mode="markers",
-        marker={"color": colour, "size": 0.1},
-        hoverinfo="skip",
-        showlegend=False,
-    )

@@ -6,21 +6,30 @@ from typing import Annotated
 
 import typer
 
-from zoe.cli import audit, data, runs
+from zoe.cli import audit, data, perturb, runs
 from zoe.cli.app import serve
 from zoe.cli.compare import compare
 from zoe.cli.output import warn
 from zoe.cli.train import train
 from zoe.errors import InputError, RunError
+from zoe.text.get_tagger import get_tagger
 from zoe.version import VERSION
 
 cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 cli.command("app")(serve)
 cli.add_typer(data.cli, name="data")
 cli.add_typer(audit.cli, name="audit")
+cli.add_typer(perturb.cli, name="perturb")
 cli.command()(train)
 cli.add_typer(runs.cli, name="runs")
 cli.command()(compare)
+
+
+@cli.command()
+def tagger() -> None:
+    """Install spaCy's English tagger, which work with parts of speech needs."""
+    get_tagger()
+    warn("The tagger is installed.")
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,64 +1,192 @@
 """`zoe audit`."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from zoe import api
-from zoe.audits.position_tables import pooled_histogram, share_table
+from zoe.audits import AUDITS, tables
+from zoe.audits.order_setup import parse_orders
+from zoe.cli.findings import outcome, print_finding
 from zoe.cli.options import (
     AssistantOption,
     ColumnOption,
     CorpusArgument,
+    GuidelineOption,
     JsonOption,
     SeparatorOption,
     SplitOption,
     open_corpus,
 )
-from zoe.cli.output import print_json, print_notes, print_table, say
-from zoe.finding import Finding
-from zoe.wording import corpus_label, counts
+from zoe.cli.output import print_json, print_notes, say, warn
+from zoe.errors import InputError
+from zoe.finding import Finding, Row
+from zoe.store.tables import format_of, table_bytes, write_output
+from zoe.wording import corpus_label
 
-cli = typer.Typer(no_args_is_help=True, help="Look for bias in a corpus.")
+cli = typer.Typer(no_args_is_help=True, help="Look for bias in a corpus, or in a draft guideline.")
+
+AffectedOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write the affected ids, with their annotators, to this table.")
+]
+DismissOption = Annotated[
+    list[str] | None, typer.Option(metavar="WORD", help="Leave a word out this time. `zoe data set` keeps that.")
+]
 
 
-@cli.command()
-def position(
+@cli.command("all")
+def every_audit(
     corpus: CorpusArgument,
-    position: Annotated[str | None, typer.Option(help="relative (the default for dialogues) or lead.")] = None,
+    guideline: GuidelineOption = None,
+    dismiss: DismissOption = None,
+    affected: AffectedOption = None,
     split: SplitOption = None,
     columns: ColumnOption = None,
     assistant: AssistantOption = None,
     separator: SeparatorOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Do answers sit in the same place more often than chance would put them there?"""
-    finding = api.audit(open_corpus(corpus, columns, assistant, separator, split), "position", position=position)
+    """What to do about a corpus, and every audit of it, strongest first."""
+    opened = open_corpus(corpus, columns, assistant, separator, split)
+    findings = api.audit(opened, "all", guideline=guideline, dismiss=dismiss or ())
+    _write_affected([finding for finding in findings if finding.advice in ("repair", "collect")], affected)
     if as_json:
-        print_json(finding.to_dict())
+        print_json([finding.to_dict() for finding in findings])
     else:
-        say(f"{corpus_label(finding.source)}: {(finding.verdict or finding.status).replace('_', ' ')}")
-        say(finding.summary)
-        if finding.figures:
-            _print_positions(finding)
-    print_notes(finding.warnings)
+        advice = api.advise(findings)
+        say(f"{corpus_label(opened.source)}: {advice.headline.lower()}")
+        for reason in advice.reasons:
+            say(f"- {reason}")
+        for finding in findings:
+            say(f"\n{AUDITS[finding.kind].label}: {outcome(finding)}\n{finding.summary}")
+        say("\nFor the evidence, run one audit: `zoe audit --help` lists them.")
+    print_notes(warning for finding in findings for warning in finding.warnings)
+    if any(finding.status == "failed" for finding in findings):
+        raise typer.Exit(3)
 
 
-def _print_positions(finding: Finding) -> None:
-    bars = pooled_histogram(finding.tables["histogram"])
-    tallest = max(bar["count"] for bar in bars)
-    say()
-    print_table(share_table(finding))
-    say()
-    print_table(
-        [
-            {
-                "Position": bar["label"],
-                "Count": f"{bar['count']:,}",
-                "By chance": f"{bar['chance']:,.0f}",
-                "": "█" * round(40 * bar["count"] / tallest),
-            }
-            for bar in bars
-        ]
+@cli.command(help=AUDITS["lexical"].description)
+def lexical(
+    corpus: CorpusArgument,
+    word: Annotated[str | None, typer.Option(help="A word or a phrase. Default: find the primed words.")] = None,
+    guideline: GuidelineOption = None,
+    suggestions: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The suggested questions. Default: those in the guideline.")
+    ] = None,
+    verbs: Annotated[bool, typer.Option("--verbs", help="Count the word only where it is a verb.")] = False,
+    dismiss: DismissOption = None,
+    affected: AffectedOption = None,
+    split: SplitOption = None,
+    columns: ColumnOption = None,
+    assistant: AssistantOption = None,
+    separator: SeparatorOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    opened = open_corpus(corpus, columns, assistant, separator, split)
+    options = {"word": word, "guideline": guideline, "suggestions": suggestions, "verbs": verbs}
+    _report(api.audit(opened, "lexical", **options, dismiss=dismiss or ()), affected, as_json)
+
+
+@cli.command(help=AUDITS["order"].description)
+def order(
+    corpus: CorpusArgument,
+    goal: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME[=REGEX]", help="A span's label, a keyword, or a name with a pattern; repeat it."),
+    ] = None,
+    order: Annotated[
+        list[str] | None,
+        typer.Option(metavar="GUIDELINE=GOAL,GOAL", help="The order in which a guideline lists the goals; repeat it."),
+    ] = None,
+    guideline: GuidelineOption = None,
+    affected: AffectedOption = None,
+    split: SplitOption = None,
+    columns: ColumnOption = None,
+    assistant: AssistantOption = None,
+    separator: SeparatorOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    opened = open_corpus(corpus, columns, assistant, separator, split)
+    _report(
+        api.audit(opened, "order", goals=goal, orders=parse_orders(order or ()), guideline=guideline), affected, as_json
     )
-    say(f"\nSkipped, of {finding.source.records:,} records: {counts(finding.source.skipped)}")
+
+
+@cli.command(help=AUDITS["position"].description)
+def position(
+    corpus: CorpusArgument,
+    position: Annotated[str | None, typer.Option(help="relative (the default for dialogues) or lead.")] = None,
+    affected: AffectedOption = None,
+    split: SplitOption = None,
+    columns: ColumnOption = None,
+    assistant: AssistantOption = None,
+    separator: SeparatorOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    opened = open_corpus(corpus, columns, assistant, separator, split)
+    _report(api.audit(opened, "position", position=position), affected, as_json)
+
+
+@cli.command(help=AUDITS["artifacts"].description)
+def artifacts(
+    corpus: CorpusArgument,
+    dismiss: DismissOption = None,
+    affected: AffectedOption = None,
+    split: SplitOption = None,
+    columns: ColumnOption = None,
+    assistant: AssistantOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    opened = open_corpus(corpus, columns, assistant, None, split)
+    _report(api.audit(opened, "artifacts", dismiss=dismiss or ()), affected, as_json)
+
+
+@cli.command(help=AUDITS["priming"].description)
+def priming(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A table with the columns prime and text.")],
+    word: Annotated[list[str] | None, typer.Option(help="A word to show beside the primes; repeat it.")] = None,
+    affected: AffectedOption = None,
+    split: SplitOption = None,
+    columns: ColumnOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    opened = open_corpus(file, columns, None, None, split)
+    if not opened.profile.has_primes:
+        raise InputError(f"{opened.name} has no column called prime. Say which it is with --column prime=NAME.")
+    _report(api.audit(opened, "priming", words=word), affected, as_json)
+
+
+@cli.command(help=AUDITS["guideline"].description)
+def guideline(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="Text, Markdown or docx.")],
+    goal: Annotated[
+        list[str] | None, typer.Option(help="A goal to counterbalance; repeat it. Default: the longest list's steps.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the counterbalanced versions here.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    finding = api.audit(file, "guideline", goals=goal)
+    if output:
+        if not finding.tables["counterbalanced"]:
+            raise InputError(f"{finding.source.name} has no list of steps. Give the goals with --goal.")
+        _write(tables.version_steps([row["order"] for row in finding.tables["counterbalanced"]]), output, "versions")
+    print_finding(finding, as_json)
+
+
+def _report(finding: Finding, affected: Path | None, as_json: bool) -> None:
+    _write_affected([finding], affected)
+    print_finding(finding, as_json)
+
+
+def _write_affected(findings: Sequence[Finding], path: Path | None) -> None:
+    if path:
+        _write(tables.affected_ids(findings), path, "affected ids", ["id", "annotator", "audit"])
+
+
+def _write(rows: Sequence[Row], path: Path, what: str, columns: Sequence[str] = ()) -> None:
+    write_output(path, table_bytes(rows, format_of(path), for_spreadsheet=True, columns=columns))
+    warn(f"Wrote {len(rows):,} {what} to {path}.")

@@ -8,21 +8,22 @@ from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TaskID, TextColumn
 
 from zoe import api
-from zoe.audits import AUDITS
 from zoe.cli.options import (
     AssistantOption,
     ColumnOption,
     CorpusArgument,
+    GuidelineOption,
     JsonOption,
     SeparatorOption,
     SplitOption,
     open_corpus,
 )
 from zoe.cli.output import print_facts, print_json, print_notes, print_table, say
-from zoe.corpora import imports
+from zoe.corpora import choices, imports
 from zoe.corpora.catalogue import catalogue
 from zoe.corpora.corpus import Corpus
-from zoe.corpora.describe import facts, preview, serves
+from zoe.corpora.describe import facts, kept_with, preview, serves
+from zoe.corpora.guidelines import read_guideline
 from zoe.registry import look_up
 from zoe.tasks import TASKS
 
@@ -50,7 +51,7 @@ def list_corpora(as_json: JsonOption = False) -> None:
     rows = [(entry.name, entry.title, "yes" if entry.local_folder() else "no", serves(entry)) for entry in entries]
     rows += [(name, "Your own", "yes", "") for name in kept]
     print_table([dict(zip(("Name", "Title", "Here", "Serves"), row, strict=True)) for row in rows])
-    say(f"\nOf those audits and tasks, this version has: {', '.join([*AUDITS, *TASKS])}.")
+    say(f"\nOf those tasks, this version trains: {', '.join(TASKS)}.")
     say("Download a corpus with `zoe data get NAME`. Your own files open by their path.")
 
 
@@ -101,15 +102,33 @@ def show(
 def add(
     name: Annotated[str, typer.Argument(help="The name to keep it under.")],
     path: Annotated[str, typer.Argument(help="A file, an archive, a folder or hf:ID.")],
+    guideline: GuidelineOption = None,
     columns: ColumnOption = None,
     assistant: AssistantOption = None,
     separator: SeparatorOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Keep a copy of your corpus under a name, with its columns."""
+    """Keep a copy of your corpus under a name, with its columns and its guideline."""
     imports.check_new_name(name)
-    imports.keep(name, open_corpus(path, columns, assistant, separator))
+    imports.keep(name, open_corpus(path, columns, assistant, separator), guideline)
     _describe(api.load(name), as_json)
+
+
+@cli.command("set")
+def set_choices(
+    corpus: CorpusArgument,
+    guideline: GuidelineOption = None,
+    no_guideline: Annotated[bool, typer.Option("--no-guideline", help="Forget the kept guideline.")] = False,
+    dismiss: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Audits leave it out; repeat it.")] = None,
+    restore: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Take a dismissed word back.")] = None,
+    columns: ColumnOption = None,
+) -> None:
+    """Keep a guideline, or dismissed words, with a corpus. Pages and commands then use them."""
+    opened = open_corpus(corpus, columns, None, None)
+    if guideline or no_guideline:
+        choices.choose(opened, **choices.with_guideline(read_guideline(guideline) if guideline else None))
+    choices.dismiss(opened, dismiss or [], restore=restore)
+    print_facts({"Corpus": opened.name, "Guideline": "none", "Dismissed": "none", **kept_with(opened)})
 
 
 @cli.command()
@@ -123,7 +142,7 @@ def _describe(corpus: Corpus, as_json: bool) -> None:
     if as_json:
         print_json(asdict(corpus.source))
     else:
-        print_facts(facts(corpus))
+        print_facts(facts(corpus) | kept_with(corpus))
         first = next(corpus.usable())
         say()
         print_facts({"First record": first.id, **preview(first)})

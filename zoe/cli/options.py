@@ -24,6 +24,7 @@ ColumnOption = Annotated[
         "--column", metavar="ROLE=NAME", help=f"A table's column for a role; repeat it. Roles: {', '.join(ROLES)}."
     ),
 ]
+GuidelineOption = Annotated[str | None, typer.Option(metavar="FILE", help="The guideline: text, Markdown or docx.")]
 AssistantOption = Annotated[str | None, typer.Option(help="The speaker who is the assistant, where names don't say.")]
 SeparatorOption = Annotated[
     str | None, typer.Option(help=r"What stands between passages in one text; \n is a line break.")
@@ -33,10 +34,12 @@ SeparatorOption = Annotated[
 def open_corpus(
     corpus: str, columns: list[str] | None, assistant: str | None, separator: str | None, split: str | None = None
 ) -> Corpus:
-    roles = {}
-    for column in columns or []:
-        role, equals, name = column.partition("=")
-        if not equals:
-            raise InputError(f"--column takes ROLE=NAME, such as text=Review, and got '{column}'.")
-        roles[role.strip().lower()] = name
+    named = pairs_of(columns, "--column", "ROLE=NAME, such as text=Review")
+    roles = {role.strip().lower(): name for role, name in named.items()}
     return api.load(corpus, split=split, columns=roles, assistant=assistant, separator=typed_separator(separator))
+
+
+def pairs_of(typed: list[str] | None, option: str, form: str) -> dict[str, str]:
+    if odd := [pair for pair in typed or () if "=" not in pair]:
+        raise InputError(f"{option} takes {form}, and got '{odd[0]}'.")
+    return dict(pair.split("=", 1) for pair in typed or ())

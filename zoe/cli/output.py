@@ -11,6 +11,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+_NOTED: set[str] = set()  # a plan's notes come again with its result
+
 
 def plain(value: object) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], str(value))
@@ -26,7 +28,8 @@ def warn(text: str) -> None:
 
 def print_notes(notes: Iterable[str]) -> None:
     sys.stdout.flush()
-    for note in dict.fromkeys(notes):
+    for note in (note for note in notes if note not in _NOTED):
+        _NOTED.add(note)
         warn(f"Note: {note}")
 
 

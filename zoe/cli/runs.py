@@ -7,10 +7,12 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
+from zoe.cli.findings import print_finding
 from zoe.cli.options import JsonOption, RunArgument
 from zoe.cli.output import print_facts, print_json, print_notes, print_table, say, warn
 from zoe.runs import describe, queue, worker
 from zoe.runs.comparison import baseline_first
+from zoe.runs.findings import finding_of
 from zoe.runs.scores import method_label, score_run
 from zoe.runs.tables import score_table
 from zoe.store.library import example_runs, find_run, own_runs, unreadable_runs
@@ -39,15 +41,18 @@ def show(reference: RunArgument, as_json: JsonOption = False) -> None:
     """A run's settings and state, and its scores once it is done."""
     run = find_run(reference)
     status = run.status()
-    finding = score_run(run) if status.state == "done" else None
+    finding = finding_of(run) if status.state == "done" else None
     if as_json:
         print_json({**describe.summary(run), "finding": finding.to_dict() if finding else None})
         return
     state = ". ".join(filter(None, [status.state, describe.activity(run), status.error]))
     print_facts(
-        {"Run": run.id, "Name": run.spec.name, "Method": method_label(run), "State": state, **describe.facts(run)}
+        {"Run": run.id, "Name": run.about.name, "Method": method_label(run), "State": state, **describe.facts(run)}
     )
-    if finding:
+    if finding and finding.kind != "run":
+        say()
+        print_finding(finding, as_json=False)
+    elif finding:
         say(f"\n{finding.summary}\n")
         figures = finding.figures.items()
         print_table([{"Figure": name, "Value (95% interval)": value.score(), "n": value.n} for name, value in figures])
@@ -84,12 +89,17 @@ def delete(reference: RunArgument) -> None:
 
 def follow(runs: Sequence[Run], *, detach: bool, as_json: bool) -> None:
     """Show progress until the runs end, then their states and scores."""
+    is_perturbation = runs[0].about.kind != "train"
     if not detach:
         try:
             _show_progress(runs)
         except KeyboardInterrupt:
             warn("The runs go on in the background. See `zoe runs list`, or stop one with `zoe runs cancel RUN`.")
             raise typer.Exit(3) from None
+    if not detach and is_perturbation:
+        queue.require_done(runs)
+        print_finding(finding_of(runs[0]), as_json)
+        return
     _print_runs([run for run in runs if run.folder.exists()], as_json)
     if detach:
         return

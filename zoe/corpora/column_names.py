@@ -28,6 +28,7 @@ _NAMES = {
     " body | value",
     "text_pair": "text_pair hypothesis sentence2 text_b text2 question2",
     "label": "label gold_label | labels class category sentiment intent target tag polarity | rating stars",
+    "prime": "prime priming_word prime_word primed_with",
 }
 ROLES = tuple(_NAMES)
 SUMMARY_NAMES = {"summary", "highlights", "abstract"}

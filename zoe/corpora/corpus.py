@@ -1,17 +1,22 @@
 """A corpus: a stream of records that can be read again, with look-up by id."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
 
 from zoe.corpora.catalogue import CatalogueEntry
 from zoe.corpora.reading import Profile
+from zoe.corpora.shapes.rows import MappedTable
 from zoe.finding import Source
-from zoe.records import GroundedExample, Record, Skipped
+from zoe.records import Dialogue, GroundedExample, LabelledText, Record, Skipped
 
 NO_PASSAGE = "passage not in the QuAC copy"
 DUPLICATE = "duplicate"
+
+R = TypeVar("R", GroundedExample, Dialogue, LabelledText)
 
 # Records are kept after the first pass, since reading again would slow every click, unless they outgrow this.
 _MOST_BYTES_KEPT = 400_000_000
@@ -31,6 +36,10 @@ class Corpus:
     synthetic: bool = False
     known_partial: bool = False
     notes: tuple[str, ...] = ()
+    choices_file: Path | None = field(default=None, repr=False)
+    guideline_file: Path | None = field(default=None, repr=False)  # beside its data
+    files: Sequence[Path] = field(default=(), repr=False)  # that it was read from
+    tables: Sequence[MappedTable] = field(default=(), repr=False)  # so that a rewritten copy can keep their columns
 
     def records(self) -> Iterator[Record | Skipped]:
         """Every record of the chosen split, skipped ones too. Usable ones have unique ids."""
@@ -47,13 +56,10 @@ class Corpus:
         return (record for record in self.records() if isinstance(record, GroundedExample))
 
     def look_up(self, ids: Iterable[str]) -> list[GroundedExample]:
-        wanted, found = list(ids), {}
-        for example in self.examples():
-            if example.id in wanted:
-                found[example.id] = example
-                if len(found) == len(wanted):
-                    break
-        return [found[example_id] for example_id in wanted]
+        return by_id(self.examples(), ids)
+
+    def dialogues(self) -> Iterator[Dialogue]:
+        return (record for record in self.records() if isinstance(record, Dialogue))
 
     @property
     def source(self) -> Source:
@@ -120,6 +126,17 @@ class _Survey:
     source: Source
     splits: list[str]
     records: list[Record | Skipped] | None
+
+
+def by_id(records: Iterable[R], ids: Iterable[str]) -> list[R]:
+    """In the order of the ids. It reads no further than the last of them."""
+    wanted, found = dict.fromkeys(ids), {}
+    for record in records if wanted else ():
+        if record.id in wanted:
+            found[record.id] = record
+            if len(found) == len(wanted):
+                break
+    return [found[record_id] for record_id in wanted]
 
 
 def _with_unique_ids(records: Iterable[Record | Skipped]) -> Iterator[Record | Skipped]:

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from zoe.corpora.catalogue import CatalogueEntry
+from zoe.corpora.choices import choices_of, guideline_of
 from zoe.corpora.corpus import Corpus
 from zoe.records import Dialogue, GroundedExample, LabelledText, Record
 from zoe.wording import corpus_label, counts
@@ -26,6 +27,13 @@ def facts(corpus: Corpus) -> dict[str, str]:
         listed |= {"Serves": serves(entry), "Credit": entry.authors, "Licence": entry.licence}
         listed["Address"] = entry.address or ""
     return {name: value for name, value in {**listed, "Digest": source.digest}.items() if value}
+
+
+def kept_with(corpus: Corpus) -> dict[str, str]:
+    listed = {"Dismissed": ", ".join(choices_of(corpus).dismissed)}
+    if guideline := guideline_of(corpus):
+        listed["Guideline"] = f"{guideline.name}, {len(guideline.sentences):,} sentences"
+    return {name: value for name, value in listed.items() if value}
 
 
 def serves(entry: CatalogueEntry) -> str:

@@ -17,7 +17,9 @@ from filelock import FileLock
 from pydantic import TypeAdapter
 
 from zoe.corpora.catalogue import catalogue
+from zoe.corpora.choices import IN_AN_IMPORT, choices_of, guideline_of, with_guideline
 from zoe.corpora.corpus import Corpus
+from zoe.corpora.guidelines import GuidelineSource
 from zoe.corpora.reading import Profile
 from zoe.errors import InputError
 from zoe.records import Dialogue, GroundedExample, LabelledText, Record, Skipped
@@ -49,7 +51,8 @@ def check_new_name(name: str) -> None:
         raise InputError(f"A corpus is already kept as '{name}'. Choose another name, or remove it first.")
 
 
-def keep(name: str, corpus: Corpus) -> None:
+def keep(name: str, corpus: Corpus, guideline: GuidelineSource | None = None) -> None:
+    choices = choices_of(corpus).model_dump() | with_guideline(guideline_of(corpus, guideline))
     with FileLock(home() / ".imports.lock"):
         check_new_name(name)
         with files.folder_written_aside(home() / "imports" / name) as aside:
@@ -68,6 +71,7 @@ def keep(name: str, corpus: Corpus) -> None:
                 "notes": corpus.notes,
             }
             files.write_json(aside / "corpus.json", about)
+            files.write_json(aside / IN_AN_IMPORT, choices)
 
 
 def open_import(folder: Path) -> Corpus:
@@ -94,6 +98,7 @@ def open_import(folder: Path) -> Corpus:
                 synthetic=about["synthetic"],
                 known_partial=about["partial"],
                 notes=tuple(about["notes"]),
+                choices_file=folder / IN_AN_IMPORT,
             )
     except (OSError, ValueError, KeyError, TypeError):
         raise damaged from None

@@ -6,11 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from zoe.corpora import imports
+from zoe.corpora.choices import choices_file
 from zoe.corpora.column_names import plain_name
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.files import hub
 from zoe.corpora.files.members import SPLIT_NAMES, Member, files_under
 from zoe.corpora.files.table import Table
+from zoe.corpora.guidelines import guideline_in
 from zoe.corpora.official import FORMATS, canard, mutual
 from zoe.corpora.origin import Origin, Reference, locate, open_origin
 from zoe.corpora.reading import Hints, Reading
@@ -103,6 +105,7 @@ def _from_tables(origin: Origin, hints: Hints) -> Corpus:
         [source.table for source in mapped],
         choices=[repr((sorted(source.columns.items()), hints.assistant, hints.separator)) for source in mapped],
         format=shape.label,
+        tables=mapped,
         read_as={source.table.name: _described(source) for source in mapped},
     )
 
@@ -112,7 +115,12 @@ def _described(source: MappedTable) -> str:
 
 
 def _corpus(
-    origin: Origin, reading: Reading, files: Iterable[Member | Table], choices: Iterable[str] = (), **about: Any
+    origin: Origin,
+    reading: Reading,
+    files: Iterable[Member | Table],
+    choices: Iterable[str] = (),
+    synthetic: bool = False,
+    **about: Any,
 ) -> Corpus:
     contents = sorted(f"{file.split}:{file.digest}" for file in (*files, *reading.joined))
     return Corpus(
@@ -123,6 +131,10 @@ def _corpus(
         entry=origin.entry,
         known_partial=origin.lacks_files or (origin.entry is not None and reading.lacks_fields),
         notes=(*origin.notes, *reading.notes),
+        choices_file=choices_file(origin.identity),
+        guideline_file=origin.guideline_file,
+        files=origin.files,
+        synthetic=synthetic or (origin.entry is not None and origin.entry.synthetic),
         **about,
     )
 
@@ -134,6 +146,7 @@ def fingerprint(reference: str) -> str:
     path = imports.import_folder(reference) or locate(reference)[1]
     # CANARD's records also depend on QuAC's files, and Doc2dial's on the file beside them.
     folder = path if path.is_dir() else path.parent
-    related = [*canard.quac_paths(folder), *folder.glob("doc2dial_*")]
+    guideline = guideline_in(path) if path.is_dir() else None
+    related = [*filter(None, [guideline]), *canard.quac_paths(folder), *folder.glob("doc2dial_*")]
     states = [(file, file.stat()) for file in (*files_under(path), *related)]
     return repr([(str(file), state.st_size, state.st_mtime_ns, state.st_ctime_ns) for file, state in states])

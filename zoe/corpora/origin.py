@@ -12,6 +12,7 @@ from zoe.corpora.files.json_file import JsonFile
 from zoe.corpora.files.json_tables import tables_in
 from zoe.corpora.files.members import UNSPLIT, Member, members_of
 from zoe.corpora.files.table import Table
+from zoe.corpora.guidelines import guideline_in
 from zoe.corpora.official import mutual, recognise
 from zoe.errors import InputError
 from zoe.store.paths import corpus_folders
@@ -24,6 +25,9 @@ class Origin:
     name: str
     entry: CatalogueEntry | None = None
     lacks_files: bool = False
+    identity: str = ""  # the same whenever this corpus is opened
+    guideline_file: Path | None = None
+    files: tuple[Path, ...] = ()
     official: dict[str, list[JsonFile]] = field(default_factory=dict)  # by format
     mutual_files: list[Member] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
@@ -50,12 +54,21 @@ def locate(reference: Reference) -> tuple[CatalogueEntry | None, Path]:
 
 def open_origin(reference: Reference) -> Origin:
     if isinstance(reference, str) and reference.startswith(hub.PREFIX):
-        return Origin(name=reference, tables=hub.read_dataset(reference.removeprefix(hub.PREFIX)))
+        return Origin(name=reference, identity=reference, tables=hub.read_dataset(reference.removeprefix(hub.PREFIX)))
     entry, path = locate(reference)
     if entry is None and hub.is_saved_dataset(path):
-        return Origin(name=path.name, tables=hub.read_dataset(path))
+        return Origin(name=path.name, identity=str(path), tables=hub.read_dataset(path))
     members, lacks_files = entry.members_in(path) if entry else (members_of(path), False)
-    origin = Origin(name=entry.name if entry else path.name, entry=entry, lacks_files=lacks_files)
+    guideline = guideline_in(path) if path.is_dir() else None
+    members = [member for member in members if member.path != guideline]
+    origin = Origin(
+        name=entry.name if entry else path.name,
+        identity=entry.name if entry else str(path),
+        entry=entry,
+        lacks_files=lacks_files,
+        guideline_file=guideline,
+        files=tuple(dict.fromkeys(member.path for member in members)),
+    )
     if not members:
         advice = entry.how_to_get() if entry else "It reads CSV, TSV, xlsx, JSON, JSON Lines and Parquet."
         raise InputError(f"{path} holds no file that ZOE reads. {advice}")

@@ -18,6 +18,7 @@ class Profile:
     task: str | None = None  # the task that its examples are for
     unit: str = "sentence"  # of a grounded example's document: sentence, passage or candidate
     has_dialogues: bool = False  # grounded examples follow each other
+    has_primes: bool = False  # the labels are the words that a priming experiment prompted with
 
 
 @dataclass(frozen=True)

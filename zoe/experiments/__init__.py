@@ -4,4 +4,10 @@ from zoe.registry import Entry
 
 EXPERIMENTS = {
     "train": Entry("Training", "Tune a model with one method, and test it", "zoe.experiments.train:execute"),
+    "perturb-test": Entry(
+        "Perturbation test", "Train a classifier, and test it on changed texts", "zoe.experiments.perturb_test:execute"
+    ),
+    "perturb-move": Entry(
+        "Moving the evidence", "Answer with the evidence at each position", "zoe.experiments.move:execute"
+    ),
 }

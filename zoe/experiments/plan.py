@@ -8,6 +8,7 @@ from statistics import fmean
 
 from zoe.corpora.corpus import Corpus
 from zoe.errors import InputError
+from zoe.experiments.prepared import PreparedRun
 from zoe.experiments.splits import Split, digest_of, make_split
 from zoe.finding import Row, Source
 from zoe.methods import METHODS
@@ -41,6 +42,10 @@ class Plan:
     seconds: dict[str, float]  # for each method
     notes: tuple[str, ...]  # stay with the runs' scores
 
+    def runs(self, *, name: str, submission: str) -> list[PreparedRun]:
+        parts = self.split.parts()
+        return [PreparedRun(one, self.spec(one, name=name, submission=submission), parts) for one in self.methods]
+
     def spec(self, method: str, *, name: str, submission: str) -> RunSpec:
         return RunSpec(
             kind="train",
@@ -65,7 +70,7 @@ def plan_training(corpus: Corpus, methods: Sequence[str], wanted: Settings) -> P
         raise InputError("Choose at least one method.")
     entries = [look_up(METHODS, method, "method") for method in methods]
     task = get_task(wanted.task)
-    _check_task(corpus, wanted.task)
+    check_task(corpus, wanted.task)
     rule = default_rule(corpus.profile)
     wanted = wanted.model_copy(update={"train_on": wanted.train_on or ("biased" if corpus.entry else "all")})
     split = make_split(list(corpus.examples()), wanted, rule, partial=corpus.source.partial)
@@ -80,7 +85,7 @@ def plan_training(corpus: Corpus, methods: Sequence[str], wanted: Settings) -> P
     }
     unset = {name: value for name, value in defaults.items() if getattr(wanted, name) is None}
     settings = wanted.model_copy(update={**unset, "model": model})
-    _check_fit(settings, shape, device, trains=any(entry.trains for entry in entries))
+    check_fit(settings, shape, device, trains=any(entry.trains for entry in entries))
 
     encoder = Encoder(read_tokenizer(model), settings)
     prompts = {part: encoder.prompts(examples) for part, examples in split.parts().items()}
@@ -133,16 +138,16 @@ def stage_seconds(
     return {**seconds, stages.TESTING: cost.generation(lengths["test"])}
 
 
-def _check_task(corpus: Corpus, task: str) -> None:
+def check_task(corpus: Corpus, task: str) -> None:
     if corpus.profile.task != task:
         holds = {"dialogue": "dialogues", "labelled": "labelled texts"}.get(corpus.profile.kind)
         raise InputError(
             f"The task {task} needs documents with questions and answers, and {corpus.name} holds "
-            f"{holds or f'examples for {corpus.profile.task}'}, which ZOE can't train on."
+            f"{holds or f'examples for {corpus.profile.task}'}, which ZOE has no task for."
         )
 
 
-def _check_fit(settings: Settings, shape: ModelShape, device: Device, *, trains: bool) -> None:
+def check_fit(settings: Settings, shape: ModelShape, device: Device, *, trains: bool) -> None:
     longest = max(settings.max_input_tokens, settings.max_new_tokens)
     if shape.max_positions and longest > shape.max_positions:
         raise InputError(f"{settings.model} reads at most {shape.max_positions} tokens. Lower the length limit.")

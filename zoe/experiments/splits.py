@@ -32,7 +32,7 @@ class Split:
 def make_split(examples: Sequence[GroundedExample], settings: Settings, rule: PositionRule, *, partial: bool) -> Split:
     """The test groups depend on the split seed alone, and a smaller training set nests in a larger one."""
     seed, biased_only = settings.split_seed, settings.train_on == "biased"
-    test, test_split, described = _hold_out(examples, seed, partial)
+    test, test_split, described = hold_out(examples, seed, partial)
     held_out = {example.group for example in test}
     pool = [
         example
@@ -66,7 +66,7 @@ def digest_of(test: Iterable[GroundedExample], rule: PositionRule) -> str:
     return hashlib.sha256(json.dumps([rule.name, rows]).encode()).hexdigest()
 
 
-def _hold_out(examples: Sequence[GroundedExample], seed: int, partial: bool) -> tuple[Examples, str | None, str]:
+def hold_out(examples: Sequence[GroundedExample], seed: int, partial: bool) -> tuple[Examples, str | None, str]:
     splits = {example.split for example in examples}
     own = next((name for name in ("test", "dev") if name in splits), None)
     if own and len(splits) > 1 and not partial:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from json import JSONDecodeError
 from pathlib import Path
+from typing import Any
 
 from tokenizers import Tokenizer
 
@@ -41,15 +42,20 @@ def canonical_name(model: str) -> str:
     return os.path.abspath(folder) if os.path.isdir(folder) else model.strip()
 
 
-def read_shape(model: str) -> ModelShape:
+def read_config(model: str) -> dict[str, Any]:
     try:
         config = read_json(_model_file(model, "config.json"))
     except (UnicodeDecodeError, JSONDecodeError):
         raise InputError(f"The config.json of {model} is not valid JSON.") from None
-    if not isinstance(config, dict) or not config.get("is_encoder_decoder") or "d_model" not in config:
-        raise InputError(f"{model} is not an encoder-decoder text model. ZOE trains models such as FlanT5.")
     if os.path.isdir(model) and not any(Path(model).glob("*.safetensors")):
         raise InputError(f"{model} has no .safetensors weights. ZOE loads no pickled weights, which can run code.")
+    return config if isinstance(config, dict) else {}
+
+
+def read_shape(model: str) -> ModelShape:
+    config = read_config(model)
+    if not config.get("is_encoder_decoder") or "d_model" not in config:
+        raise InputError(f"{model} is not an encoder-decoder text model. ZOE trains models such as FlanT5.")
     return ModelShape(
         width=config["d_model"],
         feed_forward=config.get("d_ff") or config.get("encoder_ffn_dim") or 4 * config["d_model"],

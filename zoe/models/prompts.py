@@ -16,6 +16,7 @@ from zoe.tasks import get_task
 class Prompt:
     ids: list[int]
     evidence_cut: bool  # the limit took some or all of the evidence
+    is_cut: bool  # it took anything of the document
 
 
 class Encoder:
@@ -66,11 +67,11 @@ class Encoder:
         return len(self._tokenizer.encode(text.rstrip(), add_special_tokens=False))
 
     def _cut(self, example: GroundedExample, preamble: str, encoding: Encoding) -> Prompt:
-        evidence_cut = False
-        if len(encoding) > self._room:
+        evidence_cut, is_cut = False, len(encoding) > self._room
+        if is_cut:
             evidence_cut = encoding.offsets[self._room - 1][1] < len(preamble) + example.evidence.end
             encoding.truncate(self._room)
-        return Prompt(self._ids(encoding), evidence_cut)
+        return Prompt(self._ids(encoding), evidence_cut, is_cut)
 
     def _ids(self, encoding: Encoding) -> list[int]:
         """With the model's end token added. T5's vocabulary would also make one of a corpus's own "</s>"."""

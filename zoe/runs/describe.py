@@ -4,13 +4,14 @@ from dataclasses import asdict
 from typing import Any
 
 from zoe.models.device import Device
+from zoe.store.perturb_spec import THESAURUS, MoveSpec, PerturbTestSpec
 from zoe.store.run import Run
 from zoe.wording import corpus_label, counts, duration
 
 
 def summary(run: Run) -> dict[str, Any]:
     """A run as `--json` lists it."""
-    spec, status = run.spec, run.status()
+    spec, status = run.about, run.status()
     progress = run.progress() if status.state != "done" else None
     return {
         "id": run.id,
@@ -21,7 +22,7 @@ def summary(run: Run) -> dict[str, Any]:
         "created": spec.created.isoformat(),
         "example": spec.example,
         "source": asdict(spec.source),
-        "settings": spec.settings.model_dump(),
+        "settings": spec.model_dump(include={"settings"})["settings"],
         "progress": progress.model_dump() if progress else None,
         "error": status.error,
         "folder": str(run.folder),
@@ -30,7 +31,7 @@ def summary(run: Run) -> dict[str, Any]:
 
 def title(run: Run) -> str:
     """The run's name, with its corpus, which says if it is synthetic."""
-    spec = run.spec
+    spec = run.about
     return f"{spec.name} · " * (spec.name != spec.source.name) + corpus_label(spec.source)
 
 
@@ -47,16 +48,46 @@ def activity(run: Run) -> str:
     return f"Took {duration(progress.seconds_spent)}" if state == "done" else f"Stopped at {stage.lower()}"
 
 
+def subtitle(run: Run) -> str:
+    if isinstance(spec := run.about, PerturbTestSpec):
+        return "Perturbation test" + f" of '{spec.word}'" * bool(spec.word)
+    return "Moving the evidence" if isinstance(spec, MoveSpec) else str(run.spec.settings.model)
+
+
 def facts(run: Run) -> dict[str, str]:
+    spec = run.about
+    listed = {"Corpus": corpus_label(spec.source)}
+    if isinstance(spec, PerturbTestSpec):
+        listed |= _classifier_facts(run, spec)
+    elif isinstance(spec, MoveSpec):
+        listed["Model"] = f"that of run {spec.run}" if spec.run else str(spec.settings.model)
+        listed["Examples"] = f"{spec.settings.test_size} at {len(spec.positions)} positions ({spec.position})"
+    else:
+        listed |= _training_facts(run)
+    if environment := run.note("environment"):
+        listed["Device"] = str(Device(**environment["device"]))
+    return {**listed, "Folder": str(run.folder)}
+
+
+def _classifier_facts(run: Run, spec: PerturbTestSpec) -> dict[str, str]:
+    settings = spec.settings
+    listed = {"Model": settings.model, "Test set": f"{spec.split_rule}, split seed {settings.split_seed}"}
+    if spec.trained_on == THESAURUS:
+        listed["Trained on"] = f"{spec.replaced_in_training:,} uses replaced by: {'; '.join(spec.train_with)}"
+    if epochs := run.rows("epochs"):
+        best = next(row for row in epochs if row["best"])
+        listed["Training"] = f"learning rate {settings.lr:g}, batch size {settings.batch_size}, seed {settings.seed}"
+        listed["Dev F1"] = f"{best['dev_score']:.3f} after epoch {best['epoch']} of {len(epochs)} (kept)"
+    return listed
+
+
+def _training_facts(run: Run) -> dict[str, str]:
     spec, settings = run.spec, run.spec.settings
     listed = {
-        "Corpus": corpus_label(spec.source),
         "Model": str(settings.model),
         "Examples": f"{settings.train_size} train, {settings.dev_size} dev, {settings.test_size} test",
         "Test set": f"{spec.split_rule}, split seed {settings.split_seed}",
     }
-    if environment := run.note("environment"):
-        listed["Device"] = str(Device(**environment["device"]))
     if epochs := run.rows("epochs"):
         listed["Trained on"] = "biased examples only" if settings.train_on == "biased" else "the data as it is"
         listed["Training"] = f"learning rate {settings.lr:g}, batch size {settings.batch_size}, seed {settings.seed}"
@@ -68,4 +99,4 @@ def facts(run: Run) -> dict[str, str]:
             f"{alignment['kept']:,} kept at a threshold of {alignment['threshold']:g} and weighted by "
             f"α = {settings.alpha:g}; dropped: {counts(alignment['dropped'])}"
         )
-    return {**listed, "Folder": str(run.folder)}
+    return listed

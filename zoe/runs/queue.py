@@ -11,34 +11,32 @@ import psutil
 from filelock import FileLock
 
 from zoe.errors import InputError, RunError
-from zoe.experiments.plan import Plan
+from zoe.experiments.prepared import AnyPlan
 from zoe.runs import worker
 from zoe.store.library import by_submission, runs_folder, statuses
 from zoe.store.paths import home
 from zoe.store.run import ACTIVE, RESUMABLE, Run
-from zoe.store.spec import RunSpec
+from zoe.store.spec import Spec
 
 
-def submit(plan: Plan, *, name: str | None = None) -> list[Run]:
-    """Queue one run for each method. If the same submission is still waiting or running, return its runs."""
+def submit(plan: AnyPlan, *, name: str | None = None) -> list[Run]:
+    """Queue a plan's runs. If the same submission is still waiting or running, return its runs."""
     submission = f"{datetime.now():%Y%m%d-%H%M}-{secrets.token_hex(2)}"
     name = " ".join((name or "").split()) or plan.source.name
-    specs = [plan.spec(method, name=name, submission=submission) for method in plan.methods]
+    prepared = plan.runs(name=name, submission=submission)
     with FileLock(home() / "queue.lock"):
         active = by_submission(run for run, status in statuses() if status.state in ACTIVE)
-        wanted = list(map(_identity, specs))
-        twins = next((runs for runs in active if [_identity(run.spec) for run in runs] == wanted), None)
+        wanted = [_identity(run.spec) for run in prepared]
+        twins = next((runs for runs in active if [_identity(run.about) for run in runs] == wanted), None)
         runs = twins or [
-            Run.create(
-                runs_folder() / f"{submission}-{spec.method}", spec, plan.split.parts(), worker.launch_settings()
-            )
-            for spec in specs
+            Run.create(runs_folder() / f"{submission}-{run.suffix}", run.spec, run.records, worker.launch_settings())
+            for run in prepared
         ]
     worker.wake()
     return runs
 
 
-def _identity(spec: RunSpec) -> dict[str, object]:
+def _identity(spec: Spec) -> dict[str, object]:
     return spec.model_dump(exclude={"submission", "created"})
 
 
@@ -79,6 +77,9 @@ def delete(run: Run) -> None:
         run.move_to("cancelled", only_from=("queued",))
     if run.is_executing():
         raise InputError(f"Run {run.id} is running. Cancel it first.")
+    for other, status in statuses():
+        if status.state in ACTIVE and run.id in other.about.needs:
+            raise InputError(f"Run {other.id} still needs the weights of run {run.id}. Cancel it first, or let it end.")
     # Renamed first, so that a delete that is cut short leaves no damaged run in the list.
     shutil.rmtree(run.folder.rename(run.folder.with_name(f".{run.id}.deleted")))
 

@@ -10,6 +10,7 @@ from zoe.methods import METHODS
 from zoe.records import GroundedExample
 from zoe.registry import look_up
 from zoe.stats import bootstrap
+from zoe.store.perturb_spec import MoveSpec, PerturbTestSpec
 from zoe.store.run import Run
 from zoe.tasks import get_task
 from zoe.tasks.position import RULES, PositionRule
@@ -28,7 +29,9 @@ class Case:
 
 
 def method_label(run: Run) -> str:
-    return look_up(METHODS, run.spec.method, "method").label
+    if isinstance(spec := run.about, PerturbTestSpec):
+        return f"{spec.model_name}, {spec.trained_on}"
+    return spec.model_name if isinstance(spec, MoveSpec) else look_up(METHODS, run.spec.method, "method").label
 
 
 def metric_label(run: Run) -> str:
@@ -38,8 +41,7 @@ def metric_label(run: Run) -> str:
 
 def cases_of(run: Run) -> list[Case]:
     """In the order of their ids, so that the cases of comparable runs pair up."""
-    if run.state != "done":
-        raise InputError(f"Run {run.id} is {run.state}, so it has no scores yet.")
+    run.require_done()
     rule, metric = RULES[run.spec.position], get_task(run.spec.settings.task).main_metric
     rows = {row["id"]: row for row in run.rows("predictions")}
     examples = sorted(run.examples("test"), key=lambda example: example.id)

@@ -3,57 +3,121 @@
 Examples of one document are not independent, so resampling examples would give intervals that are too narrow.
 """
 
-import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from zoe.finding import Figure
 
 RESAMPLES = 2000
 MIN_GROUPS_FOR_INTERVAL = 5
+Z_95 = 1.959964
+_MOST_DRAWS_AT_ONCE = 4_000_000
 
 Array = NDArray[np.float64]
+Groups = Sequence[str] | NDArray[Any]
 
 
-def mean(values: Sequence[float], groups: Sequence[str]) -> Figure:
+class Resampled:
+    """The sums of some columns over the examples, as they are and in each resample of the groups."""
+
+    def __init__(self, columns: Any, groups: Groups) -> None:
+        """`columns` has the shape (examples, columns), and may be sparse."""
+        sums = summed_by_group(columns, groups)
+        self.examples, self.groups = len(groups), sums.shape[0]
+        self.totals: Array = np.asarray(sums.sum(axis=0)).ravel()
+        self.resamples: Array = np.concatenate([counts @ sums for counts in _draws(self.groups)])
+
+    def figure(self, statistic: Callable[[Array], Array]) -> Figure:
+        """`statistic` maps sums of shape (..., columns) to shape (...)."""
+        value, resampled = self._apply(statistic)
+        if not np.isfinite(value):
+            return Figure(None, n=self.examples)
+        if self.groups < MIN_GROUPS_FOR_INTERVAL:
+            return Figure(float(value), n=self.examples)
+        low, high = np.nanpercentile(resampled, [2.5, 97.5])  # a resample may miss a rare subset
+        return Figure(float(value), float(low), float(high), self.examples)
+
+    def largest(self, statistics: Callable[[Array], Array]) -> tuple[int, Figure]:
+        """Which of several statistics, along the last axis, is the largest, and its figure.
+
+        The largest of many looks good by luck, so its interval is one that holds for all of them at once.
+        """
+        values, resampled = self._apply(statistics)
+        best = int(np.argmax(values))
+        if self.groups < MIN_GROUPS_FOR_INTERVAL:
+            return best, Figure(float(values[best]), n=self.examples)
+        errors = np.maximum(np.nanstd(resampled, axis=0), 1e-12)
+        margin = np.nanpercentile((np.abs(resampled - values) / errors).max(axis=1), 95) * errors[best]
+        value = float(values[best])
+        return best, Figure(value, value - float(margin), value + float(margin), self.examples)
+
+    def _apply(self, statistic: Callable[[Array], Array]) -> tuple[Array, Array]:
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return statistic(self.totals), statistic(self.resamples)
+
+
+def summed_by_group(columns: Any, groups: Groups) -> Any:
+    """Shape (groups, columns), with the groups in the order of their names."""
+    from scipy.sparse import csr_array  # slow to import, and `--help` shouldn't wait for it
+
+    membership = np.unique(groups, return_inverse=True)[1]
+    return csr_array((np.ones(len(membership)), (membership, np.arange(len(membership))))) @ columns
+
+
+def mean(values: Sequence[float] | Array, groups: Groups) -> Figure:
     """The mean over examples. For a paired difference, pass the differences."""
-    if not values:
+    if not len(values):
         return Figure(None)
-    return _estimate(_ratio, [values, [1.0] * len(values)], groups)
+    columns = np.column_stack([values, np.ones(len(values))])
+    return Resampled(columns, groups).figure(lambda sums: sums[..., 0] / sums[..., 1])
 
 
-def contrast(values: Sequence[float], inside: Sequence[bool], groups: Sequence[str]) -> Figure:
+def share(hits: ArrayLike, groups: Groups) -> Figure:
+    """The mean of yes-or-no values. Near 0 and 1 the bootstrap is too sure, so Wilson's interval is the least."""
+    values = np.asarray(hits, dtype=float)
+    resampled, least = mean(values, groups), wilson(int(values.sum()), len(values))
+    if resampled.low is None or resampled.high is None:
+        return resampled
+    return replace(resampled, low=min(resampled.low, least.low or 0), high=max(resampled.high, least.high or 1))
+
+
+def wilson(hits: int, trials: int) -> Figure:
+    """A share of independent trials."""
+    if not trials:
+        return Figure(None)
+    centre = (hits + Z_95**2 / 2) / (trials + Z_95**2)
+    margin = Z_95 * (hits * (trials - hits) / trials + Z_95**2 / 4) ** 0.5 / (trials + Z_95**2)
+    value = hits / trials
+    return Figure(value, min(value, max(centre - margin, 0.0)), max(value, min(centre + margin, 1.0)), trials)
+
+
+def contrast(values: ArrayLike, inside: ArrayLike, groups: Groups) -> Figure:
     """The mean of the examples inside a subset minus that of the rest, which may share groups."""
-    if all(inside) or not any(inside):
-        return Figure(None, n=len(values))
     scores, mask = np.asarray(values, dtype=float), np.asarray(inside, dtype=float)
-
-    def difference(total_in: Array, count_in: Array, total_out: Array, count_out: Array, axis: int = -1) -> Array:
-        return _ratio(total_in, count_in, axis) - _ratio(total_out, count_out, axis)
-
-    return _estimate(difference, [scores * mask, mask, scores * (1 - mask), 1 - mask], groups)
-
-
-def _ratio(totals: Array, counts: Array, axis: int = -1) -> Array:
-    return totals.sum(axis=axis) / counts.sum(axis=axis)
+    if mask.all() or not mask.any():
+        return Figure(None, n=len(scores))
+    columns = np.column_stack([scores * mask, mask, scores * (1 - mask), 1 - mask])
+    return Resampled(columns, groups).figure(lambda sums: sums[..., 0] / sums[..., 1] - sums[..., 2] / sums[..., 3])
 
 
-def _estimate(
-    statistic: Callable[..., Array], columns: Sequence[Sequence[float] | Array], groups: Sequence[str]
-) -> Figure:
-    from scipy.stats import DegenerateDataWarning, bootstrap  # slow to import, and `--help` shouldn't wait for it
+def _draws(groups: int) -> Iterator[Array] | list[Array]:
+    """How often each resample holds each group, in blocks of shape (resamples, groups)."""
+    return _kept_draws(groups) if groups * RESAMPLES <= _MOST_DRAWS_AT_ONCE // 2 else _fresh_draws(groups)
 
-    names, membership = np.unique(groups, return_inverse=True)
-    sums = [np.bincount(membership, weights=column) for column in columns]
-    value = float(statistic(*sums))
-    if len(names) < MIN_GROUPS_FOR_INTERVAL:
-        return Figure(value, n=len(groups))
-    # A resample may miss a rare subset. Such resamples are left out below.
-    with np.errstate(invalid="ignore"), warnings.catch_warnings(action="ignore", category=DegenerateDataWarning):
-        resampled = bootstrap(
-            sums, statistic, paired=True, n_resamples=RESAMPLES, batch=250, method="percentile", rng=0
-        ).bootstrap_distribution
-    low, high = np.nanpercentile(resampled, [2.5, 97.5])
-    return Figure(value, float(low), float(high), len(groups))
+
+@lru_cache(maxsize=6)
+def _kept_draws(groups: int) -> list[Array]:
+    return list(_fresh_draws(groups))
+
+
+def _fresh_draws(groups: int) -> Iterator[Array]:
+    random, block = np.random.default_rng(0), max(1, min(250, _MOST_DRAWS_AT_ONCE // groups))
+    for start in range(0, RESAMPLES, block):
+        rows = min(block, RESAMPLES - start)
+        drawn = random.integers(0, groups, (rows, groups)) + groups * np.arange(rows)[:, None]
+        yield np.bincount(drawn.ravel(), minlength=rows * groups).reshape(rows, groups).astype(float)

@@ -19,9 +19,12 @@ def below_zero(effect: Figure) -> bool:
 
 def audit_verdict(excess: Figure) -> str:
     """How much an excess over chance matters."""
-    if excess.value is None or not above_zero(excess):
-        return "none"
-    if excess.value < NEGLIGIBLE_BELOW:
+    return size_verdict(excess) if above_zero(excess) else "none"
+
+
+def size_verdict(excess: Figure) -> str:
+    """The same, for one that an exact test has shown to be real."""
+    if excess.value is None or excess.value < NEGLIGIBLE_BELOW:
         return "negligible"
     return "strong" if excess.value >= STRONG_FROM else "moderate"
 

@@ -35,7 +35,7 @@ def by_submission(runs: Iterable[Run]) -> list[list[Run]]:
     """The runs that were launched together, in their order."""
     together: dict[str, list[Run]] = {}
     for run in runs:
-        together.setdefault(run.spec.submission, []).append(run)
+        together.setdefault(run.about.submission, []).append(run)
     return list(together.values())
 
 
@@ -44,16 +44,20 @@ def find_run(reference: str | Path | Run) -> Run:
     if isinstance(reference, Run):
         return reference
     name = str(reference)
-    runs = _folders(runs_folder()) + _folders(bundled("data") / "example-runs")
-    matches = [run for run in runs if run.id == name]
-    if not matches and (Path(name).expanduser() / "spec.json").is_file():
-        return Run(Path(name).expanduser().resolve())
-    matches = matches or [run for run in runs if name and (run.id.startswith(name) or run.id.endswith(name))]
+    matches = matching_runs(name)
     if not matches:
         raise InputError(f"There is no run '{name}'. `zoe runs list` shows the runs in {runs_folder()}.")
     if len(matches) > 1:
         raise InputError(f"'{name}' fits several runs: {', '.join(run.id for run in matches)}. Give the whole id.")
     return matches[0]
+
+
+def matching_runs(name: str) -> list[Run]:
+    runs = _folders(runs_folder()) + _folders(bundled("data") / "example-runs")
+    matches = [run for run in runs if run.id == name]
+    if not matches and (Path(name).expanduser() / "spec.json").is_file():
+        return [Run(Path(name).expanduser().resolve())]
+    return matches or [run for run in runs if name and (run.id.startswith(name) or run.id.endswith(name))]
 
 
 def _folders(parent: Path) -> list[Run]:
@@ -64,7 +68,7 @@ def _scan(parent: Path) -> tuple[list[tuple[Run, Status]], list[str]]:
     dated, problems = [], []
     for run in _folders(parent):
         try:
-            dated.append((run.spec.created, run.id, (run, run.status())))
+            dated.append((run.about.created, run.id, (run, run.status())))
         except InputError as error:
             problems.append(str(error))
     return [found for *_, found in sorted(dated)], problems

@@ -6,22 +6,27 @@ from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 
 from zoe.errors import InputError
 from zoe.finding import Row
-from zoe.records import GroundedExample
+from zoe.records import GroundedExample, LabelledText
 from zoe.store import files
-from zoe.store.spec import RUN_FORMAT, Frozen, RunSpec
+from zoe.store.perturb_spec import MoveSpec, PerturbTestSpec
+from zoe.store.spec import RUN_FORMAT, Frozen, RunSpec, Spec
 
 State = Literal["queued", "running", "done", "failed", "cancelled", "interrupted"]
 ACTIVE: tuple[State, ...] = ("queued", "running")
 RESUMABLE: tuple[State, ...] = ("failed", "cancelled", "interrupted")
 
 _EXAMPLES = TypeAdapter(list[GroundedExample])
+_TEXTS = TypeAdapter(list[LabelledText])
+_SPECS: dict[str, type[Spec]] = {"train": RunSpec, "perturb-test": PerturbTestSpec, "perturb-move": MoveSpec}
+
+S = TypeVar("S", bound=Spec)
 
 
 class Status(Frozen):
@@ -63,15 +68,16 @@ class Run:
     def create(
         cls,
         folder: Path,
-        spec: RunSpec,
-        records: Mapping[str, Sequence[GroundedExample]],
+        spec: Spec,
+        records: Mapping[str, Sequence[GroundedExample] | Sequence[LabelledText]],
         launch: Mapping[str, str | None] | None = None,
     ) -> "Run":
         """Write a queued run. Its folder appears whole or not at all."""
         with files.folder_written_aside(folder) as aside:
             files.write_json(aside / "spec.json", spec.model_dump(mode="json"))
             for split, examples in records.items():
-                rows = _EXAMPLES.dump_python(list(examples), mode="json")
+                adapter: TypeAdapter[Any] = _TEXTS if isinstance(spec, PerturbTestSpec) else _EXAMPLES
+                rows = adapter.dump_python(list(examples), mode="json")
                 files.write_rows(aside / "records" / f"{split}.jsonl.gz", rows)
             if launch:
                 cls(aside).write_note("launch", launch)
@@ -79,12 +85,25 @@ class Run:
         return cls(folder)
 
     @cached_property
-    def spec(self) -> RunSpec:
+    def about(self) -> Spec:
+        """The specification, whatever the kind of run."""
         with self._reading("spec.json") as path:
             stored = files.read_json(path)
-            if stored["format"] <= RUN_FORMAT:
-                return RunSpec.model_validate(stored)
-        raise InputError(f"Run {self.id} has format {stored['format']}, from a newer ZOE. Upgrade ZOE to open it.")
+            if stored["format"] <= RUN_FORMAT and stored["kind"] in _SPECS:
+                return _SPECS[stored["kind"]].model_validate(stored)
+        unknown = f"has format {stored['format']}" if stored["format"] > RUN_FORMAT else f"is of kind {stored['kind']}"
+        raise InputError(f"Run {self.id} {unknown}, from a newer ZOE. Upgrade ZOE to open it.")
+
+    @property
+    def spec(self) -> RunSpec:
+        """The specification of a training run."""
+        return self.spec_of(RunSpec)
+
+    def spec_of(self, kind: type[S]) -> S:
+        if not isinstance(self.about, kind):
+            wanted = next(name for name, spec in _SPECS.items() if spec is kind)
+            raise InputError(f"Run {self.id} is of kind {self.about.kind}, and this needs one of kind {wanted}.")
+        return self.about
 
     @property
     def state(self) -> State:
@@ -97,6 +116,10 @@ class Run:
             if status.state == "running":
                 return Status(state="interrupted", since=status.since, error="Its process ended before the run did.")
         return status
+
+    def require_done(self) -> None:
+        if self.state != "done":
+            raise InputError(f"Run {self.id} is {self.state}, so it has no scores yet.")
 
     def move_to(
         self, state: State, *, only_from: tuple[State, ...], error: str | None = None, pid: int | None = None
@@ -123,6 +146,10 @@ class Run:
     def examples(self, split: str) -> list[GroundedExample]:
         with self._reading(f"records/{split}.jsonl.gz") as path:
             return _EXAMPLES.validate_python(files.read_rows(path))
+
+    def texts(self, split: str) -> list[LabelledText]:
+        with self._reading(f"records/{split}.jsonl.gz") as path:
+            return _TEXTS.validate_python(files.read_rows(path))
 
     def rows(self, table: str) -> list[Row]:
         """`loss`, `epochs`, `responses` or `predictions`; empty until the run writes it."""

@@ -1,7 +1,7 @@
 """A run's specification: everything that decides its result."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -13,6 +13,8 @@ RUN_FORMAT = 1
 Count = Annotated[int, Field(ge=1)]
 Seed = Annotated[int, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
+DeviceName = Literal["auto", "cpu", "cuda", "mps"]
+F = TypeVar("F", bound="Frozen")
 
 
 class Frozen(BaseModel):
@@ -27,7 +29,7 @@ class Settings(Frozen):
 
     task: str = "cqa"
     model: str | None = None
-    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    device: DeviceName = "auto"
     train_on: Literal["biased", "all"] | None = None
     train_size: Count | None = None
     dev_size: Count | None = None
@@ -46,8 +48,12 @@ class Settings(Frozen):
 
 
 def parse_settings(values: dict[str, Any]) -> Settings:
+    return parse_as(Settings, values)
+
+
+def parse_as(kind: type[F], values: dict[str, Any]) -> F:
     try:
-        return Settings(**values)
+        return kind(**values)
     except ValidationError as error:
         problem = error.errors()[0]
         name = str(problem["loc"][0]).replace("_", " ")
@@ -56,7 +62,9 @@ def parse_settings(values: dict[str, Any]) -> Settings:
         raise InputError(f"The {name} can't be {problem['input']}: {problem['msg'].replace('Input', 'it')}.") from None
 
 
-class RunSpec(Frozen):
+class Spec(Frozen):
+    """What every kind of run has."""
+
     format: int = RUN_FORMAT
     kind: str
     method: str
@@ -66,10 +74,15 @@ class RunSpec(Frozen):
     needs: tuple[str, ...] = ()  # ids of runs whose results this one reads
     example: bool = False
     source: Source
+    notes: tuple[str, ...] = ()
+
+
+class RunSpec(Spec):
+    """Of a run of kind `train`."""
+
     position: Literal["relative", "lead"]
     unit: str = "sentence"
     splitter_version: int
     split_rule: str
     test_digest: str
     settings: Settings
-    notes: tuple[str, ...] = ()

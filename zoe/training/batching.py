@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from zoe.stats.seeds import derive_seed
 
+_MOST_IN_A_BATCH = 128
+
 
 def steps_of_epoch(count: int, batch_size: int, *, seed: int, epoch: int) -> list[list[int]]:
     """The examples of each optimiser step, as indices."""
@@ -19,4 +21,21 @@ def by_length(lengths: Sequence[int], max_tokens: int) -> list[list[int]]:
             batches[-1].append(index)
         else:
             batches.append([index])
+    return batches
+
+
+def by_cost(lengths: Sequence[int], max_tokens: int, overhead: int) -> list[list[int]]:
+    """The batches with the fewest padded tokens in all, where each batch costs as much as `overhead` more."""
+    order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
+    cheapest = [(0, len(order))] * (len(order) + 1)  # from each place on: the cost, and where the first batch ends
+    for start in reversed(range(len(order))):
+        longest = max(1, lengths[order[start]])
+        last = min(len(order), start + max(1, min(_MOST_IN_A_BATCH, max_tokens // longest)))
+        cheapest[start] = min(
+            (overhead + longest * (end - start) + cheapest[end][0], end) for end in range(start + 1, last + 1)
+        )
+    batches, start = [], 0
+    while start < len(order):
+        batches.append(order[start : cheapest[start][1]])
+        start = cheapest[start][1]
     return batches

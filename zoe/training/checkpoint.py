@@ -7,13 +7,14 @@ import shutil
 from collections import defaultdict
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors.torch import load_file, save_file
 
 from zoe.finding import Row
 from zoe.store import files
-from zoe.training.method import Method
+from zoe.training.course import Course
 
 
 @dataclass
@@ -26,9 +27,7 @@ class Cursor:
     dev_scores: list[float] = field(default_factory=list)
 
 
-def save(
-    folder: Path, cursor: Cursor, model: torch.nn.Module, optimizer: torch.optim.Optimizer, method: Method
-) -> None:
+def save(folder: Path, cursor: Cursor, course: Course[Any], optimizer: torch.optim.Optimizer) -> None:
     target = folder / f"{cursor.epoch:06d}-{cursor.step:09d}"
     if target.exists():
         return
@@ -38,29 +37,30 @@ def save(
         for name, value in state.items()
     }
     with files.folder_written_aside(target) as aside:
-        save_file({name: value.detach() for name, value in model.named_parameters()}, aside / "model.safetensors")
+        weights = {name: value.detach().cpu() for name, value in course.model.named_parameters()}
+        save_file(weights, aside / "model.safetensors")
         save_file(moments, aside / "optimizer.safetensors")
-        save_file(method.state(), aside / "method.safetensors")
+        save_file(course.state(), aside / "method.safetensors")
         files.write_json(aside / "cursor.json", asdict(cursor))
     for older in _complete(folder)[:-1]:
         shutil.rmtree(older)
 
 
-def restore(folder: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer, method: Method) -> Cursor:
+def restore(folder: Path, course: Course[Any], optimizer: torch.optim.Optimizer) -> Cursor:
     """Load the last checkpoint, or return the start of training if there is none."""
     if not (complete := _complete(folder)):
         return Cursor()
     last = complete[-1]
     weights = load_file(last / "model.safetensors")
     with torch.no_grad():
-        for name, parameter in model.named_parameters():
+        for name, parameter in course.model.named_parameters():
             parameter.copy_(weights[name])
     moments: dict[int, dict[str, torch.Tensor]] = defaultdict(dict)
     for key, value in load_file(last / "optimizer.safetensors").items():
         index, name = key.split(".")
         moments[int(index)][name] = value.clone()  # off the file, which the next checkpoint removes
     optimizer.load_state_dict({**optimizer.state_dict(), "state": dict(moments)})
-    method.restore(load_file(last / "method.safetensors"))
+    course.restore(load_file(last / "method.safetensors"))
     return Cursor(**files.read_json(last / "cursor.json"))
 
 

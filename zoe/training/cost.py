@@ -10,6 +10,12 @@ from zoe.models.files import ModelShape
 START_UP_SECONDS = 15
 
 
+def classifier_seconds(parameters: int, tokens: float, device: Device) -> float:
+    """To label one text. A small recurrent model is bound by its steps, not by its arithmetic."""
+    efficiency, step = (0.55, 4e-5) if device.kind == "cpu" else (0.05, 4e-6)
+    return tokens * (2 * parameters / (efficiency * device.gflops * 1e9) + step)
+
+
 @dataclass(frozen=True)
 class CostModel:
     shape: ModelShape

@@ -7,6 +7,7 @@ import torch
 from transformers import PreTrainedModel
 
 from zoe.records import GroundedExample
+from zoe.training.course import Loss
 from zoe.training.likelihood import Likelihood
 from zoe.training.workbench import Workbench
 
@@ -18,12 +19,6 @@ class Item:
     example: GroundedExample
     prompt: list[int]
     target: list[int]
-
-
-@dataclass(frozen=True)
-class Loss:
-    per_example: torch.Tensor  # (items,): the loop averages it over the optimiser step
-    terms: dict[str, torch.Tensor]  # for the log: unweighted, with one value for each example that has the term
 
 
 class Method:

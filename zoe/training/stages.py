@@ -2,6 +2,8 @@
 
 RESPONSES = "Collecting responses"
 TESTING = "Answering the test set"
+LABELLING = "Labelling the test sets"
+MOVING = "Answering at each position"
 
 
 def training(epoch: int) -> str:

@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True, kw_only=True)
 class Workbench:
     run: Run
+    settings: Settings
     task: Task
     device: Device
     accelerator: Accelerator
@@ -31,10 +32,6 @@ class Workbench:
     tokenizer: PreTrainedTokenizerBase
     encoder: Encoder
     tracker: Tracker
-
-    @property
-    def settings(self) -> Settings:
-        return self.run.spec.settings
 
     @property
     def micro_batch_tokens(self) -> int:

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from zoe.audits import AUDITS
 from zoe.corpora import imports
 from zoe.corpora.catalogue import CatalogueEntry, catalogue
 from zoe.corpora.describe import serves
@@ -21,7 +20,7 @@ def corpus_cards() -> None:
                 st.write("Its runs and your original file stay.")
                 st.button("Remove this corpus", key=f"remove-{name}", on_click=_remove, args=(name,))
             st.button("Open", key=f"open-{name}", on_click=choose, args=(name,))
-    small(f"Each card names the papers' audits and tasks. This version has: {', '.join([*AUDITS, *TASKS])}.")
+    small(f"Each card names the papers' audits and tasks. Of the tasks, this version trains: {', '.join(TASKS)}.")
     for entry in catalogue().values():
         with st.container(border=True, gap="xsmall", key=f"corpus-{entry.name}"), explained(stop=False):
             _catalogue_card(entry)

@@ -34,7 +34,10 @@ def typed_reference(typed: str) -> str:
     return typed.strip().strip("\"'")  # file managers copy paths with quotes
 
 
-def required_corpus() -> Corpus:
+def required_corpus(demo: str | None = None) -> Corpus:
+    """`demo` suits the page, and opens where nothing was chosen yet."""
+    if demo and "corpus" not in st.session_state and "corpus" not in st.query_params:
+        choose(demo)
     return chosen_corpus() or st.stop()
 
 
@@ -42,6 +45,11 @@ def choose(reference: str) -> None:
     """For a button's callback, which runs before the picker is drawn."""
     if reference.strip():
         st.session_state["corpus"] = reference
+
+
+def demo_buttons(*names: str) -> None:
+    for name in names:
+        st.button(f"Try {name}", key=f"try-{name}", on_click=choose, args=(name,))
 
 
 @st.cache_resource(max_entries=4, show_spinner="Reading the corpus")

@@ -1,12 +1,20 @@
 """A finding's verdict, and the cached results that pages share."""
 
+from typing import Any
+
 import streamlit as st
 
 from zoe import api
+from zoe.audits.advice import Advice
+from zoe.corpora.choices import choices_of, guideline_of
 from zoe.corpora.corpus import Corpus
 from zoe.finding import Finding
 from zoe.stats.verdicts import comparison_verdict
-from zoe.ui.text import Tone, callout
+from zoe.text.tagging import has_tagger
+from zoe.ui.corpus_picker import demo_buttons
+from zoe.ui.next_steps import go_to, next_steps, step_buttons
+from zoe.ui.text import Tone, callout, notes
+from zoe.wording import corpus_label
 
 _VERDICTS: dict[str, tuple[str, Tone]] = {
     "strong": ("Strong bias", "bad"),
@@ -20,10 +28,13 @@ _VERDICTS: dict[str, tuple[str, Tone]] = {
     "not_applicable": ("Does not apply", "neutral"),
     "failed": ("Failed", "bad"),
 }
+_ADVICE_TONES: dict[str | None, Tone] = {"keep": "good", "repair": "warning", "collect": "bad", None: "neutral"}
+_NOUNS = {"perturbation": "drop", "move": "dependence on position", "guideline": "overuse"}
 
 
 def verdict(finding: Finding, subject: str) -> None:
     title, tone = _VERDICTS[finding.verdict or finding.status]
+    title = title.replace("bias", _NOUNS.get(finding.kind, "bias"))
     callout(finding.summary, tone=tone, title=f"{subject}: {title.lower()}")
 
 
@@ -38,10 +49,29 @@ def comparison_verdicts(finding: Finding) -> None:
     callout(finding.summary, tone=tone, title=f"{subject}: {title.lower()}")
 
 
-def cached_audit(corpus: Corpus, kind: str, **options: str) -> Finding:
-    return _audit(corpus, (corpus.name, corpus.digest, corpus.split), kind, options)
+def advice_callout(advice: Advice, subject: str) -> None:
+    callout("", tone=_ADVICE_TONES[advice.action], title=f"{subject}: {advice.headline.lower()}", items=advice.reasons)
 
 
-@st.cache_resource(max_entries=16, show_spinner="Auditing")
-def _audit(_corpus: Corpus, key: tuple[str | None, ...], kind: str, options: dict[str, str]) -> Finding:
-    return api.audit(_corpus, kind, **options)
+def opening(finding: Finding, corpus: Corpus, demo: str | None = None) -> None:
+    """How an audit's page starts. Where the audit doesn't apply, the page ends here, with a way on."""
+    verdict(finding, corpus_label(corpus.source))
+    notes(finding.warnings)
+    if finding.status == "not_applicable" and demo:
+        with st.container(horizontal=True):
+            demo_buttons(demo)
+            if st.button("Open your own file"):
+                go_to("corpora")
+        st.stop()
+    step_buttons(next_steps(finding, corpus), key="next")
+
+
+def cached_audit(corpus: Corpus, kind: str, **options: Any) -> Finding:
+    options = {name: value for name, value in options.items() if value}
+    kept = (choices_of(corpus), guideline_of(corpus), has_tagger()) if kind != "position" else ()
+    return _audit(corpus, repr((corpus.name, corpus.digest, corpus.split, kept, options)), kind, options)
+
+
+@st.cache_resource(max_entries=40, show_spinner="Auditing")
+def _audit(_corpus: Corpus, key: str, kind: str, _options: dict[str, Any]) -> Finding:
+    return api.audit(_corpus, kind, **_options)

@@ -1,9 +1,7 @@
 """Bring in the person's own data: an upload or a path, its columns, a preview, and a name."""
 
 import re
-import tempfile
 from dataclasses import replace
-from pathlib import Path
 
 import streamlit as st
 
@@ -20,7 +18,9 @@ from zoe.errors import InputError
 from zoe.ui.corpus_picker import choose, typed_reference
 from zoe.ui.corpus_summary import corpus_summary
 from zoe.ui.frame import explained
+from zoe.ui.guideline_box import ask_guideline
 from zoe.ui.text import callout, table
+from zoe.ui.uploads import uploaded_path
 
 _NONE = "(none)"
 _REFUSAL = "import_refusal"
@@ -61,9 +61,9 @@ def import_form(*, then_show: tuple[str, str]) -> None:
 
 def _ask_source() -> str | None:
     left, right = st.columns([2, 3], gap="large")
-    upload = left.file_uploader(
-        "Upload a file", help="CSV, TSV, xlsx, JSON, JSON Lines or Parquet; plain, .gz or .zip."
-    )
+    with left:
+        about = "CSV, TSV, xlsx, JSON, JSON Lines or Parquet; plain, .gz or .zip."
+        upload = uploaded_path("Upload a file", key="corpus", help=about)
     typed = right.text_input(
         "Or give a path",
         placeholder="A file, a folder, or hf:ID",
@@ -72,15 +72,7 @@ def _ask_source() -> str | None:
         key="own_path",
         persist_state="session",
     )
-    if upload is None:
-        return typed_reference(typed)
-    if st.session_state.get("upload_id") != upload.file_id:
-        # The folder goes with the session, or with the next upload.
-        folder = st.session_state["upload_folder"] = tempfile.TemporaryDirectory(prefix="zoe-upload-")
-        path = Path(folder.name, Path(upload.name).name.lstrip(".") or "upload")
-        path.write_bytes(upload.getbuffer())
-        st.session_state.update(upload_id=upload.file_id, upload_path=str(path))
-    return str(st.session_state["upload_path"])
+    return upload or typed_reference(typed)
 
 
 def _ask_columns(source: Table, scope: str) -> Hints | None:
@@ -147,11 +139,14 @@ def _ask_assistant(corpus: Corpus, scope: str) -> str | None:
 
 
 def _ask_name(corpus: Corpus, scope: str, then_show: tuple[str, str]) -> None:
-    key = f"name-{scope}"
+    key, guideline = f"name-{scope}", None
+    if corpus.profile.kind == "dialogue":
+        with st.expander("Its guideline, if it has one"):
+            guideline = ask_guideline(scope)
 
     def keep() -> None:
         try:
-            imports.keep(st.session_state[key].strip(), corpus)
+            imports.keep(st.session_state[key].strip(), corpus, guideline)
         except InputError as error:
             st.session_state[_REFUSAL] = str(error)
         else:

@@ -1,42 +1,52 @@
 """The Runs page's cards: state, progress, loss, and the buttons that apply."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import streamlit as st
 
 from zoe.charts.runs import loss_curves
+from zoe.charts.style import TRUE
 from zoe.methods import METHODS
 from zoe.runs import describe, queue
+from zoe.runs.scores import method_label
 from zoe.store.run import ACTIVE, RESUMABLE, Run
 from zoe.ui.chart import chart
 from zoe.ui.frame import explained
+from zoe.ui.next_steps import go_to
 from zoe.ui.text import callout, fact_list, heading, small, tag
 
 _LOG_LINES = 200
 _BADGES = {"running": "blue", "done": "green", "failed": "red", "interrupted": "orange"}
 
 
-def submission_card(runs: Sequence[Run]) -> None:
-    spec = runs[0].spec
+def submission_card(runs: Sequence[Run], *, with_link: bool = True) -> None:
+    spec = runs[0].about
     with st.container(border=True):
         done = [run.id for run in runs if run.state == "done"]
         with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
-            heading(describe.title(runs[0]), f"{spec.settings.model} · {spec.created.astimezone():%d %b %Y, %H:%M}")
-            ready = len(done) == len(runs) and not spec.example
-            if st.button(
-                "Compare", key=f"compare-{runs[0].id}", disabled=not done, type="primary" if ready else "secondary"
-            ):
-                st.switch_page("pages/compare.py", query_params={"run": done})
+            heading(
+                describe.title(runs[0]), f"{describe.subtitle(runs[0])} · {spec.created.astimezone():%d %b %Y, %H:%M}"
+            )
+            label = "Compare" if spec.kind == "train" else "Results"
+            style: Literal["primary", "secondary"] = (
+                "primary" if len(done) == len(runs) and not spec.example else "secondary"
+            )
+            if with_link and st.button(label, key=f"results-{runs[0].id}", disabled=not done, type=style):
+                if spec.kind == "train":
+                    go_to("compare", run=done)
+                go_to("perturbations", result=spec.submission)
         for run in runs:
             with st.container(key=f"run-{run.id}", gap="xsmall"), explained(stop=False):
                 _run_row(run)
 
 
 def _run_row(run: Run) -> None:
-    status, progress, method = run.status(), run.progress(), METHODS[run.spec.method]
-    label, middle, buttons = st.columns([3, 7, 4], vertical_alignment="center")
+    status, progress = run.status(), run.progress()
+    colour = METHODS[run.about.method].colour if run.about.method in METHODS else TRUE
+    label, middle, buttons = st.columns([3 if run.about.kind == "train" else 5, 7, 4], vertical_alignment="center")
     with label.container(horizontal=True, vertical_alignment="center"):
-        st.html(tag(method.label, method.colour), width=52)
+        st.html(tag(method_label(run)[-40:], colour), width=52 if run.about.kind == "train" else "content")
         st.markdown(f":{_BADGES.get(status.state, 'gray')}-badge[{status.state}]")
     with middle:
         if status.state == "running":
@@ -53,7 +63,7 @@ def _run_row(run: Run) -> None:
     if status.error:
         callout(status.error, tone="bad")
     if (details or status.state == "running") and (losses := run.rows("loss")):
-        chart(loss_curves(losses, run.spec.method), key=f"loss-{run.id}")
+        chart(loss_curves(losses, colour), key=f"loss-{run.id}")
     if details:
         _details(run)
 
@@ -62,7 +72,7 @@ def _details(run: Run) -> None:
     fact_list({"Run": run.id, **describe.facts(run)})
     log = "\n".join(run.log().splitlines()[-_LOG_LINES:])
     st.code(log or "Nothing is logged yet.", language=None, wrap_lines=True, height=180)
-    if not run.spec.example and run.state not in ACTIVE:
+    if not run.about.example and run.state not in ACTIVE:
         with st.popover("Delete", key=f"delete-menu-{run.id}"):
             st.write("This removes the run's scores and weights for good.")
             if st.button("Delete this run", key=f"delete-{run.id}"):

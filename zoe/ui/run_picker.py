@@ -12,7 +12,9 @@ from zoe.ui.text import callout
 def chosen_runs() -> list[Run]:
     """Those that the link names, else the latest that were launched together, else the example runs."""
     finished = {
-        run.id: run for run in (*example_runs(), *(run for run, status in statuses() if status.state == "done"))
+        run.id: run
+        for run in (*example_runs(), *(run for run, status in statuses() if status.state == "done"))
+        if run.about.kind == "train"
     }
     linked = st.query_params.get_all("run")
     if gone := [run_id for run_id in linked if run_id not in finished]:

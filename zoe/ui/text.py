@@ -12,10 +12,12 @@ import streamlit as st
 Tone = Literal["neutral", "good", "warning", "bad"]
 
 
-def callout(text: str, *, tone: Tone = "neutral", title: str = "") -> None:
+def callout(text: str, *, tone: Tone = "neutral", title: str = "", items: Iterable[str] = ()) -> None:
+    listed = "".join(f"<li>{escape(item)}</li>" for item in items)
     heading = f"<strong>{escape(title)}</strong>" if title else ""
-    role = "alert" if tone == "bad" else "status"
-    st.html(f'<div class="zoe-callout zoe-{tone}" role="{role}">{heading}{escape(text)}</div>')
+    body = heading + escape(text) + f"<ul>{listed}</ul>" * bool(listed)
+    role = "alert" if tone == "bad" and not title else "status"  # a refusal, not a verdict
+    st.html(f'<div class="zoe-callout zoe-{tone}" role="{role}">{body}</div>')
 
 
 def small(text: str) -> None:

@@ -6,9 +6,12 @@ from dataclasses import replace
 from pydantic import AliasChoices, Field
 
 from zoe.corpora.files.json_file import JsonFile, Shape, Text
+from zoe.corpora.files.members import UNSPLIT
 from zoe.corpora.reading import Hints, Reading
 from zoe.corpora.speakers import dialogue_reading
 from zoe.records import Dialogue, LabelledSpan, Span, Turn
+
+_SELF_ONLY = ("movie-tickets-3", "movie-finder", "movie-ticket-fail")
 
 
 class Annotation(Shape):
@@ -32,6 +35,7 @@ class Utterance(Shape):
 class Conversation(Shape):
     id: Text | None = Field(None, validation_alias=AliasChoices("conversationId", "conversation_id", "id"))
     instruction_id: Text | None = None
+    annotator: Text | None = None  # in neither release, but in files that borrow their layout
     utterances: list[Utterance]
 
 
@@ -42,15 +46,33 @@ def read(files: Sequence[JsonFile], hints: Hints) -> Reading:
         conversations = listed.parse(list[Conversation], "CCPE-M or Taskmaster-1")
         if not any(utterance.segments for conversation in conversations for utterance in conversation.utterances):
             plain_files.append(file.member.name)
+        split = _split(file, conversations)
         for index, conversation in enumerate(conversations):
             name = conversation.id or f"{file.split}-d{index}"
             turns = tuple(map(_turn, conversation.utterances))
             dialogues.append(
-                Dialogue(id=name, split=file.split, group=name, turns=turns, guideline=conversation.instruction_id)
+                Dialogue(
+                    id=name,
+                    split=split,
+                    group=name,
+                    turns=turns,
+                    guideline=conversation.instruction_id,
+                    annotator=conversation.annotator,
+                )
             )
     reading = dialogue_reading(dialogues, hints.assistant)
     notes = [f"{name} has no labelled spans." for name in plain_files]
     return replace(reading, notes=[*reading.notes, *notes], lacks_fields=bool(plain_files))
+
+
+def _split(file: JsonFile, conversations: Sequence[Conversation]) -> str:
+    """Taskmaster-1's two files reuse ids for different instructions, so they are told apart however they are opened."""
+    if file.split != UNSPLIT:
+        return file.split
+    name = file.member.name.rpartition("/")[2]
+    if name.startswith("self-dialogs") or any(one.instruction_id in _SELF_ONLY for one in conversations):
+        return "self"
+    return "woz" if name.startswith("woz-dialogs") else UNSPLIT
 
 
 def _turn(utterance: Utterance) -> Turn:

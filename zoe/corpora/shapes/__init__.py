@@ -55,4 +55,11 @@ SHAPES = {
         ("text",),
         ("text_pair", "label", "dialogue", *_ANY),
     ),
+    "primed": TableShape(
+        "One row a primed response",
+        "A priming experiment: the word that someone was prompted with, and their response",
+        f"{_HERE}.labelled:read_primed",
+        ("prime", "text"),
+        _ANY,
+    ),
 }

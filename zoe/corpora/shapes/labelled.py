@@ -9,9 +9,11 @@ from zoe.corpora.reading import Hints, Profile, Reading
 from zoe.corpora.shapes.rows import MappedRow, MappedTable, as_list, as_number, as_text, rows_of
 from zoe.corpora.speakers import one_spelling
 from zoe.records import LabelledText, Skipped
+from zoe.text.words import words
 
 NO_TEXT = "empty text"
 NO_LABEL = "no label"
+NO_PRIME = "no prime"
 
 
 def read(tables: Sequence[MappedTable], hints: Hints) -> Reading:
@@ -29,6 +31,22 @@ def read(tables: Sequence[MappedTable], hints: Hints) -> Reading:
     ]
     is_pair = "text_pair" in tables[0].columns
     return Reading(records.__iter__, Profile("labelled", "nli" if is_pair else None), notes=notes)
+
+
+def read_primed(tables: Sequence[MappedTable], hints: Hints) -> Reading:
+    records = [_primed_record(row) for row in rows_of(tables)]
+    return Reading(records.__iter__, Profile("labelled", has_primes=True))
+
+
+def _primed_record(row: MappedRow) -> LabelledText | Skipped:
+    text, prime = row.name("text"), row.name("prime")
+    if text is None or prime is None or not words(prime):
+        return Skipped(row.id, row.split, NO_TEXT if text is None else NO_PRIME, row.place)
+    # Two people may well give the same response, so the text is no group.
+    group = row.name("group") or row.id
+    return LabelledText(
+        id=row.id, split=row.split, group=group, text=text, label=prime.lower(), annotator=row.name("annotator")
+    )
 
 
 def _record(row: MappedRow) -> LabelledText | Skipped:

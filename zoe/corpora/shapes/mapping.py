@@ -12,7 +12,13 @@ from zoe.corpora.speakers import KNOWN_SPEAKERS, name_key
 from zoe.errors import InputError
 
 # A role that only one shape has decides it.
-_DECIDING = {"messages": "messages", "speaker": "turns", "passages": "passages", "document": "document"}
+_DECIDING = {
+    "prime": "primed",
+    "messages": "messages",
+    "speaker": "turns",
+    "passages": "passages",
+    "document": "document",
+}
 _LABELLED_ONLY = ("label", "text_pair")
 
 
@@ -43,6 +49,8 @@ def guess_mapping(table: Table, given: Mapping[str, str]) -> Guess:
         pair = candidates("question") + candidates("text")
         if len(pair) == 2:  # as in QNLI
             chosen |= {"text": pair[0], "text_pair": pair[1]}
+    if shape == "primed" and "text" not in has and len(responses := candidates("target")) == 1:
+        chosen["text"] = responses[0]
 
     columns, questions = {}, {}
     for role in SHAPES[shape].roles:
@@ -68,6 +76,8 @@ def _shape(has: set[str], given: set[str], questions: list[str]) -> str:
             return shape
     if given & set(_LABELLED_ONLY):
         return "labelled"
+    if "prime" in has and "label" not in has:
+        return "primed"
     if "messages" in has and "text" not in given:
         return "messages"
     if "speaker" in has and "question" not in has:

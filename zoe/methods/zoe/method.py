@@ -10,7 +10,8 @@ from zoe.methods.zoe.alignment import Judged, align
 from zoe.methods.zoe.inference import collect_responses
 from zoe.methods.zoe.objective import zoe_loss
 from zoe.records import GroundedExample
-from zoe.training.method import Item, Loss, Method
+from zoe.training.course import Loss
+from zoe.training.method import Item, Method
 
 log = logging.getLogger(__name__)
 

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 import torch
 from transformers import PreTrainedModel
 
+from zoe.training.course import Loss
 from zoe.training.likelihood import Likelihood
-from zoe.training.method import Item, Loss
+from zoe.training.method import Item
 
 
 def zoe_loss(

@@ -1,0 +1,38 @@
+import streamlit as st
+
+from zoe import ui
+from zoe.audits import AUDITS
+from zoe.charts.heatmaps import mentions
+from zoe.charts.parts import named_rows
+from zoe.corpora.corpus import by_id
+from zoe.corpora.labelled_view import labelled_texts
+from zoe.text.terms import Term
+from zoe.ui.corpus_picker import required_corpus
+from zoe.ui.evidence import Evidence, affected_records, scope_of
+from zoe.ui.findings import cached_audit, opening
+from zoe.ui.marked import text_card
+
+ui.page("Priming experiment", AUDITS["priming"].description)
+corpus = required_corpus(demo="demo-priming")
+typed = st.sidebar.text_input(
+    "Other words to show",
+    placeholder="the commonest verbs",
+    help="With commas between them.",
+    key="words",
+    bind="query-params",
+)
+with ui.explained():
+    finding = cached_audit(corpus, "priming", words=[word for word in typed.split(",") if word.strip()])
+opening(finding, corpus, demo="demo-priming")
+
+affected_records(finding)
+rows = named_rows(finding, "mentions")
+names = {
+    name: f"“{row['word']}” after the prime “{row['prime']}” ({len(row['examples']):,})" for name, row in rows.items()
+}
+evidence = Evidence(scope_of(finding), names)
+st.markdown("**The share of responses with each word, and its 95% interval**")
+evidence.chart(mentions(finding), "mentions")
+row = rows[evidence.ask()]
+for response in by_id(labelled_texts(corpus), evidence.page(row["examples"])):
+    text_card(response, [Term.of(row["word"]).places(response.text)])

@@ -1,0 +1,170 @@
+"""Label artifacts: can the label be told from single words, from part of the input, or from word overlap?"""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from zoe.audits.cues import Cues, read_cues
+from zoe.audits.results import Mark, affected_table, without_result
+from zoe.audits.shortcuts import guess_labels, held_out_third
+from zoe.corpora.choices import choices_of
+from zoe.corpora.corpus import Corpus
+from zoe.corpora.labelled_view import labelled_texts, why_unlabelled
+from zoe.finding import Figure, Finding, Row
+from zoe.stats import bootstrap
+from zoe.stats.association import Association, associate
+from zoe.stats.exact import LEVEL, binomial_tail
+from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, above_zero, size_verdict
+from zoe.text.terms import Term
+
+EXAMPLES_LISTED = 100
+_TOKENS_LISTED = 100
+_SIGNIFICANT_LISTED = 1000
+_MOST_LABELS = 500
+_GUESSERS = {
+    "majority": "the majority label",
+    "partial_input": "the second text alone",
+    "overlap": "word overlap alone",
+}
+_BY_RIGHT = (
+    "A word that states its label's meaning, as 'awful' does in a review, is tied to it by right. Dismiss such words."
+)
+
+
+def audit_artifacts(corpus: Corpus, *, dismiss: Sequence[str] = ()) -> Finding:
+    reason = why_unlabelled(corpus) or ("Its labels are primes." if corpus.profile.has_primes else None)
+    if reason:
+        return without_result(corpus, "artifacts", f"Label artifacts need labelled texts. {reason}")
+    dismissed = sorted({*choices_of(corpus).dismissed, *(Term.of(word).name for word in dismiss)})
+    cues = read_cues(labelled_texts(corpus), dismissed)
+    groups = len(set(cues.groups.tolist()))
+    too_few = f"A verdict needs {MIN_GROUPS_FOR_VERDICT} independent texts or groups, and this corpus has {groups}."
+    if groups < 3:
+        return without_result(corpus, "artifacts", too_few, "too_little_data")
+    if not 2 <= len(cues.label_names) <= _MOST_LABELS:
+        summary = (
+            f"Label artifacts need from 2 to {_MOST_LABELS} labels, and this corpus has {len(cues.label_names):,}."
+        )
+        return without_result(corpus, "artifacts", summary)
+
+    found = associate(cues.features, cues.labels, cues.groups)
+    tokens = _token_table(cues, found)
+    figures, accuracy, clear = _accuracies(cues)
+    figures["cue_effect"], strongest = _strongest_cue(cues, found)
+    clear += ["cue_effect"] * (strongest is not None)
+    largest = max(clear, key=lambda name: figures[name].value or 0, default=None)
+    figures["artifact_effect"] = figures[largest] if largest else Figure(None)
+    has_verdict = groups >= MIN_GROUPS_FOR_VERDICT or strongest is not None  # the words' test is exact
+    verdict = (size_verdict(figures[largest]) if largest else "none") if has_verdict else None
+    points_to_own = cues.features @ (found.p_values < LEVEL).astype(np.float32)
+    marks = zip(
+        cues.ids, cues.groups, cues.annotators, points_to_own[np.arange(len(cues.ids)), cues.labels] > 0, strict=True
+    )
+    return Finding(
+        kind="artifacts",
+        status="ok" if verdict else "too_little_data",
+        verdict=verdict,
+        source=corpus.source,
+        settings={"dismissed": dismissed, "split": corpus.split},
+        summary=_summary(figures, tokens, found, clear, verdict) if verdict else too_few,
+        figures=figures,
+        tables={"tokens": tokens, "accuracy": accuracy, "affected": affected_table(Mark(*mark) for mark in marks)},
+        warnings=[*corpus.warnings, *[_BY_RIGHT] * (cues.overlap is None and strongest is not None)],
+    )
+
+
+def _token_table(cues: Cues, found: Association) -> list[Row]:
+    """The largest z-scores, and beyond them the significant ones."""
+    order = np.argsort(-found.z, axis=None, kind="stable")
+    significant = order[found.p_values.ravel()[order] < LEVEL][:_SIGNIFICANT_LISTED]
+    listed = order[np.isin(order, [*order[:_TOKENS_LISTED], *significant]) & (found.z.ravel()[order] > 0)]
+    by_token, rows = cues.features.tocsc(), []
+    for token, label in zip(*np.unravel_index(listed, found.z.shape), strict=True):
+        holders = by_token.indices[by_token.indptr[token] : by_token.indptr[token + 1]]
+        rows.append(
+            {
+                "token": cues.tokens[token][1],
+                "part": cues.tokens[token][0],
+                "label": cues.label_names[label],
+                "z": float(found.z[token, label]),
+                "pmi": float(found.pmi[token, label]),
+                "p": float(found.p_values[token, label]),
+                "significant": bool(found.p_values[token, label] < LEVEL),
+                **asdict(bootstrap.wilson(int(found.hits[token, label]), len(holders))),
+                "chance": float((cues.labels == label).mean()),
+                "examples": cues.ids[holders[cues.labels[holders] == label][:EXAMPLES_LISTED]].tolist(),
+            }
+        )
+    return rows
+
+
+def _accuracies(cues: Cues) -> tuple[dict[str, Figure], list[Row], list[str]]:
+    """The figures, their table, and the names of the gains over the majority label that are beyond doubt."""
+    held_out = held_out_third(cues.groups)
+    true, groups = cues.labels[held_out], cues.groups[held_out]
+    inputs: dict[str, Any] = {"majority": None}
+    if cues.overlap is not None:
+        inputs |= {"partial_input": cues.of_part("text_pair"), "overlap": cues.overlap}
+    guesses = {name: guess_labels(features, cues.labels, held_out) for name, features in inputs.items()}
+    figures = {f"{name}_accuracy": Figure(None) for name in _GUESSERS}
+    rows, clear = [], []
+    for name, guessed in guesses.items():
+        right = guessed == true
+        figures[f"{name}_accuracy"] = bootstrap.share(right, groups)
+        rows.append(
+            {
+                "from": name,
+                **asdict(figures[f"{name}_accuracy"]),
+                "guesses": {
+                    cues.label_names[label]: int(n)
+                    for label, n in zip(*np.unique(guessed, return_counts=True), strict=True)
+                },
+                "examples": cues.ids[held_out][right][:EXAMPLES_LISTED].tolist(),
+            }
+        )
+        if name != "majority":
+            gains = right.astype(float) - (guesses["majority"] == true)
+            figures[f"{name}_gain"] = bootstrap.mean(gains, groups)
+            # McNemar's exact test, at a level that leaves room for the words' test.
+            is_clear = binomial_tail((gains > 0).sum(), (gains != 0).sum(), 0.5) < LEVEL / 5
+            if is_clear and above_zero(figures[f"{name}_gain"]) and len(set(groups)) >= MIN_GROUPS_FOR_VERDICT:
+                clear.append(f"{name}_gain")
+    return figures, rows, clear
+
+
+def _strongest_cue(cues: Cues, found: Association) -> tuple[Figure, int | None]:
+    """Among the significant tokens, the largest gap between its rate under its label and under the others."""
+    if not (significant := found.p_values < LEVEL).any():
+        return Figure(None), None
+    token, label = np.unravel_index(np.argmax(np.where(significant, found.excess, -1)), significant.shape)
+    has_token = cues.features[:, [token]].toarray().ravel()
+    return bootstrap.contrast(has_token, cues.labels == label, cues.groups), int(token)
+
+
+def _summary(
+    figures: dict[str, Figure], tokens: Sequence[Row], found: Association, clear: Sequence[str], verdict: str
+) -> str:
+    parts = [
+        f"{source} gives the label with {figures[f'{name}_accuracy'].value:.1%} accuracy"
+        for name, source in _GUESSERS.items()
+        if f"{name}_gain" in clear
+    ]
+    said = ["No label artifact was found." if verdict == "none" else f"The label artifacts are {verdict}."]
+    if parts:
+        said.append(
+            f"{' and '.join(parts).capitalize()}, "
+            f"against {figures['majority_accuracy'].value:.1%} for the majority label."
+        )
+    elif figures["overlap_accuracy"].value is not None:
+        said.append("Neither the second text alone nor word overlap clearly beats the majority label.")
+    if top := next((row for row in tokens if row["significant"]), None):
+        said.append(
+            f"Words or pairs tied to a label: {int((found.p_values < LEVEL).any(axis=1).sum()):,}. "
+            f"With '{top['token']}', "
+            f"{top['value']:.0%} of the examples are {top['label']}, against {top['chance']:.0%} of all."
+        )
+    else:
+        said.append(f"None of the {len(found.z):,} frequent words and pairs is tied to a label by more than luck.")
+    return " ".join(said)

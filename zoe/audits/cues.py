@@ -1,0 +1,89 @@
+"""Labelled texts as matrices of the words and pairs of words that each holds."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count, pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from zoe.audits.shortcuts import overlap_features
+from zoe.records import LabelledText, Span
+from zoe.stats.bootstrap import Array
+from zoe.text.forms import lemma
+from zoe.text.words import WORD, words
+
+PARTS = ("text", "text_pair")
+_LEAST_EXAMPLES = 5
+
+
+@dataclass(frozen=True)
+class Cues:
+    ids: NDArray[Any]
+    groups: NDArray[Any]
+    annotators: list[str | None]
+    label_names: list[str]
+    labels: NDArray[np.intp]
+    tokens: list[tuple[str, str]]  # the part of the input, and the word or pair
+    features: Any  # sparse, (examples, tokens)
+    overlap: Array | None  # (examples, 4), for pairs of texts
+
+    def of_part(self, part: str) -> Any:
+        return self.features[:, [column for column, token in enumerate(self.tokens) if token[0] == part]]
+
+
+def read_cues(texts: Iterable[LabelledText], dismissed: Collection[str]) -> Cues:
+    from scipy.sparse import csr_array
+
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    about, overlap, columns, ends = [], [], array("i"), [0]
+    for text in texts:
+        about.append((text.id, text.group, text.annotator, str(text.label)))
+        parts = [_outside_spans(text), *([[words(text.text_pair)]] if text.text_pair is not None else [])]
+        for side, pieces in enumerate(parts):
+            grams = dict.fromkeys(gram for piece in pieces for gram in (*piece, *map(" ".join, pairwise(piece))))
+            columns.extend([numbers[f"{side}{gram}"] for gram in grams])
+        ends.append(len(columns))
+        if len(parts) == 2:
+            overlap.append(overlap_features(parts[0][0], parts[1][0]))
+    ids, groups, annotators, labels = zip(*about, strict=True)
+    names, numbered = np.unique(np.array(labels, dtype=object), return_inverse=True)
+    features = csr_array((np.ones(len(columns), dtype=np.float32), columns, ends), shape=(len(ids), len(numbers)))
+    frequent = np.bincount(columns, minlength=len(numbers)) >= _LEAST_EXAMPLES
+    kept = {column: key for key, column in numbers.items() if frequent[column] and not _is_left_out(key[1:], dismissed)}
+    return Cues(
+        ids=np.array(ids, dtype=object),
+        groups=np.array(groups, dtype=object),
+        annotators=list(annotators),
+        label_names=names.tolist(),
+        labels=numbered,
+        tokens=[(PARTS[int(key[0])], key[1:]) for key in kept.values()],
+        features=features[:, list(kept)],
+        overlap=np.array(overlap) if len(overlap) == len(ids) else None,
+    )
+
+
+def places_of_token(token: str, text: str) -> list[Span]:
+    wanted, found = token.split(), list(WORD.finditer(text))
+    windows = (found[start : start + len(wanted)] for start in range(len(found)))
+    return [
+        Span(own[0].start(), own[-1].end()) for own in windows if words(text[own[0].start() : own[-1].end()]) == wanted
+    ]
+
+
+def _outside_spans(text: LabelledText) -> Sequence[list[str]]:
+    """A span's own words are tied to its label by right."""
+    pieces, done = [], 0
+    for start, end in sorted(mark.span for mark in text.spans):
+        pieces.append(words(text.text[done:start]))
+        done = max(done, end)
+    return [*pieces, words(text.text[done:])]
+
+
+def _is_left_out(gram: str, dismissed: Collection[str]) -> bool:
+    if not any(map(str.isalpha, gram)):  # a number is no word
+        return True
+    return bool(dismissed) and (gram in dismissed or any(lemma(word) in dismissed for word in gram.split()))

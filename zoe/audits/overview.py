@@ -1,0 +1,53 @@
+"""Every audit of a corpus, strongest first."""
+
+import logging
+from collections.abc import Callable, Iterable
+from inspect import signature
+from typing import Any
+
+from zoe.audits import AUDITS
+from zoe.audits.results import without_result
+from zoe.corpora.choices import guideline_of
+from zoe.corpora.corpus import Corpus
+from zoe.corpora.guidelines import GuidelineSource
+from zoe.errors import InputError
+from zoe.finding import Finding
+
+CORPUS_AUDITS = [kind for kind, entry in AUDITS.items() if entry.reads_corpus]
+_STRENGTH = ["strong", "moderate", "negligible", "none", "failed", "too_little_data", "not_applicable"]
+
+log = logging.getLogger(__name__)
+
+
+def audit_all(
+    corpus: Corpus, *, guideline: GuidelineSource | None = None, dismiss: Iterable[str] = ()
+) -> list[Finding]:
+    shared: dict[str, Any] = {"guideline": guideline_of(corpus, guideline), "dismiss": list(dismiss)}
+
+    def run(corpus: Corpus, kind: str) -> Finding:
+        audit = AUDITS[kind].load()
+        finding: Finding = audit(corpus, **{name: shared[name] for name in shared.keys() & signature(audit).parameters})
+        return finding
+
+    return strongest_first(guarded(corpus, kind, run) for kind in CORPUS_AUDITS)
+
+
+def guarded(corpus: Corpus, kind: str, run: Callable[[Corpus, str], Finding]) -> Finding:
+    """One audit that fails must neither hide the others nor count as passed."""
+    try:
+        return run(corpus, kind)
+    except InputError as error:
+        return without_result(corpus, kind, str(error), "failed")
+    except Exception as error:
+        log.debug("The %s audit failed", kind, exc_info=True)
+        cause = f"{type(error).__name__}: {error}".partition("\n")[0]
+        return without_result(corpus, kind, f"It failed with {cause}. `zoe audit {kind}` shows where.", "failed")
+
+
+def strongest_first(findings: Iterable[Finding]) -> list[Finding]:
+    def weakness(finding: Finding) -> tuple[int, bool, float]:
+        effect = finding.figures.get(AUDITS[finding.kind].effect)
+        size = (effect.value or 0.0) if effect else 0.0
+        return _STRENGTH.index(finding.verdict or finding.status), finding.advice != "collect", -size
+
+    return sorted(findings, key=weakness)

@@ -1,0 +1,62 @@
+"""Parts of a Finding that several audits share."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict
+from math import floor
+from typing import Any, NamedTuple
+
+from zoe.corpora.corpus import Corpus
+from zoe.finding import Figure, Finding, Row, Status
+from zoe.stats import bootstrap
+from zoe.stats.verdicts import NEGLIGIBLE_BELOW
+
+HOLDS = {"grounded": "documents with answers", "dialogue": "dialogues", "labelled": "labelled texts"}
+
+
+class Mark(NamedTuple):
+    """Whether one record shows what an audit looks for."""
+
+    id: str
+    group: str
+    annotator: str | None
+    is_affected: bool
+
+
+def without_result(
+    corpus: Corpus, kind: str, summary: str, status: Status = "not_applicable", **settings: Any
+) -> Finding:
+    return Finding(
+        kind=kind,
+        status=status,
+        verdict=None,
+        source=corpus.source,
+        settings={**settings, "split": corpus.split},
+        summary=summary,
+        warnings=corpus.warnings,
+    )
+
+
+def affected_table(marks: Iterable[Mark]) -> list[Row]:
+    """A row for each annotator, or one row where the data names none, with the most affected first."""
+    by_annotator: dict[str | None, list[Mark]] = defaultdict(list)
+    for mark in marks:
+        by_annotator[mark.annotator].append(mark)
+    rows = [
+        {
+            "annotator": annotator,
+            **asdict(bootstrap.share([mark.is_affected for mark in own], [mark.group for mark in own])),
+            "examples": [mark.id for mark in own if mark.is_affected],
+        }
+        for annotator, own in by_annotator.items()
+    ]
+    return sorted(rows, key=lambda row: (-(row["low"] or 0), -row["value"], str(row["annotator"])))
+
+
+def dialogues_needed(effect: Figure, dialogues: int) -> Figure:
+    """How many more dialogues without the effect would dilute it to a negligible one."""
+
+    def needed(size: float | None) -> int | None:
+        return None if size is None else max(0, floor(dialogues * (size / NEGLIGIBLE_BELOW - 1)) + 1)
+
+    return Figure(needed(effect.value), needed(effect.low), needed(effect.high), dialogues)

@@ -1,0 +1,168 @@
+"""`zoe perturb`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from zoe import api
+from zoe.cli.options import (
+    AssistantOption,
+    ColumnOption,
+    CorpusArgument,
+    JsonOption,
+    SeparatorOption,
+    SplitOption,
+    open_corpus,
+    pairs_of,
+)
+from zoe.cli.output import print_json, print_notes, say, warn
+from zoe.cli.runs import follow
+from zoe.experiments.move_plan import DEFAULT_TEST_SIZE, plan_move
+from zoe.experiments.perturb_plan import DEFAULT_MODELS, open_beside, plan_perturbation
+from zoe.experiments.variants import Changes
+from zoe.perturb.controls import CONTROLS
+from zoe.perturb.rewrite import PARTS_OF_SPEECH
+from zoe.runs import queue
+from zoe.store.perturb_spec import ClassifierSettings
+from zoe.store.spec import Settings, parse_as
+from zoe.store.tables import FORMATS, format_of
+from zoe.wording import corpus_label, duration
+
+cli = typer.Typer(no_args_is_help=True, help="Change the data, and see whether a model leans on what changed.")
+
+_DEFAULTS = ClassifierSettings()
+PosOption = Annotated[str, typer.Option(help=f"The word's part of speech: {', '.join(PARTS_OF_SPEECH)}.")]
+NameOption = Annotated[str | None, typer.Option(help="A name for the runs.")]
+DetachOption = Annotated[bool, typer.Option("--detach", help="Queue the runs and return.")]
+DeviceOption = Annotated[str, typer.Option(help="auto, cuda, mps or cpu.")]
+
+
+@cli.command()
+def rewrite(
+    corpus: CorpusArgument,
+    word: Annotated[str, typer.Option(help="The word to replace, in all its forms.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help=f"Ends in {', '.join(FORMATS)}.")],
+    phrases: Annotated[
+        list[str] | None, typer.Option("--with", metavar="PHRASE", help="Repeat it. Default: ZOE's thesaurus.")
+    ] = None,
+    rate: Annotated[float, typer.Option(help="The probability that a use is replaced.")] = 1.0,
+    seed: Annotated[int, typer.Option(help="Decides which uses, and which phrases.")] = 0,
+    pos: PosOption = "verb",
+    split: SplitOption = None,
+    columns: ColumnOption = None,
+    assistant: AssistantOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write a copy of a corpus in which a word is varied, ready to train on."""
+    suffix = format_of(output)
+    repaired = api.rewrite(
+        open_corpus(corpus, columns, assistant, None, split), word, phrases, rate=rate, seed=seed, pos=pos
+    )
+    repaired.write(output)
+    counted = {name: getattr(repaired, name) for name in ("word", "mentions", "uses", "replaced", "changed")}
+    if as_json:
+        print_json({**counted, "output": str(output)})
+    else:
+        others = f" Its {repaired.mentions - repaired.uses:,} other uses stay." * (repaired.mentions > repaired.uses)
+        kind = f" as the {pos}" * (pos != "any")
+        say(
+            f"Replaced {repaired.replaced:,} of the {repaired.uses:,} uses of "
+            f"'{repaired.word}'{kind}.{others} Wrote {output}."
+        )
+    print_notes(repaired.warnings(suffix))
+
+
+@cli.command()
+def test(
+    context: typer.Context,
+    corpus: CorpusArgument,
+    models: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--model",
+            help="linear (the default), bilstm, bert, or a Hugging Face name or folder: an encoder is fine-tuned, "
+            "and a trained classifier is tested as it is. Repeat it.",
+        ),
+    ] = None,
+    word: Annotated[str, typer.Option(help="The word to replace.")] = "like",
+    phrases: Annotated[
+        list[str] | None, typer.Option("--with", metavar="PHRASE", help="Makes one test set; repeat it.")
+    ] = None,
+    train_with: Annotated[
+        list[str] | None, typer.Option(metavar="PHRASE", help="A paraphrase for the thesaurus data; repeat it.")
+    ] = None,
+    out_of_sample: Annotated[str | None, typer.Option(metavar="FILE", help="Labelled texts from elsewhere.")] = None,
+    control: Annotated[
+        list[str] | None, typer.Option(help=f"Repeat it: {', '.join(CONTROLS)}, or none. Default: all.")
+    ] = None,
+    pos: PosOption = "verb",
+    label: Annotated[
+        list[str] | None, typer.Option(metavar="MODEL=CORPUS", help="Pair a trained classifier's label with yours.")
+    ] = None,
+    fine_tune: Annotated[bool, typer.Option("--fine-tune", help="Train a trained classifier too.")] = False,
+    rate: Annotated[float, typer.Option(help="The share of uses that the thesaurus data replaces.")] = _DEFAULTS.rate,
+    seed: Annotated[int, typer.Option(help="Decides the rewriting, the first weights and the order.")] = _DEFAULTS.seed,
+    split_seed: Annotated[int, typer.Option(help="Decides the split.")] = _DEFAULTS.split_seed,
+    epochs: Annotated[int | None, typer.Option(help="The best is kept. Default: 45 for bilstm, else 3.")] = None,
+    lr: Annotated[float | None, typer.Option(help="Default: 0.001 for bilstm, else 0.00005.")] = None,
+    batch_size: Annotated[int, typer.Option(help="Examples in an optimiser step.")] = _DEFAULTS.batch_size,
+    max_input_tokens: Annotated[int, typer.Option(help="Longer texts are cut.")] = _DEFAULTS.max_input_tokens,
+    device: DeviceOption = _DEFAULTS.device,
+    name: NameOption = None,
+    detach: DetachOption = False,
+    split: SplitOption = None,
+    columns: ColumnOption = None,
+    assistant: AssistantOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Train classifiers on the original and on varied data, and score them with the word replaced."""
+    given = {key: value for key, value in context.params.items() if key in ClassifierSettings.model_fields}
+    settings, opened = parse_as(ClassifierSettings, given), open_corpus(corpus, columns, assistant, None, split)
+    controls = [one for one in control if one != "none"] if control else None
+    plan = plan_perturbation(
+        opened,
+        Changes(
+            word=word, part_of_speech=pos, phrases=phrases or None, train_phrases=train_with or None, controls=controls
+        ),
+        settings,
+        models=models or DEFAULT_MODELS,
+        out_of_sample=open_beside(out_of_sample, opened) if out_of_sample else None,
+        label_map=pairs_of(label, "--label", "MODEL=CORPUS, such as POSITIVE=good"),
+        fine_tune=fine_tune,
+    )
+    sizes = ", ".join(f"{len(texts):,} {part}" for part, texts in plan.parts.items())
+    warn(f"{corpus_label(plan.source)}: {sizes}. {len(plan.rows())} runs, about {duration(plan.seconds)}.")
+    print_notes(plan.notes)
+    follow(queue.submit(plan, name=name), detach=detach, as_json=as_json)
+
+
+@cli.command()
+def move(
+    context: typer.Context,
+    corpus: CorpusArgument,
+    models: Annotated[
+        list[str],
+        typer.Option("--model", metavar="MODEL_OR_RUN", help="A generative model or a finished run; repeat it."),
+    ],
+    test_size: Annotated[int | None, typer.Option(help=f"Default: up to {DEFAULT_TEST_SIZE} examples.")] = None,
+    position: Annotated[str, typer.Option(help="lead, or relative to the previous answer.")] = "lead",
+    max_input_tokens: Annotated[int | None, typer.Option(help="Default: a run's own, else 1,024.")] = None,
+    max_new_tokens: Annotated[int | None, typer.Option(help="Default: a run's own, else 128.")] = None,
+    split_seed: Annotated[int | None, typer.Option(help="Decides the test examples.")] = None,
+    device: DeviceOption = "auto",
+    name: NameOption = None,
+    detach: DetachOption = False,
+    split: SplitOption = None,
+    columns: ColumnOption = None,
+    assistant: AssistantOption = None,
+    separator: SeparatorOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Put each example's evidence at each position in turn, and score the models at each."""
+    given = {key: value for key, value in context.params.items() if key in Settings.model_fields and value is not None}
+    plan = plan_move(open_corpus(corpus, columns, assistant, separator, split), models, given, position)
+    sizes = f"{len(plan.examples):,} examples at {len(plan.positions)} positions"
+    warn(f"{corpus_label(plan.source)}: {sizes}, about {duration(plan.seconds)}.")
+    print_notes(plan.notes)
+    follow(queue.submit(plan, name=name), detach=detach, as_json=as_json)

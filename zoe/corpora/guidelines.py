@@ -1,0 +1,132 @@
+"""Read a guideline from text, Markdown or docx. Lists keep their markers, and a table's row becomes one line."""
+
+import io
+import os
+import zipfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from zoe.corpora.files import limits
+from zoe.corpora.files.members import Member
+from zoe.errors import InputError
+from zoe.text.guideline import Guideline
+
+SUFFIXES = (".txt", ".md", ".markdown", ".docx")
+_MOST_CHARACTERS = 1_000_000
+
+GuidelineSource = Guideline | str | os.PathLike[str]
+
+
+def read_guideline(source: GuidelineSource) -> Guideline:
+    if isinstance(source, Guideline):
+        return source
+    path = Path(os.path.expanduser(source))
+    if not os.path.isfile(path):
+        raise InputError(f"There is no file '{os.fspath(source)[:200]}'. A guideline is a text, Markdown or docx file.")
+    return _read(Member(path.name, path, path.stat().st_size, lambda: path.open("rb")))
+
+
+def uploaded_guideline(name: str, content: bytes) -> Guideline:
+    return _read(Member(name, Path(name), len(content), lambda: io.BytesIO(content)))
+
+
+def typed_guideline(name: str, text: str) -> Guideline:
+    if len(text) > _MOST_CHARACTERS:
+        raise InputError(f"{name} is over the limit of {_MOST_CHARACTERS:,} characters for a guideline.")
+    guideline = Guideline(name, "\n".join(text.replace("\ufeff", "").rstrip("\x1a").splitlines()).strip())
+    if not guideline.sentences:
+        raise InputError(f"{name} has no text.")
+    return guideline
+
+
+def guideline_in(folder: Path) -> Path | None:
+    """The file called `guideline` or `guidelines` beside a corpus's data."""
+    named = (file for file in sorted(folder.iterdir()) if file.stem.lower() in ("guideline", "guidelines"))
+    return next((file for file in named if file.suffix.lower() in SUFFIXES), None)
+
+
+def _read(member: Member) -> Guideline:
+    head = member.head(8)
+    if head.startswith(b"PK\x03\x04"):
+        return typed_guideline(member.name, _docx_text(member))
+    if head.startswith((b"%PDF", b"\xd0\xcf\x11\xe0", b"{\\rtf")):
+        raise InputError(f"{member.name} is a PDF, an RTF or an old Word file. Save it as .docx or as text.")
+    with member.open_text() as file:
+        guideline = typed_guideline(member.name, file.read(_MOST_CHARACTERS + 1))
+    is_markdown = member.suffix in (".md", ".markdown")
+    return typed_guideline(member.name, "\n".join(_markdown_lines(guideline.text))) if is_markdown else guideline
+
+
+def _markdown_lines(text: str) -> Iterator[str]:
+    from markdown_it import MarkdownIt
+
+    numbers: list[int | None] = []  # for each open list, its last item's; None for bullets
+    marker, row = "", None
+    for token in MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(text):
+        if token.type.endswith("_list_open"):
+            numbers.append(int(token.attrs.get("start", 1)) - 1 if token.type.startswith("ordered") else None)
+        elif token.type.endswith("_list_close"):
+            numbers.pop()
+        elif token.type == "list_item_open":
+            numbers[-1] = None if numbers[-1] is None else numbers[-1] + 1
+            marker = "- " if numbers[-1] is None or len(numbers) > 1 else f"{numbers[-1]}. "
+        elif token.type == "tr_open":
+            row = list[str]()
+        elif token.type == "tr_close" and row is not None:
+            yield " | ".join(filter(None, row)) + "\n"
+            row = None
+        elif token.type in ("fence", "code_block"):
+            yield token.content
+        elif token.type == "inline":
+            parts = (child for child in token.children or () if child.type not in ("html_inline", "image"))
+            inline = "".join("\n" if child.type.endswith("break") else child.content for child in parts)
+            if row is not None:
+                row.append(inline)
+            else:
+                yield marker + inline + "\n" * (not marker)
+                marker = ""
+
+
+def _docx_text(member: Member) -> str:
+    import docx
+
+    try:
+        with member.open() as stream:
+            if sum(entry.file_size for entry in zipfile.ZipFile(stream).infolist()) > limits.MAX_RECORD_BYTES * 4:
+                raise InputError(f"{member.name} unpacks to over the limit of 256 MB for a guideline.")
+            document = docx.Document(stream)
+            return "\n".join(_docx_lines(document, document, Counter()))
+    except InputError:
+        raise
+    except (KeyError, ValueError, SyntaxError, AttributeError):
+        raise InputError(f"{member.name} is not a Word document that can be read. Save it as .docx or text.") from None
+
+
+def _docx_lines(document: Any, container: Any, items: Counter[str]) -> Iterator[str]:
+    for block in container.iter_inner_content():
+        if not hasattr(block, "rows"):
+            if text := block.text.strip():
+                marker = _docx_marker(document, block, items)
+                yield marker + text + "\n" * (not marker)
+            continue
+        for row in block.rows:
+            cells = {cell._tc: cell for cell in row.cells}.values()  # a merged cell is listed once for each column
+            texts = ("\n".join(_docx_lines(document, cell, items)).strip() for cell in cells)
+            yield " | ".join(filter(None, texts)) + "\n"
+
+
+def _docx_marker(document: Any, paragraph: Any, items: Counter[str]) -> str:
+    """Word stores no markers, only which list a paragraph or its style belongs to."""
+    owners = (paragraph._p, paragraph.style.element)
+    lists = [number for owner in owners for number in owner.xpath("./w:pPr/w:numPr/w:numId/@w:val")]
+    if not lists or not lists[0].isdigit() or lists[0] == "0" or paragraph.style.name.startswith("Heading"):
+        return ""
+    numbering = document.part.numbering_part.element
+    design = f"w:num[@w:numId='{lists[0]}']/w:abstractNumId/@w:val"
+    first_level = numbering.xpath(f"w:abstractNum[@w:abstractNumId=../{design}]/w:lvl[1]/w:numFmt/@w:val")
+    if first_level == ["bullet"] or paragraph._p.xpath("./w:pPr/w:numPr/w:ilvl[@w:val!='0']"):
+        return "- "
+    items[lists[0]] += 1
+    return f"{items[lists[0]]}. "

@@ -1,0 +1,47 @@
+"""Execute a run of kind `perturb-move`: answer each example with its evidence at each position."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from zoe.errors import RunError
+from zoe.experiments.train import open_workbench, scored_prediction
+from zoe.finding import Row
+from zoe.models.prompts import Encoder
+from zoe.perturb.move import at_positions
+from zoe.records import GroundedExample
+from zoe.store.perturb_spec import MoveSpec
+from zoe.store.run import Run
+from zoe.tasks import get_task
+from zoe.training import stages
+from zoe.training.cost import CostModel
+
+
+def execute(run: Run) -> None:
+    spec, moved = run.spec_of(MoveSpec), moved_examples(run)
+    weights = Run(run.folder.parent / spec.run).weights if spec.run else None
+    if weights and not weights.is_dir():
+        raise RunError(f"It needs the weights of run {spec.run}, which is gone. Put that run's folder beside this one.")
+    examples = [replace(example, id=f"{example.id}@{position}") for position, example in moved]
+
+    def estimate(encoder: Encoder, cost: CostModel) -> dict[str, float]:
+        return {stages.MOVING: cost.generation([len(prompt.ids) for prompt in encoder.prompts(examples)])}
+
+    bench = open_workbench(run, spec.settings, str(weights or spec.settings.model), estimate)
+    run.write_rows("predictions", scored_moves(spec, moved, bench.generate(examples, stage=stages.MOVING)))
+
+
+def moved_examples(run: Run) -> list[tuple[int, GroundedExample]]:
+    spec = run.spec_of(MoveSpec)
+    return [
+        pair
+        for example in run.examples("test")
+        for pair in zip(spec.positions, at_positions(example, spec.position, spec.positions), strict=True)
+    ]
+
+
+def scored_moves(spec: MoveSpec, moved: Sequence[tuple[int, GroundedExample]], answers: Sequence[str]) -> list[Row]:
+    task = get_task(spec.settings.task)
+    return [
+        {**scored_prediction(task, example, answer, evidence_cut=False), "position": position}
+        for (position, example), answer in zip(moved, answers, strict=True)
+    ]

@@ -1,0 +1,224 @@
+"""Everything about an evidence-moving test that can be known, or refused, before it starts."""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from zoe.corpora.corpus import Corpus
+from zoe.errors import InputError
+from zoe.experiments.plan import check_fit, check_task, cost_model
+from zoe.experiments.prepared import PreparedRun
+from zoe.experiments.splits import hold_out
+from zoe.finding import Source
+from zoe.methods import METHODS
+from zoe.models.device import available_devices, choose_device
+from zoe.models.files import canonical_name, read_shape, read_tokenizer
+from zoe.models.prompts import Encoder
+from zoe.perturb.move import at_positions, places_of, shared_positions
+from zoe.records import GroundedExample
+from zoe.stats.seeds import derive_seed
+from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT
+from zoe.store.library import find_run, matching_runs, runs_folder
+from zoe.store.perturb_spec import MoveSpec
+from zoe.store.run import Run
+from zoe.store.spec import Settings, parse_settings
+from zoe.tasks.position import PositionRule, position_rule
+from zoe.training.cost import START_UP_SECONDS
+from zoe.wording import counts
+
+DEFAULT_TEST_SIZE = 100
+NO_ROOM = "has no room for every position"
+CUT = "cut by the length limit"
+
+
+@dataclass(frozen=True)
+class Answerer:
+    """A model, or a finished run with the settings that it was trained under."""
+
+    name: str
+    method: str
+    settings: Settings
+    run: Run | None = None
+
+    @property
+    def has_weights(self) -> bool:
+        return self.run is not None and METHODS[self.method].trains
+
+    @property
+    def model(self) -> str:
+        return str(self.run.weights if self.run and self.has_weights else self.settings.model)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MovePlan:
+    source: Source
+    answerers: list[Answerer]
+    rule: PositionRule
+    positions: list[int]
+    examples: list[GroundedExample]
+    left_out: dict[str, int]
+    seconds: float
+    notes: tuple[str, ...]
+
+    def runs(self, *, name: str, submission: str) -> list[PreparedRun]:
+        tested = json.dumps([self.rule.name, self.positions, [example.id for example in self.examples]])
+        return [
+            PreparedRun(
+                "-".join([str(number), "move", *re.findall("[a-z0-9]+", one.name.lower())[-3:]])[:60],
+                MoveSpec(
+                    kind="perturb-move",
+                    method=one.method,
+                    name=name,
+                    submission=submission,
+                    created=datetime.now().astimezone(),
+                    needs=(one.run.id,) if one.run and one.has_weights else (),
+                    source=self.source,
+                    notes=self.notes,
+                    model_name=one.name,
+                    run=_reference(one.run) if one.run and one.has_weights else None,
+                    position=self.rule.name,
+                    unit=self.rule.unit,
+                    positions=tuple(self.positions),
+                    left_out=self.left_out,
+                    test_digest=hashlib.sha256(tested.encode()).hexdigest(),
+                    settings=one.settings.model_copy(update={"test_size": len(self.examples)}),
+                ),
+                {"test": self.examples},
+            )
+            for number, one in enumerate(self.answerers, start=1)
+        ]
+
+
+def plan_move(
+    corpus: Corpus | Run, models: Sequence[str | Run], given: Mapping[str, Any], position: str = "lead"
+) -> MovePlan:
+    """`given` holds the settings that the person chose, which override a run's own.
+
+    In place of a corpus, a finished run offers the test set in its folder.
+    """
+    wanted = parse_settings(dict(given))
+    if isinstance(corpus, Corpus):
+        check_task(corpus, wanted.task)
+        source, unit, has_dialogues, notes = (
+            corpus.source,
+            corpus.profile.unit,
+            corpus.profile.has_dialogues,
+            corpus.warnings,
+        )
+    else:
+        source, unit, has_dialogues, notes = (
+            corpus.spec.source,
+            corpus.spec.unit,
+            corpus.spec.position == "relative",
+            [],
+        )
+    rule = position_rule(position, unit)
+    if not models:
+        raise InputError("Choose at least one model or finished run, with --model.")
+    if rule.name == "relative" and not has_dialogues:
+        raise InputError(f"Relative position needs dialogues, and {source.name} has none.")
+    answerers = _named_apart([_answerer(model, {"device": "auto", **given}) for model in dict.fromkeys(models)])
+    device = choose_device(wanted.device, available_devices())
+    for one in answerers:
+        check_fit(one.settings, read_shape(one.model), device, trains=False)
+    encoders = [Encoder(read_tokenizer(one.model), one.settings) for one in answerers]
+
+    pool = _unseen(corpus, answerers, wanted.split_seed)
+    positions = shared_positions(pool, rule.name)
+    examples: list[GroundedExample] = []
+    left_out: Counter[str] = Counter()
+    for example in pool:
+        if len(examples) == (wanted.test_size or DEFAULT_TEST_SIZE):
+            break
+        if not places_of(example, rule.name).keys() >= set(positions):
+            left_out[NO_ROOM] += 1
+        elif any(
+            prompt.is_cut for one in encoders for prompt in one.prompts(at_positions(example, rule.name, positions))
+        ):
+            left_out[CUT] += 1
+        else:
+            examples.append(example)
+    if not examples:
+        advice = " Raise the limit with --max-input-tokens." * (CUT in left_out)
+        raise InputError(f"No test example's evidence can be moved ({counts(left_out)}).{advice}")
+
+    seconds = 0.0
+    for one, encoder in zip(answerers, encoders, strict=True):
+        lengths = [len(prompt.ids) for prompt in encoder.prompts(examples)] * len(positions)
+        seconds += START_UP_SECONDS + cost_model(read_shape(one.model), device, encoder, examples).generation(lengths)
+    groups = len({example.group for example in examples})
+    few = f"The examples come from {groups} of the {MIN_GROUPS_FOR_VERDICT} documents that a verdict needs."
+    return MovePlan(
+        source=source,
+        answerers=answerers,
+        rule=rule,
+        positions=positions,
+        examples=examples,
+        left_out=dict(left_out),
+        seconds=seconds,
+        notes=(*notes, *[few] * (groups < MIN_GROUPS_FOR_VERDICT)),
+    )
+
+
+def _answerer(model: str | Run, given: Mapping[str, Any]) -> Answerer:
+    if not isinstance(model, Run) and not matching_runs(model):
+        name = canonical_name(model)
+        return Answerer(Path(name).name, "base", parse_settings({**given, "model": name}))
+    run = find_run(model)
+    if run.state != "done":
+        raise InputError(f"Run {run.id} is {run.state}. Only a finished run can be tested.")
+    answerer = Answerer(
+        METHODS[run.spec.method].label,
+        run.spec.method,
+        parse_settings({**run.spec.settings.model_dump(), **given}),
+        run,
+    )
+    if answerer.has_weights and not run.weights.is_dir():
+        advice = " The example runs ship without them: run the quick demo, and test its runs." * run.spec.example
+        raise InputError(f"Run {run.id} has no weights.{advice}")
+    return answerer
+
+
+def _named_apart(answerers: Sequence[Answerer]) -> list[Answerer]:
+    named = Counter(one.name for one in answerers)
+    return [
+        replace(one, name=f"{one.name} ({one.run.id if one.run else one.model})") if named[one.name] > 1 else one
+        for one in answerers
+    ]
+
+
+def _unseen(corpus: Corpus | Run, answerers: Sequence[Answerer], seed: int) -> list[GroundedExample]:
+    """The runs' own test set, or else the corpus's, without any document that one of them was trained on.
+
+    They come in a seeded order that takes one example from each document before it takes a second.
+    """
+    runs = [one.run for one in answerers if one.run]
+    if isinstance(corpus, Run):
+        test = corpus.examples("test")
+    elif corpus.split:
+        test = list(corpus.examples())
+    else:
+        own = next((run for run in runs if run.spec.source.digest == corpus.digest), None)
+        test = own.examples("test") if own else hold_out(list(corpus.examples()), seed, corpus.source.partial)[0]
+    trained = (one.run for one in answerers if one.run and one.has_weights)
+    seen = {example.group for run in trained for part in ("train", "dev") for example in run.examples(part)}
+    taken: Counter[str] = Counter()
+    turns = []
+    for example in sorted(test, key=lambda example: derive_seed(seed, "move", example.id)):
+        if example.group not in seen:
+            turns.append((taken[example.group], example))
+            taken[example.group] += 1
+    if not turns:
+        raise InputError("The runs were trained on every one of the test documents.")
+    return [example for _, example in sorted(turns, key=lambda turn: turn[0])]
+
+
+def _reference(run: Run) -> str:
+    """By its id where it will lie beside the new run, so that the two folders can travel together."""
+    return run.id if run.folder.parent == runs_folder() else str(run.folder)

@@ -1,0 +1,132 @@
+"""The changed copies of a test set, and the training set with the word varied."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from zoe.errors import InputError
+from zoe.experiments.label_splits import Parts
+from zoe.perturb.controls import CONTROLS, OTHER_VERBS, usable_controls, with_function, with_noise, with_other_verbs
+from zoe.perturb.rewrite import Rewriter, clean_phrases
+from zoe.perturb.thesaurus import PAPERS_WORD, default_phrases
+from zoe.records import LabelledText
+from zoe.registry import look_up
+from zoe.store.perturb_spec import ORIGINAL, OUT_OF_SAMPLE, ClassifierSettings, Variant
+from zoe.text.forms import is_content_word
+from zoe.text.terms import NOT_ENGLISH, lemmas, looks_english
+
+Texts = list[LabelledText]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Changes:
+    """What the person asks for. None means the default: the paper's word and phrases, and every control."""
+
+    word: str | None = None
+    part_of_speech: str = "verb"
+    phrases: Sequence[str] | None = None
+    train_phrases: Sequence[str] | None = None
+    controls: Sequence[str] | None = None
+    functions: Mapping[str, Callable[[str], str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Variants:
+    word: str | None
+    part_of_speech: str
+    variants: list[tuple[Variant, Texts]]  # each with the texts that differ from the original's
+    train_with: tuple[str, ...] = ()
+    thesaurus: Texts = field(default_factory=list)
+    replaced_in_training: int = 0
+    uses_in_test: int = 0
+    mentions_in_test: int = 0  # in any part of speech
+    notes: list[str] = field(default_factory=list)
+
+
+def make_variants(parts: Parts, changes: Changes, settings: ClassifierSettings, name: str, unseen: Texts) -> Variants:
+    test, part = parts["test"], changes.part_of_speech
+    replacements = {label: with_function(test, label, change) for label, change in changes.functions.items()}
+    if changes.functions and changes.word is None and changes.phrases is None:
+        controls = _controls(test, changes, "", settings.seed)
+        return Variants(word=None, part_of_speech=part, variants=_variants(test, replacements, controls, unseen))
+
+    in_test, in_training = (Rewriter(parts[split], changes.word or PAPERS_WORD, part) for split in ("test", "train"))
+    if not in_test.count:
+        in_training.require_uses(name)
+        raise InputError(f"The word '{in_test.word}' occurs in {name}, but not in its test set of {len(test):,} texts.")
+    word = in_test.word
+    phrases, train_with = _phrases(word, changes)
+    rewritten = {phrase: [result.record for result in in_test.rewrite([phrase])] for phrase in phrases}
+    varied = in_training.rewrite(train_with, rate=settings.rate, seed=settings.seed) if train_with else []
+    replaced = sum(result.replaced for result in varied)
+    notes = overlap_warnings(phrases, train_with)
+    if not replaced:
+        reason = "no use was replaced in the training set" if train_with else "it has no phrases (--train-with)"
+        notes.append(f"No model is trained on thesaurus data: {reason}.")
+    if part != "any" and not looks_english(lemmas(text.text) for text in test[:200]):
+        notes.append(NOT_ENGLISH)
+    return Variants(
+        word=word,
+        part_of_speech=part,
+        variants=_variants(test, rewritten | replacements, _controls(test, changes, word, settings.seed), unseen),
+        train_with=train_with,
+        thesaurus=[result.record for result in varied],
+        replaced_in_training=replaced,
+        uses_in_test=in_test.count,
+        mentions_in_test=in_test.mentions,
+        notes=notes,
+    )
+
+
+def overlap_warnings(phrases: Sequence[str], train_with: Sequence[str]) -> list[str]:
+    return [
+        f"The test phrase '{tested}' and the training phrase '{trained}' overlap, so thesaurus training "
+        "sees what it is tested on, and will look better than it is."
+        for tested in phrases
+        for trained in train_with
+        if lemmas(tested) == lemmas(trained) or set(filter(is_content_word, lemmas(tested))) & set(lemmas(trained))
+    ]
+
+
+def _phrases(word: str, changes: Changes) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    for_test, for_training = default_phrases(word, changes.part_of_speech)
+    phrases = for_test if changes.phrases is None else clean_phrases(changes.phrases)
+    if not phrases and not changes.functions:
+        raise InputError(f"Give the phrases that are to replace '{word}' in the test set, with --with.")
+    if changes.train_phrases is not None:
+        return phrases, clean_phrases(changes.train_phrases)
+    return phrases, tuple(phrase for phrase in for_training if not overlap_warnings(phrases, [phrase]))
+
+
+def _controls(test: Texts, changes: Changes, word: str, seed: int) -> dict[str, Texts]:
+    names = usable_controls() if changes.controls is None else changes.controls
+    controls: dict[str, Texts] = {}
+    for name in [names] if isinstance(names, str) else names:
+        look_up(CONTROLS, name, "control")
+        if name == OTHER_VERBS:
+            controls |= with_other_verbs(test, word)
+        else:
+            controls[name] = with_noise(test, name, word=word, seed=seed)
+    return controls
+
+
+def _variants(
+    test: Texts, replacements: Mapping[str, Texts], controls: Mapping[str, Texts], unseen: Texts
+) -> list[tuple[Variant, Texts]]:
+    def differing(texts: Texts) -> Texts:
+        pairs = zip(test, texts, strict=True)
+        return [new for old, new in pairs if (new.text, new.text_pair) != (old.text, old.text_pair)]
+
+    sets: list[tuple[str, Literal["replacement", "control", "out_of_sample"], Texts]] = []
+    for name, texts in replacements.items():
+        if not differing(texts):
+            raise InputError(f"'{name}' changes no text of the test set.")
+        is_taken = name in (ORIGINAL, OUT_OF_SAMPLE, *controls)
+        sets.append((f"“{name}”" if is_taken else name, "replacement", differing(texts)))
+    sets += [(name, "control", differing(texts)) for name, texts in controls.items()]
+    sets.append((OUT_OF_SAMPLE, "out_of_sample", unseen))
+    return [
+        (Variant(name=name, kind=kind, records=f"test-{number}"), texts)
+        for number, (name, kind, texts) in enumerate(sets, start=1)
+        if texts
+    ]

@@ -1,0 +1,58 @@
+"""The guideline paper's BiLSTM: two layers of 128, random embeddings of 64, dropout of 0.5."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch.nn.utils.rnn import pack_padded_sequence
+
+from zoe.models.classifiers.network import Network, Tokens
+from zoe.models.padding import pad
+from zoe.records import LabelledText
+from zoe.store import files
+from zoe.store.perturb_spec import PerturbTestSpec
+from zoe.text.words import words_and_marks
+
+_PADDING, _UNKNOWN, _BETWEEN = "<pad>", "<unknown>", "<pair>"
+
+
+class BiLstm(Network):
+    def __init__(self, spec: PerturbTestSpec, examples: Sequence[LabelledText], device: torch.device) -> None:
+        super().__init__()
+        self._labels, self._limit = spec.labels, spec.settings.max_input_tokens
+        counted = Counter(word for example in examples for word in self._words(example))
+        # Words seen once stay unknown, so that the model learns what to make of an unknown word.
+        known = [_PADDING, _UNKNOWN, *sorted(word for word, count in counted.items() if count > 1)]
+        self._ids = {word: index for index, word in enumerate(known)}
+        self.embedding = torch.nn.Embedding(len(known), 64, padding_idx=0)
+        self.lstm = torch.nn.LSTM(64, 128, num_layers=2, bidirectional=True, dropout=0.5, batch_first=True)
+        self.dropout = torch.nn.Dropout(0.5)
+        self.output = torch.nn.Linear(2 * 128, len(spec.labels))
+        self.to(device)
+
+    def encode(self, texts: Sequence[LabelledText]) -> list[Tokens]:
+        unknown = self._ids[_UNKNOWN]
+        return [{"input_ids": [self._ids.get(word, unknown) for word in self._words(text)]} for text in texts]
+
+    def forward(self, batch: Sequence[Tokens]) -> torch.Tensor:
+        ids = [tokens["input_ids"] for tokens in batch]
+        embedded = self.dropout(self.embedding(pad(ids, 0, self.output.weight.device)))  # (batch, longest, 64)
+        packed = pack_padded_sequence(embedded, list(map(len, ids)), batch_first=True, enforce_sorted=False)
+        _, (last, _) = self.lstm(packed)  # (layers × directions, batch, 128)
+        logits: torch.Tensor = self.output(self.dropout(torch.cat([last[-2], last[-1]], dim=1)))
+        return logits
+
+    def save(self, folder: Path) -> None:
+        save_file({name: value.cpu() for name, value in self.state_dict().items()}, folder / "model.safetensors")
+        files.write_json(folder / "vocabulary.json", {"words": list(self._ids), "labels": self._labels})
+
+    def load(self, folder: Path) -> None:
+        self.load_state_dict(load_file(folder / "model.safetensors"))
+
+    def _words(self, text: LabelledText) -> list[str]:
+        words = words_and_marks(text.text) or [_UNKNOWN]
+        if text.text_pair is None:
+            return words[: self._limit]
+        return [*words[: self._limit // 2], _BETWEEN, *words_and_marks(text.text_pair)][: self._limit]

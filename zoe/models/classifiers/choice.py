@@ -1,0 +1,59 @@
+"""What a `--model` names, and whether it fits the corpus's labels. Read from its configuration alone."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from zoe.errors import InputError
+from zoe.models.classifiers import PAPERS_BERT
+from zoe.models.files import canonical_name, read_config
+
+_BILSTM_PARAMETERS = 600_000
+
+
+@dataclass(frozen=True)
+class Classifier:
+    name: str  # as results show it
+    family: str
+    model: str  # a Hub name or a folder, where there is one
+    parameters: int = 0  # that each token passes through
+    max_tokens: int | None = None
+    outputs: tuple[str, ...] = ()  # of a trained classifier, as the corpus names them
+
+
+def choose_classifier(name: str, labels: Sequence[str], label_map: Mapping[str, str], *, fine_tune: bool) -> Classifier:
+    name = name.strip()
+    if name.lower() in ("linear", "bilstm"):
+        return Classifier(name.lower(), name.lower(), name.lower(), _BILSTM_PARAMETERS * (name.lower() == "bilstm"))
+    model = PAPERS_BERT if name.lower() in ("bert", "bert-base-uncased") else canonical_name(name)
+    config = read_config(model)
+    is_trained = any(str(kind).endswith("ForSequenceClassification") for kind in config.get("architectures") or ())
+    width = config.get("hidden_size") or config.get("dim") or config.get("d_model") or config.get("n_embd")
+    layers = config.get("num_hidden_layers") or config.get("n_layers") or config.get("n_layer") or 12
+    if not width or not config.get("vocab_size") or (config.get("is_encoder_decoder") and not is_trained):
+        raise InputError(f"{name} is neither a text encoder, such as BERT, nor a trained text classifier.")
+    positions = config.get("max_position_embeddings") or config.get("n_positions")
+    size = (12 * layers * width**2, positions and positions - 2 * ("roberta" in config.get("model_type", "")))
+    if fine_tune or not is_trained:
+        return Classifier(name, "encoder", model, *size)
+    named = config.get("id2label") or {"0": "LABEL_0", "1": "LABEL_1"}  # Transformers leaves its default out
+    own = [str(named[key]) for key in sorted(named, key=int)]
+    return Classifier(name, "trained", model, *size, outputs=_matched(name, own, labels, label_map))
+
+
+def _matched(name: str, own: Sequence[str], labels: Sequence[str], label_map: Mapping[str, str]) -> tuple[str, ...]:
+    """An output that the corpus has no label for keeps its name, and is always wrong."""
+    by_key, given = {_key(label): label for label in labels}, {_key(old): new for old, new in label_map.items()}
+    outputs = tuple(by_key.get(_key(given.get(_key(output), output)), output) for output in own)
+    if missing := [label for label in labels if label not in outputs]:
+        spare = next((output for output in outputs if output not in labels), None)
+        pairing = f"Pair them with --label, as in --label '{spare}={missing[0]}', or give" if spare else "Give"
+        raise InputError(
+            f"The labels don't match: {name} predicts {', '.join(own[:12])}, and never the corpus's "
+            f"{', '.join(missing[:12])}. {pairing} --fine-tune to train it on these labels."
+        )
+    return outputs
+
+
+def _key(label: str) -> str:
+    return re.sub(r"^label_(?=\d+$)|[\s_]+|(?<=\w)-", "", label.casefold())

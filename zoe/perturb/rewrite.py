@@ -1,0 +1,136 @@
+"""Replace a word with phrases, where it has the chosen part of speech."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+import regex
+
+from zoe.errors import InputError
+from zoe.perturb.edits import Edit, cased_like, edited, moved_spans, without_overlaps
+from zoe.perturb.grammar import fitted
+from zoe.records import Dialogue, LabelledText, Span
+from zoe.registry import look_up
+from zoe.stats.seeds import derive_seed
+from zoe.text.forms import base_as, forms_of
+from zoe.text.tagging import part_of_speech, tag_places
+
+if TYPE_CHECKING:
+    from spacy.tokens import Token
+
+# `any` needs no tagger, and so works in any language: it replaces the word as it is typed.
+PARTS_OF_SPEECH = {"verb": "verb", "noun": "noun", "adjective": "adj", "adverb": "adv", "any": None}
+
+R = TypeVar("R", Dialogue, LabelledText)
+
+
+@dataclass(frozen=True)
+class Use:
+    """One place where the word has the wanted part of speech."""
+
+    place: Span
+    token: "Token | None" = None
+    offset: int = 0  # of the token's document in the text
+
+
+@dataclass(frozen=True)
+class Rewritten(Generic[R]):
+    record: R
+    edits: list[list[Edit]]  # for each of its texts
+    replaced: int
+
+
+def texts_of(record: Dialogue | LabelledText) -> list[str]:
+    if isinstance(record, Dialogue):
+        return ["" if turn.role == "system" else turn.text for turn in record.turns]
+    return [record.text, *filter(None, [record.text_pair])]
+
+
+def with_edits(record: R, edits: Sequence[Sequence[Edit]]) -> R:
+    if isinstance(record, Dialogue):
+        turns = (
+            replace(turn, text=edited(turn.text, own), spans=moved_spans(turn.spans, own))
+            for turn, own in zip(record.turns, edits, strict=True)
+        )
+        return replace(record, turns=tuple(turns))
+    pair = record.text_pair and edited(record.text_pair, edits[1])
+    return replace(
+        record, text=edited(record.text, edits[0]), text_pair=pair, spans=moved_spans(record.spans, edits[0])
+    )
+
+
+def clean_phrases(phrases: Sequence[str] | str) -> tuple[str, ...]:
+    cleaned = [" ".join(phrase.split()) for phrase in ([phrases] if isinstance(phrases, str) else phrases)]
+    if not all(cleaned):
+        raise InputError("A phrase is empty. Give the words that are to stand in the word's place.")
+    return tuple(dict.fromkeys(cleaned))
+
+
+class Rewriter(Generic[R]):
+    """Tags the records once, and then rewrites them in as many ways as are asked for."""
+
+    def __init__(self, records: Sequence[R], word: str, part: str = "verb") -> None:
+        category: str | None = look_up(PARTS_OF_SPEECH, part, "part of speech")
+        typed = " ".join(word.lower().split())
+        if not typed or (category and " " in typed):
+            raise InputError(f"'{word}' is not one word. To replace a phrase as it is typed, give --pos any.")
+        self.records: Sequence[R] = records
+        self.word: str = (category and base_as(typed, category)) or typed
+        self.part: str = part
+        texts = [text for record in records for text in texts_of(record)]
+        pattern = _pattern({typed, *forms_of(self.word, category)} if category else {typed})
+        places = [[Span(*match.span()) for match in pattern.finditer(text)] for text in texts]
+        self.mentions = sum(map(len, places))  # in any part of speech
+        uses: list[list[Use]] = [[] if category else list(map(Use, own)) for own in places]
+        if category and self.mentions:
+            for number, offset, token in tag_places(list(zip(texts, places, strict=True))):
+                place = Span(offset + token.idx, offset + token.idx + len(token))
+                if place in places[number] and part_of_speech(token) == part:
+                    uses[number].append(Use(place, token, offset))
+        remaining = iter(uses)
+        self.uses = [[next(remaining) for _ in texts_of(record)] for record in records]
+        self.count = sum(map(len, uses))
+
+    def require_uses(self, where: str) -> None:
+        if not self.mentions:
+            raise InputError(f"The word '{self.word}' never occurs in {where}.")
+        if not self.count:
+            raise InputError(
+                f"The word '{self.word}' occurs {self.mentions:,} times in {where}, but never as a {self.part}. "
+                f"Choose its part of speech with --pos: {', '.join(PARTS_OF_SPEECH)}.".replace(" a ad", " an ad")
+            )
+
+    def rewrite(self, phrases: Sequence[str], *, rate: float = 1.0, seed: int = 0) -> list[Rewritten[R]]:
+        """Replace each use with the probability `rate`, by a phrase that is drawn uniformly."""
+        if not 0 <= rate <= 1:
+            raise InputError(f"The rate can't be {rate}: it is a probability, from 0 to 1.")
+        results = []
+        for record, uses in zip(self.records, self.uses, strict=True):
+            draw = random.Random(derive_seed(seed, "rewrite", record.id, *phrases))
+            changes = [
+                self.edits(text, [(use, draw.choice(phrases)) for use in own if draw.random() < rate])
+                for text, own in zip(texts_of(record), uses, strict=True)
+            ]
+            edits = [own for own, _ in changes]
+            changed = with_edits(record, edits) if any(edits) else record
+            results.append(Rewritten(changed, edits, sum(count for _, count in changes)))
+        return results
+
+    def edits(self, text: str, chosen: Sequence[tuple[Use, str]]) -> tuple[list[Edit], int]:
+        """The edits that put a phrase in each of these uses' place, and how many uses they replace."""
+        changes = without_overlaps(filter(None, (self._change(text, use, phrase) for use, phrase in chosen)))
+        return sorted(edit for change in changes for edit in change), len(changes)
+
+    def _change(self, text: str, use: Use, phrase: str) -> list[Edit]:
+        if use.token is None:
+            return [Edit(*use.place, cased_like(text[slice(*use.place)], phrase))]
+        edits = fitted(use.token, phrase, self.part)
+        return [Edit(edit.start + use.offset, edit.end + use.offset, edit.text) for edit in edits]
+
+
+def _pattern(forms: set[str]) -> regex.Pattern[str]:
+    spaced = r"[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"  # scripts that mark a word's ends
+    spellings = (r"\s+".join(map(regex.escape, form.split())) for form in sorted(forms, key=len, reverse=True))
+    inside = rf"(?<={spaced}-?)(?={spaced})|(?<={spaced})(?=-?{spaced})"  # also of a compound: dream-like
+    return regex.compile(rf"(?!{inside})(?:{'|'.join(spellings)})(?!{inside})", regex.IGNORECASE | regex.V1)

@@ -1,0 +1,34 @@
+"""The phrases that stand in for a word when the person gives none."""
+
+import tomllib
+from functools import cache
+
+from zoe.store.paths import bundled
+
+PAPERS_WORD = "like"
+PAPERS_TEST_PHRASES = (
+    "love",
+    "was incredibly affected by",
+    "have as my all time favorite movie",
+    "am out of this world passionate about",
+)
+PAPERS_RATE = 0.2
+
+
+@cache
+def thesaurus() -> dict[str, dict[str, list[str]]]:
+    """Phrases by part of speech and base form."""
+    return tomllib.loads((bundled("data") / "thesaurus.toml").read_text(encoding="utf-8"))
+
+
+def alternatives(word: str, part_of_speech: str | None) -> tuple[str, ...]:
+    parts = [part_of_speech] if part_of_speech in thesaurus() else list(thesaurus())
+    return next((tuple(thesaurus()[str(part)][word]) for part in parts if word in thesaurus()[str(part)]), ())
+
+
+def default_phrases(word: str, part_of_speech: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Those for testing and those for training, which share none."""
+    known = alternatives(word, part_of_speech)
+    if word == PAPERS_WORD and known:
+        return PAPERS_TEST_PHRASES, known
+    return known[::2], known[1::2]

@@ -1,0 +1,95 @@
+"""Rows as a file that the person takes away."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from zoe.errors import InputError
+from zoe.finding import Row
+from zoe.store import files
+
+FORMATS = (".csv", ".tsv", ".jsonl", ".json", ".xlsx", ".parquet")
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_LONGEST_CELL = 32_767  # in a workbook
+
+
+def format_of(path: Path) -> str:
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(f"ZOE can't write {path.name}. End the name with one of: {', '.join(FORMATS)}.")
+    return path.suffix.lower()
+
+
+def write_output(path: Path, content: bytes) -> None:
+    try:
+        files.write_bytes(path, content)
+    except (IsADirectoryError, NotADirectoryError, FileExistsError, PermissionError) as error:
+        raise InputError(f"{path} can't be written: {error.strerror}.") from None
+
+
+def looks_like_formula(cell: Any) -> bool:
+    return isinstance(cell, str) and bool(_FORMULA.match(cell)) and not re.fullmatch(r"[+-]?[\d.]+", cell)
+
+
+def table_bytes(rows: Sequence[Row], suffix: str, *, for_spreadsheet: bool, columns: Sequence[str] = ()) -> bytes:
+    """For a spreadsheet, a CSV cell that would run as a formula gets an apostrophe. For training, it stays as it is."""
+    names = list(dict.fromkeys([*columns, *(name for row in rows for name in row)]))
+    if suffix == ".json":
+        return (_json(rows, indent=1) + "\n").encode(errors="backslashreplace")
+    if suffix == ".jsonl":
+        return "".join(_json(row) + "\n" for row in rows).encode(errors="backslashreplace")
+    if suffix == ".parquet":
+        return _parquet(rows, names)
+    grid = [names, *([_flat(row.get(name)) for name in names] for row in rows)]
+    if suffix == ".xlsx":
+        return _workbook(grid)
+    if for_spreadsheet:
+        grid = [[f"'{cell}" if looks_like_formula(cell) else cell for cell in row] for row in grid]
+    text = io.StringIO()
+    csv.writer(text, delimiter="\t" if suffix == ".tsv" else ",").writerows(grid)
+    return text.getvalue().encode("utf-8-sig" if for_spreadsheet else "utf-8", errors="replace")
+
+
+def _json(value: Any, indent: int | None = None) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=indent, default=str)
+
+
+def _flat(cell: Any) -> Any:
+    return _json(cell) if isinstance(cell, list | dict) else cell
+
+
+def _parquet(rows: Sequence[Row], names: Sequence[str]) -> bytes:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    def column(name: str) -> Any:
+        cells = [row.get(name) for row in rows]
+        try:
+            return pa.array(cells)
+        except pa.ArrowException:  # it mixes types
+            return pa.array([None if cell is None else str(_flat(cell)) for cell in cells])
+
+    pq.write_table(pa.table({name: column(name) for name in names}), content := io.BytesIO())
+    return content.getvalue()
+
+
+def _workbook(grid: Sequence[Sequence[Any]]) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    texts = (cell for row in grid for cell in row if isinstance(cell, str))
+    if len(grid) > 2**20 or any(len(text) > _LONGEST_CELL or ILLEGAL_CHARACTERS_RE.search(text) for text in texts):
+        raise InputError("A workbook can't hold this many rows, so long a cell, or control characters. Write .csv.")
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for row in grid:
+        cells = [WriteOnlyCell(sheet, value) for value in row]
+        for cell in (cell for cell in cells if isinstance(cell.value, str)):
+            cell.data_type = "s"  # never a formula
+        sheet.append(cells)
+    book.save(content := io.BytesIO())
+    return content.getvalue()

@@ -1,0 +1,66 @@
+"""Find a word or a phrase in a text, in any of its forms."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import regex
+
+from zoe.errors import InputError
+from zoe.records import Span
+from zoe.text.forms import FUNCTION_WORDS, lemma
+from zoe.text.words import WORD
+
+# `don't` is one word here, so that neither half counts as another.
+_TOKEN = regex.compile(rf"(?:{WORD.pattern})(?:['’](?i:t|s|d|m|re|ve|ll)\b)?", regex.V1)
+NOT_ENGLISH = "This text does not look like English. Word forms, frequencies and parts of speech are English only."
+
+
+@lru_cache(maxsize=2**18)
+def _base(token: str) -> str:
+    word = unicodedata.normalize("NFKC", token).lower().replace("’", "'")
+    return word if word == "let's" else lemma(word.removesuffix("'s"))
+
+
+def lemmas(text: str) -> list[str]:
+    return list(map(_base, _TOKEN.findall(text)))
+
+
+def tokens(text: str) -> list[tuple[str, Span]]:
+    """Each word's base form and place."""
+    return [(_base(match[0]), Span(*match.span())) for match in _TOKEN.finditer(text)]
+
+
+def looks_english(texts: Iterable[Sequence[str]]) -> bool:
+    """By the share of function words among the lemmas, which is near a half in English prose."""
+    words = [word for text in texts for word in text]
+    return len(words) < 20 or sum(word in FUNCTION_WORDS for word in words) >= 0.12 * len(words)
+
+
+@dataclass(frozen=True)
+class Term:
+    bases: tuple[str, ...]
+    name: str
+
+    @classmethod
+    def of(cls, typed: str) -> "Term":
+        if not (bases := tuple(lemmas(typed))):
+            raise InputError(f"'{typed}' holds no word. Give a word or a phrase, such as like.")
+        return cls(bases, bases[0] if len(bases) == 1 else " ".join(typed.lower().split()))
+
+    def is_in(self, text_lemmas: Sequence[str]) -> bool:
+        return self.bases[0] in text_lemmas and (len(self.bases) == 1 or bool(self._starts(text_lemmas)))
+
+    def places(self, text: str) -> list[Span]:
+        found = tokens(text)
+        starts = self._starts([base for base, _ in found])
+        return [Span(found[start][1].start, found[start + len(self.bases) - 1][1].end) for start in starts]
+
+    def _starts(self, text_lemmas: Sequence[str]) -> list[int]:
+        size = len(self.bases)
+        return [
+            start
+            for start, base in enumerate(text_lemmas)
+            if base == self.bases[0] and tuple(text_lemmas[start : start + size]) == self.bases
+        ]

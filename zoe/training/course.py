@@ -1,0 +1,77 @@
+"""What the loop needs to know of a model and its data."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import torch
+from accelerate import Accelerator
+
+from zoe.store.run import Run
+from zoe.training.progress import Tracker
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Loss:
+    per_example: torch.Tensor  # (items,): the loop averages it over the optimiser step
+    terms: dict[str, torch.Tensor]  # for the log: unweighted, with one value for each example that has the term
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schedule:
+    epochs: int
+    batch_size: int
+    lr: float
+    seed: int
+    checkpoint_seconds: float
+    warm_up: float | None = None  # the share of steps over which the rate rises, before it falls to zero
+
+    def lr_at(self, step: int, steps: int) -> float:
+        if self.warm_up is None:
+            return self.lr
+        rising = max(1, round(self.warm_up * steps))
+        return self.lr * min((step + 1) / rising, (steps - step) / max(1, steps - rising))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Course(ABC, Generic[T]):
+    run: Run
+    model: torch.nn.Module
+    accelerator: Accelerator
+    tracker: Tracker
+    schedule: Schedule
+
+    @abstractmethod
+    def items(self, epoch: int) -> Sequence[T]:
+        """What to train on. It may depend on the seed and the epoch, and on nothing else."""
+
+    @abstractmethod
+    def micro_batches(self, items: Sequence[T]) -> list[list[int]]:
+        """One optimiser step's items, as indices, in the batches that go through the model together."""
+
+    @abstractmethod
+    def loss(self, items: Sequence[T]) -> Loss: ...
+
+    @abstractmethod
+    def dev_score(self, stage: str) -> float:
+        """Higher is better. It chooses the epoch that is kept."""
+
+    @abstractmethod
+    def save_weights(self, folder: Path) -> None: ...
+
+    @abstractmethod
+    def load_weights(self, folder: Path) -> None: ...
+
+    def after_step(self, step: int) -> None:
+        """Called once the optimiser has stepped."""
+
+    def state(self) -> dict[str, torch.Tensor]:
+        """What a checkpoint must keep beside the model and the optimiser."""
+        return {}
+
+    def restore(self, state: dict[str, torch.Tensor]) -> None:
+        """Take back what `state` gave."""

@@ -1,0 +1,74 @@
+"""A generative model and a method's hooks, as a course for the loop."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+
+from zoe.models.loading import load_model, save_model
+from zoe.records import GroundedExample
+from zoe.training.batching import by_length
+from zoe.training.course import Course, Loss, Schedule
+from zoe.training.method import Item, Method
+from zoe.training.workbench import Workbench
+
+
+@dataclass(frozen=True, kw_only=True)
+class GenerativeCourse(Course[Item]):
+    bench: Workbench
+    method: Method
+    examples: Sequence[GroundedExample]
+    dev: Sequence[GroundedExample]
+
+    @classmethod
+    def of(cls, bench: Workbench, method: Method) -> "GenerativeCourse":
+        settings = bench.settings
+        return cls(
+            run=bench.run,
+            model=bench.model,
+            accelerator=bench.accelerator,
+            tracker=bench.tracker,
+            schedule=Schedule(
+                epochs=settings.epochs or 1,
+                batch_size=settings.batch_size,
+                lr=settings.lr,
+                seed=settings.seed,
+                checkpoint_seconds=settings.checkpoint_seconds,
+            ),
+            bench=bench,
+            method=method,
+            examples=bench.run.examples("train"),
+            dev=bench.run.examples("dev"),
+        )
+
+    def items(self, epoch: int) -> list[Item]:
+        examples, encoder = self.method.epoch_examples(self.examples, epoch), self.bench.encoder
+        return [
+            Item(example, prompt.ids, encoder.target(example.target))
+            for example, prompt in zip(examples, encoder.prompts(examples), strict=True)
+        ]
+
+    def micro_batches(self, items: Sequence[Item]) -> list[list[int]]:
+        return by_length([len(item.prompt) for item in items], self.bench.micro_batch_tokens)
+
+    def loss(self, items: Sequence[Item]) -> Loss:
+        return self.method.loss(self.bench.model, items)
+
+    def dev_score(self, stage: str) -> float:
+        return self.bench.task.dev_score(self.method.predict(self.dev, stage=stage), self.dev)
+
+    def save_weights(self, folder: Path) -> None:
+        save_model(self.bench.model, self.bench.tokenizer, folder)
+
+    def load_weights(self, folder: Path) -> None:
+        self.model.load_state_dict(load_model(folder, torch.device("cpu")).state_dict())
+
+    def after_step(self, step: int) -> None:
+        self.method.after_step(step)
+
+    def state(self) -> dict[str, torch.Tensor]:
+        return self.method.state()
+
+    def restore(self, state: dict[str, torch.Tensor]) -> None:
+        self.method.restore(state)

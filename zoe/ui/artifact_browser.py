@@ -1,0 +1,63 @@
+"""The artifacts audit's charts, and the texts behind the clicked bar."""
+
+import streamlit as st
+
+from zoe.audits import tables
+from zoe.audits.cues import PARTS, places_of_token
+from zoe.charts import words
+from zoe.charts.parts import named_rows
+from zoe.corpora.corpus import Corpus, by_id
+from zoe.corpora.labelled_view import labelled_texts
+from zoe.finding import Finding, Row
+from zoe.ui.evidence import Evidence, scope_of
+from zoe.ui.examples import one_page
+from zoe.ui.marked import text_card
+from zoe.ui.text import heading, small, table
+
+_LABELS_ACROSS = 3
+_CUES_OF_A_LABEL = 10
+
+
+def browse_artifacts(corpus: Corpus, finding: Finding) -> None:
+    cues, scope = named_rows(finding, "tokens"), scope_of(finding)
+    significant = {name: row for name, row in cues.items() if row["significant"]}
+    by_label: dict[str, dict[str, Row]] = {}  # the strongest label first
+    for name, row in (significant or cues).items():
+        if len(own := by_label.setdefault(row["label"], {})) < _CUES_OF_A_LABEL:
+            own[name] = row
+    rows = (significant or cues) | named_rows(finding, "accuracy")
+    evidence = Evidence(scope, {name: _name(row) for name, row in rows.items()})
+
+    if len(finding.tables["accuracy"]) > 1:
+        left, right = st.columns(2, gap="large", vertical_alignment="center")
+        with left:
+            evidence.chart(words.accuracies(finding), "accuracy")
+        with right:
+            table(tables.accuracies(finding))
+    if by_label:
+        st.markdown(
+            "**Words and pairs tied to each label**" if significant else "**The nearest words: none is significant**"
+        )
+        longest = max(row["z"] for row in (significant or cues).values())
+        shown = one_page(list(by_label), key=f"labels-{scope}", size=_LABELS_ACROSS)
+        for column, label in zip(st.columns(_LABELS_ACROSS, gap="medium"), shown, strict=False):
+            with column:
+                heading(label, f"{next(iter(by_label[label].values()))['chance']:.0%} of all examples")
+                evidence.chart(words.label_cues(by_label[label], longest), f"label-{list(by_label).index(label)}")
+        with st.expander("Their z-scores and PMI"):
+            table(tables.tokens(one_page(list((significant or cues).values()), key=f"tokens-{scope}", size=15)))
+
+    row = rows[evidence.ask()]
+    if (total := round(row["value"] * row["n"])) > len(row["examples"]):
+        small(f"The first {len(row['examples']):,} of {total:,}.")
+    for text in by_id(labelled_texts(corpus), evidence.page(row["examples"])):
+        parts = zip(PARTS, (text.text, text.text_pair or ""), strict=True)
+        text_card(text, [places_of_token(row["token"], own) if row.get("part") == part else () for part, own in parts])
+
+
+def _name(row: Row) -> str:
+    return (
+        f"Guessed right: {tables.GUESSERS[row['from']].lower()}"
+        if "from" in row
+        else f"“{row['token']}” in {row['label']}"
+    )

@@ -1,0 +1,66 @@
+"""The examples behind a clicked bar or cell, and the records that a finding affects."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from zoe.audits import AUDITS, tables
+from zoe.finding import Finding, Row
+from zoe.store.tables import table_bytes
+from zoe.ui.chart import chart
+from zoe.ui.examples import one_page
+from zoe.ui.text import small, table
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Charts whose points name rows, and one list that shows the chosen row's examples."""
+
+    key: str  # changes with the rows
+    names: Mapping[str, str]  # in words, for each row that can be chosen
+    default: str | None = None
+
+    def chart(self, figure: go.Figure, name: str) -> None:
+        chart(figure, key=f"{self.key}-{name}", on_click=self._select)
+
+    def ask(self, label: str = "Examples: click a chart above, or choose") -> str:
+        if st.session_state.get(self.key) not in self.names:
+            st.session_state[self.key] = self.default or next(iter(self.names))
+        return st.selectbox(label, list(self.names), format_func=self.names.__getitem__, key=self.key, width=620)
+
+    def page(self, ids: Sequence[str]) -> Sequence[str]:
+        if not ids:
+            small("There are no examples here.")
+        return one_page(ids, key=f"{self.key}-{st.session_state[self.key]}")
+
+    def _select(self, name: str | None) -> None:
+        if name in self.names:
+            st.session_state[self.key] = name
+
+
+def scope_of(finding: Finding) -> str:
+    """A widget key that belongs to one finding."""
+    return f"{finding.kind}-{hash((finding.source.digest, repr(finding.settings))):x}"
+
+
+def affected_records(finding: Finding) -> None:
+    ids = tables.affected_ids([finding])
+    if not ids:
+        return
+    annotators = tables.by_annotator(finding)
+    with st.expander(f"{len(ids):,} {AUDITS[finding.kind].affected}" + ", by annotator" * bool(annotators)):
+        table(one_page(annotators, key=f"annotators-{scope_of(finding)}", size=12))
+        export_button("Export their ids", ids, f"affected-{finding.kind}.csv")
+
+
+def export_button(label: str, rows: Sequence[Row], file_name: str) -> None:
+    st.download_button(
+        label,
+        lambda: table_bytes(rows, ".csv", for_spreadsheet=True),
+        file_name,
+        "text/csv",
+        key=file_name,
+        on_click="ignore",
+    )

@@ -1,0 +1,81 @@
+"""A finished perturbation test: the grid, the drops, and the texts behind the clicked cell."""
+
+from collections.abc import Sequence
+from html import escape
+
+import streamlit as st
+
+from zoe.charts.parts import named_rows
+from zoe.charts.perturbation import confusion, score_grid
+from zoe.charts.style import BIASED, NEUTRAL, TRUE
+from zoe.finding import Finding
+from zoe.runs import perturbation_tables as tables
+from zoe.runs.grid import Cell
+from zoe.store.perturb_spec import ORIGINAL
+from zoe.store.run import Run
+from zoe.ui import results
+from zoe.ui.chart import chart
+from zoe.ui.evidence import Evidence, scope_of
+from zoe.ui.examples import one_page
+from zoe.ui.marked import card, differences
+from zoe.ui.text import heading, small, table, tag
+
+
+def browse_grid(runs: Sequence[Run], finding: Finding) -> None:
+    rows = named_rows(finding, "grid")
+    largest = next(name for name, row in rows.items() if row.items() >= finding.settings["largest"].items())
+    names = {name: f"{tables.row_name(row)}, tested on {row['tested_on']}" for name, row in rows.items()}
+    evidence = Evidence(scope_of(finding), names, largest)
+    st.markdown("**Weighted F1, by what each model was trained on and tested on**")
+    evidence.chart(score_grid(finding), "grid")
+    with st.expander("Each drop, with its paired 95% interval"):
+        for model in tables.models_of(finding):
+            heading(model, "On all test texts, and on the changed ones alone. A negative drop is a gain.")
+            table(tables.drop_table(finding, model))
+    with st.expander("Labels in each split"):
+        table(tables.label_table(finding.tables["label_counts"]))
+
+    chosen = evidence.ask("One cell: click the grid, or choose")
+    row = rows[chosen]
+    cells = next(own for own in map(results.cells, runs) if row.items() >= own[row["tested_on"]].names.items())
+    _browse_cell(cells[row["tested_on"]], cells[ORIGINAL], f"{evidence.key}-{chosen}")
+
+
+def _browse_cell(cell: Cell, original: Cell, key: str) -> None:
+    entries, (left, right) = cell.confusion(), st.columns([2, 3], gap="large")
+    with left:
+        heading("Confusion matrix", "Click a cell for its texts.")
+        chart(confusion(entries), key=f"{key}-confusion", on_click=lambda entry: st.session_state.update({key: entry}))
+    pairs = list(zip((text.label for text in cell.texts), cell.predicted, strict=True))
+    if (clicked := st.session_state.get(key)) is not None:
+        pair = entries[int(clicked)]["label"], entries[int(clicked)]["predicted"]
+        title, shown = f"{pair[0]} texts labelled {pair[1]}", [index for index, own in enumerate(pairs) if own == pair]
+    elif cell.changed:
+        title, shown = "Texts whose label flipped", cell.flipped(original)
+        shown.sort(
+            key=lambda index: original.predicted[index] != cell.texts[index].label
+        )  # those that were right first
+    else:
+        title, shown = "Texts with a wrong label", [index for index, (true, given) in enumerate(pairs) if true != given]
+    with right:
+        heading(title, f"{len(shown):,} of {len(cell.changed if cell.changed and clicked is None else pairs):,}")
+        if clicked is not None:
+            st.button("Clear this choice", on_click=st.session_state.pop, args=(key, None))
+        for index in one_page(shown, key=f"{key}-{clicked}"):
+            _text_card(cell, original if cell.changed else cell, index)
+        if not shown:
+            small("There are none.")
+
+
+def _text_card(cell: Cell, original: Cell, index: int) -> None:
+    old, new = original.texts[index], cell.texts[index]
+    parts = [(old.text, new.text), *([(old.text_pair, new.text_pair or "")] if old.text_pair else [])]
+    labels = {"True": (new.label, NEUTRAL)}
+    if original is not cell:
+        labels["Before"] = original.predicted[index], TRUE if original.predicted[index] == new.label else BIASED
+    labels["Model" if original is cell else "After"] = (
+        cell.predicted[index],
+        TRUE if cell.predicted[index] == new.label else BIASED,
+    )
+    verdicts = " &nbsp; ".join(f"{tag(name, colour)}{escape(str(label))}" for name, (label, colour) in labels.items())
+    card(new.id, [*(differences(*pair) for pair in parts), verdicts])

@@ -1,0 +1,104 @@
+"""Moving the evidence: the form, and a finished test's curves and examples."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from zoe.charts.perturbation import model_colours, scores_by_position
+from zoe.corpora.corpus import Corpus
+from zoe.experiments.move_plan import DEFAULT_TEST_SIZE, MovePlan, plan_move
+from zoe.finding import Finding
+from zoe.methods import METHODS
+from zoe.perturb.move import at_positions
+from zoe.runs import describe
+from zoe.runs.perturbation_tables import position_table
+from zoe.runs.queue import submit
+from zoe.runs.scores import method_label
+from zoe.store.library import statuses
+from zoe.store.run import Run
+from zoe.tasks import get_task
+from zoe.tasks.position import RULES
+from zoe.ui import results
+from zoe.ui.corpus_picker import typed_reference
+from zoe.ui.evidence import Evidence, scope_of
+from zoe.ui.examples import Answer, example_card
+from zoe.ui.frame import explained
+from zoe.ui.submissions import link_to
+from zoe.ui.text import notes, table
+from zoe.wording import corpus_label, counts, duration
+
+_MODELS = [f"google/flan-t5-{size}" for size in ("small", "base", "large")]
+
+
+def move_form(corpus: Corpus | Run) -> None:
+    """A run stands for its own test set, since its corpus may be a file that is gone."""
+    source = corpus.source if isinstance(corpus, Corpus) else corpus.spec.source
+    has_dialogues = corpus.profile.has_dialogues if isinstance(corpus, Corpus) else corpus.spec.position == "relative"
+    runs = {run.id: run for run, status in statuses() if status.state == "done" and run.about.kind == "train"}
+    linked = st.query_params.get_all("run")
+    own = [run for run in runs.values() if run.spec.source.digest == source.digest]
+    latest = [run.id for run in own if run.spec.submission == own[-1].spec.submission]
+    latest.sort(key=lambda run_id: list(METHODS).index(runs[run_id].spec.method))
+    form, preview = st.columns([2, 3], gap="large")
+    with form:
+        models = st.multiselect(
+            "Models or finished runs",
+            list(dict.fromkeys([*linked, *reversed(runs), *_MODELS])),
+            default=linked or latest or _MODELS[:1],
+            format_func=lambda name: (
+                f"{method_label(runs[name])} · {describe.title(runs[name])} · {runs[name].about.submission}"
+                if name in runs
+                else name
+            ),
+            accept_new_options=True,
+            help="Pick some, or type a Hugging Face name or a folder. The verdict is on the last one.",
+            key=f"answerers-{hash((source.digest, *linked)):x}",
+        )
+        position = "lead"
+        if has_dialogues:
+            about = "**lead**: from the document's start. **relative**: from the previous answer."
+            position = st.radio(
+                "Position", sorted(RULES), horizontal=True, help=about, key="moved", bind="query-params"
+            )
+        size = st.number_input("Examples", value=DEFAULT_TEST_SIZE, step=10, key="move-size", persist_state="session")
+    plan = None
+    with preview, explained(stop=False):
+        plan = _plan(corpus, (repr(corpus), source.digest), list(map(typed_reference, models)), size, position)
+        sizes = f"{len(plan.examples):,} examples at {len(plan.positions)} positions each"
+        notes(
+            [
+                f"{corpus_label(source)}, {sizes}: about {duration(plan.seconds)}.",
+                f"Left out: {counts(plan.left_out)}.",
+                *plan.notes,
+            ]
+        )
+        shown = at_positions(plan.examples[0], position, plan.positions)[-1]
+        example_card(shown, f"{shown.id}, with its evidence moved to position {plan.positions[-1]}")
+    if form.button("Move the evidence", type="primary", disabled=plan is None, width="stretch") and plan:
+        link_to(submit(plan))
+        st.rerun()
+
+
+@st.cache_resource(max_entries=4, ttl=120, show_spinner="Choosing the examples")
+def _plan(_corpus: Corpus | Run, key: tuple[str, ...], models: list[str], size: int, position: str) -> MovePlan:
+    return plan_move(_corpus, models, {"test_size": size}, position)
+
+
+def browse_moves(runs: Sequence[Run], finding: Finding) -> None:
+    positions = dict.fromkeys(row["position"] for row in finding.tables["by_position"])
+    names = {str(position): f"Evidence at position {position}" for position in positions}
+    evidence = Evidence(scope_of(finding), names, str(finding.tables["drops"][-1]["worst"]))
+    evidence.chart(scores_by_position(finding), "curves")
+    with st.expander("The scores, with 95% intervals"):
+        table(position_table(finding))
+
+    position, metric = int(evidence.ask("Examples, the last model's worst first")), get_task("cqa").main_metric
+    answers = dict(zip(model_colours(finding).items(), map(results.moved_answers, runs), strict=True))
+    examples, last = {example.id: example for example in runs[0].examples("test")}, list(answers.values())[-1]
+    for example_id in evidence.page(sorted(examples, key=lambda one: last[one, position]["scores"][metric])):
+        given = [
+            Answer(model, colour, row["prediction"], row["scores"][metric], row["unit"])
+            for (model, colour), rows in answers.items()
+            for row in [rows[example_id, position]]
+        ]
+        example_card(at_positions(examples[example_id], finding.settings["position"], [position])[0], example_id, given)

@@ -1,0 +1,66 @@
+"""The order audit's heatmaps, and the dialogues behind the clicked cell."""
+
+from functools import partial
+
+import streamlit as st
+
+from zoe.audits.goals import make_goals
+from zoe.audits.order_setup import UNNAMED
+from zoe.charts import heatmaps
+from zoe.charts.parts import named_rows
+from zoe.corpora.corpus import Corpus, by_id
+from zoe.finding import Finding, Row
+from zoe.ui.evidence import Evidence, scope_of
+from zoe.ui.marked import card, turn_line
+from zoe.ui.text import heading
+
+_ORDERS_OFFERED = 20
+
+
+def browse_orders(corpus: Corpus, finding: Finding) -> None:
+    rows = named_rows(finding, "precedence") | dict(list(named_rows(finding, "orders").items())[:_ORDERS_OFFERED])
+    evidence = Evidence(scope_of(finding), {name: _name(row) for name, row in rows.items()})
+    sizes = {row["guideline"]: row["n"] for row in finding.tables["precedence"]}
+    panels = [
+        (
+            "All dialogues" if name == UNNAMED else name,
+            f"{size:,} dialogues",
+            partial(heatmaps.precedence, finding, name),
+        )
+        for name, size in sizes.items()
+    ]
+    sides = list(dict.fromkeys((row["guideline"], row["other"]) for row in finding.tables["differences"]))
+    if len(sides) > 1:
+        sides = [st.selectbox("Difference", sides, format_func=" minus ".join, key=f"{evidence.key}-sides", width=620)]
+    panels += [
+        (
+            "Their difference",
+            "The first minus the second; * is significant",
+            partial(heatmaps.precedence_difference, finding, *pair),
+        )
+        for pair in sides
+    ]
+    across = 3 if len(finding.settings["goals"]) <= 5 and len(panels) > 2 else 2
+    for start in range(0, len(panels), across):
+        for number, (column, (title, detail, draw)) in enumerate(zip(st.columns(across), panels[start:], strict=False)):
+            with column:
+                heading(title, detail)
+                evidence.chart(draw(), str(start + number))
+
+    row = rows[evidence.ask()]
+    dialogues = by_id(corpus.dialogues(), evidence.page(row["examples"]))
+    labels = {mark.label for dialogue in dialogues for turn in dialogue.turns for mark in turn.spans}
+    by_spans = {found["goal"] for found in finding.tables["goals"] if found["found_by"] == "spans"}
+    goals = make_goals(finding.settings["goals"], labels if by_spans else ())
+    for dialogue in dialogues:
+        mentions = [(found, goal.name) for goal in goals if (found := goal.first_mention(dialogue))]
+        lines = [
+            turn_line(dialogue.turns[turn], [(found.span, name) for found, name in mentions if found.turn == turn])
+            for turn in sorted({found.turn for found, _ in mentions})
+        ]
+        card(" · ".join(filter(None, (dialogue.id, dialogue.guideline, "each goal's first mention"))), lines)
+
+
+def _name(row: Row) -> str:
+    order = " → ".join(row["order"]) if "order" in row else f"{row['first']} before {row['second']}"
+    return f"{row['guideline']}: " * (row["guideline"] != UNNAMED) + f"{order} ({len(row['examples']):,})"

@@ -1,0 +1,103 @@
+"""The word and its phrases, a preview of the edits, and the repaired corpus to take away."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import streamlit as st
+
+from zoe.corpora.corpus import Corpus
+from zoe.experiments.variants import Changes
+from zoe.perturb.edits import edited
+from zoe.perturb.repair import Repaired, Repairer
+from zoe.perturb.rewrite import PARTS_OF_SPEECH
+from zoe.perturb.thesaurus import PAPERS_RATE, PAPERS_WORD, default_phrases
+from zoe.store.tables import FORMATS
+from zoe.text.forms import lemma
+from zoe.ui.examples import one_page
+from zoe.ui.marked import card, differences
+from zoe.ui.text import notes, small
+
+
+def ask_changes() -> tuple[Changes, float]:
+    """With the share of uses that the thesaurus data replaces."""
+    left, right = st.columns(2)
+    word = left.text_input("Word", PAPERS_WORD, key="word", bind="query-params").strip() or PAPERS_WORD
+    about = "Only these uses are replaced. **any** replaces the word just as it is typed, in any language."
+    part = right.selectbox("Part of speech", list(PARTS_OF_SPEECH), help=about, key="pos", bind="query-params")
+    for_test, for_training = default_phrases(lemma(word.lower()), part)
+    phrases = _lines("Test phrases", for_test, f"{word}-{part}", "One a line. Each makes a test set of its own.")
+    trained = _lines(
+        "Training phrases", for_training, f"{word}-{part}", "One a line. The thesaurus data draws on them."
+    )
+    rate = st.slider(
+        "Share of uses that training replaces", 0.0, 1.0, PAPERS_RATE, 0.05, key="rate", persist_state="session"
+    )
+    return Changes(word=word, part_of_speech=part, phrases=phrases, train_phrases=trained), rate
+
+
+def _lines(label: str, default: Sequence[str], scope: str, about: str) -> list[str]:
+    typed = st.text_area(
+        label,
+        "\n".join(default),
+        height="content",
+        placeholder="One phrase a line",
+        help=about,
+        key=f"{label}-{scope}",
+        persist_state="session",
+    )
+    return [line.strip() for line in typed.splitlines() if line.strip()]
+
+
+def preview_edits(corpus: Corpus, changes: Changes, rate: float) -> None:
+    key = (corpus.name, corpus.digest, str(changes.word), changes.part_of_speech)
+    repairer = _repairer(corpus, key)
+    options: dict[str, tuple[tuple[str, ...], float]] = {
+        f"Test: {phrase}": ((phrase,), 1.0) for phrase in changes.phrases or ()
+    }
+    if changes.train_phrases:
+        options["Training: the thesaurus data"] = (tuple(changes.train_phrases), rate)
+    if not options:
+        small("Give some phrases, and their edits show here.")
+        return
+    chosen = st.selectbox("Preview", list(options), key=f"preview-{hash(tuple(options)):x}")
+    repaired = _repaired(repairer, key, *options[chosen])
+    kind = f" as the {changes.part_of_speech}" * (changes.part_of_speech != "any")
+    others = f" Its {repaired.mentions - repaired.uses:,} other uses stay." * (repaired.mentions > repaired.uses)
+    small(
+        "In the whole corpus, "
+        f"{repaired.replaced:,} of the {repaired.uses:,} uses of '{repaired.word}'{kind} change.{others}"
+    )
+    shown = one_page(repairer.changes(repaired), key=f"edits-{hash((key, chosen, rate)):x}", size=8)
+    if shown:
+        card("", [differences(text, edited(text, edits)) for _, text, edits in shown])
+    if changes.train_phrases:
+        _download(_repaired(repairer, key, tuple(changes.train_phrases), rate), rate)
+
+
+def _download(repaired: Repaired, rate: float) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        default = FORMATS.index(
+            ".csv" if repaired.corpus.tables or repaired.corpus.profile.kind != "dialogue" else ".json"
+        )
+        suffix = st.selectbox(
+            "Format", FORMATS, default, label_visibility="collapsed", width=120, key=f"format-{default}"
+        )
+        about = f"The whole corpus, with {rate:.0%} of the uses replaced by the training phrases."
+        st.download_button(
+            "Download the repaired corpus",
+            partial(repaired.content, suffix),
+            f"repaired{suffix}",
+            help=about,
+            on_click="ignore",
+        )
+    notes(repaired.warnings(suffix))
+
+
+@st.cache_resource(max_entries=2, show_spinner="Finding the word's uses")
+def _repairer(_corpus: Corpus, key: tuple[str, ...]) -> Repairer:
+    return Repairer(_corpus, *key[2:])
+
+
+@st.cache_resource(max_entries=6, show_spinner=False)
+def _repaired(_repairer: Repairer, key: tuple[str, ...], phrases: tuple[str, ...], rate: float) -> Repaired:
+    return _repairer.repair(phrases, rate=rate)
