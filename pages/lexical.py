@@ -4,11 +4,12 @@ from zoe import ui
 from zoe.audits import AUDITS, tables
 from zoe.ui.corpus_picker import required_corpus
 from zoe.ui.dismissal import dismissed_words
-from zoe.ui.evidence import affected_records
+from zoe.ui.evidence import affected_records, scope_of
+from zoe.ui.examples import one_page
 from zoe.ui.findings import cached_audit, opening
 from zoe.ui.guideline_box import guideline_box
 from zoe.ui.lexical_browser import browse_word, guideline_card
-from zoe.ui.text import table
+from zoe.ui.text import small, table
 
 ui.page("Lexical priming", AUDITS["lexical"].description)
 corpus = required_corpus(demo="demo-dialogues")
@@ -17,34 +18,35 @@ verbs = st.sidebar.toggle("Count verbs only", key="verbs", bind="query-params")
 
 with ui.explained():
     search = cached_audit(corpus, "lexical", verbs=verbs)
+if search.status == "not_applicable":
+    opening(search, corpus, demo="demo-dialogues")
 primed = [row["word"] for row in search.tables.get("primed_words", ())]
-word = st.sidebar.text_input(
-    "Word or phrase", placeholder="the most primed", help="Any form of it counts.", key="word", bind="query-params"
-).strip()
-with ui.explained():
+top, (left, right) = st.container(), st.columns([3, 2], gap="large")
+with right:
+    about = "Any form of it counts. Pick a primed word, or type your own and press Enter."
+    word = st.selectbox(
+        "Word or phrase",
+        primed,
+        index=None,
+        placeholder="the most primed",
+        accept_new_options=True,
+        help=about,
+        key="word",
+        bind="query-params",
+    )
+    dismissed_words(corpus, primed)
+with top, ui.explained():
     finding = cached_audit(corpus, "lexical", word=word, verbs=verbs) if word and [word] != primed[:1] else search
-opening(finding, corpus, demo="demo-dialogues")
-
-if primed:
-    with st.expander(f"Primed words, strongest first: {len(primed)}", expanded=len(primed) <= 6):
-        table(tables.primed_words(search))
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            st.selectbox(
-                "Show a word",
-                primed,
-                index=None,
-                key="shown",
-                on_change=lambda: st.session_state.update(word=st.session_state["shown"] or "", shown=None),
-                width=240,
-            )
-            dismissed_words(corpus, primed)
-else:
-    dismissed_words(corpus, [])
+    opening(finding, corpus)
+with left:
+    table(one_page(tables.primed_words(search), key=f"primed-{scope_of(search)}"))
+    if search.verdict == "none":
+        small("The search found no primed word. You can still trace any word.")
 
 if finding.figures:
+    browse_word(corpus, finding)
     with st.expander("The shares, with 95% intervals"):
         table(tables.lexical_shares(finding))
     with st.expander("The guideline, with the word highlighted"):
         guideline_card(finding, "guideline")
     affected_records(finding)
-    browse_word(corpus, finding)

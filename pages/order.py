@@ -27,10 +27,10 @@ with top, ui.explained():
     opening(finding, corpus)
 
 if finding.tables.get("precedence"):
+    browse_orders(corpus, finding)
     with st.expander(f"Distinct orders: {finding.figures['distinct_orders'].value:,}"):
         table(tables.commonest_orders(finding, 20))
         small(f"Skipped, of {finding.source.records:,} records: {counts(finding.source.skipped)}")
     with st.expander("The shares, with 95% intervals"):
         table(tables.precedence(finding))
     affected_records(finding)
-    browse_orders(corpus, finding)

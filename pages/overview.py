@@ -17,11 +17,14 @@ from zoe.wording import corpus_label
 
 ui.page("Overview", "Is my data biased? Did my model learn the bias? Did the remedy work?")
 
+tour = None
 if corpus := chosen_corpus(stop=False):
     guideline_box(corpus)
     findings = strongest_first(guarded(corpus, kind, cached_audit) for kind in CORPUS_AUDITS)
     advice_callout(advise(findings), corpus_label(corpus.source))
     notes(corpus.warnings)
+    if corpus.name == "demo-qa":  # the first screen of a new person
+        tour = st.container()
     for finding in (finding for finding in findings if finding.status != "not_applicable"):
         with st.container(border=True, key=f"audit-{finding.kind}"):
             verdict(finding, AUDITS[finding.kind].label)
@@ -37,8 +40,7 @@ if corpus := chosen_corpus(stop=False):
             if finding.kind == "order" and corpus.profile.kind == "dialogue" and st.button("Name the goals"):
                 go_to("order")
 
-with st.container(border=True):
-    st.subheader("See what ZOE does", anchor=False)
+with (tour or st).container(border=True):
     st.write(
         "Fine-tuning (**FT**) can teach a model where answers usually sit, in place of how to find them. "
         "**ZOE** counters that with the responses of the untuned model (**BASE**). "

@@ -25,7 +25,6 @@ with ui.explained():
     finding = cached_audit(corpus, "priming", words=[word for word in typed.split(",") if word.strip()])
 opening(finding, corpus, demo="demo-priming")
 
-affected_records(finding)
 rows = named_rows(finding, "mentions")
 names = {
     name: f"“{row['word']}” after the prime “{row['prime']}” ({len(row['examples']):,})" for name, row in rows.items()
@@ -36,3 +35,4 @@ evidence.chart(mentions(finding), "mentions")
 row = rows[evidence.ask()]
 for response in by_id(labelled_texts(corpus), evidence.page(row["examples"])):
     text_card(response, [Term.of(row["word"]).places(response.text)])
+affected_records(finding)

@@ -68,7 +68,7 @@ def audit_artifacts(corpus: Corpus, *, dismiss: Sequence[str] = ()) -> Finding:
         verdict=verdict,
         source=corpus.source,
         settings={"dismissed": dismissed, "split": corpus.split},
-        summary=_summary(figures, tokens, found, clear, verdict) if verdict else too_few,
+        summary=_summary(figures, tokens, found, clear) if verdict else too_few,
         figures=figures,
         tables={"tokens": tokens, "accuracy": accuracy, "affected": affected_table(Mark(*mark) for mark in marks)},
         warnings=[*corpus.warnings, *[_BY_RIGHT] * (cues.overlap is None and strongest is not None)],
@@ -143,15 +143,13 @@ def _strongest_cue(cues: Cues, found: Association) -> tuple[Figure, int | None]:
     return bootstrap.contrast(has_token, cues.labels == label, cues.groups), int(token)
 
 
-def _summary(
-    figures: dict[str, Figure], tokens: Sequence[Row], found: Association, clear: Sequence[str], verdict: str
-) -> str:
+def _summary(figures: dict[str, Figure], tokens: Sequence[Row], found: Association, clear: Sequence[str]) -> str:
     parts = [
         f"{source} gives the label with {figures[f'{name}_accuracy'].value:.1%} accuracy"
         for name, source in _GUESSERS.items()
         if f"{name}_gain" in clear
     ]
-    said = ["No label artifact was found." if verdict == "none" else f"The label artifacts are {verdict}."]
+    said = []
     if parts:
         said.append(
             f"{' and '.join(parts).capitalize()}, "

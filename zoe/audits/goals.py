@@ -97,7 +97,7 @@ def goals_from_spans(dialogues: Iterable[Dialogue]) -> dict[str, str | None]:
         {regex.sub(r"\.(?:accept|reject)$", "", mark.label) for turn in dialogue.turns for mark in turn.spans} - {""}
         for dialogue in dialogues
     ]
-    return dict.fromkeys(_shared(labelled))
+    return dict.fromkeys(_shared(labelled, kept_share=1 / 3))
 
 
 def goals_from_steps(guideline: Guideline, dialogues: Iterable[Dialogue]) -> dict[str, str | None]:
@@ -108,7 +108,9 @@ def goals_from_steps(guideline: Guideline, dialogues: Iterable[Dialogue]) -> dic
     for steps in guideline.step_lists():
         ranked = (sorted(filter(spread.get, own), key=lambda word: -spread[word])[:2] for own in keywords_of(steps))
         keywords = {own[0]: own for own in ranked if own}
-        kept = _shared([{name for name, own in keywords.items() if words.intersection(own)} for words in said])
+        kept = _shared(
+            [{name for name, own in keywords.items() if words.intersection(own)} for words in said], kept_share=0
+        )
         if len(kept) > len(best):
             best = {name: rf"\b({'|'.join(map(_stem, own))})" for name, own in keywords.items() if name in kept}
     return best
@@ -119,8 +121,8 @@ def _stem(word: str) -> str:
     return regex.escape(word[:-1] + "[yi]" if word.endswith("y") else word).replace(r"\[yi\]", "[yi]")
 
 
-def _shared(mentioned: Sequence[set[str]]) -> list[str]:
-    """Add goals for as long as enough dialogues mention them all."""
+def _shared(mentioned: Sequence[set[str]], kept_share: float) -> list[str]:
+    """Add goals while enough dialogues mention them all: enough for a verdict, and that share of the first goal's."""
     chosen: list[str] = []
     least = 1.0
     while len(chosen) < _MOST_GUESSED:
@@ -130,7 +132,7 @@ def _shared(mentioned: Sequence[set[str]]) -> list[str]:
         if not counted or counted.most_common(1)[0][1] < least:
             break
         name, count = counted.most_common(1)[0]
-        least = least if chosen else max(count / 3, min(MIN_GROUPS_FOR_VERDICT, 0.8 * count))
+        least = least if chosen else max(kept_share * count, min(MIN_GROUPS_FOR_VERDICT, 0.8 * count))
         chosen.append(name)
     return chosen if len(chosen) > 1 else []
 

@@ -176,6 +176,7 @@ def _summary(figures: Mapping[str, Figure], goals: int, verdict: str, is_asked: 
             "against 50% by chance"
         )
     conclusion = "no detectable effect" if verdict == "none" else f"a {verdict} effect"
+    conclusion = "no pull towards that order" if below_zero(figures["guideline_effect"]) else conclusion
     distinct = f"{figures['distinct_orders'].value:,} of the {factorial(goals):,} possible orders occur."
     return f"{seen}: {conclusion}, {figures['guideline_effect'].points()}. {distinct}"
 

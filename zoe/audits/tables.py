@@ -46,9 +46,9 @@ def short_names(goals: Sequence[str]) -> list[str]:
 def primed_words(finding: Finding) -> list[Row]:
     return [
         {
-            "Word": row["word"],
+            "Primed word": row["word"],
             "Part of speech": word_class(row),
-            "Effect": Figure.of(row).points(),
+            "Effect, in points": Figure.of(row).points().replace(" points", ""),
             "z": f"{row['z']:.1f}",
             "Verdict": row["verdict"],
         }

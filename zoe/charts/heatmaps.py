@@ -40,7 +40,8 @@ def precedence_difference(finding: Finding, guideline: str, other: str) -> go.Fi
             goals.index(row["second"]),
             goals.index(row["first"]),
             row["value"],
-            f"{row['value']:+.2f}".replace("-", "−") + "*" * row["significant"],
+            f"{row['value']:+.2f}".replace("-", "−").replace("+0.00", "0.00").replace("−0.00", "0.00")
+            + "*" * row["significant"],
             f"{row['first']} before {row['second']}: {Figure.of(row).points()}, corrected p = {row['p']:.2g}",
             own[row["first"], row["second"]],
         )

@@ -81,7 +81,7 @@ def heatmap(
 
     def is_dark(value: float) -> bool:
         depth = (value - low) / (high - low)
-        return depth > 0.7 if scale is SEQUENTIAL else abs(depth - 0.5) > 0.3
+        return depth > 0.7 if scale is SEQUENTIAL else abs(depth - 0.5) > 0.35
 
     figure = go.Figure(
         go.Heatmap(

@@ -55,7 +55,7 @@ def _position(finding: Finding) -> Iterable[Section]:
 
 
 def _lexical(finding: Finding) -> Iterable[Section]:
-    yield "Primed words, strongest first", tables.primed_words(finding) if finding.settings["searched"] else []
+    yield "", tables.primed_words(finding) if finding.settings["searched"] else []
     yield f"'{finding.settings['word']}', in any form", tables.lexical_shares(finding)
 
 

@@ -29,7 +29,7 @@ def browse_artifacts(corpus: Corpus, finding: Finding) -> None:
     evidence = Evidence(scope, {name: _name(row) for name, row in rows.items()})
 
     if len(finding.tables["accuracy"]) > 1:
-        left, right = st.columns(2, gap="large", vertical_alignment="center")
+        left, right = st.columns([2, 3], gap="large", vertical_alignment="center")
         with left:
             evidence.chart(words.accuracies(finding), "accuracy")
         with right:

@@ -14,7 +14,7 @@ from zoe.records import Turn
 from zoe.text.terms import Term
 from zoe.ui.evidence import Evidence, scope_of
 from zoe.ui.marked import card, marked, turn_line
-from zoe.ui.text import small
+from zoe.ui.text import heading, small
 
 _EXCHANGES_ON_A_CARD = 3
 
@@ -26,10 +26,11 @@ def browse_word(corpus: Corpus, finding: Finding) -> None:
     evidence = Evidence(scope_of(finding), {name: lexical_row_name(row) for name, row in rows.items()}, "contrast:2")
     left, right = st.columns(2, gap="large")
     with left:
-        st.markdown("**From the guideline to the first reply**")
+        both = finding.figures["opening_and_reply_share"].percent()
+        heading("From the guideline to the first reply", f"Both the first turn and its reply have it in {both}.")
         evidence.chart(lexical.stages(finding), "stages")
     with right:
-        st.markdown("**Primed against unprimed replies**")
+        heading("Primed against unprimed replies", "Only exchanges with the same number are compared.")
         evidence.chart(lexical.contrast(finding), "contrast")
     st.markdown("**Turn by turn**")
     evidence.chart(lexical.by_turn(finding), "by-turn")

@@ -47,6 +47,7 @@ def launch_form(corpus: Corpus, changes: Changes, rate: float) -> None:
             default=usable_controls(),
             help="  \n".join(f"**{name}**: {control.description}." for name, control in CONTROLS.items()),
             key="controls",
+            wrap=True,
             **_KEPT,
         )
         with st.expander("Advanced"):
