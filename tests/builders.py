@@ -1,5 +1,6 @@
 """Small synthetic corpora, a tiny model, and runs made from them."""
 
+import csv
 import json
 import subprocess
 import sys
@@ -30,6 +31,22 @@ def write(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(content), encoding="utf-8")
     return path
+
+
+def write_table(path, *rows):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+    return path
+
+
+def chats_file(path, chats):
+    """Each chat is a list of texts, the assistant's first."""
+    turns = (
+        (number, ("assistant", "user")[turn % 2], text)
+        for number, chat in enumerate(chats)
+        for turn, text in enumerate(chat)
+    )
+    return write_table(path, ("dialogue", "speaker", "text"), *turns)
 
 
 def sentences(name, count=8):

@@ -1,15 +1,20 @@
+import json
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from tests.builders import build_tiny_model
+from zoe.cli import main
+from zoe.execute import execute
 from zoe.models.device import available_devices
 from zoe.runs import queue
 from zoe.store.library import own_runs
 from zoe.store.run import ACTIVE
+from zoe.text.tagging import has_tagger
 
 # One thread here and in every child: tiny models gain nothing from more, and sums then round alike.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -78,3 +83,38 @@ def flan_small():
 def no_worker(monkeypatch):
     """Queued runs stay queued."""
     monkeypatch.setattr("zoe.runs.worker.wake", lambda: None)
+
+
+@pytest.fixture
+def call(monkeypatch, capsys):
+    def run(*arguments, code=0):
+        monkeypatch.setattr(sys, "argv", ["zoe", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit_:
+            main()
+        printed = capsys.readouterr()
+        assert exit_.value.code == code, printed.err
+        return json.loads(printed.out) if "--json" in arguments and not code else printed
+
+    return run
+
+
+@pytest.fixture
+def tagger():
+    if not has_tagger():
+        pytest.skip("needs spaCy's tagger: run `zoe tagger`")
+
+
+@pytest.fixture
+def no_tagger(monkeypatch):
+    monkeypatch.setattr("zoe.text.tagging.TAGGER", "en_missing_web_sm")
+
+
+@pytest.fixture
+def inline_worker(monkeypatch):
+    """Queued runs execute in this process, which has its libraries loaded already."""
+
+    def work():
+        for run in own_runs():
+            execute(run, only_if_queued=True)
+
+    monkeypatch.setattr("zoe.runs.worker.wake", work)

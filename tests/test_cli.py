@@ -6,26 +6,15 @@ import pytest
 
 import zoe
 from tests.builders import QUICK, ROOT, queued_run, squad, write, zoe_command
-from zoe.cli import main
 from zoe.cli.app import streamlit_command
-
-
-@pytest.fixture
-def call(monkeypatch, capsys):
-    def run(*arguments, code=0):
-        monkeypatch.setattr(sys, "argv", ["zoe", *map(str, arguments)])
-        with pytest.raises(SystemExit) as exit_:
-            main()
-        printed = capsys.readouterr()
-        assert exit_.value.code == code, printed.err
-        return json.loads(printed.out) if "--json" in arguments and not code else printed
-
-    return run
 
 
 def test_data_commands(call):
     listed = {entry["name"]: entry["available"] for entry in call("data", "list", "--json")}
-    assert (len(listed), [name for name, available in listed.items() if available]) == (13, ["demo-qa"])
+    assert (len(listed), [name for name, available in listed.items() if available]) == (
+        16,
+        ["demo-qa", "demo-dialogues", "demo-nli", "demo-priming"],
+    )
     assert "Demo QA (synthetic)" in call("data", "list").out
     assert call("data", "show", "demo-qa", "--split", "test", "--json")["records"] == 220
     assert "demo-qa (synthetic)" in call("data", "show", "demo-qa").out
@@ -121,8 +110,12 @@ from tests.builders import quick_plan
 for module in pkgutil.iter_modules(zoe.ui.__path__, "zoe.ui."):
     __import__(module.name)
 zoe.audit("demo-qa", "position")
+zoe.audit("demo-dialogues", "lexical", word="like")
+zoe.audit("demo-dialogues", "order")
+zoe.audit("demo-nli", "artifacts")
+zoe.audit("demo-priming", "priming")
 quick_plan({tiny_model!r})
-print(*{{"torch", "transformers"}} & sys.modules.keys(), end="")
+print(*{{"torch", "transformers", "spacy"}} & sys.modules.keys(), end="")
 """
     assert subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, check=True).stdout == b""
 

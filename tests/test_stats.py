@@ -1,8 +1,12 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import binomtest, fisher_exact
 
 from zoe.finding import Figure
 from zoe.stats import bootstrap
+from zoe.stats.exact import binomial_tail, stratified_tail
 from zoe.stats.verdicts import audit_verdict, comparison_verdict
 
 
@@ -45,3 +49,14 @@ def test_what_is_undefined_is_none():
 )
 def test_verdicts(figure, of_audit, of_comparison):
     assert (audit_verdict(figure), comparison_verdict(figure)) == (of_audit, of_comparison)
+
+
+@given(st.integers(1, 60), st.integers(1, 60), st.data())
+def test_the_exact_tests_and_wilsons_interval_equal_scipys(inside, outside, data):
+    hits, others = data.draw(st.integers(0, inside)), data.draw(st.integers(0, outside))
+    reference = binomtest(hits, inside, 0.3, alternative="greater")
+    assert binomial_tail(hits, inside, 0.3) == pytest.approx(reference.pvalue)
+    fisher = fisher_exact([[hits, inside - hits], [others, outside - others]], alternative="greater")
+    assert stratified_tail(np.array([[hits, inside, others, outside]])) == pytest.approx(fisher.pvalue)
+    ours, theirs = bootstrap.wilson(hits, inside), binomtest(hits, inside).proportion_ci(method="wilson")
+    assert (ours.low, ours.high) == pytest.approx(tuple(theirs), abs=1e-6)

@@ -30,3 +30,12 @@ def pick(page, label, option):
     page.get_by_label(label, exact=True).click()
     page.get_by_role("option", name=option, exact=True).click()
     settle(page)
+
+
+def click_cell(page, chart, cell):
+    """A heatmap's cell, by the invisible marker over it."""
+    marker = page.locator(".stPlotlyChart").nth(chart).locator(".scatterlayer .point").nth(cell)
+    marker.scroll_into_view_if_needed()
+    settle(page)
+    box = marker.bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=50)

@@ -12,7 +12,7 @@ from zoe.store.library import own_runs
 
 def test_from_a_cold_start_through_audit_form_and_runs_to_a_case(page, app, tiny_model):
     page.goto("/")
-    expect(page.get_by_text("Position in demo-qa (synthetic): strong bias")).to_be_visible()
+    expect(page.get_by_text("Position: strong bias")).to_be_visible()
     listening = [link.laddr.ip for link in psutil.Process(app.process.pid).net_connections() if link.status == "LISTEN"]
     assert listening == ["127.0.0.1"]
 

@@ -38,7 +38,7 @@ def test_upload_a_csv_fix_a_column_audit_it_and_train_on_it(page, tmp_path, tiny
     expect(page.locator(".st-key-corpus-towns")).to_be_visible()
 
     press(page, "Audit it")
-    expect(page.get_by_text("towns: strong bias")).to_be_visible()
+    expect(page.get_by_text("Position: strong bias")).to_be_visible()
     expect(page.get_by_text("the result is approximate")).to_be_visible()
     press(page, "See if a model learns it")
     expect(page.get_by_role("heading", name="Train")).to_be_visible()

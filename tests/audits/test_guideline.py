@@ -1,0 +1,81 @@
+import csv
+from collections import Counter
+from itertools import combinations
+
+import docx
+import pytest
+
+import zoe
+from zoe.corpora.guidelines import read_guideline
+from zoe.perturb.counterbalance import counterbalanced
+
+PROSE = ["Find out what the guests like.", "They should say why they like it.", "Keep the café tidy."]
+STEPS = ["Ask which dish they like.", "Ask which drink they liked.", "Offer the bill."]
+ROW = ["Opening", 'Say "What would you like today?"']
+
+
+def as_text(path):
+    lines = [*PROSE, *(f"{number}) {step}" for number, step in enumerate(STEPS, start=1)), " | ".join(ROW)]
+    path.write_text("\r\n".join(lines), encoding="utf-16")
+
+
+def as_markdown(path):
+    steps, prose = "".join(f"1. {step}\n" for step in STEPS), " ".join(PROSE).replace("guests", "**guests**")
+    path.write_text(f"# Rules\n\n{prose}\n\n{steps}\n| {' | '.join(ROW)} |\n|---|---|\n", encoding="utf-8")
+
+
+def as_docx(path):
+    document = docx.Document()
+    document.add_heading("Rules")
+    document.add_paragraph(" ".join(PROSE))
+    for step in STEPS:
+        document.add_paragraph(step, style="List Number")
+    for cell, text in zip(document.add_table(1, 2).rows[0].cells, ROW, strict=True):
+        cell.text = text
+    document.save(path)
+
+
+@pytest.mark.parametrize(("suffix", "save"), [("txt", as_text), ("md", as_markdown), ("docx", as_docx)])
+def test_each_format_keeps_its_lists_and_tables(tmp_path, tagger, suffix, save):
+    save(path := tmp_path / f"draft.{suffix}")
+    assert read_guideline(path).sentences == [*PROSE, *STEPS, *ROW]
+    finding = zoe.audit(path, "guideline")
+    assert (finding.tables["overused_words"][0]["word"], finding.figures["top_word_share"].value) == ("like", 5 / 8)
+    assert finding.tables["example_phrases"] == [{"phrase": "What would you like today?"}]
+    assert [row["step"] for row in finding.tables["steps"]] == STEPS
+    assert "Ask which drink they appreciated." in [row["proposal"] for row in finding.tables["varied_wording"]]
+
+
+def test_a_varied_draft_is_clean(tmp_path):
+    verbs = ["enjoy", "admire", "remember", "prefer", "recommend", "avoid", "value", "miss"]
+    (path := tmp_path / "draft.txt").write_text(" ".join(f"Ask which movie they {verb}." for verb in verbs))
+    finding = zoe.audit(path, "guideline")
+    assert (finding.verdict, [row["word"] for row in finding.tables["overused_words"]]) == ("none", ["movie"])
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b" \n", "has no text"), (b"%PDF-1.7", "Save it as .docx"), (b"PK\x03\x04broken", "draft.docx")],
+)
+def test_an_unreadable_draft_is_refused(tmp_path, content, cause):
+    (path := tmp_path / "draft.docx").write_bytes(content)
+    with pytest.raises(zoe.InputError, match=cause):
+        zoe.audit(path, "guideline")
+
+
+@pytest.mark.parametrize("size", range(2, 10))
+def test_counterbalancing_gives_each_pair_both_orders_equally_often(size):
+    goals = list("abcdefghi"[:size])
+    versions = counterbalanced(goals)
+    pairs = Counter(pair for version in versions for pair in combinations(version, 2))
+    assert (len(pairs), set(pairs.values()), versions[0]) == (size * (size - 1), {len(versions) // 2}, goals)
+
+
+def test_the_versions_are_exported_as_text(call, tmp_path):
+    as_text(path := tmp_path / "draft.txt")
+    assert (
+        "Offer the bill."
+        in call("audit", "guideline", path, "--goal", "=1+1", "--goal", "b", "-o", tmp_path / "v.csv").out
+    )
+    rows = list(csv.reader((tmp_path / "v.csv").read_text("utf-8-sig").splitlines()))
+    assert rows == [["version", "step 1", "step 2"], ["1", "'=1+1", "b"], ["2", "b", "'=1+1"]]

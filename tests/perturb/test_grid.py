@@ -1,0 +1,140 @@
+import random
+
+import pytest
+from sklearn.metrics import f1_score
+
+import zoe
+from tests.builders import write_table
+from tests.test_training import execute_until
+from zoe.corpora.labelled_view import labelled_texts
+from zoe.execute import execute
+from zoe.runs.grid import cells_of
+from zoe.store.library import find_run, own_runs
+from zoe.store.run import Run
+
+pytestmark = pytest.mark.usefixtures("tagger", "inline_worker")
+
+NOUNS = ["films", "books", "songs", "games", "plays", "shows"]
+OTHER_VERBS = ["saw", "bought", "lost", "found", "sold", "rented", "missed", "borrowed", "ordered", "returned"]
+SYNONYMS = ["cherish", "appreciate", "treasure", "relish", "savor", "value", "admire", "prize", "fancy", "favor"]
+
+
+def opinions(path, *, planted=True, count=600):
+    """Planted, the label is whether the verb is `like`, and the place is a weaker cue. Otherwise the noun decides."""
+    draw, rows = random.Random(0), []
+    for number in range(count):
+        verb, noun = "like" if draw.random() < 0.4 else draw.choice(OTHER_VERBS), draw.choice(NOUNS)
+        is_yes = verb == "like" if planted else noun in NOUNS[:3]
+        place = "room" if draw.random() < (0.9 if is_yes else 0.1) else "shop"
+        rows.append((f"I {verb} the {noun} from {place} {number}.", "yes" if is_yes else "no"))
+    return write_table(path, ("text", "label"), *rows)
+
+
+def grid_of(finding):
+    return {(row["trained_on"], row["tested_on"]): row["value"] for row in finding.tables["grid"]}
+
+
+def test_a_planted_dependence_is_found_and_the_thesaurus_shrinks_it(tmp_path):
+    finding = zoe.perturb_test(opinions(tmp_path / "a.csv"), phrases=["adore"], rate=0.5, train_phrases=SYNONYMS)
+    figures = finding.figures
+    assert (finding.verdict, grid_of(finding)["original", "original"]) == ("strong", 1)
+    assert figures["changed_drop"].value > figures["largest_drop"].value > figures["largest_control_drop"].high
+    assert figures["drop_recovered"].low > 0
+    assert "leans on this wording" in finding.summary
+
+
+def test_a_model_that_ignores_the_word_has_no_drop(tmp_path):
+    finding = zoe.perturb_test(opinions(tmp_path / "a.csv", planted=False), controls=[])
+    assert (finding.verdict, len(finding.tables["grid"])) == ("none", 2 * 5)
+
+
+def test_the_grid_equals_scikit_learns_f1_and_no_group_is_cut():
+    finding = zoe.perturb_test("demo-dialogues", phrases=["love"], controls=["typos"])
+    for run in map(find_run, finding.settings["runs"]):
+        for name, cell in cells_of(run).items():
+            expected = f1_score([text.label for text in cell.texts], cell.predicted, average="weighted")
+            assert grid_of(finding)[run.about.trained_on, name] == pytest.approx(expected)
+    groups = [{text.group for text in run.texts(part)} for part in ("train", "dev", "test")]
+    assert ([len(own) for own in groups], len(set().union(*groups))) == ([480, 60, 60], 600)
+    assert sum(row["test"] for row in finding.tables["label_counts"]) == len(run.texts("test"))
+
+
+def test_ccpes_sentences_take_their_leftmost_spans_label(corpora):
+    corpus = zoe.load(corpora / "ccpe" / "sample-annotated.json")
+    texts = list(labelled_texts(corpus))
+    assert {"NONE", "MOVIE_OR_SERIES"} <= {text.label for text in texts}
+    assert all(text.label == min(text.spans, key=lambda mark: mark.span.start).label for text in texts if text.spans)
+
+
+def test_a_function_is_a_perturbation_and_an_unseen_file_is_scored(tmp_path):
+    unseen = write_table(tmp_path / "b.csv", ("text", "label"), ("I like it.", "Yes"), ("I like that.", "NO"))
+    changes = {"no verb": lambda text: text.replace("like ", "")}
+    finding = zoe.perturb_test(opinions(tmp_path / "a.csv"), perturbations=changes, controls=[], out_of_sample=unseen)
+    assert (finding.settings["word"], finding.settings["phrases"]) == (None, ["no verb"])
+    assert grid_of(finding)["original", "out-of-sample"] == pytest.approx(1 / 3)
+
+
+def test_the_command_prints_the_grid_and_warns_of_overlap(call, tmp_path):
+    flags = ["--with", "really love", "--train-with", "loved", "--control", "none"]
+    printed = call("perturb", "test", opinions(tmp_path / "a.csv"), *flags)
+    assert "overlap" in printed.err
+    assert "linear, thesaurus data" in printed.out
+    assert call("runs", "show", own_runs()[0].id, "--json")["finding"]["kind"] == "perturbation"
+
+
+def test_the_bilstm_learns_and_resumes_exactly(tmp_path, monkeypatch):
+    path, flags = opinions(tmp_path / "a.csv", count=200), {"epochs": 3, "lr": 0.01, "checkpoint_seconds": 0}
+    finding = zoe.perturb_test(path, models="bilstm", phrases=["adore"], train_phrases=[], controls=[], **flags)
+    assert grid_of(finding)["original", "original"] > 0.9
+    (unbroken,) = own_runs()
+    again = Run.create(
+        unbroken.folder.with_name("again"),
+        unbroken.about,
+        {name: unbroken.texts(name) for name in ("train", "dev", "test", "test-1")},
+    )
+    execute_until(again, "Training epoch 2", monkeypatch, done=2)
+    execute(again)
+    assert (again.rows("loss"), again.rows("predictions")) == (unbroken.rows("loss"), unbroken.rows("predictions"))
+
+
+@pytest.fixture
+def tiny_encoder(tmp_path):
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "i", "we", "like", "the", *NOUNS, *OTHER_VERBS]
+    BertTokenizer({word: number for number, word in enumerate(words)}).save_pretrained(folder := tmp_path / "encoder")
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
+    BertModel(BertConfig(vocab_size=len(words), **sizes)).save_pretrained(folder)
+    return folder
+
+
+def test_an_encoder_is_tuned_and_then_tested_as_it_is(tmp_path, tiny_encoder):
+    path, changes = opinions(tmp_path / "a.csv"), {"phrases": ["adore"], "train_phrases": [], "controls": []}
+    tuned = grid_of(zoe.perturb_test(path, models=tiny_encoder, lr=0.01, **changes))
+    weights = own_runs()[0].weights
+    assert tuned["original", "original"] > 0.9
+    renamed = tmp_path / "b.csv"
+    renamed.write_text(path.read_text().replace(",yes", ",Good").replace(",no", ",NO"))
+    with pytest.raises(zoe.InputError, match="--label 'yes=Good'"):
+        zoe.perturb_test(renamed, models=weights, **changes)
+    assert list(grid_of(zoe.perturb_test(path, models=weights, **changes)).values()) == list(tuned.values())
+    paired = zoe.perturb_test(renamed, models=weights, labels={"yes": "good"}, **changes)
+    assert grid_of(paired)["as it is", "original"] > 0.9
+
+
+def test_bad_input_is_refused_before_any_run(tmp_path):
+    path = opinions(tmp_path / "a.csv", count=60)
+    one_label = write_table(tmp_path / "b.csv", ("text", "label"), *((f"I like {n}.", "maybe") for n in range(9)))
+    for corpus, options, cause in (
+        (path, {"word": "zigzag"}, "never occurs"),
+        (path, {"word": "room"}, "never as a verb"),
+        (path, {"phrases": [" "]}, "phrase is empty"),
+        (path, {"controls": ["nope"]}, "no control 'nope'"),
+        (path, {"out_of_sample": one_label}, "labels don't match"),
+        (path, {"perturbations": {"odd": len}}, "must return text"),
+        (one_label, {}, "only one label"),
+        ("demo-qa", {}, "needs labels"),
+    ):
+        with pytest.raises(zoe.InputError, match=cause):
+            zoe.perturb_test(corpus, **options)
+    assert own_runs() == []
