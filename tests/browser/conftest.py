@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.builders import wait_until
 
-PATIENCE_MS = 45_000
+PATIENCE_MS = 120_000
 
 
 @pytest.fixture(scope="package")

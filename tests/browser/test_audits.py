@@ -64,5 +64,5 @@ def test_compare_leads_to_moving_the_evidence(page, tiny_model):
     settle(page)
     press(page, "Test by moving the evidence")
     press(page, "Move the evidence")
-    expect(page.get_by_text("Best minus worst for the others")).to_be_visible(timeout=120_000)
+    expect(page.get_by_text("Best minus worst for the others")).to_be_visible()
     expect(cards(page).first).to_contain_text(re.compile("FT.*BASE", re.DOTALL))

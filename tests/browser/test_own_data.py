@@ -8,7 +8,7 @@ from zoe.store.library import own_runs
 
 
 def upload(page, path):
-    page.locator("input[type=file]").set_input_files(path)
+    page.locator("input[type=file]").first.set_input_files(path)
 
 
 def test_upload_a_csv_fix_a_column_audit_it_and_train_on_it(page, tmp_path, tiny_model):
