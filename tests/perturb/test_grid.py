@@ -25,7 +25,7 @@ def opinions(path, *, planted=True, count=600):
     for number in range(count):
         verb, noun = "like" if draw.random() < 0.4 else draw.choice(OTHER_VERBS), draw.choice(NOUNS)
         is_yes = verb == "like" if planted else noun in NOUNS[:3]
-        place = "room" if draw.random() < (0.9 if is_yes else 0.1) else "shop"
+        place = "room" if draw.random() < (0.8 if is_yes else 0.2) else "shop"
         rows.append((f"I {verb} the {noun} from {place} {number}.", "yes" if is_yes else "no"))
     return write_table(path, ("text", "label"), *rows)
 

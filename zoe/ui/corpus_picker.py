@@ -37,7 +37,7 @@ def typed_reference(typed: str) -> str:
 def required_corpus(demo: str | None = None) -> Corpus:
     """`demo` suits the page, and opens where nothing was chosen yet."""
     if demo and "corpus" not in st.session_state and "corpus" not in st.query_params:
-        st.query_params["corpus"] = demo
+        st.session_state["corpus"] = st.query_params["corpus"] = demo
     return chosen_corpus() or st.stop()
 
 
