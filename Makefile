@@ -3,7 +3,7 @@ JOBS ?= 2
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: app test lint install
+.PHONY: app test lint bench install
 
 app: $(READY)
 	$(BIN)/zoe app $(ARGS)
@@ -16,6 +16,9 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 install: $(READY)
 

@@ -37,4 +37,4 @@ with right, ui.explained(stop=False):
             "Each pair then comes in both orders equally often."
         )
         table(tables.version_orders(versions))
-        export_button("Export the versions", tables.version_steps(versions), "counterbalanced.csv")
+        export_button("Export the versions", lambda: tables.version_steps(versions), "counterbalanced.csv")

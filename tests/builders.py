@@ -18,6 +18,7 @@ from zoe.store.spec import Settings
 ROOT = Path(__file__).resolve().parents[1]
 QUICK = {
     "device": "cpu",
+    "precision": "fp32",
     "train_size": 24,
     "dev_size": 6,
     "test_size": 20,
@@ -141,7 +142,7 @@ def scripted_run(model, method, answer, **settings):
 
 def outcome(run):
     """Everything that two equal runs must share, to the bit."""
-    return run.rows("predictions"), run.rows("epochs"), (run.weights / "model.safetensors").read_bytes()
+    return run.rows("predictions"), run.rows("epochs"), next(run.weights.glob("*.safetensors")).read_bytes()
 
 
 def zoe_command(*arguments, **options):

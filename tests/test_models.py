@@ -26,7 +26,7 @@ def test_fast_generation_equals_transformers(name, tmp_path):
     expected = generate_with_transformers(model, prompts, max_new_tokens=10)
     before = {key: value.clone() for key, value in model.state_dict().items()}
     model.train()
-    with generator(model, load_tokenizer(name), max_new_tokens=10, scratch=tmp_path / "converted") as generate:
+    with generator(model, load_tokenizer(name), max_new_tokens=10, scratch=tmp_path / "converted") as (generate, _):
         assert generate(prompts) == expected
     assert (tmp_path / "converted" / "model.bin").exists()
     assert any(expected)

@@ -86,7 +86,7 @@ def test_impossible_settings_are_refused_by_name(values):
 
 @pytest.mark.parametrize(
     ("config", "message"),
-    [({"is_encoder_decoder": False}, "not an encoder-decoder"), ({"d_model": 2**20}, "needs at least [0-9,]+ GB")],
+    [({"is_encoder_decoder": False}, "not a model that writes text"), ({"d_model": 2**20}, "needs about [0-9,]+ GB")],
 )
 def test_unsuitable_models_are_refused(tiny_model, tmp_path, config, message):
     path = shutil.copytree(tiny_model, tmp_path / "model") / "config.json"
@@ -128,3 +128,12 @@ def test_auto_takes_the_best_device_and_a_missing_one_is_refused():
     assert (choose_device("auto", [gpu, cpu]), choose_device("cpu", [gpu, cpu])) == (gpu, cpu)
     with pytest.raises(zoe.InputError, match="no CUDA device"):
         choose_device("cuda", [cpu])
+
+
+def test_a_gpu_is_chosen_by_its_number_and_processes_need_one_each():
+    devices = [Device("cuda", "", 24, "fp32", 2, 1, index) for index in range(2)]
+    assert choose_device("cuda:1", devices) == devices[1]
+    assert choose_device("auto", devices, count=2) == devices[0]
+    for arguments, cause in ((("auto", 3), "has 2"), (("bf16", 1), "no bf16")):
+        with pytest.raises(zoe.InputError, match=cause):
+            choose_device("auto", devices, *arguments)

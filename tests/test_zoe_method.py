@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 import torch
+from transformers import AutoModelForSeq2SeqLM
 
 import zoe
 from tests.builders import finished_run, outcome, queued_run
@@ -13,7 +14,7 @@ from zoe.methods.zoe.inference import Response
 from zoe.methods.zoe.method import Zoe
 from zoe.methods.zoe.objective import zoe_loss
 from zoe.training.generative import GenerativeCourse
-from zoe.training.loop import Objective, accumulate_gradients
+from zoe.training.gradients import Gradients
 from zoe.training.method import Item
 
 EXAMPLE = next(zoe.load("demo-qa").examples())
@@ -22,7 +23,7 @@ EXAMPLE = next(zoe.load("demo-qa").examples())
 class FixedOdds:
     """A stand-in model that gives tokens 0 to 3 the probabilities 1/2, 1/4, 1/8 and 1/8 at every step."""
 
-    config = SimpleNamespace(pad_token_id=0, decoder_start_token_id=0)
+    config = SimpleNamespace(pad_token_id=0, decoder_start_token_id=0, is_encoder_decoder=True)
     device = torch.device("cpu")
 
     def get_encoder(self):
@@ -51,15 +52,15 @@ def test_a_steps_gradient_equals_the_plain_computation(tiny_model):
         Item(e, p.ids, bench.encoder.target(e.target)[: 3 + n])
         for n, (e, p) in enumerate(zip(examples, prompts, strict=True))
     ]
-    assert sum(len(item.prompt) for item in items) > 2 * bench.micro_batch_tokens
     method = Zoe(bench)
     method.aligned_responses = {example.id: [[7 + n, 9, 1]] for n, example in enumerate(examples) if n % 3 == 0}
     model = bench.model.eval()
 
     course = GenerativeCourse.of(bench, method)
-    losses = accumulate_gradients(course, Objective(course), items, step_seed=0)
+    assert len(course.micro_batches(items)) > 1
+    losses = Gradients(course).accumulate(items, step_seed=0)
     ours = [parameter.grad.clone() for parameter in model.parameters()]
-    model.zero_grad()
+    model = AutoModelForSeq2SeqLM.from_pretrained(tiny_model)
 
     def nll(item, answer):
         return model(input_ids=torch.tensor([item.prompt]), labels=torch.tensor([answer])).loss

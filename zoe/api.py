@@ -8,6 +8,7 @@ from typing import Any, Literal, overload
 
 from zoe.audits import AUDITS, AuditEntry, advice
 from zoe.audits.advice import Advice
+from zoe.audits.cached import cached_audit
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.loading import load_corpus
 from zoe.corpora.reading import Hints
@@ -65,6 +66,8 @@ def audit(corpus: Any, kind: str, **options: Any) -> Finding | list[Finding]:
         raise InputError(f"The {kind} audit has no option '{min(unknown)}'.")
     for name in options.keys() & {"dismiss", "words", "goals"}:
         options[name] = _several(options[name])
+    if kind in AUDITS and entry.reads_corpus:
+        return cached_audit(_opened(corpus), kind, **options)
     result: Finding | list[Finding] = run_audit(_opened(corpus) if entry.reads_corpus else corpus, **options)
     return result
 

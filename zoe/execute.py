@@ -1,4 +1,4 @@
-"""Run one run folder: `python -m zoe.execute FOLDER`. An unfinished run goes on from its last checkpoint."""
+"""Run one run folder: `python -m zoe.execute FOLDER`, also under torchrun. It goes on from its last checkpoint."""
 
 import argparse
 import errno
@@ -10,9 +10,10 @@ from pathlib import Path
 
 from filelock import Timeout
 
+from zoe import processes
 from zoe.errors import InputError, RunError
 from zoe.experiments import EXPERIMENTS
-from zoe.registry import look_up
+from zoe.registry import Entry, look_up
 from zoe.store.run import ACTIVE, RESUMABLE, Run
 
 log = logging.getLogger("zoe")
@@ -21,13 +22,18 @@ log = logging.getLogger("zoe")
 def execute(run: Run, *, only_if_queued: bool = False) -> None:
     """Leave the run `done`, or `failed` with the reason."""
     experiment = look_up(EXPERIMENTS, run.about.kind, "kind of run")
+    if not processes.is_first():
+        _take_part(run, experiment)
+        return
+    # Cancel ends this process and its children, so our own launcher stands for all that it started.
+    leader = os.getppid() if only_if_queued and processes.count() > 1 else os.getpid()
     try:
         lock = run.execution_lock().acquire(timeout=5)  # a page that looks at the state holds it for an instant
     except Timeout:
         raise InputError(f"Run {run.id} is already being executed.") from None
     with lock:
         allowed = ("queued",) if only_if_queued else ACTIVE + RESUMABLE
-        if not run.move_to("running", only_from=allowed, pid=os.getpid()):
+        if not run.move_to("running", only_from=allowed, pid=leader):
             return
         log_file = logging.FileHandler(run.log_file, encoding="utf-8")
         log_file.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
@@ -47,12 +53,22 @@ def execute(run: Run, *, only_if_queued: bool = False) -> None:
             log_file.close()
 
 
+def _take_part(run: Run, experiment: Entry) -> None:
+    """As one of several processes, but not the first. It writes nothing, unless to say why the run failed."""
+    try:
+        if run.state != "done":
+            experiment.load()(run)
+    except Exception as error:
+        run.move_to("failed", only_from=("running",), error=f"Process {processes.rank()}: {explain(error)}")
+        raise
+
+
 def explain(error: Exception) -> str:
     if isinstance(error, InputError | RunError):
         return str(error)
     message = str(error).strip().partition("\n")[0]
     if isinstance(error, MemoryError) or "out of memory" in message or "can't allocate memory" in message:
-        return "The device ran out of memory. Free some and resume, or choose a smaller model or input limit."
+        return "The device ran out of memory. Free some and resume, or choose LoRA, a smaller model or input limit."
     if getattr(error, "errno", None) == errno.ENOSPC or "No space left" in message:
         return "The disk is full. Free some space, then resume."
     return f"{type(error).__name__}: {message} (the log has the details)"
@@ -69,6 +85,8 @@ def main() -> int:
     except InputError as error:
         print(error, file=sys.stderr)
         return 2
+    if not processes.is_first():
+        return 0
     status = run.status()
     if status.state == "failed" and not arguments.only_if_queued:  # the worker's output is the log, which has it
         print(status.error, file=sys.stderr)

@@ -196,11 +196,3 @@ def test_the_demo_corpus_is_what_its_script_writes(tmp_path):
     rewritten = zoe.load(tmp_path / "demo")
     assert rewritten.digest == zoe.load("demo-qa").digest
     assert rewritten.source.synthetic
-
-
-def test_a_corpus_too_large_to_keep_is_read_again(monkeypatch):
-    kept = zoe.audit("demo-qa", "position")
-    monkeypatch.setattr("zoe.corpora.corpus._MOST_BYTES_KEPT", 10_000)
-    corpus = zoe.load("demo-qa")
-    assert zoe.audit(corpus, "position") == kept
-    assert corpus.look_up(["test-9_q#1"])[0] is not corpus.look_up(["test-9_q#1"])[0]

@@ -2,14 +2,20 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
+from zoe.corpora.parallel import in_parallel
+from zoe.progress import counted
 from zoe.records import Dialogue, Turn
 from zoe.stats.stratified import Stratified
 from zoe.text.terms import Term, lemmas
+
+_TURNS_IN_A_JOB = 64
+_TURNS_WORTH_SPREADING = 100_000  # each process must first load the dictionary of word forms
 
 
 @dataclass(frozen=True)
@@ -54,32 +60,40 @@ class Uses:
         return [self.ids[dialogue] for dialogue in np.unique(self.dialogue[chosen])]
 
 
+@dataclass(frozen=True)
+class _Finder:
+    terms: Sequence[Term]
+    counts: Callable[[Term, str], bool] | None
+
+    def __call__(self, turns: Sequence[Sequence[str]]) -> list[bytearray]:
+        """For each turn, given as its utterances, whether it uses each term."""
+        by_first_word: dict[str, list[int]] = {}
+        for column, term in enumerate(self.terms):
+            by_first_word.setdefault(term.bases[0], []).append(column)
+        found = [bytearray(len(self.terms)) for _ in turns]
+        for used, text in ((used, text) for used, texts in zip(found, turns, strict=True) for text in texts):
+            words = lemmas(text)
+            for column in (column for word in by_first_word.keys() & words for column in by_first_word[word]):
+                term = self.terms[column]
+                used[column] |= term.is_in(words) and (self.counts is None or self.counts(term, text))
+        return found
+
+
 def find_uses(dialogues: Iterable[Dialogue], terms: Sequence[Term], counts: Callable[[Term, str], bool] | None) -> Uses:
     """`counts` may rule out a term's use in a text."""
-    by_first_word: dict[str, list[int]] = {}
-    for column, term in enumerate(terms):
-        by_first_word.setdefault(term.bases[0], []).append(column)
-
-    def used_in(turns: Sequence[Turn]) -> bytearray:
-        used = bytearray(len(terms))
-        for turn in turns:
-            words = lemmas(turn.text)
-            for column in (column for word in by_first_word.keys() & words for column in by_first_word[word]):
-                used[column] |= terms[column].is_in(words) and (counts is None or counts(terms[column], turn.text))
-        return used
-
-    ids, groups, annotators, places, in_prompt, in_reply = [], [], [], [], bytearray(), bytearray()
+    ids, groups, annotators, places, turns = [], [], [], [], []
     for index, dialogue in enumerate(dialogues):
         ids.append(dialogue.id)
         groups.append(dialogue.group)
         annotators.append(dialogue.annotator)
         for exchange in exchanges_of(dialogue):
             places.append((index, exchange.number, bool(exchange.reply)))
-            in_prompt += used_in(exchange.prompt)
-            in_reply += used_in(exchange.reply)
+            turns += [[turn.text for turn in run] for run in (exchange.prompt, exchange.reply)]
+    find = _Finder(terms, counts)
+    jobs = (partial(find, turns[start : start + _TURNS_IN_A_JOB]) for start in range(0, len(turns), _TURNS_IN_A_JOB))
+    found = in_parallel(jobs) if counts is None and len(turns) > _TURNS_WORTH_SPREADING else find(turns)
+    used = np.frombuffer(b"".join(counted(found, "Finding the words", len(turns))), dtype=bool)
+    prompts, replies = used.reshape(len(places), 2, len(terms)).transpose(1, 0, 2)
     owner, number, has_reply = np.array(places, dtype=np.intp).reshape(-1, 3).T
-    prompts, replies = (
-        np.frombuffer(used, dtype=bool).reshape(len(places), len(terms)) for used in (in_prompt, in_reply)
-    )
     group = np.unique(groups, return_inverse=True)[1][owner]
     return Uses(ids, groups, annotators, owner, number, group, has_reply.astype(bool), prompts, replies)

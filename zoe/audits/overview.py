@@ -6,6 +6,7 @@ from inspect import signature
 from typing import Any
 
 from zoe.audits import AUDITS
+from zoe.audits.cached import cached_audit
 from zoe.audits.results import without_result
 from zoe.corpora.choices import guideline_of
 from zoe.corpora.corpus import Corpus
@@ -25,9 +26,8 @@ def audit_all(
     shared: dict[str, Any] = {"guideline": guideline_of(corpus, guideline), "dismiss": list(dismiss)}
 
     def run(corpus: Corpus, kind: str) -> Finding:
-        audit = AUDITS[kind].load()
-        finding: Finding = audit(corpus, **{name: shared[name] for name in shared.keys() & signature(audit).parameters})
-        return finding
+        taken = shared.keys() & signature(AUDITS[kind].load()).parameters
+        return cached_audit(corpus, kind, **{name: shared[name] for name in taken})
 
     return strongest_first(guarded(corpus, kind, run) for kind in CORPUS_AUDITS)
 

@@ -9,9 +9,10 @@ import typer
 from zoe.cli import audit, data, perturb, runs
 from zoe.cli.app import serve
 from zoe.cli.compare import compare
-from zoe.cli.output import warn
+from zoe.cli.output import show_progress, warn
 from zoe.cli.train import train
 from zoe.errors import InputError, RunError
+from zoe.progress import listening
 from zoe.text.get_tagger import get_tagger
 from zoe.version import VERSION
 
@@ -47,7 +48,8 @@ def _options(
 
 def main() -> None:
     try:
-        cli(prog_name="zoe")
+        with listening(show_progress):
+            cli(prog_name="zoe")
     except (InputError, RunError, OSError) as error:
         warn(f"Error: {error}")
         sys.exit(2 if isinstance(error, InputError) else 3)

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -12,6 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 _NOTED: set[str] = set()  # a plan's notes come again with its result
+_progress_due = 0.0
 
 
 def plain(value: object) -> str:
@@ -24,6 +26,16 @@ def say(text: str = "") -> None:
 
 def warn(text: str) -> None:
     print(plain(text), file=sys.stderr)
+
+
+def show_progress(text: str) -> None:
+    """On a terminal's one line, until it is empty. A log gets a line now and then."""
+    global _progress_due
+    if sys.stderr.isatty():
+        print(f"\x1b[K{text}\r", end="", file=sys.stderr, flush=True)
+    elif text and time.monotonic() >= _progress_due:
+        _progress_due = time.monotonic() + 15
+        warn(text)
 
 
 def print_notes(notes: Iterable[str]) -> None:

@@ -24,7 +24,7 @@ def train(
         list[str] | None, typer.Option(help=f"Repeat it for several: {', '.join(METHODS)}. Default: base, ft and zoe.")
     ] = None,
     model: Annotated[
-        str | None, typer.Option(help="A Hugging Face name or a folder. Default: the largest FlanT5 that suits.")
+        str | None, typer.Option(help="A Hub name or folder of a model or LoRA adapter. Default: a FlanT5 that suits.")
     ] = None,
     train_on: Annotated[
         str | None, typer.Option(help="biased (the default for catalogue corpora) or all (for your own).")
@@ -35,7 +35,9 @@ def train(
     split_seed: Annotated[int, typer.Option(help="Decides the split.")] = _DEFAULTS.split_seed,
     seed: Annotated[int, typer.Option(help="Decides data order and dropout.")] = _DEFAULTS.seed,
     epochs: Annotated[int | None, typer.Option(help="The best is kept. Default: 1 on a CPU, 3 on a GPU.")] = None,
-    lr: Annotated[float, typer.Option(help="Adam's learning rate.")] = _DEFAULTS.lr,
+    lr: Annotated[float | None, typer.Option(help="Adam's learning rate. Default: 0.0001; with LoRA 0.0005.")] = None,
+    lora: Annotated[bool, typer.Option("--lora", help="Train a small adapter, in far less memory.")] = False,
+    lora_rank: Annotated[int, typer.Option(help="The adapter's rank, with --lora.")] = _DEFAULTS.lora_rank,
     batch_size: Annotated[int, typer.Option(help="Examples in an optimiser step.")] = _DEFAULTS.batch_size,
     alpha: Annotated[float | None, typer.Option(help="The weight of ZOE's second term. Default: the paper's.")] = None,
     threshold: Annotated[
@@ -44,7 +46,9 @@ def train(
     history_turns: Annotated[int, typer.Option(help="Earlier turns in the prompt.")] = _DEFAULTS.history_turns,
     max_input_tokens: Annotated[int, typer.Option(help="Longer documents are cut.")] = _DEFAULTS.max_input_tokens,
     max_new_tokens: Annotated[int, typer.Option(help="The longest answer.")] = _DEFAULTS.max_new_tokens,
-    device: Annotated[str, typer.Option(help="auto, cuda, mps or cpu.")] = _DEFAULTS.device,
+    device: Annotated[str, typer.Option(help="auto, cuda, one GPU such as cuda:1, mps or cpu.")] = _DEFAULTS.device,
+    precision: Annotated[str, typer.Option(help="auto (bf16 where the device has it), fp32 or bf16.")] = "auto",
+    processes: Annotated[int, typer.Option(help="How many GPUs share each run, with DDP.")] = _DEFAULTS.processes,
     checkpoint_seconds: Annotated[float, typer.Option(help="Time between checkpoints.")] = _DEFAULTS.checkpoint_seconds,
     name: Annotated[str | None, typer.Option(help="A name for the runs.")] = None,
     detach: Annotated[bool, typer.Option("--detach", help="Queue the runs and return.")] = False,
@@ -58,6 +62,7 @@ def train(
     plan = plan_training(open_corpus(corpus, columns, assistant, separator), method or DEFAULT_METHODS, settings)
     sizes = ", ".join(f"{len(examples):,} {part}" for part, examples in plan.split.parts().items())
     warn(f"{corpus_label(plan.source)}: {sizes}")
-    warn(f"{plan.settings.model} on {plan.device}: about {duration(sum(plan.seconds.values()))}")
+    cost = f"{duration(sum(plan.seconds.values()))} and {plan.memory.gb:.1f} GB"
+    warn(f"{plan.settings.model} on {plan.device}: about {cost}")
     print_notes(plan.notes)
     follow(queue.submit(plan, name=name), detach=detach, as_json=as_json)

@@ -1,6 +1,7 @@
 """The roles that a table's columns can have, and the names that people give them."""
 
 import re
+from functools import lru_cache
 
 # Names in one group are equally likely, so two columns from one group are a question for the person.
 _NAMES = {
@@ -34,6 +35,7 @@ ROLES = tuple(_NAMES)
 SUMMARY_NAMES = {"summary", "highlights", "abstract"}
 
 
+@lru_cache(maxsize=1024)
 def plain_name(name: str) -> str:
     """Without case, spaces or punctuation: ` Conversation ID` is `conversation_id`."""
     return re.sub(r"[\s_\-\ufeff]+", "", name.casefold())

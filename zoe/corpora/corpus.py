@@ -4,22 +4,26 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from zoe.corpora.catalogue import CatalogueEntry
 from zoe.corpora.reading import Profile
 from zoe.corpora.shapes.rows import MappedTable
+from zoe.corpora.spool import Spool
 from zoe.finding import Source
+from zoe.progress import counted
 from zoe.records import Dialogue, GroundedExample, LabelledText, Record, Skipped
+from zoe.store import cache
 
 NO_PASSAGE = "passage not in the QuAC copy"
 DUPLICATE = "duplicate"
 
 R = TypeVar("R", GroundedExample, Dialogue, LabelledText)
 
-# Records are kept after the first pass, since reading again would slow every click, unless they outgrow this.
-_MOST_BYTES_KEPT = 400_000_000
+# Records are kept after the first pass, since reading again would slow every click: in memory up to this, else on disk.
+_MOST_BYTES_KEPT = 200_000_000
 _BYTES_PER_RECORD = 500
 
 
@@ -43,20 +47,21 @@ class Corpus:
 
     def records(self) -> Iterator[Record | Skipped]:
         """Every record of the chosen split, skipped ones too. Usable ones have unique ids."""
-        kept = self._survey.records
-        return iter(kept) if kept is not None else self._of_split(_with_unique_ids(self.read()))
+        held = self._held()
+        return counted(held.records() if isinstance(held, Spool) else held, "Going through", self.source.records)
 
     def usable(self) -> Iterator[Record]:
         return (record for record in self.records() if not isinstance(record, Skipped))
 
     def skipped(self) -> Iterator[Skipped]:
-        return (record for record in self.records() if isinstance(record, Skipped))
+        records = held.records(skipped_only=True) if isinstance(held := self._held(), Spool) else held
+        return (record for record in records if isinstance(record, Skipped))
 
     def examples(self) -> Iterator[GroundedExample]:
         return (record for record in self.records() if isinstance(record, GroundedExample))
 
     def look_up(self, ids: Iterable[str]) -> list[GroundedExample]:
-        return by_id(self.examples(), ids)
+        return held.look_up(ids) if isinstance(held := self._held(), Spool) else by_id(self.examples(), ids)
 
     def dialogues(self) -> Iterator[Dialogue]:
         return (record for record in self.records() if isinstance(record, Dialogue))
@@ -80,52 +85,72 @@ class Corpus:
             warnings.append("This copy is partial, so figures may differ from the full release's.")
         return warnings
 
-    def _of_split(self, records: Iterable[Record | Skipped]) -> Iterator[Record | Skipped]:
-        return (record for record in records if self.split in (None, record.split))
+    @property
+    def key(self) -> str:
+        """Equal for two corpora with the same records. A kept corpus has those of the release that read it."""
+        return cache.key_of(self.name, self.digest, self.format, self.profile, self.split, bool(self.files))
 
     @cached_property
     def _survey(self) -> "_Survey":
-        skipped: Counter[str] = Counter()
-        usable: Counter[str] = Counter()
-        present: Counter[str] = Counter()  # over every split, since a whole copy stays whole when one is chosen
-        groups = set()
-        kept: list[Record | Skipped] = []
-        size, document = 0, ""
-        for record in _with_unique_ids(self.read()):
-            present[record.split] += not (isinstance(record, Skipped) and record.reason == NO_PASSAGE)
-            if self.split not in (None, record.split):
-                continue
+        spool = Spool(cache.path_of("corpora", self.key, ".sqlite"))
+        if self.digest and (summary := spool.summary()):
+            return _Survey(self._source_of(summary), list(summary["present"]), spool)
+        summary, kept, size, document = {}, [], 0, ""
+        records = self._tallied(summary)
+        for record in records:
+            kept.append(record)
             if isinstance(record, GroundedExample) and record.document is not document:  # a dialogue's turns share it
                 document = record.document
                 size += 3 * len(document)  # with its units
             size += _BYTES_PER_RECORD
-            if size <= _MOST_BYTES_KEPT:
-                kept.append(record)
+            if size > _MOST_BYTES_KEPT and self.profile.kind == "grounded":  # other readers hold theirs anyway
+                spool.write(chain(kept, records), summary)
+                return _Survey(self._source_of(summary), list(summary["present"]), spool)
+        return _Survey(self._source_of(summary), list(summary["present"]), kept)
+
+    def _tallied(self, summary: dict[str, Any]) -> Iterator[Record | Skipped]:
+        """The chosen split's records. After the last of them, `summary` has their counts."""
+        skipped: Counter[str] = Counter()
+        usable: Counter[str] = Counter()
+        present: Counter[str] = Counter()  # over every split, since a whole copy stays whole when one is chosen
+        groups = set()
+        for record in counted(_with_unique_ids(self.read()), "Reading"):
+            present[record.split] += not (isinstance(record, Skipped) and record.reason == NO_PASSAGE)
+            if self.split not in (None, record.split):
+                continue
             if isinstance(record, Skipped):
                 skipped[record.reason] += 1
             else:
                 usable[record.split] += 1
                 groups.add(record.group)
+            yield record
+        summary.update(skipped=dict(skipped.most_common()), usable=dict(usable), present=present, groups=len(groups))
+
+    def _source_of(self, summary: dict[str, Any]) -> Source:
         # Some releases give only a rounded count.
-        too_few = self.entry is not None and present.total() < 0.95 * self.entry.official_records
-        source = Source(
+        too_few = self.entry is not None and sum(summary["present"].values()) < 0.95 * self.entry.official_records
+        return Source(
             name=self.name,
             digest=self.digest,
-            records=skipped.total() + usable.total(),
-            skipped=dict(skipped.most_common()),
-            splits=dict(usable),
-            groups=len(groups),
+            records=sum(summary["skipped"].values()) + sum(summary["usable"].values()),
+            skipped=summary["skipped"],
+            splits=summary["usable"],
+            groups=summary["groups"],
             synthetic=self.synthetic,
             partial=self.known_partial or too_few,
         )
-        return _Survey(source, list(present), kept if size <= _MOST_BYTES_KEPT else None)
+
+    def _held(self) -> list[Record | Skipped] | Spool:
+        if isinstance(held := self._survey.records, Spool) and not held.path.exists():  # the cache was cleared
+            del self.__dict__["_survey"]
+        return self._survey.records
 
 
 @dataclass(frozen=True)
 class _Survey:
     source: Source
     splits: list[str]
-    records: list[Record | Skipped] | None
+    records: list[Record | Skipped] | Spool
 
 
 def by_id(records: Iterable[R], ids: Iterable[str]) -> list[R]:

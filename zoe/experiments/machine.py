@@ -6,33 +6,44 @@ import platform
 from dataclasses import asdict
 from importlib.metadata import version
 
+import torch
 import transformers
-from accelerate import Accelerator
+from accelerate import Accelerator, DistributedDataParallelKwargs
 
+from zoe import processes
 from zoe.errors import RunError
+from zoe.models.cpu import tune_process
 from zoe.models.device import Device, choose_device
 from zoe.models.files import read_revision
 from zoe.models.probe import probe_devices
 from zoe.store.run import Run
 from zoe.version import VERSION
 
-_PACKAGES = ("torch", "transformers", "accelerate", "tokenizers", "ctranslate2")
+_PACKAGES = ("torch", "transformers", "accelerate", "tokenizers", "ctranslate2", "peft")
 
 log = logging.getLogger(__name__)
 
 
-def start_device(run: Run, wanted: str, model: str | None) -> tuple[Device, Accelerator]:
-    if int(os.environ.get("WORLD_SIZE", "1")) > 1:
-        raise RunError("A run uses one process. Start it without a distributed launcher.")
+def start_device(run: Run, wanted: str, model: str | None, precision: str = "auto") -> tuple[Device, Accelerator]:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    device = choose_device(wanted, probe_devices())
-    accelerator = Accelerator(cpu=device.kind == "cpu", mixed_precision="bf16" if device.precision == "bf16" else "no")
+    tune_process()
+    if wanted.startswith(("auto", "cuda")) and torch.cuda.is_available():
+        index = int(os.environ.get("LOCAL_RANK", 0) if processes.count() > 1 else wanted.partition(":")[2] or 0)
+        wanted = f"cuda:{index}"
+        torch.cuda.set_device(min(index, torch.cuda.device_count() - 1))  # one that isn't there is refused below
+        torch.set_float32_matmul_precision("high")  # TF32
+    device = choose_device(wanted, probe_devices(), precision)
+    handlers = [DistributedDataParallelKwargs(broadcast_buffers=False, gradient_as_bucket_view=True)]
+    accelerator = Accelerator(cpu=device.kind == "cpu", mixed_precision="no", kwargs_handlers=handlers)
+    if accelerator.num_processes != processes.count():
+        raise RunError(f"{processes.count()} processes can't share {device}. Start the run with one.")
     log.info("Loading %s on %s", model or "the model", device)
     run.write_note(
         "environment",
         {
             "device": asdict(device),
+            "processes": processes.count(),
             "system": f"{platform.system()} {platform.machine()}",
             "model_revision": model and read_revision(model),
             "versions": {

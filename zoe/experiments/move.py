@@ -1,12 +1,12 @@
 """Execute a run of kind `perturb-move`: answer each example with its evidence at each position."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from zoe.errors import RunError
 from zoe.experiments.train import open_workbench, scored_prediction
 from zoe.finding import Row
-from zoe.models.prompts import Encoder
+from zoe.models.prompts import Prompt
 from zoe.perturb.move import at_positions
 from zoe.records import GroundedExample
 from zoe.store.perturb_spec import MoveSpec
@@ -23,11 +23,15 @@ def execute(run: Run) -> None:
         raise RunError(f"It needs the weights of run {spec.run}, which is gone. Put that run's folder beside this one.")
     examples = [replace(example, id=f"{example.id}@{position}") for position, example in moved]
 
-    def estimate(encoder: Encoder, cost: CostModel) -> dict[str, float]:
-        return {stages.MOVING: cost.generation([len(prompt.ids) for prompt in encoder.prompts(examples)])}
+    def estimate(prompts: Mapping[str, Sequence[Prompt]], cost: CostModel) -> dict[str, float]:
+        return {stages.MOVING: cost.generation([len(prompt.ids) for prompt in prompts["test"]])}
 
-    bench = open_workbench(run, spec.settings, str(weights or spec.settings.model), estimate)
-    run.write_rows("predictions", scored_moves(spec, moved, bench.generate(examples, stage=stages.MOVING)))
+    bench = open_workbench(
+        run, spec.settings, str(weights or spec.settings.model), {"test": examples}, estimate, trains=False
+    )
+    run.write_rows(
+        "predictions", scored_moves(spec, moved, bench.generate(examples, stage=stages.MOVING, untuned=True))
+    )
 
 
 def moved_examples(run: Run) -> list[tuple[int, GroundedExample]]:

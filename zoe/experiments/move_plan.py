@@ -18,7 +18,7 @@ from zoe.experiments.splits import hold_out
 from zoe.finding import Source
 from zoe.methods import METHODS
 from zoe.models.device import available_devices, choose_device
-from zoe.models.files import canonical_name, read_shape, read_tokenizer
+from zoe.models.files import canonical_name, read_shape
 from zoe.models.prompts import Encoder
 from zoe.perturb.move import at_positions, places_of, shared_positions
 from zoe.records import GroundedExample
@@ -35,6 +35,7 @@ from zoe.wording import counts
 DEFAULT_TEST_SIZE = 100
 NO_ROOM = "has no room for every position"
 CUT = "cut by the length limit"
+_ANY_MACHINE = {"device": "auto", "precision": "auto", "processes": 1}
 
 
 @dataclass(frozen=True)
@@ -123,11 +124,9 @@ def plan_move(
         raise InputError("Choose at least one model or finished run, with --model.")
     if rule.name == "relative" and not has_dialogues:
         raise InputError(f"Relative position needs dialogues, and {source.name} has none.")
-    answerers = _named_apart([_answerer(model, {"device": "auto", **given}) for model in dict.fromkeys(models)])
+    answerers = _named_apart([_answerer(model, {**_ANY_MACHINE, **given}) for model in dict.fromkeys(models)])
     device = choose_device(wanted.device, available_devices())
-    for one in answerers:
-        check_fit(one.settings, read_shape(one.model), device, trains=False)
-    encoders = [Encoder(read_tokenizer(one.model), one.settings) for one in answerers]
+    encoders = [Encoder.of(one.model, one.settings) for one in answerers]
 
     pool = _unseen(corpus, answerers, wanted.split_seed)
     positions = shared_positions(pool, rule.name)
@@ -151,7 +150,9 @@ def plan_move(
     seconds = 0.0
     for one, encoder in zip(answerers, encoders, strict=True):
         lengths = [len(prompt.ids) for prompt in encoder.prompts(examples)] * len(positions)
-        seconds += START_UP_SECONDS + cost_model(read_shape(one.model), device, encoder, examples).generation(lengths)
+        shape = read_shape(one.model)
+        check_fit(one.settings, shape, device, max(lengths), trains=False)
+        seconds += START_UP_SECONDS + cost_model(shape, device, encoder, examples).generation(lengths)
     groups = len({example.group for example in examples})
     few = f"The examples come from {groups} of the {MIN_GROUPS_FOR_VERDICT} documents that a verdict needs."
     return MovePlan(

@@ -39,7 +39,7 @@ def _neural(run: Run, spec: PerturbTestSpec, tracker: Tracker) -> Predict:
     from zoe.training.loop import train
 
     settings, family = spec.settings, FAMILIES[spec.method]
-    _, accelerator = start_device(run, settings.device, None if spec.method == "bilstm" else settings.model)
+    device, accelerator = start_device(run, settings.device, None if spec.method == "bilstm" else settings.model)
     examples = run.texts("train")
     torch.manual_seed(settings.seed)  # for the weights that start at random
     model = family.load()(spec, examples, accelerator.device)
@@ -59,6 +59,7 @@ def _neural(run: Run, spec: PerturbTestSpec, tracker: Tracker) -> Predict:
                 accelerator=accelerator,
                 tracker=tracker,
                 schedule=schedule,
+                bf16=device.kind == "cuda" and device.precision == "bf16" and spec.method != "bilstm",
                 labels=spec.labels,
                 examples=examples,
                 dev=run.texts("dev"),

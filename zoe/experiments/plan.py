@@ -13,19 +13,20 @@ from zoe.experiments.splits import Split, digest_of, make_split
 from zoe.finding import Row, Source
 from zoe.methods import METHODS
 from zoe.models.device import Device, available_devices, choose_device, default_model
-from zoe.models.files import ModelShape, canonical_name, read_shape, read_tokenizer
+from zoe.models.files import ModelShape, canonical_name, read_shape
 from zoe.models.prompts import Encoder, Prompt
 from zoe.records import GroundedExample
 from zoe.registry import look_up
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT
-from zoe.store.spec import RunSpec, Settings
+from zoe.store.spec import RunSpec, Settings, default_lr
 from zoe.tasks import get_task
 from zoe.tasks.position import PositionRule, default_rule
 from zoe.text.sentences import SPLITTER_VERSION
 from zoe.training import stages
 from zoe.training.cost import START_UP_SECONDS, CostModel
+from zoe.training.memory import MemoryPlan, plan_memory
 
-_BYTES_PER_TRAINED_PARAMETER = 16  # the weight, its gradient and Adam's two moments
+_SURELY_TOO_MUCH = 1.15  # of the device's memory, since the estimate is rough
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +37,7 @@ class Plan:
     rule: PositionRule
     split: Split
     device: Device
+    memory: MemoryPlan
     sample_prompt: str
     sample_target: str
     evidence_cut: list[Row]  # for each bin of positions: label, examples, cut
@@ -75,20 +77,21 @@ def plan_training(corpus: Corpus, methods: Sequence[str], wanted: Settings) -> P
     wanted = wanted.model_copy(update={"train_on": wanted.train_on or ("biased" if corpus.entry else "all")})
     split = make_split(list(corpus.examples()), wanted, rule, partial=corpus.source.partial)
 
-    device = choose_device(wanted.device, available_devices())
+    device = choose_device(wanted.device, available_devices(), wanted.precision, wanted.processes)
     model = canonical_name(wanted.model or default_model(device))
     shape = read_shape(model)
     defaults = {
         "epochs": 1 if device.kind == "cpu" else 3,
+        "lr": default_lr(wanted),
         "alpha": (corpus.entry and corpus.entry.alpha) or task.alpha,
         **{f"{part}_size": len(examples) for part, examples in split.parts().items()},
     }
     unset = {name: value for name, value in defaults.items() if getattr(wanted, name) is None}
     settings = wanted.model_copy(update={**unset, "model": model})
-    check_fit(settings, shape, device, trains=any(entry.trains for entry in entries))
 
-    encoder = Encoder(read_tokenizer(model), settings)
+    encoder = Encoder.of(model, settings)
     prompts = {part: encoder.prompts(examples) for part, examples in split.parts().items()}
+    memory = check_fit(settings, shape, device, longest_of(prompts), trains=any(entry.trains for entry in entries))
     every_example = [example for examples in split.parts().values() for example in examples]
     every_prompt = [prompt for part in prompts.values() for prompt in part]
     if all(prompt.evidence_cut for prompt in prompts["train"]):
@@ -97,6 +100,7 @@ def plan_training(corpus: Corpus, methods: Sequence[str], wanted: Settings) -> P
             "Raise the limit."
         )
     cost = cost_model(shape, device, encoder, split.test)
+    gpus = settings.processes if device.kind == "cuda" else 1
     shown = next((index for index, example in enumerate(split.train) if example.history), 0)
     return Plan(
         source=corpus.source,
@@ -105,11 +109,12 @@ def plan_training(corpus: Corpus, methods: Sequence[str], wanted: Settings) -> P
         rule=rule,
         split=split,
         device=device,
+        memory=memory,
         sample_prompt=encoder.decode(prompts["train"][shown].ids, special_tokens=True),
         sample_target=encoder.decode(encoder.target(split.train[shown].target), special_tokens=True),
         evidence_cut=_cut_by_position(every_example, every_prompt, rule),
         seconds={
-            method: START_UP_SECONDS + sum(stage_seconds(method, settings, prompts, cost).values())
+            method: START_UP_SECONDS + sum(stage_seconds(method, settings, prompts, cost).values()) / gpus
             for method in methods
         },
         notes=(
@@ -147,16 +152,22 @@ def check_task(corpus: Corpus, task: str) -> None:
         )
 
 
-def check_fit(settings: Settings, shape: ModelShape, device: Device, *, trains: bool) -> None:
-    longest = max(settings.max_input_tokens, settings.max_new_tokens)
-    if shape.max_positions and longest > shape.max_positions:
+def longest_of(prompts: Mapping[str, Sequence[Prompt]]) -> int:
+    return max(len(prompt.ids) for part in prompts.values() for prompt in part)
+
+
+def check_fit(settings: Settings, shape: ModelShape, device: Device, longest: int, *, trains: bool) -> MemoryPlan:
+    """`longest` is the longest prompt's length."""
+    needed = longest + settings.max_new_tokens if shape.is_decoder_only else max(longest, settings.max_new_tokens)
+    if shape.max_positions and needed > shape.max_positions:
         raise InputError(f"{settings.model} reads at most {shape.max_positions} tokens. Lower the length limit.")
-    needed = shape.parameters * (_BYTES_PER_TRAINED_PARAMETER if trains else 4) / 2**30
-    if needed > device.memory_gb:
+    memory = plan_memory(shape, settings, device, longest, trains=trains)
+    if memory.gb > _SURELY_TOO_MUCH * device.memory_gb:
         raise InputError(
-            f"{settings.model} needs at least {needed:.0f} GB for this, and the {device.kind.upper()} has "
-            f"{device.memory_gb:.0f} GB. Choose a smaller model."
+            f"{settings.model} needs about {memory.gb:,.0f} GB for this, and the {device.kind.upper()} has "
+            f"{device.memory_gb:.0f} GB. Choose {'LoRA or ' * (trains and not settings.lora)}a smaller model."
         )
+    return memory
 
 
 def _cut_by_position(examples: Sequence[GroundedExample], prompts: Sequence[Prompt], rule: PositionRule) -> list[Row]:

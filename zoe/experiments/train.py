@@ -1,14 +1,16 @@
 """Execute a run of kind `train`: tune the model if its method does, then answer and score the test set."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 from zoe.experiments.machine import start_device
-from zoe.experiments.plan import cost_model, stage_seconds
+from zoe.experiments.plan import cost_model, longest_of, stage_seconds
 from zoe.finding import Row
 from zoe.methods import METHODS
-from zoe.models.files import read_shape, read_tokenizer
+from zoe.models.files import read_shape
 from zoe.models.loading import load_model, load_tokenizer
-from zoe.models.prompts import Encoder
+from zoe.models.lora import with_lora
+from zoe.models.prompts import Encoder, Prompt
 from zoe.records import GroundedExample
 from zoe.registry import look_up
 from zoe.store.run import Run
@@ -20,6 +22,7 @@ from zoe.training import stages
 from zoe.training.cost import CostModel
 from zoe.training.generative import GenerativeCourse
 from zoe.training.loop import train
+from zoe.training.memory import plan_memory
 from zoe.training.method import Method
 from zoe.training.progress import Tracker
 from zoe.training.workbench import Workbench
@@ -31,7 +34,10 @@ def execute(run: Run) -> None:
     method: Method = entry.load()(bench)
     if entry.trains:
         method.prepare(run.examples("train"))
-        train(GenerativeCourse.of(bench, method))
+        course = GenerativeCourse.of(bench, method)
+        if bench.memory.recomputes:
+            course.recompute_activations()
+        train(course)
     test = run.examples("test")
     answers = method.predict(test, stage=stages.TESTING)
     prompts = bench.encoder.prompts(test)
@@ -43,33 +49,40 @@ def execute(run: Run) -> None:
 
 
 def set_up(run: Run) -> Workbench:
-    settings = run.spec.settings
-    examples = {part: run.examples(part) for part in ("train", "dev", "test")}
-
-    def estimate(encoder: Encoder, cost: CostModel) -> dict[str, float]:
-        prompts = {part: encoder.prompts(examples[part]) for part in examples}
-        return stage_seconds(run.spec.method, settings, prompts, cost)
-
-    return open_workbench(run, settings, str(settings.model), estimate)
+    settings, method = run.spec.settings, run.spec.method
+    parts = {part: run.examples(part) for part in ("train", "dev", "test")}
+    estimate = partial(stage_seconds, method, settings)
+    return open_workbench(run, settings, str(settings.model), parts, estimate, trains=METHODS[method].trains)
 
 
 def open_workbench(
-    run: Run, settings: Settings, model: str, estimate: Callable[[Encoder, CostModel], dict[str, float]]
+    run: Run,
+    settings: Settings,
+    name: str,
+    parts: Mapping[str, Sequence[GroundedExample]],
+    estimate: Callable[[Mapping[str, Sequence[Prompt]], CostModel], dict[str, float]],
+    *,
+    trains: bool,
 ) -> Workbench:
     """`estimate` gives the run's stages with their times."""
-    device, accelerator = start_device(run, settings.device, model)
-    encoder = Encoder(read_tokenizer(model), settings)
-    cost = cost_model(read_shape(model), device, encoder, run.examples("test"))
+    device, accelerator = start_device(run, settings.device, name, settings.precision)
+    encoder, shape = Encoder.of(name, settings), read_shape(name)
+    prompts = {part: encoder.prompts(examples) for part, examples in parts.items()}
+    model = load_model(name, accelerator.device)
     return Workbench(
         run=run,
         settings=settings,
         task=get_task(settings.task),
         device=device,
+        memory=plan_memory(shape, settings, device, longest_of(prompts), trains=trains),
         accelerator=accelerator,
-        model=load_model(model, accelerator.device),
-        tokenizer=load_tokenizer(model),
+        model_name=name,
+        model=with_lora(model, name, rank=settings.lora_rank, seed=settings.seed)
+        if trains and settings.lora
+        else model,
+        tokenizer=load_tokenizer(name),
         encoder=encoder,
-        tracker=Tracker(run, estimate(encoder, cost)),
+        tracker=Tracker(run, estimate(prompts, cost_model(shape, device, encoder, parts["test"]))),
     )
 
 

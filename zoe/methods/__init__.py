@@ -13,7 +13,7 @@ class MethodEntry(Entry):
 
 
 METHODS = {
-    "base": MethodEntry("BASE", "The untuned model", "zoe.training.method:Method", "#8C8C8C", trains=False),
+    "base": MethodEntry("BASE", "The untuned model", "zoe.training.method:Untuned", "#8C8C8C", trains=False),
     "ft": MethodEntry("FT", "Plain fine-tuning", "zoe.training.method:Method", "#E69F00"),
     "zoe": MethodEntry(
         "ZOE",

@@ -1,1 +1,1 @@
-"""Models: their files, prompts, devices and generation. Only `loading`, `generation` and `probe` import torch."""
+"""Models: their files, prompts, devices and generation. `chat`, `device`, `files` and `prompts` import no torch."""

@@ -7,7 +7,7 @@ import platform
 import subprocess
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 
 import psutil
@@ -15,6 +15,12 @@ import psutil
 from zoe.errors import InputError, RunError
 from zoe.store import files
 from zoe.store.paths import PACKAGE, home
+
+SUGGESTED_MODELS = [
+    *(f"google/flan-t5-{size}" for size in ("small", "base", "large")),
+    "HuggingFaceTB/SmolLM2-135M-Instruct",
+]
+_PROBE = 2  # raise it when the probe's answer changes
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,12 @@ class Device:
     precision: str  # bf16 or fp32; T5 overflows in fp16
     threads: int
     gflops: float  # measured on a matrix product, for time estimates
+    index: int = 0  # among the GPUs
+
+    @property
+    def choice(self) -> str:
+        """What `--device` calls it."""
+        return f"cuda:{self.index}" if self.kind == "cuda" else self.kind
 
     def __str__(self) -> str:
         size = f"{self.threads} thread{'s' * (self.threads > 1)}" if self.kind == "cpu" else f"{self.memory_gb:.0f} GB"
@@ -34,7 +46,7 @@ class Device:
 def available_devices() -> list[Device]:
     """Best first. Another process asks torch, once for each boot and set-up."""
     limits = [os.environ.get(name) for name in ("CUDA_VISIBLE_DEVICES", "OMP_NUM_THREADS")]
-    set_up = repr([platform.node(), round(psutil.boot_time(), -2), sys.executable, version("torch"), limits])
+    set_up = repr([platform.node(), round(psutil.boot_time(), -2), sys.executable, version("torch"), limits, _PROBE])
     cached = home() / "cache" / f"devices-{hashlib.sha256(set_up.encode()).hexdigest()[:16]}.json"
     try:
         return [Device(**fields) for fields in files.read_json(cached)]
@@ -53,12 +65,20 @@ def _probe() -> list[Device]:
     return [Device(**fields) for fields in json.loads(probe.stdout.splitlines()[-1])]
 
 
-def choose_device(wanted: str, devices: Sequence[Device]) -> Device:
-    for device in devices:
-        if wanted in ("auto", device.kind):
-            return device
-    kinds = " or ".join(device.kind for device in devices)
-    raise InputError(f"PyTorch finds no {wanted.upper()} device on this machine. Choose auto or {kinds}.")
+def choose_device(wanted: str, devices: Sequence[Device], precision: str = "auto", count: int = 1) -> Device:
+    """`count` is the number of processes, which take a GPU each."""
+    device = next((device for device in devices if wanted in ("auto", device.kind, device.choice)), None)
+    if device is None:
+        choices = " or ".join(device.choice for device in devices)
+        raise InputError(f"PyTorch finds no {wanted.upper()} device on this machine. Choose auto or {choices}.")
+    if count > 1 and device.kind != "cpu":
+        if (gpus := sum(other.kind == "cuda" for other in devices)) < count:
+            raise InputError(f"{count} processes need as many CUDA devices, and this machine has {gpus}.")
+        if ":" in wanted:
+            raise InputError(f"{wanted} is one GPU. For several, give cuda, and choose them with CUDA_VISIBLE_DEVICES.")
+    if precision == "bf16" != device.precision and device.kind != "cpu":
+        raise InputError(f"{device.name} has no bf16. Choose the precision auto or fp32.")
+    return device if precision == "auto" else replace(device, precision=precision)
 
 
 def default_model(device: Device) -> str:

@@ -8,47 +8,66 @@ from pathlib import Path
 import torch
 from transformers import GenerationConfig, PreTrainedModel, PreTrainedTokenizerBase
 
+from zoe.models.lora import has_lora, merged_copy
 from zoe.models.padding import pad_inputs
 
 Generate = Callable[[Sequence[list[int]]], list[list[int]]]
 
+# CTranslate2's threads do more with a batch each than with a share of one, until memory's speed limits them.
+_MOST_BATCHES_AT_ONCE = 4
+
 
 @contextmanager
 def generator(
-    model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, *, max_new_tokens: int, scratch: Path
-) -> Iterator[Generate]:
-    """A function from a batch of prompts to answers, under the model's present weights."""
+    model: PreTrainedModel,
+    tokenizer: PreTrainedTokenizerBase,
+    *,
+    max_new_tokens: int,
+    scratch: Path,
+    end_tokens: Sequence[int] = (),
+) -> Iterator[tuple[Generate, int]]:
+    """A function from a batch of prompts to answers, under the present weights, and how many threads may call it."""
     was_training = model.training
     model.eval()
     try:
         if model.device.type == "cpu" and _converts_exactly(model):
-            yield _with_ctranslate2(model, tokenizer, max_new_tokens, scratch)
+            workers = min(torch.get_num_threads(), _MOST_BATCHES_AT_ONCE)
+            yield _with_ctranslate2(merged_copy(model), tokenizer, max_new_tokens, scratch, workers), workers
         else:
-            yield partial(generate_with_transformers, model, max_new_tokens=max_new_tokens)
+            plain = model.get_base_model() if has_lora(model) else model  # which holds the adapter's layers
+            yield partial(generate_with_transformers, plain, max_new_tokens=max_new_tokens, end_tokens=end_tokens), 1
     finally:
         model.train(was_training)
 
 
 def generate_with_transformers(
-    model: PreTrainedModel, prompts: Sequence[list[int]], *, max_new_tokens: int
+    model: PreTrainedModel, prompts: Sequence[list[int]], *, max_new_tokens: int, end_tokens: Sequence[int] = ()
 ) -> list[list[int]]:
     # A model's own generation settings may ask for beams, sampling or a least length.
     own, config = model.generation_config, model.config
+    ends = list(end_tokens) or [config.eos_token_id]
     greedy = GenerationConfig(
         max_new_tokens=max_new_tokens,
-        decoder_start_token_id=config.decoder_start_token_id,
-        eos_token_id=config.eos_token_id,
-        pad_token_id=config.pad_token_id,
+        decoder_start_token_id=getattr(config, "decoder_start_token_id", None),
+        eos_token_id=ends,
+        pad_token_id=ends[0],
     )
-    input_ids, attention_mask = pad_inputs(prompts, config.pad_token_id, model.device)
+    input_ids, attention_mask = pad_inputs(prompts, ends[0], model.device, left=not config.is_encoder_decoder)
     model.generation_config = greedy
     try:
         with torch.no_grad():
             generated = model.generate(input_ids=input_ids, attention_mask=attention_mask)
+    except torch.OutOfMemoryError:
+        if len(prompts) == 1:
+            raise
+        generated = None  # the halves come after the handler, which holds on to the memory
     finally:
         model.generation_config = own
-    answers = generated[:, 1:].tolist()
-    return [ids[: ids.index(config.eos_token_id)] if config.eos_token_id in ids else ids for ids in answers]
+    if generated is None:
+        again = partial(generate_with_transformers, model, max_new_tokens=max_new_tokens, end_tokens=end_tokens)
+        return again(prompts[: len(prompts) // 2]) + again(prompts[len(prompts) // 2 :])
+    answers = generated[:, 1 if config.is_encoder_decoder else input_ids.shape[1] :].tolist()
+    return [ids[: next((place for place, token in enumerate(ids) if token in ends), None)] for ids in answers]
 
 
 def _converts_exactly(model: PreTrainedModel) -> bool:
@@ -57,7 +76,7 @@ def _converts_exactly(model: PreTrainedModel) -> bool:
 
 
 def _with_ctranslate2(
-    model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, max_new_tokens: int, scratch: Path
+    model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, max_new_tokens: int, scratch: Path, workers: int
 ) -> Generate:
     import ctranslate2
     from ctranslate2.converters.transformers import T5Loader
@@ -69,7 +88,9 @@ def _with_ctranslate2(
         converted.optimize(quantization=None)
         scratch.mkdir(parents=True, exist_ok=True)
         converted.save(str(scratch))
-    translator = ctranslate2.Translator(str(scratch), compute_type="float32", intra_threads=torch.get_num_threads())
+    translator = ctranslate2.Translator(
+        str(scratch), compute_type="float32", inter_threads=workers, intra_threads=torch.get_num_threads() // workers
+    )
     tokens = loader.get_vocabulary(model, tokenizer)
     ids = {token: index for index, token in reversed(list(enumerate(tokens)))}
 

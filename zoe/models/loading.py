@@ -5,16 +5,29 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
+from transformers import (
+    AutoModelForCausalLM,
+    AutoModelForSeq2SeqLM,
+    AutoTokenizer,
+    PreTrainedModel,
+    PreTrainedTokenizerBase,
+)
 
 from zoe.errors import RunError
+from zoe.models.cpu import speed_up
+from zoe.models.files import lineage, read_shape, tokenizer_owner
+from zoe.models.lora import has_lora, load_lora_weights, with_adapter_merged
 
 
 def load_model(name: str | Path, device: torch.device) -> PreTrainedModel:
-    # With dropout and T5's position bias, a CPU has no fused attention, and SDPA's fallback is the slower.
-    attention = "eager" if device.type == "cpu" else None
-    loaded: PreTrainedModel = load_pretrained(AutoModelForSeq2SeqLM, name, attn_implementation=attention).to(device)
-    return loaded
+    """A generative model. An adapter is merged into the model that it names."""
+    *adapters, whole = lineage(str(name))
+    model = load_pretrained(AutoModelForCausalLM if read_shape(whole).is_decoder_only else AutoModelForSeq2SeqLM, whole)
+    for adapter in reversed(adapters):
+        model = with_adapter_merged(model, adapter)
+    if device.type == "cpu":
+        speed_up(model)
+    return model.to(device)
 
 
 def load_pretrained(kind: Any, name: str | Path, **options: Any) -> PreTrainedModel:
@@ -26,10 +39,18 @@ def load_pretrained(kind: Any, name: str | Path, **options: Any) -> PreTrainedMo
 
 
 def load_tokenizer(name: str) -> PreTrainedTokenizerBase:
-    tokenizer: PreTrainedTokenizerBase = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    tokenizer: PreTrainedTokenizerBase = AutoTokenizer.from_pretrained(tokenizer_owner(name), trust_remote_code=False)
     return tokenizer
 
 
 def save_model(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, folder: Path) -> None:
-    model.save_pretrained(folder)
+    model.save_pretrained(folder, **({"save_embedding_layers": False} if has_lora(model) else {}))
     tokenizer.save_pretrained(folder)
+
+
+def load_weights(model: PreTrainedModel, folder: Path) -> None:
+    """Take back into a generative model what `save_model` wrote."""
+    if has_lora(model):
+        load_lora_weights(model, folder)
+    else:
+        model.load_state_dict(load_model(folder, torch.device("cpu")).state_dict())

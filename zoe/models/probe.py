@@ -15,17 +15,21 @@ _GB = 2**30
 
 
 def probe_devices() -> list[Device]:
-    found = []
-    if torch.cuda.is_available():
-        card = torch.cuda.get_device_properties(0)
-        precision = "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp32"
-        found.append(("cuda", card.name, card.total_memory, precision))
+    """Only the current GPU is timed, since touching another would take memory on it."""
+    found, memory = [], psutil.virtual_memory().total
+    for index in range(torch.cuda.device_count() if torch.cuda.is_available() else 0):
+        card = torch.cuda.get_device_properties(index)
+        found.append(("cuda", card.name, card.total_memory, "bf16" if card.major >= 8 else "fp32", index))
     if torch.backends.mps.is_available():
-        found.append(("mps", "Apple GPU", psutil.virtual_memory().total, "fp32"))
-    found.append(("cpu", _processor_name(), psutil.virtual_memory().total, "fp32"))
+        found.append(("mps", "Apple GPU", memory, "fp32", 0))
+    has_bf16 = any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
+    found.append(("cpu", _processor_name(), memory, "bf16" if has_bf16 else "fp32", 0))
+    # A CPU generates in fp32 even where it trains in bf16.
+    precisions = {kind: precision for kind, _, _, precision, _ in found} | {"cpu": "fp32"}
+    speeds = {kind: _gflops(kind, precision) for kind, precision in precisions.items()}
     return [
-        Device(kind, name, round(memory / _GB, 1), precision, torch.get_num_threads(), _gflops(kind, precision))
-        for kind, name, memory, precision in found
+        Device(kind, name, round(size / _GB, 1), precision, torch.get_num_threads(), speeds[kind], index)
+        for kind, name, size, precision, index in found
     ]
 
 

@@ -1,12 +1,16 @@
 """From examples to token ids. The form's preview and the run share this code, so they can't disagree."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from statistics import fmean
 
 from tokenizers import Encoding, Tokenizer
 
 from zoe.errors import InputError
+from zoe.models.chat import ChatFormat
+from zoe.models.files import read_chat_format, read_shape, read_tokenizer
 from zoe.records import GroundedExample
 from zoe.store.spec import Settings
 from zoe.tasks import get_task
@@ -20,28 +24,47 @@ class Prompt:
 
 
 class Encoder:
-    """Fits prompts to the length limit: it drops old history, then the document's end, never the question."""
+    """Fits prompts to the length limit: it drops old history, then the document's end, never the question.
 
-    def __init__(self, tokenizer: Tokenizer, settings: Settings) -> None:
-        self._tokenizer = tokenizer
-        self._settings = settings
+    A decoder-only model has a `chat` format, which writes out the special tokens. Otherwise the tokenizer adds them.
+    """
+
+    def __init__(self, tokenizer: Tokenizer, settings: Settings, chat: ChatFormat | None = None) -> None:
+        self._tokenizer, self._settings, self._chat = tokenizer, settings, chat
         self._preamble = get_task(settings.task).preamble
-        self._room = settings.max_input_tokens - tokenizer.num_special_tokens_to_add(False)
+        self._around = lru_cache(maxsize=64)(chat.around if chat else lambda _: ("", ""))
+        self._room = settings.max_input_tokens - (0 if chat else tokenizer.num_special_tokens_to_add(False))
         self._unknown: int | None = tokenizer.token_to_id("<unk>")
-        self._reserved = {index for index, token in tokenizer.get_added_tokens_decoder().items() if token.special}
+        special = {
+            index: token.content for index, token in tokenizer.get_added_tokens_decoder().items() if token.special
+        }
+        spellings = (f"{re.escape(token[0])}(?={re.escape(token[1:])})" for token in special.values() if token[1:])
+        self._special = re.compile("|".join(spellings) or "(?!)")
+        self.end_tokens = [index for index in self._encode(chat.after_answer).ids if index in special] if chat else []
+        if chat and not self.end_tokens:
+            raise InputError(f"{chat.model} has no token that ends an answer.")
+
+    @classmethod
+    def of(cls, model: str, settings: Settings) -> "Encoder":
+        return cls(
+            read_tokenizer(model), settings, read_chat_format(model) if read_shape(model).is_decoder_only else None
+        )
 
     def prompts(self, examples: Sequence[GroundedExample]) -> list[Prompt]:
-        preambles = [self._fitting_preamble(example) for example in examples]
-        texts = [preamble + example.document for preamble, example in zip(preambles, examples, strict=True)]
+        frames = [self._fitting_frame(example) for example in examples]
+        texts = [
+            head + self._as_text(example.document.rstrip()) + tail
+            for (head, tail), example in zip(frames, examples, strict=True)
+        ]
         encodings = self._tokenizer.encode_batch(texts, add_special_tokens=False)
-        return [self._cut(*parts) for parts in zip(examples, preambles, encodings, strict=True)]
+        return [self._cut(*parts) for parts in zip(examples, frames, encodings, strict=True)]
 
     def target(self, text: str) -> list[int]:
         """A target that the limit cuts loses its end token too, so the model isn't taught to stop there."""
-        return self._ids(self._tokenizer.encode(text, add_special_tokens=False))[: self._settings.max_new_tokens]
+        return self._whole_target(text)[: self._settings.max_new_tokens]
 
     def cuts_target(self, text: str) -> bool:
-        return len(self._tokenizer.encode(text)) > self._settings.max_new_tokens
+        return len(self._whole_target(text)) > self._settings.max_new_tokens
 
     def decode(self, ids: Sequence[int], *, special_tokens: bool = False) -> str:
         text: str = self._tokenizer.decode(list(ids), skip_special_tokens=not special_tokens)
@@ -50,33 +73,49 @@ class Encoder:
     def unknown_share(self, prompts: Sequence[Prompt]) -> float:
         return fmean(token == self._unknown for prompt in prompts for token in prompt.ids)
 
-    def _fitting_preamble(self, example: GroundedExample) -> str:
+    def _whole_target(self, text: str) -> list[int]:
+        lead = self._chat.before_answer if self._chat else ""
+        return self._ids(self._encode(lead + self._as_text(text))) + self.end_tokens[:1]
+
+    def _fitting_frame(self, example: GroundedExample) -> tuple[str, str]:
         for turns in range(min(self._settings.history_turns, len(example.history)), 0, -1):
-            preamble = self._preamble(example, turns)
-            if self._length(preamble) <= self._room // 2:
-                return preamble
-        preamble = self._preamble(example, 0)
-        if (length := self._length(preamble)) >= self._room:
+            frame = self._frame(example, turns)
+            if self._length(frame) <= self._room // 2:
+                return frame
+        frame = self._frame(example, 0)
+        if (length := self._length(frame)) >= self._room:
             raise InputError(
                 f"The instruction and question of {example.id} take {length} tokens, so an input limit of "
                 f"{self._settings.max_input_tokens} leaves no room for its document. Raise the limit."
             )
-        return preamble
+        return frame
 
-    def _length(self, text: str) -> int:
-        return len(self._tokenizer.encode(text.rstrip(), add_special_tokens=False))
+    def _frame(self, example: GroundedExample, turns: int) -> tuple[str, str]:
+        """The text before the document, and after it."""
+        preamble = self._preamble(example, turns)
+        if not self._chat:
+            return self._as_text(preamble), ""
+        head, tail = self._around(example.instruction and self._as_text(example.instruction))
+        return head + self._as_text(preamble.removeprefix(example.instruction or "").lstrip()), tail
 
-    def _cut(self, example: GroundedExample, preamble: str, encoding: Encoding) -> Prompt:
-        evidence_cut, is_cut = False, len(encoding) > self._room
-        if is_cut:
-            evidence_cut = encoding.offsets[self._room - 1][1] < len(preamble) + example.evidence.end
-            encoding.truncate(self._room)
-        return Prompt(self._ids(encoding), evidence_cut, is_cut)
+    def _length(self, frame: tuple[str, str]) -> int:
+        return len(self._encode(frame[0].rstrip() + frame[1]))
+
+    def _cut(self, example: GroundedExample, frame: tuple[str, str], encoding: Encoding) -> Prompt:
+        if len(encoding) <= self._room:
+            return Prompt(self._ids(encoding), False, False)
+        tail = self._encode(frame[1]).ids
+        encoding.truncate(self._room - len(tail))
+        evidence_end = len(frame[0]) + len(self._as_text(example.document[: example.evidence.end]))
+        return Prompt(self._ids(encoding) + tail, encoding.offsets[-1][1] < evidence_end, True)
+
+    def _as_text(self, text: str) -> str:
+        """A space breaks up a corpus's own "</s>", which would end the input."""
+        return self._special.sub(r"\g<0> ", text)
+
+    def _encode(self, text: str) -> Encoding:
+        return self._tokenizer.encode(text, add_special_tokens=False)
 
     def _ids(self, encoding: Encoding) -> list[int]:
-        """With the model's end token added. T5's vocabulary would also make one of a corpus's own "</s>"."""
-        whole = self._tokenizer.post_process(encoding)
-        return [
-            self._unknown if self._unknown is not None and token in self._reserved and not added else token
-            for token, added in zip(whole.ids, whole.special_tokens_mask, strict=True)
-        ]
+        ids: list[int] = (encoding if self._chat else self._tokenizer.post_process(encoding)).ids
+        return ids

@@ -15,7 +15,7 @@ _PHRASES = {
     "worse": "{run} is worse than {baseline}",
     "no_detectable_difference": "There is no detectable difference between {run} and {baseline}",
 }
-_NOT_CONFOUNDS = {"alpha", "threshold", "test_size", "checkpoint_seconds", "device"}
+_NOT_CONFOUNDS = {"alpha", "threshold", "test_size", "checkpoint_seconds", "device", "processes"}
 
 
 def compare_runs(runs: Sequence[Run]) -> list[Finding]:

@@ -65,7 +65,8 @@ def facts(run: Run) -> dict[str, str]:
     else:
         listed |= _training_facts(run)
     if environment := run.note("environment"):
-        listed["Device"] = str(Device(**environment["device"]))
+        count = environment.get("processes", 1)
+        listed["Device"] = f"{count} × " * (count > 1) + str(Device(**environment["device"]))
     return {**listed, "Folder": str(run.folder)}
 
 
@@ -91,6 +92,7 @@ def _training_facts(run: Run) -> dict[str, str]:
     if epochs := run.rows("epochs"):
         listed["Trained on"] = "biased examples only" if settings.train_on == "biased" else "the data as it is"
         listed["Training"] = f"learning rate {settings.lr:g}, batch size {settings.batch_size}, seed {settings.seed}"
+        listed["Training"] += f", LoRA of rank {settings.lora_rank}" * settings.lora
         listed["Dev BLEU-2"] = ", ".join(
             f"epoch {row['epoch']}: {row['dev_score']:.3f}" + " (kept)" * row["best"] for row in epochs
         )

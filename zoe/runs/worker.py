@@ -1,6 +1,7 @@
 """The detached worker: it executes queued runs one at a time, and exits when there are none."""
 
 import os
+import socket
 import subprocess
 import sys
 import threading
@@ -15,6 +16,7 @@ from zoe.errors import InputError
 from zoe.store.library import statuses
 from zoe.store.paths import PACKAGE, home
 from zoe.store.run import Run
+from zoe.store.spec import RunSpec
 
 # A worker serves everyone who submits while it lives, so each run carries its own. No token is among them.
 _LAUNCH_VARIABLES = ("CUDA_VISIBLE_DEVICES", "OMP_NUM_THREADS", "HF_HOME", "HF_HUB_CACHE")
@@ -62,7 +64,8 @@ def _execute(run: Run) -> None:
         return
     try:
         queued_since = run.status().since
-        process = _start(["zoe.execute", str(run.folder), "--only-if-queued"], run.log_file, _launch_of(run))
+        command = [*_launcher(run), "zoe.execute", str(run.folder), "--only-if-queued"]
+        process = _start(command, run.log_file, _launch_of(run))
         code = process.wait()
         if code < 0 and run.status().state == "interrupted":
             cause = f"Its process was ended by signal {-code}. If nobody did that, the machine ran out of memory."
@@ -73,6 +76,15 @@ def _execute(run: Run) -> None:
     except (InputError, FileNotFoundError):
         if run.folder.exists():  # otherwise it was deleted meanwhile
             raise
+
+
+def _launcher(run: Run) -> list[str]:
+    if not isinstance(spec := run.about, RunSpec) or spec.settings.processes == 1:
+        return []
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        meeting = ["--master-addr=127.0.0.1", f"--master-port={free.getsockname()[1]}"]
+    return ["torch.distributed.run", f"--nproc-per-node={spec.settings.processes}", *meeting, "--module"]
 
 
 def _launch_of(run: Run) -> dict[str, str | None]:

@@ -16,6 +16,7 @@ from zoe.finding import Figure
 RESAMPLES = 2000
 MIN_GROUPS_FOR_INTERVAL = 5
 Z_95 = 1.959964
+_MANY_GROUPS = 1000
 _MOST_DRAWS_AT_ONCE = 4_000_000
 
 Array = NDArray[np.float64]
@@ -30,7 +31,7 @@ class Resampled:
         sums = summed_by_group(columns, groups)
         self.examples, self.groups = len(groups), sums.shape[0]
         self.totals: Array = np.asarray(sums.sum(axis=0)).ravel()
-        self.resamples: Array = np.concatenate([counts @ sums for counts in _draws(self.groups)])
+        self.resamples: Array = _resampled_sums(sums)
 
     def figure(self, statistic: Callable[[Array], Array]) -> Figure:
         """`statistic` maps sums of shape (..., columns) to shape (...)."""
@@ -103,6 +104,16 @@ def contrast(values: ArrayLike, inside: ArrayLike, groups: Groups) -> Figure:
         return Figure(None, n=len(scores))
     columns = np.column_stack([scores * mask, mask, scores * (1 - mask), 1 - mask])
     return Resampled(columns, groups).figure(lambda sums: sums[..., 0] / sums[..., 1] - sums[..., 2] / sums[..., 3])
+
+
+def _resampled_sums(sums: Any) -> Array:
+    groups = sums.shape[0]
+    if groups > _MANY_GROUPS and isinstance(sums, np.ndarray):
+        # Equal groups need not be told apart, and most are equal where a group is one yes or no.
+        distinct, copies = np.unique(sums, axis=0, return_counts=True)
+        if len(distinct) <= _MOST_DRAWS_AT_ONCE // RESAMPLES:
+            return np.asarray(np.random.default_rng(0).multinomial(groups, copies / groups, RESAMPLES) @ distinct)
+    return np.concatenate([counts @ sums for counts in _draws(groups)])
 
 
 def _draws(groups: int) -> Iterator[Array] | list[Array]:

@@ -11,6 +11,7 @@ from typing import Any, Literal, TypeVar
 from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 
+from zoe import processes
 from zoe.errors import InputError
 from zoe.finding import Row
 from zoe.records import GroundedExample, LabelledText
@@ -157,7 +158,8 @@ class Run:
             return files.read_rows(path) if path.exists() else []
 
     def write_rows(self, table: str, rows: Sequence[Row]) -> None:
-        files.write_rows(self.folder / f"{table}.jsonl", rows)
+        if processes.is_first():
+            files.write_rows(self.folder / f"{table}.jsonl", rows)
 
     def note(self, name: str) -> dict[str, Any]:
         """`launch`, `environment`, `alignment` or `progress`; empty until the run writes it."""
@@ -165,7 +167,8 @@ class Run:
             return files.read_json(path) if path.exists() else {}
 
     def write_note(self, name: str, content: Mapping[str, Any]) -> None:
-        files.write_json(self.folder / f"{name}.json", content)
+        if processes.is_first():
+            files.write_json(self.folder / f"{name}.json", content)
 
     def progress(self) -> Progress | None:
         stored = self.note("progress")

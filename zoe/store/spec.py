@@ -1,9 +1,11 @@
 """A run's specification: everything that decides its result."""
 
+import re
 from datetime import datetime
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import PydanticCustomError
 
 from zoe.errors import InputError
 from zoe.finding import Source
@@ -13,7 +15,15 @@ RUN_FORMAT = 1
 Count = Annotated[int, Field(ge=1)]
 Seed = Annotated[int, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
-DeviceName = Literal["auto", "cpu", "cuda", "mps"]
+
+
+def _device_name(name: str) -> str:
+    if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", name):
+        raise PydanticCustomError("device", "Input should be auto, cpu, mps, cuda, or one GPU such as cuda:1")
+    return name
+
+
+DeviceName = Annotated[str, AfterValidator(_device_name)]
 F = TypeVar("F", bound="Frozen")
 
 
@@ -30,6 +40,10 @@ class Settings(Frozen):
     task: str = "cqa"
     model: str | None = None
     device: DeviceName = "auto"
+    precision: Literal["auto", "fp32", "bf16"] = "auto"
+    processes: Count = 1  # one for each GPU
+    lora: bool = False
+    lora_rank: Annotated[int, Field(ge=1, le=1024)] = 16
     train_on: Literal["biased", "all"] | None = None
     train_size: Count | None = None
     dev_size: Count | None = None
@@ -37,7 +51,7 @@ class Settings(Frozen):
     split_seed: Seed = 0
     seed: Seed = 0
     epochs: Count | None = None
-    lr: Annotated[float, Field(gt=0, le=1)] = 1e-4
+    lr: Annotated[float, Field(gt=0, le=1)] | None = None
     batch_size: Count = 8
     max_input_tokens: Count = 1024
     max_new_tokens: Count = 128
@@ -45,6 +59,11 @@ class Settings(Frozen):
     alpha: Annotated[float, Field(ge=0, lt=1)] | None = None
     threshold: Share | None = None  # stays None where the run chooses it on its training data
     checkpoint_seconds: Annotated[float, Field(ge=0)] = 180
+
+
+def default_lr(settings: Settings) -> float:
+    """The paper's. An adapter starts at zero, and needs more."""
+    return 5e-4 if settings.lora else 1e-4
 
 
 def parse_settings(values: dict[str, Any]) -> Settings:

@@ -12,13 +12,15 @@ _BYLINE = regex.compile(
     r"|Last updated at .{1,60}? \. "
     r"|(?:By|BY|Published|Updated):?(?: +(?:[\p{Lu}\d]\S*|and|for|on|at)){1,10}(?<![.!?]) *[\r\n]"
 )
-_FIRST_LINE = regex.compile(r"([^\r\n]+)[\r\n]\s*")
+_FIRST_LINE = regex.compile(r"([^\r\n]{1,1000}+)[\r\n]\s*")
 _ENDS_LIKE_A_SENTENCE = regex.compile(r"""[\p{Sentence_Terminal}…,;]["'\p{Pe}\p{Pf}]*\s*$""")
 _MOST_HEADING_WORDS = 16
 
 
 def body_sentences(document: str) -> tuple[Span, ...]:
     start = _body_start(document)
+    if not start:
+        return split_sentences(document)
     return tuple(Span(start + first, start + last) for first, last in split_sentences(document[start:]))
 
 

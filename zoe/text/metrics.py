@@ -11,10 +11,7 @@ ROUGE_L_NAME = "ROUGE-L (F1, Unicode words)"
 
 
 def rouge_l(prediction: str, reference: str) -> float:
-    return rouge_l_of_words(words(prediction), words(reference))
-
-
-def rouge_l_of_words(predicted: Sequence[str], expected: Sequence[str]) -> float:
+    predicted, expected = words(prediction), words(reference)
     return _f1(LCSseq.similarity(predicted, expected), predicted, expected)
 
 

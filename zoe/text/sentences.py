@@ -1,6 +1,9 @@
 """A rule-based sentence splitter for any script."""
 
+import re
 from functools import lru_cache
+from itertools import pairwise
+from typing import Any
 
 import regex
 
@@ -20,14 +23,19 @@ _BOUNDARY = regex.compile(
     """,
     regex.VERBOSE | regex.V1,
 )
+# The same for ASCII, where the standard library's engine is several times faster.
+_ASCII_BOUNDARY = re.compile(
+    r"""[\n\r\v\f.!?] (?: (?<![.!?]) | (?P<stop>[.!?]*+) ["')\]}]*+ (?:\[\d+\])*+ (?=\s) )""", re.VERBOSE | re.ASCII
+)
+_SPACES = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+_TRIMMED = _SPACES + "\ufeff"
+_NEXT_CHARACTER = re.compile(f"[{_SPACES}]*(.?)", re.DOTALL)
 _WORD_BEFORE = regex.compile(r"(?r)[\p{L}\p{N}.]*")
-_NEXT_CHARACTER = regex.compile(r"\s*(\S?)")
 _INITIALS = regex.compile(r"\p{Lu}|(?:\p{L}{1,2}\.)+\p{L}")
-_TRIMMED = regex.compile(r"[^\s\ufeff](?:.*[^\s\ufeff])?", regex.DOTALL)
-_ABBREVIATION = regex.compile(
+_ABBREVIATION = re.compile(
     r"Mrs?|Ms|Messrs|Dr|Prof|Rev|Hon|St|Mt|Ft|Gen|Col|Maj|Capt|Lt|Sgt|Adm|Gov|Sen|Rep|Pres|Bros|vs?|cf|approx"
 )
-_ABBREVIATION_BEFORE_NUMBER = regex.compile(
+_ABBREVIATION_BEFORE_NUMBER = re.compile(
     r"(?i)nos?|vol|pp?|fig|op|ca?|al|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec"
 )
 
@@ -36,25 +44,27 @@ _ABBREVIATION_BEFORE_NUMBER = regex.compile(
 def split_sentences(text: str) -> tuple[Span, ...]:
     """The sentences of a text, without the white space around them."""
     has_capitals = text != text.lower()
-    ends = [match.end() for match in _BOUNDARY.finditer(text) if _ends_sentence(match, has_capitals)]
-    sentences = (_TRIMMED.search(text, start, end) for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
-    return tuple(Span(*sentence.span()) for sentence in sentences if sentence)
+    matches = (_ASCII_BOUNDARY if text.isascii() else _BOUNDARY).finditer(text)
+    ends = [match.end() for match in matches if match["stop"] is None or _ends_sentence(match, has_capitals)]
+    sentences = []
+    for start, end in pairwise([0, *ends, len(text)]):
+        if rest := text[start:end].lstrip(_TRIMMED):
+            sentences.append(Span(end - len(rest), end - len(rest) + len(rest.rstrip(_TRIMMED))))
+    return tuple(sentences)
 
 
-def _ends_sentence(match: regex.Match[str], has_capitals: bool) -> bool:
-    if match["stop"] is None:
-        return True
-    following = _matched(_NEXT_CHARACTER.match(match.string, match.end()), 1)
+def _ends_sentence(match: Any, has_capitals: bool) -> bool:
+    text, (start, end) = match.string, match.span()
+    following = _NEXT_CHARACTER.match(text, end)[1]  # type: ignore[index]
     # In lower-cased text, the next letter's case tells nothing.
     if (has_capitals and following.islower()) or following in {",", ";", ".", ")"}:
         return False
     if match[0] != ".":
         return True
-    word = _matched(_WORD_BEFORE.match(match.string, 0, match.start()), 0)
+    word = text[max(0, start - 30) : start].rpartition(" ")[2]
+    if not word.isalpha():
+        word = _WORD_BEFORE.match(text, 0, start)[0]  # type: ignore[index]
     if following.isdigit() and _ABBREVIATION_BEFORE_NUMBER.fullmatch(word):
         return False
-    return not (_INITIALS.fullmatch(word) or _ABBREVIATION.fullmatch(word if has_capitals else word.capitalize()))
-
-
-def _matched(match: regex.Match[str] | None, group: int) -> str:
-    return match[group] if match else ""
+    is_initial = (len(word) == 1 or "." in word) and _INITIALS.fullmatch(word)
+    return not (is_initial or _ABBREVIATION.fullmatch(word if has_capitals else word.capitalize()))

@@ -1,6 +1,5 @@
 """Words, as every metric counts them."""
 
-import re
 import unicodedata
 
 import regex
@@ -9,13 +8,13 @@ import regex
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 WORD = regex.compile(rf"[[{_UNSPACED}]&&\p{{L}}]\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+", regex.V1)
 _WORD_OR_MARK = regex.compile(rf"{WORD.pattern}|\S", regex.V1)
-_ASCII_WORD = re.compile("[a-z0-9]+")
+_ASCII_WORDS = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
 
 
 def words(text: str) -> list[str]:
     """Lower-cased runs of letters and digits. On ASCII, these are rouge-score's tokens."""
     if text.isascii():  # several times faster, and the same
-        return _ASCII_WORD.findall(text.lower())
+        return text.encode().translate(_ASCII_WORDS).decode().split()
     return WORD.findall(unicodedata.normalize("NFKC", text).lower())
 
 

@@ -39,3 +39,12 @@ def by_cost(lengths: Sequence[int], max_tokens: int, overhead: int) -> list[list
         batches.append(order[start : cheapest[start][1]])
         start = cheapest[start][1]
     return batches
+
+
+def spread(batches: Sequence[list[int]], processes: int) -> list[list[int]]:
+    """Halve the largest batches until the processes can take equally many, as far as the examples allow."""
+    result = list(batches)
+    while len(result) % processes and len(largest := max(result, key=len)) > 1:
+        place, half = result.index(largest), len(largest) // 2
+        result[place : place + 1] = [largest[:half], largest[half:]]
+    return result

@@ -37,7 +37,7 @@ def save(folder: Path, cursor: Cursor, course: Course[Any], optimizer: torch.opt
         for name, value in state.items()
     }
     with files.folder_written_aside(target) as aside:
-        weights = {name: value.detach().cpu() for name, value in course.model.named_parameters()}
+        weights = {name: value.detach().cpu() for name, value in _trained(course).items()}
         save_file(weights, aside / "model.safetensors")
         save_file(moments, aside / "optimizer.safetensors")
         save_file(course.state(), aside / "method.safetensors")
@@ -53,7 +53,7 @@ def restore(folder: Path, course: Course[Any], optimizer: torch.optim.Optimizer)
     last = complete[-1]
     weights = load_file(last / "model.safetensors")
     with torch.no_grad():
-        for name, parameter in course.model.named_parameters():
+        for name, parameter in _trained(course).items():
             parameter.copy_(weights[name])
     moments: dict[int, dict[str, torch.Tensor]] = defaultdict(dict)
     for key, value in load_file(last / "optimizer.safetensors").items():
@@ -62,6 +62,10 @@ def restore(folder: Path, course: Course[Any], optimizer: torch.optim.Optimizer)
     optimizer.load_state_dict({**optimizer.state_dict(), "state": dict(moments)})
     course.restore(load_file(last / "method.safetensors"))
     return Cursor(**files.read_json(last / "cursor.json"))
+
+
+def _trained(course: Course[Any]) -> dict[str, torch.nn.Parameter]:
+    return {name: weight for name, weight in course.model.named_parameters() if weight.requires_grad}
 
 
 def _complete(folder: Path) -> list[Path]:

@@ -33,7 +33,8 @@ class CostModel:
 
     def _forward(self, prompt_lengths: Sequence[int], decoder_slowness: float) -> float:
         shape = self.shape
-        per_token = 2 * (shape.encoder_parameters + 2 * shape.layers * shape.width**2)
+        cross_attention = 0 if shape.is_decoder_only else 2 * shape.layers * shape.width**2
+        per_token = 2 * (shape.encoder_parameters + cross_attention)
         attention = 4 * shape.layers * shape.width
         decoding = decoder_slowness * 2 * shape.decoder_parameters * self.answer_tokens
         return sum(length * (per_token + attention * length) + decoding for length in prompt_lengths)

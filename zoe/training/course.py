@@ -1,10 +1,11 @@
 """What the loop needs to know of a model and its data."""
 
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import torch
 from accelerate import Accelerator
@@ -13,6 +14,8 @@ from zoe.store.run import Run
 from zoe.training.progress import Tracker
 
 T = TypeVar("T")
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class Course(ABC, Generic[T]):
     accelerator: Accelerator
     tracker: Tracker
     schedule: Schedule
+    bf16: bool
 
     @abstractmethod
     def items(self, epoch: int) -> Sequence[T]:
@@ -65,6 +69,20 @@ class Course(ABC, Generic[T]):
 
     @abstractmethod
     def load_weights(self, folder: Path) -> None: ...
+
+    def trained_weights(self) -> list[torch.nn.Parameter]:
+        return [weight for weight in self.model.parameters() if weight.requires_grad]
+
+    def recompute_activations(self) -> bool:
+        """Turn on gradient checkpointing, and say whether that changed anything."""
+        network: Any = next(
+            (one for one in self.model.modules() if hasattr(one, "activation_checkpointing_enable")), None
+        )
+        if network is None or not network.supports_gradient_checkpointing or network.is_activation_checkpointing:
+            return False
+        log.info("Recomputing activations, to save memory")
+        network.activation_checkpointing_enable()
+        return True
 
     def after_step(self, step: int) -> None:
         """Called once the optimiser has stepped."""

@@ -6,12 +6,16 @@ from pathlib import Path
 
 import torch
 
-from zoe.models.loading import load_model, save_model
+from zoe.models.loading import load_weights, save_model
 from zoe.records import GroundedExample
-from zoe.training.batching import by_length
+from zoe.store.spec import default_lr
+from zoe.training.batching import by_cost
 from zoe.training.course import Course, Loss, Schedule
 from zoe.training.method import Item, Method
 from zoe.training.workbench import Workbench
+
+# One more micro-batch saves padding, and costs as much as this many tokens.
+_TOKENS_A_BATCH_COSTS = {"cpu": 150, "mps": 1024, "cuda": 2048}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,10 +36,11 @@ class GenerativeCourse(Course[Item]):
             schedule=Schedule(
                 epochs=settings.epochs or 1,
                 batch_size=settings.batch_size,
-                lr=settings.lr,
+                lr=settings.lr or default_lr(settings),
                 seed=settings.seed,
                 checkpoint_seconds=settings.checkpoint_seconds,
             ),
+            bf16=bench.device.precision == "bf16",
             bench=bench,
             method=method,
             examples=bench.run.examples("train"),
@@ -50,7 +55,8 @@ class GenerativeCourse(Course[Item]):
         ]
 
     def micro_batches(self, items: Sequence[Item]) -> list[list[int]]:
-        return by_length([len(item.prompt) for item in items], self.bench.micro_batch_tokens)
+        overhead = _TOKENS_A_BATCH_COSTS[self.bench.device.kind]
+        return by_cost([len(item.prompt) for item in items], self.bench.memory.micro_batch_tokens, overhead)
 
     def loss(self, items: Sequence[Item]) -> Loss:
         return self.method.loss(self.bench.model, items)
@@ -62,7 +68,7 @@ class GenerativeCourse(Course[Item]):
         save_model(self.bench.model, self.bench.tokenizer, folder)
 
     def load_weights(self, folder: Path) -> None:
-        self.model.load_state_dict(load_model(folder, torch.device("cpu")).state_dict())
+        load_weights(self.bench.model, folder)
 
     def after_step(self, step: int) -> None:
         self.method.after_step(step)

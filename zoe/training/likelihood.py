@@ -1,4 +1,4 @@
-"""Negative log-likelihoods of answers, given a batch of prompts that is encoded once."""
+"""Negative log-likelihoods of answers, given a batch of prompts. An encoder reads the prompts only once."""
 
 from collections.abc import Sequence
 
@@ -13,23 +13,36 @@ _IGNORED = -100
 
 class Likelihood:
     def __init__(self, model: PreTrainedModel, prompts: Sequence[list[int]]) -> None:
-        self._model = model
-        input_ids, self._mask = pad_inputs(prompts, model.config.pad_token_id, model.device)
-        self._states = model.get_encoder()(input_ids=input_ids, attention_mask=self._mask).last_hidden_state
+        self._model, self._prompts = model, prompts
+        if model.config.is_encoder_decoder:
+            input_ids, self._mask = pad_inputs(prompts, model.config.pad_token_id, model.device)
+            self._states = model.get_encoder()(input_ids=input_ids, attention_mask=self._mask).last_hidden_state
 
     def nll(self, answers: Sequence[list[int]], rows: Sequence[int] | None = None) -> torch.Tensor:
         """The mean over each answer's tokens, shape (answers,). `rows` says which prompt each one answers."""
+        score = self._decoded if self._model.config.is_encoder_decoder else self._continued
+        logits, wanted = score(answers, list(range(len(answers)) if rows is None else rows))
+        labels = pad(wanted, _IGNORED, logits.device)  # (answers, longest), as the logits are for each token
+        losses = cross_entropy(logits.flatten(0, 1).float(), labels.flatten(), ignore_index=_IGNORED, reduction="none")
+        return losses.view_as(labels).sum(dim=1) / (labels != _IGNORED).sum(dim=1)
+
+    def _decoded(self, answers: Sequence[list[int]], rows: list[int]) -> tuple[torch.Tensor, Sequence[list[int]]]:
         model, config = self._model, self._model.config
-        states, mask = (
-            (self._states, self._mask) if rows is None else (self._states[list(rows)], self._mask[list(rows)])
-        )
         shifted = [[config.decoder_start_token_id, *ids[:-1]] for ids in answers]
-        logits = model(  # (answers, longest, vocabulary)
-            encoder_outputs=(states,),
-            attention_mask=mask,
+        logits = model(
+            encoder_outputs=(self._states[rows],),
+            attention_mask=self._mask[rows],
             decoder_input_ids=pad(shifted, config.pad_token_id, model.device),
             use_cache=False,
         ).logits
-        labels = pad(answers, _IGNORED, model.device)  # (answers, longest)
-        losses = cross_entropy(logits.flatten(0, 1).float(), labels.flatten(), ignore_index=_IGNORED, reduction="none")
-        return losses.view_as(labels).sum(dim=1) / (labels != _IGNORED).sum(dim=1)
+        return logits, answers
+
+    def _continued(self, answers: Sequence[list[int]], rows: list[int]) -> tuple[torch.Tensor, Sequence[list[int]]]:
+        """Lengths say what is prompt and what is padding, since a pad token may be the end token too."""
+        pairs = [(self._prompts[row], answer) for row, answer in zip(rows, answers, strict=True)]
+        shortest = min(len(prompt) for prompt, _ in pairs)
+        # Padding on the right needs no mask: no token looks ahead.
+        input_ids = pad([prompt + answer[:-1] for prompt, answer in pairs], 0, self._model.device)
+        kept = input_ids.shape[1] - shortest + 1
+        logits = self._model(input_ids=input_ids, use_cache=False, logits_to_keep=kept).logits[:, -kept:]
+        return logits, [[_IGNORED] * (len(prompt) - shortest) + answer for prompt, answer in pairs]

@@ -3,18 +3,18 @@
 import logging
 import math
 import time
-from collections import defaultdict
-from collections.abc import Sequence
 from typing import Any
 
 import torch
 
+from zoe import processes
 from zoe.errors import RunError
 from zoe.stats.seeds import derive_seed
 from zoe.store import files
 from zoe.training import checkpoint, stages
 from zoe.training.batching import steps_of_epoch
 from zoe.training.course import Course
+from zoe.training.gradients import Gradients
 
 MAX_GRADIENT_NORM = 1.0
 _SECONDS_BETWEEN_LOSS_FILES = 2
@@ -22,26 +22,13 @@ _SECONDS_BETWEEN_LOSS_FILES = 2
 log = logging.getLogger(__name__)
 
 
-class Objective(torch.nn.Module):
-    """The model and its loss in one `forward`, which is what Accelerate wraps."""
-
-    def __init__(self, course: Course[Any]) -> None:
-        super().__init__()
-        self.model = course.model
-        self.course = course
-
-    def forward(self, items: Sequence[Any]) -> tuple[torch.Tensor, dict[str, torch.Tensor]]:
-        loss = self.course.loss(items)
-        return loss.per_example, loss.terms
-
-
 def train(course: Course[Any]) -> None:
     """Train from the last checkpoint on, and leave the best epoch's weights in the model and the run folder."""
     run, schedule, accelerator = course.run, course.schedule, course.accelerator
     checkpoints = run.scratch / "checkpoints"
 
-    adam = torch.optim.Adam(course.model.parameters(), lr=schedule.lr, fused=accelerator.device.type != "mps")
-    objective, optimizer = accelerator.prepare(Objective(course), adam)
+    weights, gradients = course.trained_weights(), Gradients(course)
+    optimizer = torch.optim.Adam(weights, lr=schedule.lr, fused=accelerator.device.type != "mps")
     cursor = checkpoint.restore(checkpoints, course, optimizer)
     if cursor.losses:
         log.info("Resuming after step %d", len(cursor.losses))
@@ -50,12 +37,12 @@ def train(course: Course[Any]) -> None:
     while cursor.epoch < schedule.epochs:
         items = course.items(cursor.epoch)
         steps = steps_of_epoch(len(items), schedule.batch_size, seed=schedule.seed, epoch=cursor.epoch)
-        objective.train()
+        course.model.train()
         while cursor.step < len(steps):
             course.tracker.report(stages.training(cursor.epoch), cursor.step, len(steps))
             step_seed = derive_seed(schedule.seed, "dropout", cursor.epoch, cursor.step)
-            losses = accumulate_gradients(course, objective, [items[index] for index in steps[cursor.step]], step_seed)
-            norm = accelerator.clip_grad_norm_(objective.parameters(), MAX_GRADIENT_NORM)
+            losses = gradients.accumulate([items[index] for index in steps[cursor.step]], step_seed)
+            norm = torch.nn.utils.clip_grad_norm_(weights, MAX_GRADIENT_NORM)
             if not (math.isfinite(losses["loss"]) and math.isfinite(norm)):
                 raise RunError(
                     f"The loss or its gradient stopped being finite at step {len(cursor.losses) + 1}. "
@@ -72,36 +59,22 @@ def train(course: Course[Any]) -> None:
             if is_due or time.monotonic() - shown_at >= _SECONDS_BETWEEN_LOSS_FILES:
                 run.write_rows("loss", cursor.losses)
                 shown_at = time.monotonic()
-            if is_due:
+            if is_due and processes.is_first():
                 checkpoint.save(checkpoints, cursor, course, optimizer)
                 saved_at = time.monotonic()
 
         _validate(course, cursor)
         cursor.epoch, cursor.step = cursor.epoch + 1, 0
 
+    accelerator.wait_for_everyone()  # for the first to have saved the weights
     if cursor.dev_scores.index(max(cursor.dev_scores)) != cursor.epoch - 1:
         course.load_weights(run.weights)
-
-
-def accumulate_gradients(
-    course: Course[Any], objective: torch.nn.Module, items: Sequence[Any], step_seed: int
-) -> dict[str, float]:
-    """Backpropagate the mean loss of one step's items, and return it with the mean of each term."""
-    values: dict[str, list[float]] = defaultdict(list)
-    for number, batch in enumerate(course.micro_batches(items)):
-        # Seeding each micro-batch gives every method the same dropout on the target term.
-        torch.manual_seed(derive_seed(step_seed, number))
-        per_example, terms = objective([items[index] for index in batch])
-        course.accelerator.backward(per_example.sum() / len(items))
-        for name, term in {"loss": per_example, **terms}.items():
-            values[name] += term.tolist()
-    return {name: sum(term) / len(term) for name, term in values.items()}
 
 
 def _validate(course: Course[Any], cursor: checkpoint.Cursor) -> None:
     score = course.dev_score(stages.validation(cursor.epoch))
     log.info("Epoch %d: dev score %.4f", cursor.epoch + 1, score)
-    if score > max(cursor.dev_scores, default=-math.inf):
+    if score > max(cursor.dev_scores, default=-math.inf) and processes.is_first():
         with files.folder_written_aside(course.run.weights) as aside:
             course.save_weights(aside)
     cursor.dev_scores.append(score)

@@ -48,3 +48,8 @@ class Method:
 
     def restore(self, state: dict[str, torch.Tensor]) -> None:
         """Take back what `state` gave."""
+
+
+class Untuned(Method):
+    def predict(self, examples: Sequence[GroundedExample], *, stage: str) -> list[str]:
+        return self.bench.generate(examples, stage=stage, untuned=True)

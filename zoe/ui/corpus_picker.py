@@ -1,5 +1,7 @@
 """The chosen corpus. It lives in the URL, so a link or a refresh shows the same one."""
 
+from typing import Any
+
 import streamlit as st
 
 from zoe.corpora.catalogue import catalogue
@@ -7,6 +9,7 @@ from zoe.corpora.corpus import Corpus
 from zoe.corpora.imports import import_names
 from zoe.corpora.loading import fingerprint, load_corpus
 from zoe.ui.frame import explained
+from zoe.ui.long_work import once
 from zoe.ui.text import small
 from zoe.wording import corpus_label
 
@@ -23,7 +26,9 @@ def chosen_corpus(*, stop: bool = True) -> Corpus | None:
     )
     with explained(stop=stop):
         reference = typed_reference(str(reference))
-        corpus = _open(reference, fingerprint(reference))
+        corpus = once(
+            _corpus_slot(reference, fingerprint(reference)), "Reading the corpus", lambda: load_corpus(reference)
+        )
         with st.sidebar:
             small(f"Usable records in {corpus_label(corpus.source)}: {sum(corpus.source.splits.values()):,}")
         return corpus
@@ -52,6 +57,6 @@ def demo_buttons(*names: str) -> None:
         st.button(f"Try {name}", key=f"try-{name}", on_click=choose, args=(name,))
 
 
-@st.cache_resource(max_entries=4, show_spinner="Reading the corpus")
-def _open(reference: str, content_fingerprint: str) -> Corpus:
-    return load_corpus(reference)
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _corpus_slot(reference: str, content_fingerprint: str) -> dict[str, Any]:
+    return {}

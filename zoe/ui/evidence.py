@@ -1,6 +1,6 @@
 """The examples behind a clicked bar or cell, and the records that a finding affects."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import plotly.graph_objects as go
@@ -46,19 +46,19 @@ def scope_of(finding: Finding) -> str:
 
 
 def affected_records(finding: Finding) -> None:
-    ids = tables.affected_ids([finding])
-    if not ids:
+    count = sum(len(row["examples"]) for row in finding.tables.get("affected", ()))
+    if not count:
         return
     annotators = tables.by_annotator(finding)
-    with st.expander(f"{len(ids):,} {AUDITS[finding.kind].affected}" + ", by annotator" * bool(annotators)):
+    with st.expander(f"{count:,} {AUDITS[finding.kind].affected}" + ", by annotator" * bool(annotators)):
         table(one_page(annotators, key=f"annotators-{scope_of(finding)}", size=12))
-        export_button("Export their ids", ids, f"affected-{finding.kind}.csv")
+        export_button("Export their ids", lambda: tables.affected_ids([finding]), f"affected-{finding.kind}.csv")
 
 
-def export_button(label: str, rows: Sequence[Row], file_name: str) -> None:
+def export_button(label: str, rows: Callable[[], Sequence[Row]], file_name: str) -> None:
     st.download_button(
         label,
-        lambda: table_bytes(rows, ".csv", for_spreadsheet=True),
+        lambda: table_bytes(rows(), ".csv", for_spreadsheet=True),
         file_name,
         "text/csv",
         key=file_name,

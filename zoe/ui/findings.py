@@ -6,12 +6,12 @@ import streamlit as st
 
 from zoe import api
 from zoe.audits.advice import Advice
-from zoe.corpora.choices import choices_of, guideline_of
+from zoe.audits.cached import audit_key
 from zoe.corpora.corpus import Corpus
 from zoe.finding import Finding
 from zoe.stats.verdicts import comparison_verdict
-from zoe.text.tagging import has_tagger
 from zoe.ui.corpus_picker import demo_buttons
+from zoe.ui.long_work import once
 from zoe.ui.next_steps import go_to, next_steps, step_buttons
 from zoe.ui.text import Tone, callout, notes
 from zoe.wording import corpus_label
@@ -68,10 +68,9 @@ def opening(finding: Finding, corpus: Corpus, demo: str | None = None) -> None:
 
 def cached_audit(corpus: Corpus, kind: str, **options: Any) -> Finding:
     options = {name: value for name, value in options.items() if value}
-    kept = (choices_of(corpus), guideline_of(corpus), has_tagger()) if kind != "position" else ()
-    return _audit(corpus, repr((corpus.name, corpus.digest, corpus.split, kept, options)), kind, options)
+    return once(_finding_slot(audit_key(corpus, kind, options)), "Auditing", lambda: api.audit(corpus, kind, **options))
 
 
-@st.cache_resource(max_entries=40, show_spinner="Auditing")
-def _audit(_corpus: Corpus, key: str, kind: str, _options: dict[str, Any]) -> Finding:
-    return api.audit(_corpus, kind, **_options)
+@st.cache_resource(max_entries=40, show_spinner=False)
+def _finding_slot(key: str) -> dict[str, Any]:
+    return {}

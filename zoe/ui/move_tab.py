@@ -9,6 +9,7 @@ from zoe.corpora.corpus import Corpus
 from zoe.experiments.move_plan import DEFAULT_TEST_SIZE, MovePlan, plan_move
 from zoe.finding import Finding
 from zoe.methods import METHODS
+from zoe.models.device import SUGGESTED_MODELS
 from zoe.perturb.move import at_positions
 from zoe.runs import describe
 from zoe.runs.perturbation_tables import position_table
@@ -27,8 +28,6 @@ from zoe.ui.submissions import link_to
 from zoe.ui.text import notes, table
 from zoe.wording import corpus_label, counts, duration
 
-_MODELS = [f"google/flan-t5-{size}" for size in ("small", "base", "large")]
-
 
 def move_form(corpus: Corpus | Run) -> None:
     """A run stands for its own test set, since its corpus may be a file that is gone."""
@@ -43,15 +42,15 @@ def move_form(corpus: Corpus | Run) -> None:
     with form:
         models = st.multiselect(
             "Models or finished runs",
-            list(dict.fromkeys([*linked, *reversed(runs), *_MODELS])),
-            default=linked or latest or _MODELS[:1],
+            list(dict.fromkeys([*linked, *reversed(runs), *SUGGESTED_MODELS])),
+            default=linked or latest or SUGGESTED_MODELS[:1],
             format_func=lambda name: (
                 f"{method_label(runs[name])} · {describe.title(runs[name])} · {runs[name].about.submission}"
                 if name in runs
                 else name
             ),
             accept_new_options=True,
-            help="Pick some, or type a Hugging Face name or a folder. The verdict is on the last one.",
+            help="Pick some, or type the name or folder of a model or an adapter. The verdict is on the last one.",
             key=f"answerers-{hash((source.digest, *linked)):x}",
         )
         position = "lead"

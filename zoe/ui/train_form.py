@@ -7,13 +7,12 @@ import streamlit as st
 from zoe.corpora.corpus import Corpus
 from zoe.experiments.plan import Plan, plan_training
 from zoe.methods import DEFAULT_METHODS, METHODS
-from zoe.models.device import available_devices, choose_device, default_model
+from zoe.models.device import SUGGESTED_MODELS, Device, available_devices, choose_device, default_model
 from zoe.store.spec import Settings
 from zoe.ui.text import notes, small, table
 from zoe.wording import duration
 
 _DEFAULTS = Settings()
-_MODELS = [f"google/flan-t5-{size}" for size in ("small", "base", "large")]
 _TRAIN_ON = {"biased": "Biased examples (a simulation)", "all": "The data as it is"}
 
 
@@ -36,13 +35,15 @@ def ask_settings(corpus: Corpus) -> tuple[list[str], str, dict[str, Any]]:
     )
     values["model"] = st.selectbox(
         "Model",
-        _MODELS,
-        index=_MODELS.index(default_model(choose_device(st.session_state.get("device", "auto"), devices))),
+        SUGGESTED_MODELS,
+        index=SUGGESTED_MODELS.index(default_model(choose_device(st.session_state.get("device", "auto"), devices))),
         accept_new_options=True,
-        help="Pick one, or type a Hugging Face name or a folder and press Enter.",
+        help="Pick one, or type the Hugging Face name or folder of a model or a LoRA adapter, and press Enter.",
         key="model",
         persist_state="session",
     )
+    about = "Trains a small adapter and leaves the model as it is, in far less memory."
+    values["lora"] = st.toggle("LoRA", help=about, key="lora", persist_state="session")
     values["train_on"] = st.radio(
         "Train on",
         list(_TRAIN_ON),
@@ -65,11 +66,10 @@ def ask_settings(corpus: Corpus) -> tuple[list[str], str, dict[str, Any]]:
             values["alpha"] = _number("α", "alpha", step=0.05, scope=own, help="The weight of ZOE's second term.")
             values["seed"] = _number("Seed", "seed")
             values["history_turns"] = _number("Earlier turns in the prompt", "history_turns")
+            values["lora_rank"] = _number("LoRA rank", "lora_rank", disabled=not values["lora"])
         with right:
             values["lr"] = _number("Learning rate", "lr", step=0.00005, format="%.5f")
-            values["device"] = st.selectbox(
-                "Device", ["auto", *(device.kind for device in devices)], key="device", persist_state="session"
-            )
+            values |= _ask_machine(devices)
             values["max_new_tokens"] = _number("Answer limit (tokens)", "max_new_tokens")
             values["threshold"] = _number(
                 "Alignment threshold",
@@ -80,6 +80,19 @@ def ask_settings(corpus: Corpus) -> tuple[list[str], str, dict[str, Any]]:
             values["split_seed"] = _number("Split seed", "split_seed")
             name = st.text_input("Name", placeholder="the corpus's", key=f"name-{own}", persist_state="session")
     return list(methods), name, {setting: value for setting, value in values.items() if value is not None}
+
+
+def _ask_machine(devices: list[Device]) -> dict[str, Any]:
+    kept: dict[str, Any] = {"persist_state": "session"}
+    names = {"auto": "auto"} | {one.choice: f"{one.choice}: {one.name}, {one.memory_gb:.0f} GB" for one in devices}
+    about = "**auto** is bf16 where the device has it."
+    values = {
+        "device": st.selectbox("Device", list(names), format_func=names.__getitem__, key="device", **kept),
+        "precision": st.selectbox("Precision", ["auto", "fp32", "bf16"], help=about, key="precision", **kept),
+    }
+    if (gpus := sum(device.kind == "cuda" for device in devices)) > 1 and values["device"] == "auto":
+        return values | {"processes": _number("GPUs", "processes", min_value=1, max_value=gpus)}
+    return values
 
 
 def _number(label: str, setting: str, *, step: Any = 1, scope: str = "", **options: Any) -> Any:
@@ -105,16 +118,19 @@ def _plan(_corpus: Corpus, key: tuple[str, ...], methods: list[str], _settings: 
 
 def show_plan(plan: Plan) -> None:
     parts = plan.split.parts()
-    *size_columns, time_column = st.columns([2, 2, 2, 4])
+    *size_columns, time_column, memory_column = st.columns([2, 2, 2, 4, 4])
     for column, (part, examples) in zip(size_columns, parts.items(), strict=True):
         column.metric(part.capitalize(), f"{len(examples):,}")
     time_column.metric("Estimated time", duration(sum(plan.seconds.values())))
+    memory_column.metric("Estimated memory", f"{plan.memory.gb:.1f} GB")
     biased = sum(map(plan.rule.is_biased, plan.split.test))
     times = ", ".join(f"{METHODS[method].label} {duration(seconds)}" for method, seconds in plan.seconds.items())
     notes(
         [
             f"Runs on {plan.device}: roughly {times}, plus the model's first download.",
             f"The test set is {plan.split.rule}: {biased:,} biased and {len(plan.split.test) - biased:,} non-biased.",
+            *["To fit the memory, it recomputes activations, which takes about a third longer."]
+            * plan.memory.recomputes,
             *plan.notes,
         ]
     )

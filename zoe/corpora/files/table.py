@@ -42,8 +42,9 @@ def text_of(cell: Any) -> str:
         return str(cell).lower()
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
+    text = str(cell)
     # JSON can spell half of a surrogate pair, which no tokenizer or file accepts.
-    return re.sub("[\ud800-\udfff]", "\ufffd", str(cell))
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
 def filled(cells: Iterable[str]) -> list[str]:

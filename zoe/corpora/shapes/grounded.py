@@ -8,6 +8,7 @@ from typing import Any
 
 from zoe.corpora.column_names import plain_name
 from zoe.corpora.grounding import Question, ground, ground_in_passages
+from zoe.corpora.parallel import in_parallel
 from zoe.corpora.reading import Hints, Profile, Reading
 from zoe.corpora.shapes.rows import MappedRow, MappedTable, as_list, as_number, as_text, by_dialogue, rows_of, split_at
 from zoe.errors import InputError
@@ -19,7 +20,8 @@ _PASSAGE_KEYS = ("text", "content", "passage", "passage_text", "paragraph_text",
 _GOLD_KEYS = ("is_gold", "isgold", "is_selected", "is_supporting")
 
 Records = Iterator[GroundedExample | Skipped]
-Grounder = Callable[[MappedRow, list[Question], str | None], Records]
+Job = Callable[[], Records]  # splitting and locating, which another process may do
+Grounder = Callable[[MappedRow, list[Question], str | None], Job]
 
 
 def read_documents(tables: Sequence[MappedTable], hints: Hints) -> Reading:
@@ -47,13 +49,13 @@ def _holds_lists(source: MappedTable, role: str) -> bool:
     return 2 * sum(as_list(cell) is not None for cell in cells) > len(cells)
 
 
-def _in_sentences(row: MappedRow, questions: list[Question], dialogue: str | None) -> Records:
-    return ground(row.text("document"), questions, split=row.split, dialogue=dialogue)
+def _in_sentences(row: MappedRow, questions: list[Question], dialogue: str | None) -> Job:
+    return partial(ground, row.text("document"), questions, split=row.split, dialogue=dialogue)
 
 
 def _in_passages(
     role: str, separator: str | None, row: MappedRow, questions: list[Question], dialogue: str | None
-) -> Records:
+) -> Job:
     items = as_list(row.cell(role))
     if items is None:
         items = [
@@ -63,7 +65,7 @@ def _in_passages(
     flags = as_list(row.row.cells.get("passages.is_selected")) or list(map(_is_gold, items))
     if len(questions) == 1 and questions[0].evidence_index is None and 1 in flags:
         questions = [replace(questions[0], evidence_index=flags.index(1))]
-    return ground_in_passages(list(map(_passage_text, items)), questions, split=row.split, dialogue=dialogue)
+    return partial(ground_in_passages, list(map(_passage_text, items)), questions, split=row.split, dialogue=dialogue)
 
 
 def _reading(tables: Sequence[MappedTable], role: str, unit: str, grounder: Grounder) -> Reading:
@@ -72,22 +74,22 @@ def _reading(tables: Sequence[MappedTable], role: str, unit: str, grounder: Grou
     # Passages that are retrieved afresh for each turn have no position relative to the turn before.
     over_rows = "dialogue" in first.columns and not in_one_row and unit == "sentence"
 
-    def records() -> Records:
+    def jobs() -> Iterator[Job]:
         if over_rows:
             for name, rows in by_dialogue(rows_of(tables)):
                 for _, same in groupby(rows, key=lambda row: row.text(role)):
                     turns = list(same)
-                    yield from grounder(turns[0], [question_in(row) for row in turns], name)
+                    yield grounder(turns[0], [question_in(row) for row in turns], name)
             return
         for row in rows_of(tables):
             if in_one_row:
                 name = row.name("dialogue") or row.id
-                yield from grounder(row, _questions_in(row, name), name)
+                yield grounder(row, _questions_in(row, name), name)
             else:
-                yield from grounder(row, [question_in(row)], None)
+                yield grounder(row, [question_in(row)], None)
 
     task = "cqa" if "question" in first.columns else "summarization"
-    return Reading(records, Profile("grounded", task, unit, has_dialogues=in_one_row or over_rows))
+    return Reading(lambda: in_parallel(jobs()), Profile("grounded", task, unit, has_dialogues=in_one_row or over_rows))
 
 
 def question_in(row: MappedRow) -> Question:

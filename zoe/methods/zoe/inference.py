@@ -16,5 +16,5 @@ class Response:
 
 def collect_responses(bench: Workbench, examples: Sequence[GroundedExample]) -> list[Response]:
     """Instruction-only prompting: one response to each example's own prompt."""
-    texts = bench.generate(examples, stage=stages.RESPONSES)
+    texts = bench.generate(examples, stage=stages.RESPONSES, untuned=True)
     return [Response(example, text) for example, text in zip(examples, texts, strict=True)]

@@ -1,0 +1,98 @@
+"""The same work through ZOE's own loop and generation."""
+
+import time
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import torch
+from torch.profiler import ProfilerActivity, profile
+
+from benchmarks.speed.measure import timed
+from zoe.experiments.train import set_up
+from zoe.methods.zoe.method import Zoe
+from zoe.store import files
+from zoe.store.run import Run
+from zoe.training import loop, stages
+from zoe.training.generative import GenerativeCourse
+from zoe.training.gradients import Gradients
+from zoe.training.method import Method
+
+
+class _Finished(Exception):
+    """Stops the loop after its last step, before it validates and saves."""
+
+
+def training(data_file: str, name: str, precision: str) -> list[float]:
+    """The seconds of each step but the first."""
+    data, ends = files.read_json(Path(data_file)), []
+
+    def after_step(step: int) -> None:
+        ends.append(time.perf_counter())
+        if step == len(data["steps"]):
+            raise _Finished
+
+    course = replace(_course(data, name), bf16=precision == "bf16")
+    with (
+        patch.object(loop, "steps_of_epoch", return_value=data["steps"]),
+        patch.object(course.method, "after_step", after_step),
+    ):
+        try:
+            loop.train(course)
+        except _Finished:
+            return [end - start for start, end in pairwise(ends)]
+    raise AssertionError("The loop ended early.")
+
+
+def step_profile(data_file: str) -> dict[str, Any]:
+    """Where the time of one step's forward and backward passes goes, and its matrix products' operations."""
+    data = files.read_json(Path(data_file))
+    course = _course(data, "ft")
+    items, gradients = course.items(0), Gradients(course)
+    course.model.train()
+    for step in data["steps"][:2]:
+        with profile(activities=[ProfilerActivity.CPU], with_flops=True) as profiled:
+            gradients.accumulate([items[index] for index in step], 0)
+    events = profiled.key_averages()
+    seconds = Counter({event.key: event.self_cpu_time_total / 1e6 for event in events})
+    return {
+        "seconds": dict(seconds.most_common(12)),
+        "total": seconds.total(),
+        "gflop": sum(one.flops for one in events) / 1e9,
+    }
+
+
+def generation(data_file: str) -> list[tuple[float, list[str]]]:
+    """Each round converts the model afresh, as each stage of a run does."""
+    data = files.read_json(Path(data_file))
+    bench = set_up(run := Run(Path(data["run"])))
+    test, results = run.examples("test"), []
+    for own in data["rounds"]:
+        results.append(timed(lambda chosen: bench.generate(chosen, stage=stages.TESTING), [test[one] for one in own]))
+        next(run.scratch.glob("*.json")).unlink()
+    return results
+
+
+def matrix_limit() -> float:
+    """GFLOP a second on a large product."""
+    matrix = torch.randn(2048, 2048)
+    return 2 * 2048**3 / min(timed(torch.mm, matrix, matrix)[0] for _ in range(10)) / 1e9
+
+
+def _course(data: dict[str, Any], name: str) -> GenerativeCourse:
+    bench = set_up(run := Run(Path(data["run"])))
+    method = Zoe(bench) if name == "zoe" else Method(bench)
+    if isinstance(method, Zoe):
+        pairs = zip(run.examples("train"), data["train"], strict=True)
+        method.aligned_responses = {example.id: [row["response"]] for example, row in pairs if row["response"]}
+    return GenerativeCourse.of(bench, method)
+
+
+def responses(folder: str) -> list[list[int] | None]:
+    """The untuned model's kept response to each training example."""
+    method = Zoe(set_up(run := Run(Path(folder))))
+    method.prepare(run.examples("train"))
+    return [next(iter(method.aligned_responses[example.id]), None) for example in run.examples("train")]

@@ -1,0 +1,48 @@
+"""A rough size for a run's peak memory, and how much goes through the model at once to keep under it."""
+
+from dataclasses import dataclass
+
+from zoe.models.device import Device
+from zoe.models.files import ModelShape
+from zoe.store.spec import Settings
+
+_GB = 2**30
+_RUNTIME_GB = 1.0  # the libraries, or a GPU's context
+_USABLE_SHARE = 0.9  # the rest is lost between allocations
+
+
+@dataclass(frozen=True)
+class MemoryPlan:
+    gb: float  # on each device
+    micro_batch_tokens: int
+    recomputes: bool  # gradient checkpointing
+
+
+def plan_memory(shape: ModelShape, settings: Settings, device: Device, longest: int, *, trains: bool) -> MemoryPlan:
+    """The fastest plan that fits or, if none does, the smallest."""
+    sizes = (8192, 4096, 2048, 1024) if device.kind == "cuda" else (2048, 1024)
+    plans = [
+        MemoryPlan(_peak_gb(shape, settings, device, longest, tokens, trains, recomputes), tokens, recomputes)
+        for recomputes in (False, True)
+        for tokens in sizes
+    ]
+    return next((plan for plan in plans if plan.gb <= _USABLE_SHARE * device.memory_gb), plans[-1])
+
+
+def _peak_gb(
+    shape: ModelShape, settings: Settings, device: Device, longest: int, tokens: int, trains: bool, recomputes: bool
+) -> float:
+    size = 2 if device.precision == "bf16" else 4
+    weights = shape.parameters * (4 + 2 * (size == 2))  # autocast keeps a copy
+    tokens = max(longest, min(tokens, settings.batch_size * longest))
+    # For each token in each layer: what the backward pass needs. T5's attention keeps its scores, with their mask.
+    scores = 0 if shape.is_decoder_only else shape.heads * longest * (4 + size + 1)
+    layer = shape.width * (18 + 7 * size) + shape.feed_forward * (4 * size + 1) + scores
+    if not trains:
+        return _RUNTIME_GB + (weights + 2 * tokens * layer) / _GB
+    stacks = 1 if shape.is_decoder_only else 2.3
+    adapter = int(stacks * shape.layers * settings.lora_rank * (11 * shape.width + 3 * shape.feed_forward))
+    learning = 12 * (adapter if settings.lora else shape.parameters)  # the gradient, and Adam's two moments
+    kept = (2 * layer + 4 * shape.layers * shape.width) if recomputes else (shape.layers + 1) * layer
+    logits = 12 * shape.vocabulary * settings.max_new_tokens * max(1, tokens // longest)
+    return _RUNTIME_GB + (weights + learning + tokens * kept + logits) / _GB
