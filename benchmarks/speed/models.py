@@ -11,7 +11,7 @@ from zoe.models.device import available_devices
 from zoe.models.prompts import Encoder
 from zoe.store import files
 from zoe.store.run import Run
-from zoe.store.spec import Settings
+from zoe.store.spec import parse_settings
 
 MODEL, BATCH = "google/flan-t5-small", 8
 _FIXED: dict[str, Any] = {"model": MODEL, "device": "cpu", "precision": "fp32", "epochs": 1, "threshold": 0.2}
@@ -82,7 +82,7 @@ def comparison(scratch: Path, rounds: int) -> list[Row]:
 def _prepared(scratch: Path, **sizes: Any) -> tuple[Plan, dict[str, Any]]:
     """A run's folder for our side, and the same token ids for the other."""
     plan = plan_training(
-        zoe.load("canard"), ["zoe"], Settings(**_FIXED | {"dev_size": BATCH, "test_size": BATCH} | sizes)
+        zoe.load("canard"), ["zoe"], parse_settings(_FIXED | {"dev_size": BATCH, "test_size": BATCH} | sizes)
     )
     run = Run.create(scratch / "run", plan.spec("zoe", name="speed", submission="speed"), plan.split.parts())
     encoder = Encoder.of(MODEL, plan.settings)
