@@ -1,14 +1,17 @@
 """Keep finished runs' scores in `benchmarks/results/NAME.json`, without any text of the corpus.
 
-Run it as `.venv/bin/python benchmarks/record.py NAME RUN RUN...`. The first run is the baseline.
+Run it as `.venv/bin/python benchmarks/record.py NAME RUN RUN...`. Of training runs, the first is the baseline.
 """
 
 import argparse
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
 from zoe.finding import Row
 from zoe.runs.comparison import compare_runs
+from zoe.runs.describe import summary
+from zoe.runs.findings import joint_finding
 from zoe.runs.scores import score_run
 from zoe.store import files
 from zoe.store.library import find_run
@@ -29,12 +32,7 @@ def scores_of(run: Run) -> Row:
     }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("name")
-    parser.add_argument("runs", nargs="+")
-    arguments = parser.parse_args()
-    runs = [find_run(reference) for reference in arguments.runs]
+def training_scores(runs: Sequence[Run]) -> Row:
     comparisons = [
         {
             "run": finding.settings["run"],
@@ -44,8 +42,29 @@ def main() -> None:
         }
         for finding in compare_runs(runs)
     ]
-    target = Path(__file__).parent / "results" / f"{arguments.name}.json"
-    files.write_json(target, {"runs": [scores_of(run) for run in runs], "comparisons": comparisons})
+    return {"runs": [scores_of(run) for run in runs], "comparisons": comparisons}
+
+
+def perturbation_scores(runs: Sequence[Run]) -> Row:
+    finding = joint_finding(runs).to_dict()
+    finding["tables"].pop("confusion", None)
+    for row in finding["tables"]["drops"]:
+        row.pop("examples", None)
+    about = [
+        {"settings": summary(run)["settings"], "environment": run.note("environment"), "epochs": run.rows("epochs")}
+        for run in runs
+    ]
+    return {"finding": finding, "runs": about}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("name")
+    parser.add_argument("runs", nargs="+")
+    arguments = parser.parse_args()
+    runs = [find_run(reference) for reference in arguments.runs]
+    scores = training_scores if runs[0].about.kind == "train" else perturbation_scores
+    files.write_json(Path(__file__).parent / "results" / f"{arguments.name}.json", scores(runs))
 
 
 if __name__ == "__main__":
