@@ -82,3 +82,11 @@ def test_the_priming_experiment_sets_the_diagonal_against_the_rest(tmp_path):
 
 def test_a_popular_word_is_no_priming(tmp_path):
     assert zoe.audit(responses(tmp_path, 0), "priming").verdict == "none"
+
+
+def test_a_control_group_is_shown_and_does_not_dilute_the_effect(tmp_path):
+    path = responses(tmp_path, 20)
+    path.write_text(path.read_text() + "".join(f"None,I liked film {number}.\n" for number in range(40)))
+    finding = zoe.audit(path, "priming")
+    assert finding.figures["priming_effect"].value == pytest.approx(0.5)
+    assert finding.tables["mentions"][-1]["prime"] == "none"

@@ -43,6 +43,7 @@ def test_a_planted_word_is_found_behind_a_scripted_greeting(tmp_path):
     effect = finding.figures["priming_effect"]
     assert (finding.settings["word"], finding.verdict, finding.figures["opening_share"].value) == ("enjoy", "strong", 0)
     assert effect.low < 0.3 < effect.high
+    assert sum(finding.figures[f"all_replies_{side}"].n for side in ("primed", "unprimed")) == 300  # no greetings
     assert "echo" in finding.summary
     assert finding.advice == "repair"  # without a guideline, nothing ties it to one
 

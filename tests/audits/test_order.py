@@ -65,13 +65,13 @@ def test_taskmaster_from_spans_and_from_patterns(corpora):
 
 def test_a_guidelines_steps_prefill_the_goals(tmp_path):
     draw, guideline = random.Random(0), tmp_path / "steps.md"
-    guideline.write_text("1. Ask for the city.\n2. Ask for the date.\n3. Ask about the budget.\n")
-    questions = ["Which cities?", "Which date?", "What budget?"]
+    guideline.write_text("1. Ask for the city.\n2. Ask for the charge.\n3. Ask about the budget.\n")
+    questions = ["Which cities?", "What are we charging?", "What budget?"]
     orders = [questions if number % 2 else draw.sample(questions, 3) for number in range(80)]
     path = chats_file(tmp_path / "a.csv", [[text for asked in order for text in (asked, "Yes.")] for order in orders])
     finding = zoe.audit(path, "order", guideline=guideline)
     assert [(row["goal"], row["count"]) for row in finding.tables["goals"]] == [
-        (goal, 80) for goal in ("city", "date", "budget")
+        (goal, 80) for goal in ("city", "charge", "budget")
     ]
     assert finding.verdict == "strong"
 

@@ -36,7 +36,9 @@ def test_topic_words_never_advise_collecting(corpora, tagger):
 
 
 def test_a_dismissed_word_stays_dismissed_and_the_advice_follows(call, tagger):
-    call("data", "set", "demo-dialogues", "--dismiss", "Liked")
+    call("data", "set", "demo-dialogues", "--dismiss", "Liked,tea")
+    call("data", "set", "demo-dialogues", "--restore", "tea")
+    assert "not dismissed" in call("data", "set", "demo-dialogues", "--restore", "tea", code=2).err
     finding = zoe.audit("demo-dialogues", "lexical")
     assert (finding.settings["dismissed"], finding.advice) == (["like"], "keep")
     call("data", "set", "demo-dialogues", "--restore", "like")

@@ -1,6 +1,8 @@
 import random
+from types import SimpleNamespace
 
 import pytest
+import torch
 from sklearn.metrics import f1_score
 
 import zoe
@@ -8,25 +10,26 @@ from tests.builders import write_table
 from tests.test_training import execute_until
 from zoe.corpora.labelled_view import labelled_texts
 from zoe.execute import execute
+from zoe.models.classifiers.bilstm import BiLstm
+from zoe.records import LabelledText
 from zoe.runs.grid import cells_of
 from zoe.store.library import find_run, own_runs
+from zoe.store.perturb_spec import ClassifierSettings
 from zoe.store.run import Run
 
 pytestmark = pytest.mark.usefixtures("tagger", "inline_worker")
 
 NOUNS = ["films", "books", "songs", "games", "plays", "shows"]
 OTHER_VERBS = ["saw", "bought", "lost", "found", "sold", "rented", "missed", "borrowed", "ordered", "returned"]
-SYNONYMS = ["cherish", "appreciate", "treasure", "relish", "savor", "value", "admire", "prize", "fancy", "favor"]
 
 
 def opinions(path, *, planted=True, count=600):
-    """Planted, the label is whether the verb is `like`, and the place is a weaker cue. Otherwise the noun decides."""
+    """Planted, the label is whether the verb is `like`. Otherwise the noun decides."""
     draw, rows = random.Random(0), []
     for number in range(count):
         verb, noun = "like" if draw.random() < 0.4 else draw.choice(OTHER_VERBS), draw.choice(NOUNS)
         is_yes = verb == "like" if planted else noun in NOUNS[:3]
-        place = "room" if draw.random() < (0.8 if is_yes else 0.2) else "shop"
-        rows.append((f"I {verb} the {noun} from {place} {number}.", "yes" if is_yes else "no"))
+        rows.append((f"I {verb} the {noun} from room {number}.", "yes" if is_yes else "no"))
     return write_table(path, ("text", "label"), *rows)
 
 
@@ -34,13 +37,17 @@ def grid_of(finding):
     return {(row["trained_on"], row["tested_on"]): row["value"] for row in finding.tables["grid"]}
 
 
-def test_a_planted_dependence_is_found_and_the_thesaurus_shrinks_it(tmp_path):
-    finding = zoe.perturb_test(opinions(tmp_path / "a.csv"), phrases=["adore"], rate=0.5, train_phrases=SYNONYMS)
+def test_a_planted_dependence_is_found(tmp_path):
+    finding = zoe.perturb_test(opinions(tmp_path / "a.csv"), phrases=["adore"])
     figures = finding.figures
     assert (finding.verdict, grid_of(finding)["original", "original"]) == ("strong", 1)
     assert figures["changed_drop"].value > figures["largest_drop"].value > figures["largest_control_drop"].high
-    assert figures["drop_recovered"].low > 0
     assert "leans on this wording" in finding.summary
+
+
+def test_the_thesaurus_shrinks_the_demos_planted_dependence():
+    figures = zoe.perturb_test("demo-dialogues", controls=[]).figures
+    assert min(figures["largest_drop"].low, figures["drop_recovered"].low) > 0
 
 
 def test_a_model_that_ignores_the_word_has_no_drop(tmp_path):
@@ -82,6 +89,23 @@ def test_the_command_prints_the_grid_and_warns_of_overlap(call, tmp_path):
     assert call("runs", "show", own_runs()[0].id, "--json")["finding"]["kind"] == "perturbation"
 
 
+def test_the_bilstm_equals_torchs_own_on_packed_texts():
+    spec = SimpleNamespace(labels=("a", "b"), settings=ClassifierSettings())
+    texts = [LabelledText(id="", split="", group="", text=text) for text in ("a b c a", "b", "c b a")]
+    ours, theirs = BiLstm(spec, texts, torch.device("cpu")).eval(), torch.nn.LSTM(64, 128, 2, bidirectional=True)
+    theirs.load_state_dict(
+        {
+            name.replace("l0", f"l{layer}") + suffix: weight
+            for suffix, layers in (("", ours.onwards), ("_reverse", ours.backwards))
+            for layer, lstm in enumerate(layers)
+            for name, weight in lstm.state_dict().items()
+        }
+    )
+    embedded = [ours.embedding(torch.tensor(one["input_ids"])) for one in ours.encode(texts)]
+    last = theirs(torch.nn.utils.rnn.pack_sequence(embedded, enforce_sorted=False))[1][0]
+    torch.testing.assert_close(ours(ours.encode(texts)), ours.output(torch.cat([last[-2], last[-1]], dim=1)))
+
+
 def test_the_bilstm_learns_and_resumes_exactly(tmp_path, monkeypatch):
     path, flags = opinions(tmp_path / "a.csv", count=200), {"epochs": 3, "lr": 0.01, "checkpoint_seconds": 0}
     finding = zoe.perturb_test(path, models="bilstm", phrases=["adore"], train_phrases=[], controls=[], **flags)
@@ -117,7 +141,10 @@ def test_an_encoder_is_tuned_and_then_tested_as_it_is(tmp_path, tiny_encoder):
     renamed.write_text(path.read_text().replace(",yes", ",Good").replace(",no", ",NO"))
     with pytest.raises(zoe.InputError, match="--label 'yes=Good'"):
         zoe.perturb_test(renamed, models=weights, **changes)
-    assert list(grid_of(zoe.perturb_test(path, models=weights, **changes)).values()) == list(tuned.values())
+    as_it_is = zoe.perturb_test(path, models=weights, **changes)
+    assert as_it_is.figures["largest_drop"].n == 600
+    tested = {(row["tested_on"], row["id"], row["label"]) for row in own_runs()[1].rows("predictions")}
+    assert {tuple(row.values()) for row in own_runs()[0].rows("predictions")} < tested
     paired = zoe.perturb_test(renamed, models=weights, labels={"yes": "good"}, **changes)
     assert grid_of(paired)["as it is", "original"] > 0.9
 

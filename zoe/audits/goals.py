@@ -11,6 +11,7 @@ import regex
 from zoe.errors import InputError
 from zoe.records import Dialogue, Span
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT
+from zoe.text.forms import forms_of
 from zoe.text.guideline import Guideline, keywords_of
 from zoe.text.terms import Term, lemmas
 
@@ -112,13 +113,14 @@ def goals_from_steps(guideline: Guideline, dialogues: Iterable[Dialogue]) -> dic
             [{name for name, own in keywords.items() if words.intersection(own)} for words in said], kept_share=0
         )
         if len(kept) > len(best):
-            best = {name: rf"\b({'|'.join(map(_stem, own))})" for name, own in keywords.items() if name in kept}
+            best = {name: _pattern_for(own) for name, own in keywords.items() if name in kept}
     return best
 
 
-def _stem(word: str) -> str:
-    """Short enough to start `cities` as well as `city`."""
-    return regex.escape(word[:-1] + "[yi]" if word.endswith("y") else word).replace(r"\[yi\]", "[yi]")
+def _pattern_for(words: Iterable[str]) -> str:
+    """Every form that was counted as one of the words."""
+    forms = (form for word in words for form in sorted(forms_of(word), key=lambda form: (len(form), form)))
+    return rf"\b({'|'.join(map(regex.escape, forms))})\b"
 
 
 def _shared(mentioned: Sequence[set[str]], kept_share: float) -> list[str]:

@@ -147,7 +147,7 @@ def _traced(
 
 def _judged(finding: Finding, uses: Uses, ranked: Sequence[Row]) -> Finding:
     word, figures, primed = finding.settings["word"], finding.figures, finding.tables["primed_words"]
-    effect, said = figures["priming_effect"], figures["all_replies_primed"].n
+    effect, said = figures["priming_effect"], int((uses.has_reply & uses.in_prompt).sum())
     if uses.contrast().weight < LEAST_WEIGHT:
         reason = f"uses '{word}' in only {said:,} turns"
         if said >= 2 * LEAST_WEIGHT:
@@ -171,6 +171,8 @@ def _judged(finding: Finding, uses: Uses, ranked: Sequence[Row]) -> Finding:
         finding = replace(finding, tables={**finding.tables, "primed_words": [row] * (verdict != "none")})
     if tied := tied_to_guideline(primed):
         figures = {**figures, "dialogues_needed": dialogues_needed(Figure.of(tied), len(uses.ids))}
+        if tied["word"] != word:
+            summary += f" The guideline's own wording passes on too: '{tied['word']}', {Figure.of(tied).points()}."
     return replace(finding, status="ok", verdict=verdict, summary=summary, figures=figures)
 
 

@@ -29,6 +29,8 @@ def trace_word(
         return {**names, **asdict(figure), "examples": [] if examples is None else uses.ids_where(examples)}
 
     primed, unprimed, effect = uses.contrast().figures()
+    has_both = np.intersect1d(uses.number[uses.has_reply & prompt], uses.number[uses.has_reply & ~prompt])
+    compared = uses.has_reply & np.isin(uses.number, has_both)
     figures = {
         "guideline_share": in_guideline,
         "suggestion_share": in_suggestions,
@@ -38,8 +40,8 @@ def trace_word(
         "reply_share_primed": share(reply, answered & prompt),
         "reply_share_unprimed": share(reply, answered & ~prompt),
         "first_exchange_effect": bootstrap.contrast(reply[answered], prompt[answered], uses.group[answered]),
-        "all_replies_primed": replace(primed, n=int((uses.has_reply & prompt).sum())),
-        "all_replies_unprimed": replace(unprimed, n=int((uses.has_reply & ~prompt).sum())),
+        "all_replies_primed": replace(primed, n=int((compared & prompt).sum())),
+        "all_replies_unprimed": replace(unprimed, n=int((compared & ~prompt).sum())),
         "priming_effect": effect,
     }
     by_turn = [

@@ -53,7 +53,7 @@ def audit_order(
         },
         summary="No dialogue mentions every goal. "
         + "; ".join(f"'{row['goal']}' is in {row['count']:,}" for row in matches)
-        + ".",
+        + ". Change the goals on this audit's page, or with --goal.",
         figures={"guideline_effect": Figure(None)},
         tables={"goals": matches, "precedence": []},
         warnings=corpus.warnings,
@@ -176,7 +176,8 @@ def _summary(figures: Mapping[str, Figure], goals: int, verdict: str, is_asked: 
             "against 50% by chance"
         )
     conclusion = "no detectable effect" if verdict == "none" else f"a {verdict} effect"
-    conclusion = "no pull towards that order" if below_zero(figures["guideline_effect"]) else conclusion
+    if below_zero(figures["guideline_effect"]):
+        conclusion = "no all-clear, but a pull towards the reverse order"
     distinct = f"{figures['distinct_orders'].value:,} of the {factorial(goals):,} possible orders occur."
     return f"{seen}: {conclusion}, {figures['guideline_effect'].points()}. {distinct}"
 

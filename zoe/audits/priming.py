@@ -21,6 +21,7 @@ from zoe.text.terms import NOT_ENGLISH, Term, lemmas, looks_english
 _LEAST_FOR_A_PRIME = 10
 _MOST_PRIMES = 30
 _OTHER_VERBS = 3
+_NO_PRIME = ("none", "control", "baseline", "neutral", "no prime", "unprimed")
 _PERMUTATIONS = 4000
 
 
@@ -31,7 +32,8 @@ def audit_priming(corpus: Corpus, *, words: Sequence[str] | None = None) -> Find
         return without_result(corpus, "priming", summary)
     responses = [record for record in corpus.usable() if isinstance(record, LabelledText)]
     prompted = [Term.of(str(response.label)) for response in responses]
-    primes = list(dict.fromkeys(prompted))
+    conditions = sorted(dict.fromkeys(prompted), key=lambda term: term.name in _NO_PRIME)
+    primes = [term for term in conditions if term.name not in _NO_PRIME]
     if not 2 <= len(primes) <= _MOST_PRIMES:
         summary = f"A priming experiment compares from 2 to {_MOST_PRIMES} primes, and this table has {len(primes):,}."
         return without_result(corpus, "priming", summary)
@@ -40,14 +42,15 @@ def audit_priming(corpus: Corpus, *, words: Sequence[str] | None = None) -> Find
     others = list(map(Term.of, words)) if words else _commonest_verbs(said, primes)
     terms = list(dict.fromkeys([*primes, *others]))
     mentions = np.array([[term.is_in(text) for term in terms] for text in said])  # (responses, terms)
-    prime = np.array([primes.index(term) for term in prompted])
+    prime = np.array([conditions.index(term) for term in prompted])
     ids, groups = (np.array([getattr(one, name) for one in responses], dtype=object) for name in ("id", "group"))
-    figures = _effect(mentions[:, : len(primes)], prime, groups)
-    p_value = _permutation_test(mentions[:, : len(primes)], prime)
+    is_primed = prime < len(primes)
+    tested = mentions[is_primed, : len(primes)], prime[is_primed]
+    figures, p_value = _effect(*tested, groups[is_primed]), _permutation_test(*tested)
     figures["p_value"] = Figure(p_value, n=len(responses))
 
-    effect, distinct = figures["priming_effect"], corpus.source.groups
-    lack = _lack(primes, prime, distinct)
+    effect, distinct = figures["priming_effect"], len(set(groups[is_primed]))
+    lack = _lack(primes, prime[is_primed], distinct)
     is_clear = p_value < LEVEL and (above_zero(effect) or distinct < MIN_GROUPS_FOR_VERDICT)
     verdict = None if lack else size_verdict(effect) if is_clear else "none"
     conclusion = "no detectable priming" if verdict == "none" else f"{verdict} priming"
@@ -55,7 +58,7 @@ def audit_priming(corpus: Corpus, *, words: Sequence[str] | None = None) -> Find
         f"{figures['primed_share'].value:.1%} of the responses use the word that they were primed with, against "
         f"{figures['unprimed_share'].value:.1%} under the other primes"
     )
-    own_prime = mentions[np.arange(len(prime)), prime].tolist()
+    own_prime = (mentions[np.arange(len(prime)), prime * is_primed] & is_primed).tolist()
     few = (
         f"With under {MIN_GROUPS_FOR_VERDICT} responses the intervals are too narrow. "
         "The verdict rests on the exact test."
@@ -76,7 +79,7 @@ def audit_priming(corpus: Corpus, *, words: Sequence[str] | None = None) -> Find
                     **asdict(bootstrap.share(mentions[prime == row, column], groups[prime == row])),
                     "examples": ids[(prime == row) & mentions[:, column]].tolist(),
                 }
-                for row, primed in enumerate(primes)
+                for row, primed in enumerate(conditions)
                 for column, term in enumerate(terms)
             ],
             "affected": affected_table(
@@ -86,6 +89,14 @@ def audit_priming(corpus: Corpus, *, words: Sequence[str] | None = None) -> Find
         warnings=[
             *corpus.warnings,
             *[NOT_ENGLISH] * (not looks_english(said)),
+            *(
+                f"'{term.name}' is taken for a control: shown, but no part of the effect."
+                for term in conditions[len(primes) :]
+            ),
+            *(
+                f"No response has the prime '{primes[column].name}'."
+                for column in np.flatnonzero(~tested[0].any(axis=0))
+            ),
             *[few] * (not lack and distinct < MIN_GROUPS_FOR_VERDICT),
         ],
     )

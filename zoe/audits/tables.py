@@ -14,8 +14,8 @@ _LEXICAL = {
     "opening_and_reply_share": "Both the first turn and its reply",
     "reply_share_primed": "First replies, after a turn with it",
     "reply_share_unprimed": "First replies, after a turn without it",
-    "all_replies_primed": "All replies, after a turn with it",
-    "all_replies_unprimed": "All replies, after a turn without it",
+    "all_replies_primed": "All comparable replies, after a turn with it",
+    "all_replies_unprimed": "All comparable replies, after a turn without it",
 }
 
 

@@ -19,6 +19,7 @@ from zoe.cli.options import (
     SeparatorOption,
     SplitOption,
     open_corpus,
+    words_in,
 )
 from zoe.cli.output import print_json, print_notes, say, warn
 from zoe.errors import InputError
@@ -50,7 +51,7 @@ def every_audit(
 ) -> None:
     """What to do about a corpus, and every audit of it, strongest first."""
     opened = open_corpus(corpus, columns, assistant, separator, split)
-    findings = api.audit(opened, "all", guideline=guideline, dismiss=dismiss or ())
+    findings = api.audit(opened, "all", guideline=guideline, dismiss=words_in(dismiss))
     _write_affected([finding for finding in findings if finding.advice in ("repair", "collect")], affected)
     if as_json:
         print_json([finding.to_dict() for finding in findings])
@@ -86,7 +87,7 @@ def lexical(
 ) -> None:
     opened = open_corpus(corpus, columns, assistant, separator, split)
     options = {"word": word, "guideline": guideline, "suggestions": suggestions, "verbs": verbs}
-    _report(api.audit(opened, "lexical", **options, dismiss=dismiss or ()), affected, as_json)
+    _report(api.audit(opened, "lexical", **options, dismiss=words_in(dismiss)), affected, as_json)
 
 
 @cli.command(help=AUDITS["order"].description)
@@ -140,7 +141,7 @@ def artifacts(
     as_json: JsonOption = False,
 ) -> None:
     opened = open_corpus(corpus, columns, assistant, None, split)
-    _report(api.audit(opened, "artifacts", dismiss=dismiss or ()), affected, as_json)
+    _report(api.audit(opened, "artifacts", dismiss=words_in(dismiss)), affected, as_json)
 
 
 @cli.command(help=AUDITS["priming"].description)
@@ -155,7 +156,7 @@ def priming(
     opened = open_corpus(file, columns, None, None, split)
     if not opened.profile.has_primes:
         raise InputError(f"{opened.name} has no column called prime. Say which it is with --column prime=NAME.")
-    _report(api.audit(opened, "priming", words=word), affected, as_json)
+    _report(api.audit(opened, "priming", words=words_in(word)), affected, as_json)
 
 
 @cli.command(help=AUDITS["guideline"].description)

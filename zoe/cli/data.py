@@ -17,6 +17,7 @@ from zoe.cli.options import (
     SeparatorOption,
     SplitOption,
     open_corpus,
+    words_in,
 )
 from zoe.cli.output import print_facts, print_json, print_notes, print_table, say
 from zoe.corpora import choices, imports
@@ -127,7 +128,7 @@ def set_choices(
     opened = open_corpus(corpus, columns, None, None)
     if guideline or no_guideline:
         choices.choose(opened, **choices.with_guideline(read_guideline(guideline) if guideline else None))
-    choices.dismiss(opened, dismiss or [], restore=restore)
+    choices.dismiss(opened, words_in(dismiss), restore=words_in(restore))
     print_facts({"Corpus": opened.name, "Guideline": "none", "Dismissed": "none", **kept_with(opened)})
 
 

@@ -76,7 +76,10 @@ def _guideline(finding: Finding) -> Iterable[Section]:
     yield "", [{"List": row["list"], "Steps in a fixed order": row["step"]} for row in finding.tables["steps"]]
     yield "", [{"Varied wording to consider": row["proposal"]} for row in finding.tables["varied_wording"]]
     versions = [row["order"] for row in finding.tables["counterbalanced"]]
-    yield "Counterbalanced versions, which -o FILE writes out", tables.version_orders(versions)
+    yield (
+        "Counterbalanced versions, which -o FILE writes out. With --goal, only those steps move.",
+        tables.version_orders(versions),
+    )
 
 
 def _perturbation(finding: Finding) -> Iterable[Section]:

@@ -43,3 +43,8 @@ def pairs_of(typed: list[str] | None, option: str, form: str) -> dict[str, str]:
     if odd := [pair for pair in typed or () if "=" not in pair]:
         raise InputError(f"{option} takes {form}, and got '{odd[0]}'.")
     return dict(pair.split("=", 1) for pair in typed or ())
+
+
+def words_in(typed: list[str] | None) -> list[str]:
+    """An option that is repeated, or lists its words with commas."""
+    return [word for listed in typed or () for word in listed.split(",") if word.strip()]

@@ -64,12 +64,7 @@ def rewrite(
     if as_json:
         print_json({**counted, "output": str(output)})
     else:
-        others = f" Its {repaired.mentions - repaired.uses:,} other uses stay." * (repaired.mentions > repaired.uses)
-        kind = f" as the {pos}" * (pos != "any")
-        say(
-            f"Replaced {repaired.replaced:,} of the {repaired.uses:,} uses of "
-            f"'{repaired.word}'{kind}.{others} Wrote {output}."
-        )
+        say(f"{repaired.summary(pos, rate)} Wrote {output}.")
     print_notes(repaired.warnings(suffix))
 
 
@@ -131,8 +126,8 @@ def test(
         label_map=pairs_of(label, "--label", "MODEL=CORPUS, such as POSITIVE=good"),
         fine_tune=fine_tune,
     )
-    sizes = ", ".join(f"{len(texts):,} {part}" for part, texts in plan.parts.items())
-    warn(f"{corpus_label(plan.source)}: {sizes}. {len(plan.rows())} runs, about {duration(plan.seconds)}.")
+    sizes = ", ".join(f"{len(texts):,} {part}" for part, texts in plan.parts.items() if texts)
+    warn(f"{corpus_label(plan.source)}: {sizes}. Runs: {len(plan.rows())}, in about {duration(plan.seconds)}.")
     print_notes(plan.notes)
     follow(queue.submit(plan, name=name), detach=detach, as_json=as_json)
 

@@ -69,7 +69,10 @@ def choose(corpus: Corpus, **changes: Any) -> None:
 def dismiss(corpus: Corpus, words: list[str], *, restore: list[str] | None = None) -> None:
     with _lock():
         kept = {*choices_of(corpus).dismissed, *(Term.of(word).name for word in words)}
-        _write(corpus, {"dismissed": sorted(kept - {Term.of(word).name for word in restore or ()})})
+        restored = {Term.of(word).name for word in restore or ()}
+        if unknown := restored - kept:
+            raise InputError(f"'{min(unknown)}' is not dismissed for {corpus.name}, so it can't be restored.")
+        _write(corpus, {"dismissed": sorted(kept - restored)})
 
 
 def _lock() -> FileLock:

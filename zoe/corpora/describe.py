@@ -72,7 +72,7 @@ def _contents(corpus: Corpus) -> dict[str, str]:
     return {
         "Turns": f"{turns.total():,}, by {_most_common(turns)}",
         "Labelled spans": f"{sum(len(turn.spans) for dialogue in dialogues for turn in dialogue.turns):,}",
-        "Guidelines": _most_common(Counter(dialogue.guideline for dialogue in dialogues if dialogue.guideline)),
+        "Guideline ids": _most_common(Counter(dialogue.guideline for dialogue in dialogues if dialogue.guideline)),
     }
 
 

@@ -103,7 +103,7 @@ class PerturbPlan:
         train, dev, test = (len(texts) for texts in self.parts.values())
         if self.device is None or not model.parameters:
             return {stages.training(0): 1 + train / 3000, stages.LABELLING: 0.2}
-        sample = self.parts["train"][:: max(1, train // 500)]
+        sample = self.parts["test"][:: max(1, test // 500)]
         tokens = sum(min(_length(text), self.settings.max_input_tokens) for text in sample) / len(sample)
         each = classifier_seconds(model.parameters, tokens, self.device)
         seconds: dict[str, float] = {}
@@ -128,14 +128,20 @@ def plan_perturbation(
         raise InputError(f"{corpus.name} has only one label, '{labels[0]}'. A classifier needs two or more.")
     if not models:
         raise InputError("Choose at least one model.")
-    parts, rule = split_labelled(texts, settings.split_seed, partial=corpus.source.partial)
-    if len({text.label for text in parts["train"]}) < 2:
-        raise InputError(f"The training split has only one label, '{parts['train'][0].label}'. Try another split seed.")
     chosen = tuple(
         dict.fromkeys(choose_classifier(name, labels, label_map or {}, fine_tune=fine_tune) for name in models)
     )
+    trains = not all(model.outputs for model in chosen)
+    if trains or any(text.split == "train" for text in texts):
+        parts, rule = split_labelled(texts, settings.split_seed, partial=corpus.source.partial)
+    else:
+        parts, rule = {"train": [], "dev": [], "test": texts}, "the whole corpus, since nothing is trained"
+    if not trains:
+        changes = replace(changes, train_phrases=())
+    elif len({text.label for text in parts["train"]}) < 2:
+        raise InputError(f"The training split has only one label, '{parts['train'][0].label}'. Try another split seed.")
     unseen = _matching(out_of_sample, texts[0], labels) if out_of_sample else []
-    sets = make_variants(parts, changes, settings, corpus.name, unseen)
+    sets = make_variants(parts, changes, settings, corpus.name, unseen, trains=trains)
     needs_torch = any(model.parameters for model in chosen)
     return PerturbPlan(
         source=corpus.source,

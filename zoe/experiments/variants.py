@@ -8,7 +8,7 @@ from zoe.errors import InputError
 from zoe.experiments.label_splits import Parts
 from zoe.perturb.controls import CONTROLS, OTHER_VERBS, usable_controls, with_function, with_noise, with_other_verbs
 from zoe.perturb.rewrite import Rewriter, clean_phrases
-from zoe.perturb.thesaurus import PAPERS_WORD, default_phrases
+from zoe.perturb.thesaurus import PAPERS_TEST_PHRASES, PAPERS_WORD, default_phrases
 from zoe.records import LabelledText
 from zoe.registry import look_up
 from zoe.store.perturb_spec import ORIGINAL, OUT_OF_SAMPLE, ClassifierSettings, Variant
@@ -43,7 +43,9 @@ class Variants:
     notes: list[str] = field(default_factory=list)
 
 
-def make_variants(parts: Parts, changes: Changes, settings: ClassifierSettings, name: str, unseen: Texts) -> Variants:
+def make_variants(
+    parts: Parts, changes: Changes, settings: ClassifierSettings, name: str, unseen: Texts, *, trains: bool
+) -> Variants:
     test, part = parts["test"], changes.part_of_speech
     replacements = {label: with_function(test, label, change) for label, change in changes.functions.items()}
     if changes.functions and changes.word is None and changes.phrases is None:
@@ -52,7 +54,7 @@ def make_variants(parts: Parts, changes: Changes, settings: ClassifierSettings, 
 
     in_test, in_training = (Rewriter(parts[split], changes.word or PAPERS_WORD, part) for split in ("test", "train"))
     if not in_test.count:
-        in_training.require_uses(name)
+        (in_training if in_training.mentions else in_test).require_uses(name)
         raise InputError(f"The word '{in_test.word}' occurs in {name}, but not in its test set of {len(test):,} texts.")
     word = in_test.word
     phrases, train_with = _phrases(word, changes)
@@ -60,7 +62,9 @@ def make_variants(parts: Parts, changes: Changes, settings: ClassifierSettings, 
     varied = in_training.rewrite(train_with, rate=settings.rate, seed=settings.seed) if train_with else []
     replaced = sum(result.replaced for result in varied)
     notes = overlap_warnings(phrases, train_with)
-    if not replaced:
+    if phrases == PAPERS_TEST_PHRASES:
+        notes.append("The test phrases are the paper's, which are about films. Give your own for another topic.")
+    if trains and not replaced:
         reason = "no use was replaced in the training set" if train_with else "it has no phrases (--train-with)"
         notes.append(f"No model is trained on thesaurus data: {reason}.")
     if part != "any" and not looks_english(lemmas(text.text) for text in test[:200]):

@@ -80,7 +80,10 @@ def _form(verb: "Token") -> str:
     before = word_before(verb)
     helpers = {child.lower_ for child in verb.lefts if child.dep_ in ("aux", "auxpass")}
     helpers |= {before.lower_} if before is not None else set()
-    if helpers & _BE or any(child.dep_ in ("auxpass", "agent") for child in verb.children):
+    is_has = bool(helpers & {"'s", "’s"}) and any(
+        after.lower_ in _OBJECTS for after in verb.doc[verb.i + 1 : verb.i + 2]
+    )
+    if not is_has and (helpers & _BE or any(child.dep_ in ("auxpass", "agent") for child in verb.children)):
         return "passive"
     is_joined = verb.dep_ == "conj" and verb.head.tag_ == verb.tag_ == "VBN"
     return "VBN" if "VBN" in spelt and (helpers & _HAVE or is_joined or "VBD" not in spelt) else "VBD"
@@ -90,6 +93,8 @@ def _is_finite(verb: "Token") -> bool:
     before = word_before(verb)
     if any(child.dep_ == "aux" for child in verb.lefts) or (before is not None and before.tag_ in ("MD", "TO")):
         return False
+    if before is not None and before.tag_ == "NNS" and verb.pos_ != "VERB":  # the tagger missed the verb
+        return True
     return verb.tag_ == "VBP" or (before is not None and before.lower_ in ("i", "we", "they", "you", "who"))
 
 
@@ -101,7 +106,7 @@ def _subject(verb: "Token") -> str:
     if before is not None and before.lower_ in SUBJECTS:
         return before.lower_
     subject = next((child for child in verb.children if child.dep_ in ("nsubj", "nsubjpass")), None)
-    if subject is None and before is not None and (before.lower_ == "who" or asking_do(verb)):
+    if subject is None and before is not None and (before.lower_ == "who" or before.tag_ == "NNS" or asking_do(verb)):
         subject = word_before(before) if before.lower_ == "who" else before
     if subject is None:
         return _subject(verb.head) if verb.dep_ in ("conj", "xcomp") else ""

@@ -41,6 +41,14 @@ class Repaired:
         """How many records, or rows of a table, differ."""
         return sum(bool(result.replaced) for result in self.results)
 
+    def summary(self, part_of_speech: str, rate: float) -> str:
+        kind, others = f" as the {part_of_speech}" * (part_of_speech != "any"), self.mentions - self.uses
+        return (
+            f"Uses of '{self.word}'{kind} that change: {self.replaced:,} of {self.uses:,}."
+            + " The rest have no grammatical rewrite, as in a passive." * (rate == 1 and self.replaced < self.uses)
+            + f" In other parts of speech, which stay: {others:,}." * bool(others)
+        )
+
     @cached_property
     def rows(self) -> list[Row]:
         """A table keeps its columns and every row. Dialogues from elsewhere become one row a turn."""

@@ -71,6 +71,8 @@ def score_perturbation(runs: Sequence[Run]) -> Finding:
         },
         warnings=[
             *spec.notes,
+            *["The largest drop's interval holds for all the replacements at once, so it is wider than in the table."]
+            * (sum(one.kind == "replacement" for own in plain for one in own.values()) > 1),
             *["The intervals cover the choice of test examples, not that of the training seed."]
             * any(own[ORIGINAL].spec.settings.epochs for own in rows),
         ],

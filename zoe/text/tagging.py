@@ -85,7 +85,7 @@ def _stands_as_verb(token: "Token") -> bool:
         return False  # I just like fell asleep
     if before.tag_ == "NNS" and not any(other.pos_ in ("VERB", "AUX") for other in token.sent):
         # `My kids like anime` and `Kids really like anime`, but not `Movies like Heat`
-        return before.i + 1 < token.i or token.sent[0].tag_ == "PRP$"
+        return token.nbor(-1).lower_ == "really" or token.sent[0].tag_ == "PRP$"
     is_denied = before.lower_ in DO and token.doc[before.i + 1].lower_ in NOT
     return before.lower_ in ("i", "we", "they", "who") or is_denied or asking_do(token) is not None
 

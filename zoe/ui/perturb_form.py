@@ -115,15 +115,16 @@ def _plan(
 
 def _show(plan: PerturbPlan) -> None:
     table(label_table(label_counts(plan.parts)[:12]))
-    for warning in plan.sets.notes:
+    warnings = [note for note in plan.sets.notes if "overlap" in note]
+    for warning in warnings:
         callout(warning, tone="warning")
     sets = plan.sets
     notes(
         [
-            f"{len(plan.rows())} runs, about {duration(plan.seconds)}"
+            f"Runs: {len(plan.rows())}, in about {duration(plan.seconds)}"
             + (f" on {plan.device}." if plan.device else "."),
             f"The test set is {plan.split_rule}, with {sets.uses_in_test:,} uses to replace. "
             f"The thesaurus data replaces {sets.replaced_in_training:,} in training.",
-            *(note for note in plan.notes if note not in sets.notes),
+            *(note for note in plan.notes if note not in warnings),
         ]
     )

@@ -61,12 +61,7 @@ def preview_edits(corpus: Corpus, changes: Changes, rate: float) -> None:
         return
     chosen = st.selectbox("Preview", list(options), key=f"preview-{hash(tuple(options)):x}")
     repaired = _repaired(repairer, key, *options[chosen])
-    kind = f" as the {changes.part_of_speech}" * (changes.part_of_speech != "any")
-    others = f" Its {repaired.mentions - repaired.uses:,} other uses stay." * (repaired.mentions > repaired.uses)
-    small(
-        "In the whole corpus, "
-        f"{repaired.replaced:,} of the {repaired.uses:,} uses of '{repaired.word}'{kind} change.{others}"
-    )
+    small(repaired.summary(changes.part_of_speech, options[chosen][1]))
     shown = one_page(repairer.changes(repaired), key=f"edits-{hash((key, chosen, rate)):x}", size=8)
     if shown:
         card("", [differences(text, edited(text, edits)) for _, text, edits in shown])

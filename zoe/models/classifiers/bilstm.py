@@ -6,7 +6,6 @@ from pathlib import Path
 
 import torch
 from safetensors.torch import load_file, save_file
-from torch.nn.utils.rnn import pack_padded_sequence
 
 from zoe.models.classifiers.network import Network, Tokens
 from zoe.models.padding import pad
@@ -27,9 +26,14 @@ class BiLstm(Network):
         known = [_PADDING, _UNKNOWN, *sorted(word for word, count in counted.items() if count > 1)]
         self._ids = {word: index for index, word in enumerate(known)}
         self.embedding = torch.nn.Embedding(len(known), 64, padding_idx=0)
-        self.lstm = torch.nn.LSTM(64, 128, num_layers=2, bidirectional=True, dropout=0.5, batch_first=True)
+        self.onwards, self.backwards = (
+            torch.nn.ModuleList(torch.nn.LSTM(width, 128, batch_first=True) for width in (64, 2 * 128))
+            for _ in range(2)
+        )
         self.dropout = torch.nn.Dropout(0.5)
         self.output = torch.nn.Linear(2 * 128, len(spec.labels))
+        if device.type == "cpu":
+            self.tokens_a_batch_costs = 150
         self.to(device)
 
     def encode(self, texts: Sequence[LabelledText]) -> list[Tokens]:
@@ -38,10 +42,18 @@ class BiLstm(Network):
 
     def forward(self, batch: Sequence[Tokens]) -> torch.Tensor:
         ids = [tokens["input_ids"] for tokens in batch]
-        embedded = self.dropout(self.embedding(pad(ids, 0, self.output.weight.device)))  # (batch, longest, 64)
-        packed = pack_padded_sequence(embedded, list(map(len, ids)), batch_first=True, enforce_sorted=False)
-        _, (last, _) = self.lstm(packed)  # (layers × directions, batch, 128)
-        logits: torch.Tensor = self.output(self.dropout(torch.cat([last[-2], last[-1]], dim=1)))
+        device = self.output.weight.device
+        states = self.embedding(pad(ids, 0, device))  # (batch, longest, width)
+        # Each text is turned round within its own length. Packed sequences would take a CPU four times as long.
+        rows, places = torch.arange(len(ids), device=device), torch.arange(states.shape[1], device=device)
+        last = torch.tensor([len(own) - 1 for own in ids], device=device)
+        turned = (rows[:, None], (last[:, None] - places).remainder(len(places)))
+        for onwards, backwards in zip(self.onwards, self.backwards, strict=True):
+            states = self.dropout(states)
+            states = torch.cat([onwards(states)[0], backwards(states[turned])[0][turned]], dim=2)
+        logits: torch.Tensor = self.output(
+            self.dropout(torch.cat([states[rows, last, :128], states[:, 0, 128:]], dim=1))
+        )
         return logits
 
     def save(self, folder: Path) -> None:

@@ -46,8 +46,9 @@ def _matched(name: str, own: Sequence[str], labels: Sequence[str], label_map: Ma
     by_key, given = {_key(label): label for label in labels}, {_key(old): new for old, new in label_map.items()}
     outputs = tuple(by_key.get(_key(given.get(_key(output), output)), output) for output in own)
     if missing := [label for label in labels if label not in outputs]:
-        spare = next((output for output in outputs if output not in labels), None)
-        pairing = f"Pair them with --label, as in --label '{spare}={missing[0]}', or give" if spare else "Give"
+        spare = [output for output in outputs if output not in labels]
+        pairs = " ".join(f"--label '{output}={label}'" for output, label in zip(spare[:4], missing, strict=False))
+        pairing = f"Pair them as they are meant, in the form {pairs}, or give" if spare else "Give"
         raise InputError(
             f"The labels don't match: {name} predicts {', '.join(own[:12])}, and never the corpus's "
             f"{', '.join(missing[:12])}. {pairing} --fine-tune to train it on these labels."
