@@ -47,7 +47,7 @@ def test_a_planted_dependence_is_found(tmp_path):
 
 def test_the_thesaurus_shrinks_the_demos_planted_dependence():
     figures = zoe.perturb_test("demo-dialogues", controls=[]).figures
-    assert min(figures["largest_drop"].low, figures["drop_recovered"].low) > 0
+    assert min(figures["largest_drop"].low, figures["drop_recovered"].low, figures["thesaurus_gain"].low) > 0
 
 
 def test_a_model_that_ignores_the_word_has_no_drop(tmp_path):

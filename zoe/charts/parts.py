@@ -27,7 +27,8 @@ def named_rows(finding: Finding, table: str) -> dict[str, Row]:
 
 
 def wrapped(label: str, width: int = 16, lines: int = 4) -> str:
-    return "<br>".join(map(as_text, textwrap.wrap(label, width, max_lines=lines, placeholder=" …")))
+    pieces = textwrap.wrap(label.replace("_", "_ "), width, max_lines=lines, placeholder=" …")
+    return "<br>".join(as_text(piece.replace("_ ", "_")) for piece in pieces)
 
 
 def add_bars(

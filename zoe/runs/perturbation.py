@@ -30,6 +30,7 @@ def score_perturbation(runs: Sequence[Run]) -> Finding:
     if (other := repaired.get(cell.spec.model_name)) is not None:
         paired = Paired([row[ORIGINAL], cell, other[ORIGINAL], other[cell.tested_on]])
         figures |= {"thesaurus_drop": paired.combined(0, 0, 1, -1), "drop_recovered": paired.combined(1, -1, -1, 1)}
+        figures["thesaurus_gain"] = paired.combined(0, -1, 0, 1)
 
     enough = len({text.group for text in cell.texts}) >= MIN_GROUPS_FOR_VERDICT
     verdict = audit_verdict(largest) if enough else None
@@ -123,5 +124,9 @@ def _summary(
         outcome = (
             "shrinks" if above_zero(recovered) else "widens" if below_zero(recovered) else "does not detectably change"
         )
-        said.append(f"Thesaurus training {outcome} the drop: it is then {figures['thesaurus_drop'].score()}.")
+        # A drop also shrinks when the score on the original test set falls.
+        said.append(
+            f"Thesaurus training {outcome} the drop, which is then {figures['thesaurus_drop'].score()}, "
+            f"and changes the score on that test set by {figures['thesaurus_gain'].difference()}."
+        )
     return " ".join(said)
