@@ -8,7 +8,7 @@ from transformers import AutoModelForSeq2SeqLM
 
 from tests.builders import finished_run, queued_run
 from zoe.experiments.train import set_up
-from zoe.models.cpu import Dropout
+from zoe.models.cpu import Dropout, Linear
 from zoe.models.device import Device
 from zoe.models.files import ModelShape
 from zoe.models.loading import load_model
@@ -33,6 +33,20 @@ def test_dropout_keeps_its_rate_its_scale_and_its_seed():
     assert torch.equal(ones.grad, first)
     torch.manual_seed(0)
     assert torch.equal(Dropout(0.1)(ones), first)
+
+
+@pytest.mark.parametrize(("shape", "frozen"), [((3, 7, 20), False), ((1, 20), False), ((2, 5, 20), True)])
+def test_the_product_through_onednn_equals_pytorchs_own(shape, frozen):
+    if not torch.backends.mkldnn.is_available():
+        pytest.skip("needs a build of PyTorch with oneDNN")
+    results = []
+    for kind in (Linear, torch.nn.Linear):
+        torch.manual_seed(0)
+        layer, values = kind(20, 9), torch.randn(shape, requires_grad=True)
+        layer.weight.requires_grad = not frozen
+        (output := layer(values)).sin().sum().backward()
+        results.append([output, values.grad, layer.weight.grad, layer.bias.grad])
+    torch.testing.assert_close(*results)
 
 
 def test_with_the_same_masks_the_fast_model_equals_transformers_own(tiny_model, monkeypatch):

@@ -147,7 +147,7 @@ def plan_perturbation(
         source=corpus.source,
         models=chosen,
         settings=settings,
-        device=choose_device(settings.device, available_devices()) if needs_torch else None,
+        device=choose_device(settings.device, available_devices(), settings.precision) if needs_torch else None,
         parts=parts,
         split_rule=rule,
         labels=labels,

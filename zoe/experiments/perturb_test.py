@@ -39,7 +39,8 @@ def _neural(run: Run, spec: PerturbTestSpec, tracker: Tracker) -> Predict:
     from zoe.training.loop import train
 
     settings, family = spec.settings, FAMILIES[spec.method]
-    device, accelerator = start_device(run, settings.device, None if spec.method == "bilstm" else settings.model)
+    name, precision = (None, "fp32") if spec.method == "bilstm" else (settings.model, settings.precision)
+    device, accelerator = start_device(run, settings.device, name, precision)
     examples = run.texts("train")
     torch.manual_seed(settings.seed)  # for the weights that start at random
     model = family.load()(spec, examples, accelerator.device)
@@ -59,7 +60,7 @@ def _neural(run: Run, spec: PerturbTestSpec, tracker: Tracker) -> Predict:
                 accelerator=accelerator,
                 tracker=tracker,
                 schedule=schedule,
-                bf16=device.kind == "cuda" and device.precision == "bf16" and spec.method != "bilstm",
+                bf16=device.precision == "bf16",
                 labels=spec.labels,
                 examples=examples,
                 dev=run.texts("dev"),

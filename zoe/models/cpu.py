@@ -27,6 +27,8 @@ def tune_process() -> None:
 
 def speed_up(model: PreTrainedModel) -> None:
     for module in list(model.modules()):
+        if type(module) is torch.nn.Linear and _mkl_is_slow():
+            module.__class__ = Linear
         for name, child in module.named_children():
             if type(child) is torch.nn.Dropout and 0 < child.p < 1:
                 setattr(module, name, Dropout(child.p).train(child.training))
@@ -39,6 +41,44 @@ def speed_up(model: PreTrainedModel) -> None:
         AttentionMaskInterface.register(_ATTENTION, eager_mask)
         for stack in (model, model.encoder, model.decoder):
             stack.config._attn_implementation = _ATTENTION
+
+
+def _mkl_is_slow() -> bool:
+    """PyTorch multiplies fp32 matrices with MKL, which leaves an AMD processor's widest instructions unused."""
+    features = torch.cpu.get_capabilities()
+    return "AMD" in features["cpu_name"] and features.get("avx512_f", False) and torch.backends.mkldnn.is_available()
+
+
+class Linear(torch.nn.Linear):
+    """In fp32 it multiplies with oneDNN, as PyTorch itself does in bf16."""
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        if torch.is_autocast_enabled("cpu") or input.dtype != torch.float32:
+            return super().forward(input)
+        output: torch.Tensor = _Product.apply(input.flatten(0, -2), self.weight).view(*input.shape[:-1], -1)
+        return output if self.bias is None else output + self.bias
+
+
+class _Product(torch.autograd.Function):
+    """(rows, inputs) times the transpose of (outputs, inputs)."""
+
+    @staticmethod
+    def forward(context: Any, values: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
+        context.save_for_backward(values if weight.requires_grad else None, weight)
+        return _times_transposed(values, weight)
+
+    @staticmethod
+    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor | None, torch.Tensor | None]:
+        values, weight = context.saved_tensors
+        return (
+            _times_transposed(gradient, weight.T) if context.needs_input_grad[0] else None,
+            _times_transposed(gradient.T, values.T) if context.needs_input_grad[1] else None,
+        )
+
+
+def _times_transposed(left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
+    product: torch.Tensor = torch.ops.mkldnn._linear_pointwise(left, right, None, "none", [], "")
+    return product
 
 
 class Dropout(torch.nn.Dropout):

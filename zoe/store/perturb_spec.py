@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from zoe.store.spec import Count, DeviceName, Frozen, Seed, Settings, Share, Spec
+from zoe.store.spec import Count, DeviceName, Frozen, Precision, Seed, Settings, Share, Spec
 
 ORIGINAL = "original"
 THESAURUS = "thesaurus"
@@ -17,6 +17,7 @@ class ClassifierSettings(Frozen):
 
     model: str = "linear"
     device: DeviceName = "auto"
+    precision: Precision = "auto"
     seed: Seed = 0
     split_seed: Seed = 0
     rate: Share = 0.2  # of the word's uses that thesaurus training replaces

@@ -14,6 +14,7 @@ RUN_FORMAT = 1
 
 Count = Annotated[int, Field(ge=1)]
 Seed = Annotated[int, Field(ge=0)]
+Precision = Literal["auto", "fp32", "bf16"]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -40,7 +41,7 @@ class Settings(Frozen):
     task: str = "cqa"
     model: str | None = None
     device: DeviceName = "auto"
-    precision: Literal["auto", "fp32", "bf16"] = "auto"
+    precision: Precision = "auto"
     processes: Count = 1  # one for each GPU
     lora: bool = False
     lora_rank: Annotated[int, Field(ge=1, le=1024)] = 16

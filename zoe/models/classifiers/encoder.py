@@ -7,6 +7,7 @@ import torch
 from transformers import AutoModelForSequenceClassification
 
 from zoe.models.classifiers.network import Network, Tokens
+from zoe.models.cpu import speed_up
 from zoe.models.loading import load_pretrained, load_tokenizer, save_model
 from zoe.models.padding import pad
 from zoe.records import LabelledText
@@ -24,7 +25,8 @@ class Encoder(Network):
         if self.model.config.pad_token_id is None:  # as in GPT-2, which finds its last token by it
             self.model.config.pad_token_id = self._tokenizer.pad_token_id or self._tokenizer.eos_token_id
         if device.type == "cpu":
-            self.tokens_a_batch_costs = 60
+            self.tokens_a_batch_costs = 120
+            speed_up(self.model)
         self.to(device)
 
     def encode(self, texts: Sequence[LabelledText]) -> list[Tokens]:
