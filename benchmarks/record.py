@@ -1,6 +1,6 @@
 """Keep finished runs' scores in `benchmarks/results/NAME.json`, without any text of the corpus.
 
-Run it as `.venv/bin/python benchmarks/record.py NAME RUN RUN...`. Of training runs, the first is the baseline.
+Run it as `.venv/bin/python benchmarks/record.py NAME RUN RUN...`.
 """
 
 import argparse
@@ -9,40 +9,59 @@ from dataclasses import asdict
 from pathlib import Path
 
 from zoe.finding import Row
-from zoe.runs.comparison import compare_runs
+from zoe.runs.arms import Arm, arm_of_method, arms_of
+from zoe.runs.comparison import compare_arms
 from zoe.runs.describe import summary
 from zoe.runs.findings import joint_finding
-from zoe.runs.scores import score_run
+from zoe.runs.scores import metric_label, score_arm, score_run
 from zoe.store import files
 from zoe.store.library import find_run
 from zoe.store.run import Run
 
+RESULTS = Path(__file__).parent / "results"
 
-def scores_of(run: Run) -> Row:
-    finding = score_run(run).to_dict()
+
+def scores_of(arm: Arm) -> Row:
+    finding = score_arm(arm).to_dict()
     return {
-        "id": run.id,
-        "spec": run.spec.model_dump(mode="json"),
-        "environment": run.note("environment"),
-        "alignment": run.note("alignment") or None,
-        "epochs": run.rows("epochs"),
+        "name": arm.name,
+        "method": arm.run.spec.method,
+        "settings": arm.run.spec.settings.model_dump(mode="json"),
         "figures": finding["figures"],
         "by_pooled_position": finding["tables"]["by_pooled_position"],
-        "answer_positions": finding["tables"]["answer_positions"],
+        "seeds": [
+            {
+                "seed": run.spec.settings.seed,
+                **{name: score_run(run).figures[name].value for name in ("overall", "biased", "non_biased")},
+                "epochs": run.rows("epochs"),
+                "alignment": run.note("alignment") or None,
+            }
+            for run in arm.runs
+        ],
     }
 
 
 def training_scores(runs: Sequence[Run]) -> Row:
+    """Each method, and its differences from FT and from BASE."""
+    arms = arms_of(runs)
     comparisons = [
         {
-            "run": finding.settings["run"],
-            "baseline": finding.settings["baseline"],
+            "run": finding.settings["run_label"],
+            "baseline": baseline.name,
             "verdict": finding.verdict,
+            "overall_verdict": finding.settings["overall_verdict"],
             "figures": {name: asdict(figure) for name, figure in finding.figures.items()},
         }
-        for finding in compare_runs(runs)
+        for baseline in filter(None, (arm_of_method(arms, "ft"), arm_of_method(arms, "base")))
+        for finding in compare_arms([baseline, *(arm for arm in arms if arm is not baseline)])
     ]
-    return {"runs": [scores_of(run) for run in runs], "comparisons": comparisons}
+    return {
+        **runs[0].spec.model_dump(mode="json", include={"source", "split_rule", "notes"}),
+        "metric": metric_label(runs[0]),
+        "environment": runs[-1].note("environment"),
+        "methods": list(map(scores_of, arms)),
+        "comparisons": comparisons,
+    }
 
 
 def perturbation_scores(runs: Sequence[Run]) -> Row:
@@ -64,7 +83,7 @@ def main() -> None:
     arguments = parser.parse_args()
     runs = [find_run(reference) for reference in arguments.runs]
     scores = training_scores if runs[0].about.kind == "train" else perturbation_scores
-    files.write_json(Path(__file__).parent / "results" / f"{arguments.name}.json", scores(runs))
+    files.write_json(RESULTS / f"{arguments.name}.json", scores(runs))
 
 
 if __name__ == "__main__":

@@ -16,9 +16,9 @@ from zoe.store.run import Run
 def write_example_runs(target: Path) -> None:
     plan = plan_demo()
     with tempfile.TemporaryDirectory() as scratch:
-        for method in plan.methods:
-            spec = plan.spec(method, name="Example runs", submission="example").model_copy(update={"example": True})
-            run = Run.create(Path(scratch, f"example-{method}"), spec, plan.split.parts())
+        for prepared in plan.runs(name="Example runs", submission="example"):
+            spec = prepared.spec.model_copy(update={"example": True})
+            run = Run.create(Path(scratch, prepared.id), spec, prepared.records)
             execute(run)
             print(run.id, run.state, file=sys.stderr)
             if run.state != "done":

@@ -2,17 +2,27 @@ import streamlit as st
 
 from zoe import ui
 from zoe.charts.runs import answer_positions, scores_by_position
-from zoe.runs.comparison import baseline_first, labels
+from zoe.charts.sweeps import gain_bars
+from zoe.methods import OUTSIDE, method_entry
 from zoe.runs.describe import title
 from zoe.runs.scores import metric_label
+from zoe.runs.sweeps import reading_of_gain
 from zoe.runs.tables import difference_table, right_unit_table
+from zoe.store.library import baseline_first
+from zoe.tasks.position import rule_of_run
 from zoe.ui import results
+from zoe.ui.across_runs import sweep_charts, table_downloads
 from zoe.ui.case_browser import browse_cases, show_position
 from zoe.ui.chart import chart
 from zoe.ui.findings import comparison_verdicts
+from zoe.ui.inside_zoe import browse_responses
 from zoe.ui.next_steps import go_to
+from zoe.ui.outside_form import score_form
 from zoe.ui.run_picker import chosen_runs
 from zoe.ui.text import notes, small, table
+
+MOST_PANELS = 6
+OUTSIDE_TITLE = "Add another model's predictions"
 
 ui.page("Compare", "Did the model learn the bias, and did the remedy work?")
 runs = chosen_runs()
@@ -20,44 +30,70 @@ if len(runs) < 2:
     st.write("Choose two or more finished runs above, or train some.")
     if st.button("Set up a run", type="primary"):
         st.switch_page("pages/train.py")
+    for run in runs:
+        with st.expander(OUTSIDE_TITLE):
+            score_form(run)
     st.stop()
 
-names = labels(runs)
-by_name = {name: run for run, name in names.items()}
-baseline = by_name[
-    st.sidebar.selectbox("Baseline", [names[run] for run in baseline_first(runs)], key="baseline", bind="query-params")
-]
-others = [run for run in runs if run != baseline]
-judged = by_name[
-    st.sidebar.selectbox("Run to judge", [names[run] for run in reversed(others)], key="judged", bind="query-params")
-]
 with ui.explained():
-    comparisons = results.comparisons([baseline, *others])
-    findings = {names[run]: results.finding(run) for run in runs}
-comparison = comparisons[others.index(judged)]
+    arms = results.arms(runs)
+by_name, names = {arm.name: arm for arm in arms}, {arm.run: arm.name for arm in arms}
+baseline = by_name[
+    st.sidebar.selectbox(
+        "Baseline", [names[run] for run in baseline_first(list(names))], key="baseline", bind="query-params"
+    )
+]
+others = [arm for arm in arms if arm is not baseline]
+judged = by_name[
+    st.sidebar.selectbox("Run to judge", [arm.name for arm in reversed(others)], key="judged", bind="query-params")
+]
+with ui.explained(), st.spinner("Scoring"):
+    comparisons, findings = results.comparisons([baseline, *others]), list(map(results.finding, arms))
+comparison, rule = comparisons[others.index(judged)], rule_of_run(judged.run.spec)
+shown = [arm for arm in arms if len(arms) <= MOST_PANELS or arm in (baseline, judged) or arm.run.spec.method == "base"]
+panels = {arm.name: results.finding(arm) for arm in shown}
 
 comparison_verdicts(comparison)
-chart(scores_by_position(findings, metric_label(baseline)), key="by-position", on_click=show_position)
+chart(scores_by_position(panels, metric_label(baseline.run)), key="by-position", on_click=show_position)
 small(
-    f"{title(judged)}. Shaded positions are the biased ones. Under each position is its number of examples; "
-    "lines are 95% intervals, where five documents or more allow one. "
-    "Click a bar to filter the cases below."
+    f"{title(judged.run)}. Shaded bars are the biased examples. Under each bar is its number of examples; "
+    "lines are 95% intervals, where five documents or more allow one. Click a bar to filter the cases below."
+    + " To see another method here, choose it in the sidebar."
+    * (shown != arms)
 )
 
-scores, gaps = results.scores_and_gaps(runs)
+scores, gaps = results.scores_and_gaps(arms)
 table(scores)
 small(gaps)
 table(difference_table(comparisons))
 notes(comparison.warnings)
-about = "Far evidence is often harder too. With the same examples at every position, only position is left."
-if st.button("Test by moving the evidence", help=about):
-    go_to("perturbations", run=[run.id for run in runs if run != judged] + [judged.id], moved=judged.spec.position)
+with st.container(horizontal=True):
+    movable = [arm.run.id for arm in sorted(shown, key=lambda arm: arm is judged) if arm.run.spec.method != OUTSIDE]
+    about = "Far evidence is often harder too. With the same examples at every position, only position is left."
+    if movable and not rule.labels and st.button("Test by moving the evidence", help=about):
+        go_to("perturbations", run=movable, moved=rule.name)
+    table_downloads(arms, findings, comparisons)
+with st.expander(OUTSIDE_TITLE):
+    score_form(baseline.run)
 
-st.subheader("Where the answers come from", anchor=False)
-chart(answer_positions(findings), key="answer-positions")
-table(right_unit_table(runs, list(findings.values())))
-small(f"An answer comes from the {judged.spec.unit} that holds it, or else is most like it. A tie is unlocated.")
+sweep_charts(arms, findings)
+if gains := results.gains(arms):
+    st.subheader("Where FT's gain comes from", anchor=False)
+    chart(gain_bars(gains, rule.axis_title), key="gains")
+    small(reading_of_gain(gains))
+
+if not rule.labels:
+    st.subheader("Where the answers come from", anchor=False)
+    chart(answer_positions(panels), key="answer-positions")
+    table(right_unit_table(arms, findings))
+    small(f"An answer comes from the {rule.unit} that holds it, or else is most like it. A tie is unlocated.")
+
+if collecting := [arm for arm in (judged, *arms) if method_entry(arm.run.spec.method).collects_responses]:
+    st.subheader("Inside ZOE", anchor=False)
+    if st.toggle("Show the untuned model's responses"):
+        small(collecting[0].name)
+        with ui.explained(stop=False):
+            browse_responses(collecting[0].run)
 
 st.subheader("Cases", anchor=False)
-position_labels = [row["label"] for row in comparison.tables["by_pooled_position"]]
-browse_cases({run: results.cases(run) for run in runs}, judged, baseline, position_labels)
+browse_cases(shown, judged, baseline, [row["label"] for row in comparison.tables["by_pooled_position"]])

@@ -60,7 +60,7 @@ with word_tab:
     earlier_submissions("perturb-test")
 
 with move_tab:
-    if move_tab.open and corpus.profile.task in TASKS:
+    if move_tab.open and has_documents and corpus.profile.task in TASKS:
         move_form(corpus)
     elif move_tab.open:
         callout(f"Moving the evidence needs documents with questions and answers, and {corpus.name} has none.")

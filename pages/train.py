@@ -1,11 +1,10 @@
 import streamlit as st
 
 from zoe import ui
-from zoe.methods import METHODS
 from zoe.runs.queue import submit
-from zoe.store.spec import parse_settings
 from zoe.ui.corpus_picker import required_corpus
-from zoe.ui.train_form import ask_settings, cached_plan, show_plan
+from zoe.ui.train_form import ask_settings
+from zoe.ui.train_preview import cached_plan, launch_label, show_plan
 
 ui.page("Train", "Fine-tune with and without the remedy, on the same split.")
 corpus = required_corpus()
@@ -15,10 +14,9 @@ plan = None
 with form, ui.explained():
     methods, name, values = ask_settings(corpus)
 with preview, ui.explained(stop=False):
-    plan = cached_plan(corpus, methods, parse_settings(values))
+    plan = cached_plan(corpus, methods, values)
     show_plan(plan)
 
-label = "Launch " + ", ".join(METHODS[method].label for method in methods)
-if form.button(label, type="primary", disabled=plan is None, width="stretch") and plan:
+if form.button(launch_label(plan), type="primary", disabled=plan is None, width="stretch") and plan:
     submit(plan, name=name)
     st.switch_page("pages/runs.py")

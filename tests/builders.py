@@ -14,6 +14,8 @@ from zoe.experiments.plan import plan_training
 from zoe.store.library import runs_folder
 from zoe.store.run import Run
 from zoe.store.spec import Settings
+from zoe.tasks import get_task
+from zoe.tasks.scoring import scored_prediction
 
 ROOT = Path(__file__).resolve().parents[1]
 QUICK = {
@@ -86,10 +88,13 @@ def build_tiny_model(folder):
     from transformers import PreTrainedTokenizerFast, T5Config, T5ForConditionalGeneration
 
     from zoe.tasks.cqa import CQA
+    from zoe.tasks.template import around_document
 
     tokenizer = Tokenizer(models.WordLevel(unk_token="<unk>"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    texts = [CQA.preamble(example, 2) + example.document for example in zoe.load("demo-qa").examples()]
+    examples = zoe.load("demo-qa").examples()
+    texts = [example.document.join(around_document(CQA.defaults()[0], CQA, example, 2)) for example in examples]
+    texts.append("entailment neutral contradiction yes no open what who when where why how")
     tokenizer.train_from_iterator(texts, trainers.WordLevelTrainer(special_tokens=["<pad>", "</s>", "<unk>"]))
     tokenizer.post_processor = processors.TemplateProcessing(single="$A </s>", special_tokens=[("</s>", 1)])
     special = {"pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>"}
@@ -130,11 +135,9 @@ def finished_run(model, method="ft", **settings):
 
 def scripted_run(model, method, answer, **settings):
     """A finished run whose answers come from a function of the example."""
-    from zoe.experiments.train import scored_prediction
-    from zoe.tasks.cqa import CQA
-
     run = queued_run(model, method, **{"test_size": None, **settings})
-    rows = [scored_prediction(CQA, example, answer(example), evidence_cut=False) for example in run.examples("test")]
+    task = get_task(run.spec.settings.task)
+    rows = [scored_prediction(task, example, answer(example), evidence_cut=False) for example in run.examples("test")]
     run.write_rows("predictions", rows)
     run.move_to("done", only_from=("queued",))
     return run

@@ -10,7 +10,7 @@ from zoe.finding import Finding
 from zoe.version import VERSION
 
 if TYPE_CHECKING:
-    from zoe.api import advise, audit, compare, load, perturb_move, perturb_test, rewrite, train
+    from zoe.api import advise, audit, compare, load, perturb_move, perturb_test, rewrite, score, train
 
 __all__ = [
     "Finding",
@@ -23,6 +23,7 @@ __all__ = [
     "perturb_move",
     "perturb_test",
     "rewrite",
+    "score",
     "train",
 ]
 __version__ = VERSION

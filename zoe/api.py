@@ -9,13 +9,17 @@ from typing import Any, Literal, overload
 from zoe.audits import AUDITS, AuditEntry, advice
 from zoe.audits.advice import Advice
 from zoe.audits.cached import cached_audit
+from zoe.corpora.catalogue import catalogue
 from zoe.corpora.corpus import Corpus
+from zoe.corpora.imports import import_names
 from zoe.corpora.loading import load_corpus
+from zoe.corpora.predictions import read_predictions
 from zoe.corpora.reading import Hints
 from zoe.errors import InputError
 from zoe.experiments.move_plan import plan_move
 from zoe.experiments.perturb_plan import DEFAULT_MODELS, open_beside, plan_perturbation
 from zoe.experiments.plan import plan_training
+from zoe.experiments.sweep import parse_sweep
 from zoe.experiments.variants import Changes
 from zoe.finding import Finding
 from zoe.methods import DEFAULT_METHODS
@@ -24,10 +28,11 @@ from zoe.registry import look_up
 from zoe.runs import queue
 from zoe.runs.comparison import compare_runs
 from zoe.runs.findings import joint_finding
-from zoe.store.library import find_run
+from zoe.runs.outside import score_predictions
+from zoe.store.library import find_run, find_runs, matching_runs
 from zoe.store.perturb_spec import ClassifierSettings
 from zoe.store.run import Run
-from zoe.store.spec import parse_as, parse_settings
+from zoe.store.spec import parse_as
 from zoe.text.guideline import Guideline
 
 Openable = Corpus | str | os.PathLike[str]
@@ -154,15 +159,38 @@ def train(
 ) -> list[Run]:
     """Queue one run for each method on one split, and wait for them unless detached.
 
-    The settings are `zoe train`'s options, with underscores. A run that doesn't finish raises RunError.
+    The settings are `zoe train`'s options, with underscores; `prompt` is the text itself. A list for `alpha`,
+    `train_size`, `seed`, `alignment` or `responses_from` makes a grid. A run that doesn't finish raises RunError.
     """
-    runs = queue.submit(plan_training(_opened(corpus), _several(methods), parse_settings(settings)), name=name)
+    runs = queue.submit(plan_training(_opened(corpus), _several(methods), *parse_sweep(settings)), name=name)
     return runs if detach else _finished(runs)
 
 
+def score(
+    against: Openable | Run, predictions: str | os.PathLike[str], *, name: str | None = None, **settings: Any
+) -> Run:
+    """Score a file of ids and predictions against a run's test set or a corpus. It takes `task` and `metric`."""
+    if unknown := settings.keys() - {"task", "metric"}:
+        raise InputError(f"There is no setting '{min(unknown)}'.")
+    test_set = against if isinstance(against, Run | Corpus) else run_named(os.fspath(against)) or load_corpus(against)
+    return score_predictions(test_set, read_predictions(predictions), name=name, **settings)
+
+
+def run_named(name: str) -> Run | None:
+    """Where a name may be a run's or a corpus's, a corpus comes before a part of a run's id."""
+    matches = matching_runs(name)
+    if any(run.id == name or run.folder == Path(name).expanduser().resolve() for run in matches):
+        return find_run(name)
+    is_corpus = name in catalogue() or name in import_names() or os.path.exists(name)
+    return find_run(name) if matches and not is_corpus else None
+
+
 def compare(*runs: Run | str | Path) -> list[Finding]:
-    """Compare finished runs, given as objects, ids or folders: each later run minus the first."""
-    return compare_runs([find_run(run) for run in runs])
+    """Compare finished runs, given as objects, ids or folders: each later run minus the first.
+
+    Runs that differ only in their seed count as one.
+    """
+    return compare_runs(find_runs(runs))
 
 
 def _opened(corpus: Openable) -> Corpus:

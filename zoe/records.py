@@ -1,7 +1,8 @@
 """The records that readers produce and everything else consumes."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 
@@ -38,6 +39,11 @@ class GroundedExample:
     history: tuple[PastTurn, ...] = ()
     annotator: str | None = None
     instruction: str | None = None  # a chat's system message
+    # A task or a method fills in the rest.
+    answer: str | None = None  # where the question is the target
+    labels: tuple[str, ...] = ()  # where the target is one of them
+    artifact: str | None = None  # what gives that label away
+    noun_phrases: tuple[Span, ...] = ()
 
     @property
     def target(self) -> str:
@@ -62,6 +68,17 @@ class GroundedExample:
     def unit_at(self, offset: int) -> int:
         """The unit that holds an offset. White space belongs to the unit after it."""
         return min(bisect_right(self.units, offset, key=lambda unit: unit.end), len(self.units) - 1)
+
+    def with_document(self, document: str, moved: Callable[[Span], Span]) -> "GroundedExample":
+        """`moved` says where a span's text stands in the new document."""
+        return replace(
+            self,
+            document=document,
+            units=tuple(sorted(map(moved, self.units))),
+            evidence=moved(self.evidence),
+            history=tuple(replace(turn, evidence=turn.evidence and moved(turn.evidence)) for turn in self.history),
+            noun_phrases=tuple(sorted(map(moved, self.noun_phrases))),
+        )
 
 
 Role = Literal["assistant", "user", "system"]

@@ -71,15 +71,16 @@ def generation(data_file: str) -> list[tuple[float, list[str]]]:
     bench = set_up(run := Run(Path(data["run"])))
     test, results = run.examples("test"), []
     for own in data["rounds"]:
-        results.append(timed(lambda chosen: bench.generate(chosen, stage=stages.TESTING), [test[one] for one in own]))
+        results.append(timed(lambda chosen: bench.answers(chosen, stage=stages.TESTING), [test[one] for one in own]))
         next(run.scratch.glob("*.json")).unlink()
     return results
 
 
 def matrix_limit() -> float:
-    """GFLOP a second on a large product."""
+    """GFLOP a second on a large product in fp32, by the faster of MKL and oneDNN."""
     matrix = torch.randn(2048, 2048)
-    return 2 * 2048**3 / min(timed(torch.mm, matrix, matrix)[0] for _ in range(10)) / 1e9
+    ways: list[tuple[Any, torch.Tensor]] = [(torch.mm, matrix), (torch.nn.functional.linear, matrix.to_mkldnn())]
+    return 2 * 2048**3 / min(timed(multiply, own, own)[0] for multiply, own in ways * 10) / 1e9
 
 
 def _course(data: dict[str, Any], name: str) -> GenerativeCourse:

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from zoe.charts.parts import SEQUENTIAL, Cell, heatmap, named_rows, wrapped
 from zoe.charts.style import BIASED, NON_BIASED, TRUE, as_text, finish
 from zoe.finding import Figure, Finding, Row
-from zoe.methods import METHODS
+from zoe.methods import method_entry
 from zoe.runs.perturbation_tables import column_name, row_name
 from zoe.tasks.position import rule_of
 
@@ -104,6 +104,6 @@ def model_colours(finding: Finding) -> dict[str, str]:
     colours: dict[str, str] = {}
     spare = cycle(_SPARE_COLOURS)
     for row in finding.tables["drops"]:
-        own = METHODS[row["method"]].colour
+        own = method_entry(row["method"]).colour
         colours[row["model"]] = next(spare) if own in colours.values() else own
     return colours

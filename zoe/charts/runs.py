@@ -5,22 +5,21 @@ from collections.abc import Mapping, Sequence
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from zoe.charts.parts import intervals
+from zoe.charts.parts import intervals, wrapped
 from zoe.charts.style import BIASED, NEUTRAL, TRUE, as_text, finish
 from zoe.finding import Figure, Finding, Row
-from zoe.methods import METHODS
+from zoe.methods import method_entry
 from zoe.tasks.position import rule_of
 
 _PANELS_IN_A_ROW = 3
 
 
 def scores_by_position(runs: Mapping[str, Finding], metric: str) -> go.Figure:
-    """One panel a run, on one scale. The biased positions are shaded."""
-    columns = min(len(runs), _PANELS_IN_A_ROW)
+    """One panel a run, on one scale. The biased positions, or the labels with an artifact, are shaded."""
+    columns = 2 if len(runs) == 4 else min(len(runs), _PANELS_IN_A_ROW)
     lines = -(-len(runs) // columns)
-    figure = make_subplots(
-        lines, columns, shared_yaxes="all", subplot_titles=[as_text(name) for name in runs], horizontal_spacing=0.02
-    )
+    spacing = {"horizontal_spacing": 0.02, "vertical_spacing": 0.4 / lines}
+    figure = make_subplots(lines, columns, shared_yaxes="all", subplot_titles=list(map(as_text, runs)), **spacing)
     for index, finding in enumerate(runs.values()):
         rule, rows = rule_of(finding), finding.tables["by_pooled_position"]
         panel = {"row": index // columns + 1, "col": index % columns + 1}
@@ -28,7 +27,7 @@ def scores_by_position(runs: Mapping[str, Finding], metric: str) -> go.Figure:
             x=list(range(len(rows))),
             y=[row["value"] for row in rows],
             customdata=[row["label"] for row in rows],
-            hovertext=[f"Position {row['label']}: {Figure.of(row).score()}, n = {row['n']:,}" for row in rows],
+            hovertext=[as_text(f"{row['label']}: {Figure.of(row).score()}, n = {row['n']:,}") for row in rows],
             hoverinfo="text",
             marker_color=_colour(finding),
             showlegend=False,
@@ -39,23 +38,29 @@ def scores_by_position(runs: Mapping[str, Finding], metric: str) -> go.Figure:
         if biased := [place for place, row in enumerate(rows) if row["position"] in rule.biased]:
             shade = {"fillcolor": BIASED, "opacity": 0.1, "line_width": 0, "layer": "below"}
             figure.add_vrect(x0=biased[0] - 0.5, x1=biased[-1] + 0.5, **shade, **panel)
-        ticks = [f"{row['label']}<br><span style='font-size:10px'>{row['n']}</span>" for row in rows]
-        figure.update_xaxes(tickvals=list(range(len(rows))), ticktext=ticks, tickangle=0, **panel)
+        names = [rule.labels[row["position"] % len(rule.labels)] if rule.labels else row["label"] for row in rows]
+        ticks = [
+            f"{wrapped(name, lines=1)}<br><span style='font-size:10px'>{row['n']}</span>"
+            for name, row in zip(names, rows, strict=True)
+        ]
+        angle = -45 if rule.labels else 0
+        figure.update_xaxes(tickvals=list(range(len(rows))), ticktext=ticks, tickangle=angle, **panel)
         figure.update_xaxes(title=rule.axis_title, range=[-0.6, len(rows) - 0.4], **panel)
     figure.update_yaxes(rangemode="tozero")
     figure.update_yaxes(title=metric, col=1)
-    return finish(figure, height=360 * lines)
+    return finish(figure, height=60 + 300 * lines)
 
 
 def answer_positions(runs: Mapping[str, Finding]) -> go.Figure:
     """Where each run's answers come from, beside where the true ones are."""
     first = next(iter(runs.values()))
-    rule, total = rule_of(first), first.figures["overall"].n
+    rule = rule_of(first)
     series = [("True answers", TRUE, first, "true")]
     series += [(name, _colour(finding), finding, "answers") for name, finding in runs.items()]
     figure = go.Figure()
     for name, colour, finding, column in series:
         rows = finding.tables["answer_positions"]
+        total = sum(row[column] for row in rows)
         figure.add_bar(
             name=as_text(name),
             x=[row["label"] for row in rows],
@@ -70,6 +75,21 @@ def answer_positions(runs: Mapping[str, Finding]) -> go.Figure:
     )
     figure.update_yaxes(title="Share of test examples", tickformat=".0%")
     return finish(figure, height=320)
+
+
+def response_positions(rows: Sequence[Row], axis_title: str) -> go.Figure:
+    """Where ZOE's kept and dropped responses come from, beside the targets."""
+    figure = go.Figure()
+    for column, colour in (("targets", TRUE), ("kept", method_entry("zoe").colour), ("dropped", NEUTRAL)):
+        figure.add_bar(
+            name=column.capitalize(),
+            x=[as_text(row["label"]) for row in rows],
+            y=[row[column] for row in rows],
+            marker_color=colour,
+        )
+    figure.update_xaxes(title=axis_title, type="category")
+    figure.update_yaxes(title="Count")
+    return finish(figure, height=300)
 
 
 def loss_curves(losses: Sequence[Row], colour: str) -> go.Figure:
@@ -92,4 +112,4 @@ def loss_curves(losses: Sequence[Row], colour: str) -> go.Figure:
 
 
 def _colour(finding: Finding) -> str:
-    return METHODS[finding.settings["method"]].colour
+    return method_entry(finding.settings["method"]).colour

@@ -10,6 +10,8 @@ from zoe.cli import audit, data, perturb, runs
 from zoe.cli.app import serve
 from zoe.cli.compare import compare
 from zoe.cli.output import show_progress, warn
+from zoe.cli.reproduce import reproduce
+from zoe.cli.score import score
 from zoe.cli.train import train
 from zoe.errors import InputError, RunError
 from zoe.progress import listening
@@ -24,6 +26,8 @@ cli.add_typer(perturb.cli, name="perturb")
 cli.command()(train)
 cli.add_typer(runs.cli, name="runs")
 cli.command()(compare)
+cli.command()(score)
+cli.command()(reproduce)
 
 
 @cli.command()

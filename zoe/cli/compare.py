@@ -1,48 +1,71 @@
 """`zoe compare`."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from zoe.cli.options import JsonOption
 from zoe.cli.output import print_json, print_notes, print_table, say
-from zoe.finding import Figure
-from zoe.runs.comparison import compare_runs, labels
-from zoe.runs.scores import metric_label, score_run
+from zoe.finding import Figure, Finding, Row
+from zoe.runs.arms import Arm, arms_of
+from zoe.runs.comparison import check_comparable, compare_arms
+from zoe.runs.method_table import method_table
+from zoe.runs.scores import metric_label, score_arm
+from zoe.runs.sweeps import gain_shares, reading_of_gain
 from zoe.runs.tables import difference_table, reading_of_gaps, right_unit_table, score_table
-from zoe.store.library import find_run
+from zoe.store.library import find_runs
+from zoe.store.tables import write_output
 from zoe.wording import corpus_label
+
+_MOST_COLUMNS = 5
 
 
 def compare(
-    references: Annotated[list[str], typer.Argument(metavar="RUN RUN...", help="The first is the baseline.")],
+    references: Annotated[
+        list[str],
+        typer.Argument(metavar="RUN RUN...", help="The first is the baseline. A submission's id stands for its runs."),
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Write the table of methods: .csv, .md or .tex."),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Compare finished runs on one test set: each later run minus the first."""
-    runs = [find_run(reference) for reference in references]
-    comparisons = compare_runs(runs)
+    """Compare finished runs on one test set: each later run minus the first. Seeds of one method are pooled."""
+    check_comparable(runs := find_runs(references))
+    arms = arms_of(runs)
+    comparisons, scores = compare_arms(arms), list(map(score_arm, arms))
+    if output:
+        write_output(output, method_table(arms, scores, comparisons, output.suffix.lower()))
     if as_json:
         print_json([finding.to_dict() for finding in comparisons])
     else:
-        scores, names = [score_run(run) for run in runs], labels(runs)
         say(f"{corpus_label(runs[0].spec.source)}: {metric_label(runs[0])}, with 95% intervals")
-        by_position = [
-            {
-                "Position": rows[0]["label"],
-                "n": rows[0]["n"],
-                **{names[run]: Figure.of(row).score() for run, row in zip(runs, rows, strict=True)},
-            }
-            for rows in zip(*(finding.tables["by_pooled_position"] for finding in scores), strict=True)
-        ]
-        for table in (
-            by_position,
-            right_unit_table(runs, scores),
-            score_table(runs, scores),
-            difference_table(comparisons),
-        ):
+        gains = gain_shares(arms)
+        tables = _by_position(arms, scores, gains), right_unit_table(arms, scores), score_table(arms, scores)
+        for table in filter(None, (*tables, difference_table(comparisons))):
             say()
             print_table(table)
-        say(f"\n{reading_of_gaps(runs)}")
-        for finding in comparisons:
+        say(f"\n{reading_of_gaps(arms)} {reading_of_gain(gains) if gains else ''}")
+        for finding in comparisons[:_MOST_COLUMNS]:
             say(f"\n{finding.summary}")
     print_notes(warning for finding in comparisons for warning in finding.warnings)
+
+
+def _by_position(arms: Sequence[Arm], scores: Sequence[Finding], gains: Sequence[Row]) -> list[Row]:
+    """Many methods have no room for their intervals."""
+
+    def cell(row: Row) -> str:
+        return (Figure.of(row) if len(arms) <= _MOST_COLUMNS else Figure(row["value"])).score()
+
+    return [
+        {
+            "Label" if arms[0].run.spec.labels else "Position": rows[0]["label"],
+            "n": rows[0]["n"],
+            **{arm.name: cell(row) for arm, row in zip(arms, rows, strict=True)},
+            **({"Share of FT's gain": Figure.of(gains[place]).percent()} if gains else {}),
+        }
+        for place, rows in enumerate(zip(*(finding.tables["by_pooled_position"] for finding in scores), strict=True))
+    ]

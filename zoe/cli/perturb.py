@@ -142,6 +142,7 @@ def move(
         typer.Option("--model", metavar="MODEL_OR_RUN", help="A generative model or a finished run; repeat it."),
     ],
     test_size: Annotated[int | None, typer.Option(help=f"Default: up to {DEFAULT_TEST_SIZE} examples.")] = None,
+    task: Annotated[str | None, typer.Option(help="Default: the runs', or the corpus's own.")] = None,
     position: Annotated[str, typer.Option(help="lead, or relative to the previous answer.")] = "lead",
     max_input_tokens: Annotated[int | None, typer.Option(help="Default: a run's own, else 1,024.")] = None,
     max_new_tokens: Annotated[int | None, typer.Option(help="Default: a run's own, else 128.")] = None,

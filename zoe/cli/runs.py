@@ -1,22 +1,38 @@
 """`zoe runs`."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 import typer
 from rich.console import Console
+from rich.markup import escape
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from zoe.cli.findings import print_finding
 from zoe.cli.options import JsonOption, RunArgument
 from zoe.cli.output import print_facts, print_json, print_notes, print_table, say, warn
 from zoe.runs import describe, queue, worker
-from zoe.runs.comparison import baseline_first
+from zoe.runs.arms import arms_of, labels, method_label
+from zoe.runs.export import export_model, export_prompts
 from zoe.runs.findings import finding_of
-from zoe.runs.scores import method_label, score_run
+from zoe.runs.responses import fates, reading_of_responses, response_positions, responses_of
+from zoe.runs.scores import outlook, score_arm
 from zoe.runs.tables import score_table
-from zoe.store.library import example_runs, find_run, own_runs, unreadable_runs
-from zoe.store.run import Run
+from zoe.store.library import (
+    baseline_first,
+    by_submission,
+    example_runs,
+    find_run,
+    find_runs,
+    own_runs,
+    unreadable_runs,
+)
+from zoe.store.run import ACTIVE, Run
+from zoe.store.spec import RunSpec
+from zoe.wording import counts
+
+_MOST_BARS = 12
 
 cli = typer.Typer(no_args_is_help=True, help="List, inspect, stop and resume runs.")
 
@@ -61,10 +77,12 @@ def show(reference: RunArgument, as_json: JsonOption = False) -> None:
 
 @cli.command()
 def cancel(reference: RunArgument, as_json: JsonOption = False) -> None:
-    """Stop a queued or running run. Its last checkpoint stays."""
-    run = find_run(reference)
-    queue.cancel(run)
-    _print_runs([run], as_json)
+    """Stop a queued or running run, or all of a submission's. The last checkpoint stays."""
+    runs = find_runs([reference])
+    # The running one goes last, or the worker would start the next.
+    for run in sorted([run for run in runs if run.state in ACTIVE] or runs, key=lambda run: run.state == "running"):
+        queue.cancel(run)
+    _print_runs(runs, as_json)
 
 
 @cli.command()
@@ -87,15 +105,46 @@ def delete(reference: RunArgument) -> None:
     say(f"Deleted {run.id}.")
 
 
+@cli.command()
+def export(
+    reference: RunArgument,
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    prompts: Annotated[bool, typer.Option("--prompts", help="The test set's prompts, for `zoe score`.")] = False,
+) -> None:
+    """Write a run's model as a folder that plain Transformers loads, with a model card."""
+    run = find_run(reference)
+    if prompts:
+        say(f"Wrote {export_prompts(run, folder)}. Next: zoe score {run.id} --predictions FILE")
+    else:
+        export_model(run, folder)
+        say(f"Wrote the model and its card to {folder}.")
+
+
+@cli.command()
+def responses(reference: RunArgument, as_json: JsonOption = False) -> None:
+    """A ZOE run's unsupervised responses: kept or dropped, by which rule, and where they come from."""
+    run = find_run(reference)
+    found = responses_of(run)
+    positions = response_positions(run, found)
+    if as_json:
+        rows = [row | {"position": one.position} for row, one in zip(run.rows("responses"), found, strict=True)]
+        print_json({**run.note("alignment"), "positions": positions, "responses": rows})
+        return
+    say(f"{reading_of_responses(run, positions)}\n{counts(fates(found)).capitalize()}.\n")
+    print_table(
+        [
+            {"Position": row["label"], **{name.capitalize(): row[name] for name in ("targets", "kept", "dropped")}}
+            for row in positions
+        ]
+    )
+    print_notes(outlook(run))
+
+
 def follow(runs: Sequence[Run], *, detach: bool, as_json: bool) -> None:
     """Show progress until the runs end, then their states and scores."""
-    is_perturbation = runs[0].about.kind != "train"
-    if not detach:
-        try:
-            _show_progress(runs)
-        except KeyboardInterrupt:
-            warn("The runs go on in the background. See `zoe runs list`, or stop one with `zoe runs cancel RUN`.")
-            raise typer.Exit(3) from None
+    is_perturbation = not isinstance(runs[0].about, RunSpec)
+    if not detach and runs[0].about.kind != "score":
+        wait_with_progress(runs)
     if not detach and is_perturbation:
         queue.require_done(runs)
         print_finding(finding_of(runs[0]), as_json)
@@ -106,9 +155,18 @@ def follow(runs: Sequence[Run], *, detach: bool, as_json: bool) -> None:
     queue.require_done(runs)
     if not as_json:
         say()
-        print_table(score_table(runs, [score_run(run) for run in runs]))
+        print_table(score_table(arms := arms_of(runs), list(map(score_arm, arms))))
         if len(runs) > 1:
-            say(f"\nNext: zoe compare {' '.join(run.id for run in baseline_first(runs))}")
+            named = [run.id for run in baseline_first(runs)] if len(runs) <= 3 else [runs[0].about.submission]
+            say(f"\nNext: zoe compare {' '.join(named)}")
+
+
+def wait_with_progress(runs: Sequence[Run]) -> None:
+    try:
+        _show_progress(runs)
+    except KeyboardInterrupt:
+        warn("The runs go on in the background. See `zoe runs list`, or stop some with `zoe runs cancel RUN`.")
+        raise typer.Exit(3) from None
 
 
 def _show_progress(runs: Sequence[Run]) -> None:
@@ -116,31 +174,41 @@ def _show_progress(runs: Sequence[Run]) -> None:
     columns = TextColumn("{task.description}"), BarColumn(20), TaskProgressColumn(), TextColumn("{task.fields[doing]}")
     last_stage: dict[Run, str] = {}
     with Progress(*columns, console=console) as bars:
-        tasks = {run: bars.add_task(method_label(run), total=1, doing="") for run in runs}
+        names = _names(runs)
+        tasks = {run: bars.add_task(escape(names[run]), total=1, doing="") for run in runs}
 
         def update() -> None:
             for run, task in tasks.items():
                 if not run.folder.exists():
                     continue
                 progress, doing = run.progress(), describe.activity(run)
-                bars.update(task, completed=progress.fraction if progress else 0, doing=doing)
+                visible = len(runs) <= _MOST_BARS or run.state == "running"
+                bars.update(task, completed=progress.fraction if progress else 0, doing=doing, visible=visible)
+                print_notes(f"{names[run]}: {warning}" for warning in outlook(run))
                 stage = doing.partition(":")[0]
-                if not console.is_terminal and last_stage.get(run) != stage:  # a log file can't redraw a bar
-                    warn(f"{method_label(run)}: {doing or run.state}")
+                if (
+                    not console.is_terminal and visible and last_stage.get(run) != stage
+                ):  # a log file can't redraw a bar
+                    warn(f"{names[run]}: {doing or run.state}")
                     last_stage[run] = stage
 
         queue.wait(runs, update)
+
+
+def _names(runs: Sequence[Run]) -> dict[Run, str]:
+    return {run: name for together in by_submission(runs) for run, name in labels(together).items()}
 
 
 def _print_runs(runs: Sequence[Run], as_json: bool) -> None:
     if as_json:
         print_json([describe.summary(run) for run in runs])
         return
+    names = _names(runs)
     print_table(
         [
             {
                 "Run": run.id,
-                "Method": method_label(run),
+                "Method": names[run],
                 "Name": describe.title(run),
                 "State": run.state,
                 "": run.status().error or describe.activity(run),

@@ -7,10 +7,13 @@ import typer
 from zoe.cli.options import AssistantOption, ColumnOption, CorpusArgument, JsonOption, SeparatorOption, open_corpus
 from zoe.cli.output import print_notes, warn
 from zoe.cli.runs import follow
+from zoe.corpora.prompt_file import read_prompt
 from zoe.experiments.plan import plan_training
+from zoe.experiments.sweep import parse_sweep
 from zoe.methods import DEFAULT_METHODS, METHODS
 from zoe.runs import queue
-from zoe.store.spec import Settings, parse_settings
+from zoe.store.spec import Settings
+from zoe.tasks import TASKS
 from zoe.wording import corpus_label, duration
 
 _DEFAULTS = Settings()
@@ -19,29 +22,54 @@ _DEFAULTS = Settings()
 def train(
     context: typer.Context,
     corpus: CorpusArgument,
-    task: Annotated[str, typer.Option(help="What the model is asked to do.")] = _DEFAULTS.task,
+    task: Annotated[str | None, typer.Option(help=f"{', '.join(TASKS)}. Default: the corpus's own.")] = None,
     method: Annotated[
-        list[str] | None, typer.Option(help=f"Repeat it for several: {', '.join(METHODS)}. Default: base, ft and zoe.")
+        list[str] | None,
+        typer.Option(help=f"Repeat it: {', '.join(METHODS)}, or a sum such as zoe+shuffle. Default: base, ft and zoe."),
     ] = None,
     model: Annotated[
         str | None, typer.Option(help="A Hub name or folder of a model or LoRA adapter. Default: a FlanT5 that suits.")
     ] = None,
+    prompt: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A prompt of your own, with {document} and the task's fields.")
+    ] = None,
+    metric: Annotated[str | None, typer.Option(help="Such as rouge_l_paper. Default: the task's own.")] = None,
     train_on: Annotated[
         str | None, typer.Option(help="biased (the default for catalogue corpora) or all (for your own).")
     ] = None,
-    train_size: Annotated[int | None, typer.Option(help="Default: 500 biased examples, or all the data.")] = None,
+    train_size: Annotated[
+        list[int] | None, typer.Option(help="Repeat it for a sweep. Default: 500 biased examples, or all the data.")
+    ] = None,
     dev_size: Annotated[int | None, typer.Option(help="Default: up to 250.")] = None,
     test_size: Annotated[int | None, typer.Option(help="Default: the whole test set.")] = None,
     split_seed: Annotated[int, typer.Option(help="Decides the split.")] = _DEFAULTS.split_seed,
-    seed: Annotated[int, typer.Option(help="Decides data order and dropout.")] = _DEFAULTS.seed,
+    seed: Annotated[
+        list[int] | None, typer.Option(help="Decides data order and dropout; repeat it. Default: 0.")
+    ] = None,
     epochs: Annotated[int | None, typer.Option(help="The best is kept. Default: 1 on a CPU, 3 on a GPU.")] = None,
     lr: Annotated[float | None, typer.Option(help="Adam's learning rate. Default: 0.0001; with LoRA 0.0005.")] = None,
     lora: Annotated[bool, typer.Option("--lora", help="Train a small adapter, in far less memory.")] = False,
     lora_rank: Annotated[int, typer.Option(help="The adapter's rank, with --lora.")] = _DEFAULTS.lora_rank,
     batch_size: Annotated[int, typer.Option(help="Examples in an optimiser step.")] = _DEFAULTS.batch_size,
-    alpha: Annotated[float | None, typer.Option(help="The weight of ZOE's second term. Default: the paper's.")] = None,
+    alpha: Annotated[
+        list[float] | None,
+        typer.Option(help="The weight of ZOE's second term; repeat it for a sweep. Default: the paper's."),
+    ] = None,
+    no_alignment: Annotated[bool, typer.Option("--no-alignment", help="ZOE keeps every response.")] = False,
+    with_alignment: Annotated[
+        bool, typer.Option("--alignment", help="Beside --no-alignment: run ZOE both ways.")
+    ] = False,
+    responses_from: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="MODEL", help="ZOE takes this model's responses; repeat it. 'own' stands for the usual ones."
+        ),
+    ] = None,
     threshold: Annotated[
-        float | None, typer.Option(help="The least ROUGE-L of a kept response. Default: chosen on the training data.")
+        float | None,
+        typer.Option(
+            help="A kept response's least ROUGE-L; for cqg, token probability. Default: chosen on the training data."
+        ),
     ] = None,
     history_turns: Annotated[int, typer.Option(help="Earlier turns in the prompt.")] = _DEFAULTS.history_turns,
     max_input_tokens: Annotated[int, typer.Option(help="Longer documents are cut.")] = _DEFAULTS.max_input_tokens,
@@ -57,12 +85,16 @@ def train(
     separator: SeparatorOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Train and test BASE, FT and ZOE on one split."""
-    settings = parse_settings({key: value for key, value in context.params.items() if key in Settings.model_fields})
-    plan = plan_training(open_corpus(corpus, columns, assistant, separator), method or DEFAULT_METHODS, settings)
+    """Train and test BASE, FT, ZOE or other methods on one split, with a run for each point of a grid."""
+    given = {key: value for key, value in context.params.items() if key in Settings.model_fields and value is not None}
+    given["alignment"] = [True] * with_alignment + [False] * no_alignment
+    given["prompt"] = read_prompt(prompt) if prompt else None
+    plan = plan_training(
+        open_corpus(corpus, columns, assistant, separator), method or DEFAULT_METHODS, *parse_sweep(given)
+    )
     sizes = ", ".join(f"{len(examples):,} {part}" for part, examples in plan.split.parts().items())
-    warn(f"{corpus_label(plan.source)}: {sizes}")
-    cost = f"{duration(sum(plan.seconds.values()))} and {plan.memory.gb:.1f} GB"
-    warn(f"{plan.settings.model} on {plan.device}: about {cost}")
+    warn(f"{corpus_label(plan.source)}, {plan.settings.task}: {sizes}. Runs: {len(plan.cells)}.")
+    space = f"{plan.memory.gb:.1f} GB of memory and {plan.disk_gb:.1f} GB of disk"
+    warn(f"{plan.settings.model} on {plan.device}: about {duration(sum(plan.seconds.values()))} with {space}")
     print_notes(plan.notes)
     follow(queue.submit(plan, name=name), detach=detach, as_json=as_json)

@@ -49,6 +49,7 @@ class CatalogueEntry(Frozen):
     synthetic: bool = False
     seen_by_flan: str | None = None
     alpha: float | None = None
+    prompt: str | None = None  # where its task's own doesn't suit
 
     def local_folder(self) -> Path | None:
         """The first folder that has any of its files, or an archive."""

@@ -45,7 +45,7 @@ _RANKED = {
     role: [{plain_name(name) for name in group.split()} for group in groups.split("|")]
     for role, groups in _NAMES.items()
 }
-_KNOWN = {name for groups in _RANKED.values() for group in groups for name in group}
+_KNOWN = {name for groups in _RANKED.values() for group in groups for name in group} | {"prediction", "predictions"}
 
 
 def is_known(name: str) -> bool:

@@ -4,14 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from zoe.errors import RunError
-from zoe.experiments.train import open_workbench, scored_prediction
+from zoe.experiments.train import open_workbench
 from zoe.finding import Row
+from zoe.methods import method_entry
 from zoe.models.prompts import Prompt
 from zoe.perturb.move import at_positions
 from zoe.records import GroundedExample
 from zoe.store.perturb_spec import MoveSpec
 from zoe.store.run import Run
 from zoe.tasks import get_task
+from zoe.tasks.scoring import scored_prediction
 from zoe.training import stages
 from zoe.training.cost import CostModel
 
@@ -29,9 +31,8 @@ def execute(run: Run) -> None:
     bench = open_workbench(
         run, spec.settings, str(weights or spec.settings.model), {"test": examples}, estimate, trains=False
     )
-    run.write_rows(
-        "predictions", scored_moves(spec, moved, bench.generate(examples, stage=stages.MOVING, untuned=True))
-    )
+    answers = method_entry(spec.method).load()(bench).predict(examples, stage=stages.MOVING)
+    run.write_rows("predictions", scored_moves(spec, moved, answers))
 
 
 def moved_examples(run: Run) -> list[tuple[int, GroundedExample]]:

@@ -12,11 +12,12 @@ from typing import Any
 
 from zoe.corpora.corpus import Corpus
 from zoe.errors import InputError
-from zoe.experiments.plan import check_fit, check_task, cost_model
+from zoe.experiments.needs import check_fit, cost_model, prepared_for
 from zoe.experiments.prepared import PreparedRun
 from zoe.experiments.splits import hold_out
+from zoe.experiments.task_data import task_data, with_task
 from zoe.finding import Source
-from zoe.methods import METHODS
+from zoe.methods import method_entry
 from zoe.models.device import available_devices, choose_device
 from zoe.models.files import canonical_name, read_shape
 from zoe.models.prompts import Encoder
@@ -35,6 +36,7 @@ from zoe.wording import counts
 DEFAULT_TEST_SIZE = 100
 NO_ROOM = "has no room for every position"
 CUT = "cut by the length limit"
+_OF_THE_TASK = {"task", "prompt", "metric"}
 _ANY_MACHINE = {"device": "auto", "precision": "auto", "processes": 1}
 
 
@@ -49,7 +51,7 @@ class Answerer:
 
     @property
     def has_weights(self) -> bool:
-        return self.run is not None and METHODS[self.method].trains
+        return self.run is not None and method_entry(self.method).has_weights
 
     @property
     def model(self) -> str:
@@ -83,14 +85,14 @@ class MovePlan:
                     notes=self.notes,
                     model_name=one.name,
                     run=_reference(one.run) if one.run and one.has_weights else None,
-                    position=self.rule.name,
+                    position="relative" if self.rule.name == "relative" else "lead",
                     unit=self.rule.unit,
                     positions=tuple(self.positions),
                     left_out=self.left_out,
                     test_digest=hashlib.sha256(tested.encode()).hexdigest(),
                     settings=one.settings.model_copy(update={"test_size": len(self.examples)}),
                 ),
-                {"test": self.examples},
+                {"test": prepared_for(one.method, self.examples)},
             )
             for number, one in enumerate(self.answerers, start=1)
         ]
@@ -103,9 +105,9 @@ def plan_move(
 
     In place of a corpus, a finished run offers the test set in its folder.
     """
-    wanted = parse_settings(dict(given))
+    named = [find_run(model) if isinstance(model, Run) or matching_runs(model) else model for model in models]
+    wanted = _asked(corpus, [model for model in named if isinstance(model, Run)], given)
     if isinstance(corpus, Corpus):
-        check_task(corpus, wanted.task)
         source, unit, has_dialogues, notes = (
             corpus.source,
             corpus.profile.unit,
@@ -124,11 +126,11 @@ def plan_move(
         raise InputError("Choose at least one model or finished run, with --model.")
     if rule.name == "relative" and not has_dialogues:
         raise InputError(f"Relative position needs dialogues, and {source.name} has none.")
-    answerers = _named_apart([_answerer(model, {**_ANY_MACHINE, **given}) for model in dict.fromkeys(models)])
+    answerers = _named_apart([_answerer(model, wanted, {**_ANY_MACHINE, **given}) for model in dict.fromkeys(named)])
     device = choose_device(wanted.device, available_devices())
     encoders = [Encoder.of(one.model, one.settings) for one in answerers]
 
-    pool = _unseen(corpus, answerers, wanted.split_seed)
+    pool = _unseen(corpus, answerers, wanted)
     positions = shared_positions(pool, rule.name)
     examples: list[GroundedExample] = []
     left_out: Counter[str] = Counter()
@@ -152,7 +154,8 @@ def plan_move(
         lengths = [len(prompt.ids) for prompt in encoder.prompts(examples)] * len(positions)
         shape = read_shape(one.model)
         check_fit(one.settings, shape, device, max(lengths), trains=False)
-        seconds += START_UP_SECONDS + cost_model(shape, device, encoder, examples).generation(lengths)
+        cost = cost_model(shape, device, encoder, examples)
+        seconds += START_UP_SECONDS + method_entry(one.method).answering_cost * cost.generation(lengths)
     groups = len({example.group for example in examples})
     few = f"The examples come from {groups} of the {MIN_GROUPS_FOR_VERDICT} documents that a verdict needs."
     return MovePlan(
@@ -167,17 +170,31 @@ def plan_move(
     )
 
 
-def _answerer(model: str | Run, given: Mapping[str, Any]) -> Answerer:
-    if not isinstance(model, Run) and not matching_runs(model):
-        name = canonical_name(model)
-        return Answerer(Path(name).name, "base", parse_settings({**given, "model": name}))
-    run = find_run(model)
+def _asked(corpus: Corpus | Run, runs: Sequence[Run], given: Mapping[str, Any]) -> Settings:
+    """The task is the runs', and so are the prompt and the metric of a model that is no run."""
+    runs = [*runs, corpus] if isinstance(corpus, Run) else runs
+    tasks = {run.spec.settings.task for run in runs} | ({given["task"]} if "task" in given else set())
+    if len(tasks) > 1:
+        raise InputError(f"One test is of one task, and these are of {' and '.join(sorted(tasks))}.")
+    wanted = parse_settings({**(runs[0].spec.settings.model_dump(include=_OF_THE_TASK) if runs else {}), **given})
+    wanted = with_task(corpus, wanted) if isinstance(corpus, Corpus) else wanted
+    if wanted.task == "nli":
+        raise InputError("Moving the evidence needs documents, and the task nli has labelled pairs.")
+    return wanted
+
+
+def _answerer(run: str | Run, wanted: Settings, given: Mapping[str, Any]) -> Answerer:
+    if not isinstance(run, Run):
+        name = canonical_name(run)
+        return Answerer(Path(name).name, "base", wanted.model_copy(update={"model": name}))
+    if run.about.kind == "score":
+        raise InputError(f"Run {run.id} holds predictions, and no model that could answer again.")
     if run.state != "done":
         raise InputError(f"Run {run.id} is {run.state}. Only a finished run can be tested.")
     answerer = Answerer(
-        METHODS[run.spec.method].label,
+        method_entry(run.spec.method).label,
         run.spec.method,
-        parse_settings({**run.spec.settings.model_dump(), **given}),
+        parse_settings({**run.spec.settings.model_dump(), **given, "metric": wanted.metric}),
         run,
     )
     if answerer.has_weights and not run.weights.is_dir():
@@ -194,19 +211,23 @@ def _named_apart(answerers: Sequence[Answerer]) -> list[Answerer]:
     ]
 
 
-def _unseen(corpus: Corpus | Run, answerers: Sequence[Answerer], seed: int) -> list[GroundedExample]:
+def _unseen(corpus: Corpus | Run, answerers: Sequence[Answerer], wanted: Settings) -> list[GroundedExample]:
     """The runs' own test set, or else the corpus's, without any document that one of them was trained on.
 
     They come in a seeded order that takes one example from each document before it takes a second.
     """
-    runs = [one.run for one in answerers if one.run]
+    runs, seed = [one.run for one in answerers if one.run], wanted.split_seed
     if isinstance(corpus, Run):
         test = corpus.examples("test")
     elif corpus.split:
-        test = list(corpus.examples())
+        test = task_data(corpus, wanted).examples
     else:
         own = next((run for run in runs if run.spec.source.digest == corpus.digest), None)
-        test = own.examples("test") if own else hold_out(list(corpus.examples()), seed, corpus.source.partial)[0]
+        test = (
+            own.examples("test")
+            if own
+            else hold_out(task_data(corpus, wanted).examples, seed, corpus.source.partial)[0]
+        )
     trained = (one.run for one in answerers if one.run and one.has_weights)
     seen = {example.group for run in trained for part in ("train", "dev") for example in run.examples(part)}
     taken: Counter[str] = Counter()

@@ -51,10 +51,10 @@ class PerturbPlan:
 
     @property
     def seconds(self) -> float:
-        return sum(
-            sum(self._stage_seconds(model).values()) + (START_UP_SECONDS if model.parameters else 2)
-            for model, _ in self.rows()
-        )
+        return sum(self.seconds_of(model) for model, _ in self.rows())
+
+    def seconds_of(self, model: Classifier) -> float:
+        return sum(self._stage_seconds(model).values()) + (START_UP_SECONDS if model.parameters else 2)
 
     def runs(self, *, name: str, submission: str) -> list[PreparedRun]:
         test = [(text.id, text.group, text.text, text.text_pair, text.label) for text in self.parts["test"]]

@@ -1,54 +1,84 @@
 """Everything about a training submission that can be known, or refused, before it starts. No torch here."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
-from statistics import fmean
 
 from zoe.corpora.corpus import Corpus
 from zoe.errors import InputError
+from zoe.experiments.needs import (
+    check_fit,
+    check_method,
+    cost_model,
+    longest_of,
+    prepared_for,
+    stage_seconds,
+    weights_gb,
+)
+from zoe.experiments.plan_notes import caveats, cut_by_position, losses
 from zoe.experiments.prepared import PreparedRun
 from zoe.experiments.splits import Split, digest_of, make_split
+from zoe.experiments.sweep import Cell, Sweep, cell_label, cell_of, grid
+from zoe.experiments.task_data import task_data, with_task
 from zoe.finding import Row, Source
-from zoe.methods import METHODS
+from zoe.methods import method_entry
 from zoe.models.device import Device, available_devices, choose_device, default_model
-from zoe.models.files import ModelShape, canonical_name, read_shape
+from zoe.models.files import canonical_name, read_shape
 from zoe.models.prompts import Encoder, Prompt
-from zoe.records import GroundedExample
-from zoe.registry import look_up
-from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT
 from zoe.store.spec import RunSpec, Settings, default_lr
 from zoe.tasks import get_task
-from zoe.tasks.position import PositionRule, default_rule
+from zoe.tasks.position import PositionRule
 from zoe.text.sentences import SPLITTER_VERSION
 from zoe.training import stages
 from zoe.training.cost import START_UP_SECONDS, CostModel
-from zoe.training.memory import MemoryPlan, plan_memory
-
-_SURELY_TOO_MUCH = 1.15  # of the device's memory, since the estimate is rough
+from zoe.training.memory import MemoryPlan
 
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
     source: Source
-    methods: tuple[str, ...]
-    settings: Settings  # with every default filled in
+    settings: Settings  # that the runs share, with every default filled in
+    seconds: dict[Cell, float]  # for each run, in their order
+    filled: dict[Cell, Cell]  # what each cell that was asked for came to
+    refused: dict[Cell, str]
     rule: PositionRule
-    split: Split
+    split: Split  # with the largest training set
     device: Device
     memory: MemoryPlan
+    weights_gb: float  # of one tuned run
     sample_prompt: str
     sample_target: str
     evidence_cut: list[Row]  # for each bin of positions: label, examples, cut
-    seconds: dict[str, float]  # for each method
     notes: tuple[str, ...]  # stay with the runs' scores
 
-    def runs(self, *, name: str, submission: str) -> list[PreparedRun]:
-        parts = self.split.parts()
-        return [PreparedRun(one, self.spec(one, name=name, submission=submission), parts) for one in self.methods]
+    @property
+    def cells(self) -> list[Cell]:
+        return list(self.seconds)
 
-    def spec(self, method: str, *, name: str, submission: str) -> RunSpec:
+    @property
+    def disk_gb(self) -> float:
+        return self.weights_gb * sum(method_entry(cell.method).has_weights for cell in self.cells)
+
+    def runs(self, *, name: str, submission: str) -> list[PreparedRun]:
+        suffixes, runs, answered = self._suffixes(), [], {}
+        for cell, suffix in suffixes.items():
+            spec = self.spec(cell.method, cell.settings, name=name, submission=submission)
+            if needed := method_entry(cell.method).starts_from:
+                spec = spec.model_copy(update={"needs": (f"{submission}-{suffixes[Cell(needed, cell.settings)]}",)})
+            if cell.method not in answered:
+                answered[cell.method] = {
+                    part: prepared_for(cell.method, getattr(self.split, part)) for part in ("dev", "test")
+                }
+            runs.append(
+                PreparedRun(
+                    suffix, spec, {"train": self.split.train[: cell.settings.train_size], **answered[cell.method]}
+                )
+            )
+        return runs
+
+    def spec(self, method: str, settings: Settings | None = None, *, name: str, submission: str) -> RunSpec:
         return RunSpec(
             kind="train",
             method=method,
@@ -58,162 +88,136 @@ class Plan:
             source=self.source,
             position=self.rule.name,
             unit=self.rule.unit,
+            labels=self.rule.labels,
             splitter_version=SPLITTER_VERSION,
             split_rule=self.split.rule,
             test_digest=digest_of(self.split.test, self.rule),
-            settings=self.settings,
+            settings=settings or self.settings,
             notes=self.notes,
         )
 
+    def _suffixes(self) -> dict[Cell, str]:
+        suffixes, taken = {}, Counter[str]()
+        for cell in (cells := self.cells):
+            words = "-".join(re.findall("[a-z0-9]+", cell_label(cell, cells).lower().replace("α", "alpha")))[:80]
+            taken[words] += 1
+            suffixes[cell] = words + f"-{taken[words]}" * (taken[words] > 1)
+        return suffixes
 
-def plan_training(corpus: Corpus, methods: Sequence[str], wanted: Settings) -> Plan:
-    methods = tuple(dict.fromkeys(method.lower() for method in methods))
-    if not methods:
-        raise InputError("Choose at least one method.")
-    entries = [look_up(METHODS, method, "method") for method in methods]
-    task = get_task(wanted.task)
-    check_task(corpus, wanted.task)
-    rule = default_rule(corpus.profile)
+
+def plan_training(corpus: Corpus, methods: Sequence[str], wanted: Settings, sweep: Sweep | None = None) -> Plan:
+    return plan_cells(corpus, wanted, grid(methods, wanted, sweep or {}))
+
+
+def plan_cells(corpus: Corpus, wanted: Settings, cells: Sequence[Cell], *, lenient: bool = False) -> Plan:
+    """The cells differ from `wanted` in the swept settings alone.
+
+    A `lenient` plan takes sizes as upper limits, and leaves out the cells that can't run.
+    """
+    wanted = with_task(corpus, wanted)
     wanted = wanted.model_copy(update={"train_on": wanted.train_on or ("biased" if corpus.entry else "all")})
-    split = make_split(list(corpus.examples()), wanted, rule, partial=corpus.source.partial)
+    data, sizes = task_data(corpus, wanted), {wanted.train_size, *(cell.settings.train_size for cell in cells)}
+    splits = {
+        size: make_split(data.examples, own, data.rule, partial=corpus.source.partial, shrink=lenient)
+        for size in sizes
+        for own in [wanted.model_copy(update={"train_size": size})]
+    }
+    split = max(splits.values(), key=lambda one: len(one.train))
 
     device = choose_device(wanted.device, available_devices(), wanted.precision, wanted.processes)
-    model = canonical_name(wanted.model or default_model(device))
-    shape = read_shape(model)
-    defaults = {
-        "epochs": 1 if device.kind == "cpu" else 3,
-        "lr": default_lr(wanted),
-        "alpha": (corpus.entry and corpus.entry.alpha) or task.alpha,
-        **{f"{part}_size": len(examples) for part, examples in split.parts().items()},
-    }
-    unset = {name: value for name, value in defaults.items() if getattr(wanted, name) is None}
-    settings = wanted.model_copy(update={**unset, "model": model})
-
-    encoder = Encoder.of(model, settings)
+    settings = _with_defaults(wanted, corpus, device, splits[wanted.train_size])
+    shape, encoder = read_shape(str(settings.model)), Encoder.of(str(settings.model), settings)
+    filled = {cell: _filled(cell, settings, len(splits[cell.settings.train_size].train)) for cell in cells}
+    refused = {}
+    for cell in dict.fromkeys(filled.values()):
+        try:
+            check_method(*cell, corpus.profile, device)
+        except InputError as error:
+            if not lenient:
+                raise
+            refused[cell] = str(error)
+    cells = [cell for cell in dict.fromkeys(filled.values()) if cell not in refused]
     prompts = {part: encoder.prompts(examples) for part, examples in split.parts().items()}
-    memory = check_fit(settings, shape, device, longest_of(prompts), trains=any(entry.trains for entry in entries))
-    every_example = [example for examples in split.parts().values() for example in examples]
-    every_prompt = [prompt for part in prompts.values() for prompt in part]
+    methods = list(dict.fromkeys(cell.method for cell in cells))
+    memory = check_fit(
+        settings, shape, device, longest_of(prompts), trains=any(method_entry(one).trains for one in methods)
+    )
     if all(prompt.evidence_cut for prompt in prompts["train"]):
         raise InputError(
             f"An input limit of {settings.max_input_tokens} tokens cuts the evidence of every training example. "
             "Raise the limit."
         )
-    cost = cost_model(shape, device, encoder, split.test)
-    gpus = settings.processes if device.kind == "cuda" else 1
+    every_example = [example for examples in split.parts().values() for example in examples]
+    every_prompt = [prompt for part in prompts.values() for prompt in part]
     shown = next((index for index, example in enumerate(split.train) if example.history), 0)
     return Plan(
         source=corpus.source,
-        methods=methods,
         settings=settings,
-        rule=rule,
+        seconds=_seconds(cells, prompts, cost_model(shape, device, encoder, split.test)),
+        filled=filled,
+        refused=refused,
+        rule=data.rule,
         split=split,
         device=device,
         memory=memory,
+        weights_gb=weights_gb(shape, settings),
         sample_prompt=encoder.decode(prompts["train"][shown].ids, special_tokens=True),
         sample_target=encoder.decode(encoder.target(split.train[shown].target), special_tokens=True),
-        evidence_cut=_cut_by_position(every_example, every_prompt, rule),
-        seconds={
-            method: START_UP_SECONDS + sum(stage_seconds(method, settings, prompts, cost).values()) / gpus
-            for method in methods
-        },
+        evidence_cut=cut_by_position(every_example, every_prompt, data.rule),
         notes=(
             *corpus.warnings,
-            *_caveats(corpus, settings, split, rule),
-            *_losses(encoder, settings, every_example, every_prompt),
+            *data.notes,
+            *caveats(corpus, methods, settings, split, data.rule),
+            *losses(encoder, settings, every_example, every_prompt),
         ),
     )
 
 
-def cost_model(shape: ModelShape, device: Device, encoder: Encoder, examples: Sequence[GroundedExample]) -> CostModel:
-    return CostModel(shape, device, fmean(len(encoder.target(example.target)) for example in examples[:200]))
+def _with_defaults(wanted: Settings, corpus: Corpus, device: Device, split: Split) -> Settings:
+    own_alpha = corpus.entry.alpha if corpus.entry and wanted.task == corpus.profile.task else None
+    return wanted.model_copy(
+        update={
+            "model": canonical_name(wanted.model or default_model(device)),
+            "epochs": wanted.epochs or (1 if device.kind == "cpu" else 3),
+            "lr": wanted.lr or default_lr(wanted),
+            "alpha": (own_alpha or get_task(wanted.task).alpha) if wanted.alpha is None else wanted.alpha,
+            **{f"{part}_size": len(examples) for part, examples in split.parts().items()},
+        }
+    )
 
 
-def stage_seconds(
-    method: str, settings: Settings, prompts: Mapping[str, Sequence[Prompt]], cost: CostModel
-) -> dict[str, float]:
-    """A run's stages in order, each with its estimated time."""
-    lengths = {part: [len(prompt.ids) for prompt in encoded] for part, encoded in prompts.items()}
-    seconds = {}
-    if METHODS[method].collects_responses:
-        seconds[stages.RESPONSES] = cost.generation(lengths["train"])
-    for epoch in range((settings.epochs or 1) if METHODS[method].trains else 0):
-        seconds[stages.training(epoch)] = cost.training(lengths["train"], settings.batch_size)
-        seconds[stages.validation(epoch)] = cost.generation(lengths["dev"])
-    return {**seconds, stages.TESTING: cost.generation(lengths["test"])}
+def _filled(cell: Cell, shared: Settings, train_size: int) -> Cell:
+    own = cell.settings
+    swept = {
+        "train_size": train_size,
+        "seed": own.seed,
+        "alpha": shared.alpha if own.alpha is None else own.alpha,
+        "alignment": own.alignment,
+        "responses_from": own.responses_from and canonical_name(own.responses_from),
+    }
+    if swept["responses_from"] == shared.model:
+        swept["responses_from"] = None
+    return cell_of(cell.method, shared.model_copy(update=swept), shared)
 
 
-def check_task(corpus: Corpus, task: str) -> None:
-    if corpus.profile.task != task:
-        holds = {"dialogue": "dialogues", "labelled": "labelled texts"}.get(corpus.profile.kind)
-        raise InputError(
-            f"The task {task} needs documents with questions and answers, and {corpus.name} holds "
-            f"{holds or f'examples for {corpus.profile.task}'}, which ZOE has no task for."
+def _seconds(cells: Sequence[Cell], prompts: Mapping[str, Sequence[Prompt]], cost: CostModel) -> dict[Cell, float]:
+    """Responses that an earlier run has collected cost nothing."""
+    seconds, collected = {}, Counter[str | None]()
+    for cell in cells:
+        settings, size = cell.settings, cell.settings.train_size or 1
+        own = {**prompts, "train": prompts["train"][:size]}
+        stage = stage_seconds(cell.method, settings, own, cost)
+        if stages.RESPONSES in stage:
+            other = settings.responses_from
+            answering = (
+                stage_seconds(cell.method, settings, own, replace(cost, shape=read_shape(other))) if other else stage
+            )
+            fresh = max(0, size - collected[other])
+            collected[other] += fresh
+            stage |= {
+                name: answering[name] * fresh / size for name in stage.keys() & {stages.RESPONSES, stages.CHECKING}
+            }
+        seconds[cell] = START_UP_SECONDS + sum(stage.values()) / (
+            settings.processes if cost.device.kind == "cuda" else 1
         )
-
-
-def longest_of(prompts: Mapping[str, Sequence[Prompt]]) -> int:
-    return max(len(prompt.ids) for part in prompts.values() for prompt in part)
-
-
-def check_fit(settings: Settings, shape: ModelShape, device: Device, longest: int, *, trains: bool) -> MemoryPlan:
-    """`longest` is the longest prompt's length."""
-    needed = longest + settings.max_new_tokens if shape.is_decoder_only else max(longest, settings.max_new_tokens)
-    if shape.max_positions and needed > shape.max_positions:
-        raise InputError(f"{settings.model} reads at most {shape.max_positions} tokens. Lower the length limit.")
-    memory = plan_memory(shape, settings, device, longest, trains=trains)
-    if memory.gb > _SURELY_TOO_MUCH * device.memory_gb:
-        raise InputError(
-            f"{settings.model} needs about {memory.gb:,.0f} GB for this, and the {device.kind.upper()} has "
-            f"{device.memory_gb:.0f} GB. Choose {'LoRA or ' * (trains and not settings.lora)}a smaller model."
-        )
-    return memory
-
-
-def _cut_by_position(examples: Sequence[GroundedExample], prompts: Sequence[Prompt], rule: PositionRule) -> list[Row]:
-    bins = [rule.bin_of(rule.of(example)) for example in examples]
-    cut = Counter(position for position, prompt in zip(bins, prompts, strict=True) if prompt.evidence_cut)
-    return [
-        {"position": rule.bin_label(position), "examples": count, "cut": cut[position]}
-        for position, count in sorted(Counter(bins).items())
-    ]
-
-
-def _caveats(corpus: Corpus, settings: Settings, split: Split, rule: PositionRule) -> list[str]:
-    """What limits the conclusions."""
-    notes = []
-    if settings.train_on == "biased":
-        notes.append("This is a simulation: it trains on biased examples only, as the paper does.")
-    if corpus.entry and corpus.entry.seen_by_flan and "flan" in str(settings.model).lower():
-        notes.append(
-            f"FlanT5 saw {corpus.entry.seen_by_flan} in its instruction tuning, so BASE is not new to this data."
-        )
-    groups = len({example.group for example in split.test if not rule.is_biased(example)})
-    if groups < MIN_GROUPS_FOR_VERDICT:
-        notes.append(
-            f"The non-biased test examples come from {groups} of the {MIN_GROUPS_FOR_VERDICT} documents "
-            "that a verdict needs."
-        )
-    return notes
-
-
-def _losses(
-    encoder: Encoder, settings: Settings, examples: Sequence[GroundedExample], prompts: Sequence[Prompt]
-) -> list[str]:
-    """What the model doesn't get to see."""
-    notes = []
-    if cut := sum(prompt.evidence_cut for prompt in prompts):
-        notes.append(
-            f"The limit of {settings.max_input_tokens:,} tokens cuts the evidence of {cut:,} of "
-            f"{len(prompts):,} examples ({cut / len(prompts):.1%}), which favours early positions."
-        )
-    if cut := sum(encoder.cuts_target(example.target) for example in examples):
-        notes.append(
-            f"The answer limit of {settings.max_new_tokens:,} tokens cuts {cut:,} of {len(examples):,} targets."
-        )
-    if (unknown := encoder.unknown_share(prompts)) >= 0.01:
-        notes.append(
-            f"{unknown:.0%} of the input tokens are unknown to this model, which can't read that text. "
-            "Choose a model whose vocabulary covers the corpus."
-        )
-    return notes
+    return seconds

@@ -15,6 +15,10 @@ class PreparedRun:
     spec: Spec
     records: Mapping[str, Sequence[GroundedExample] | Sequence[LabelledText]]
 
+    @property
+    def id(self) -> str:
+        return f"{self.spec.submission}-{self.suffix}"
+
 
 class AnyPlan(Protocol):
     @property

@@ -5,9 +5,11 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
+from typing import TypeVar
 
 from zoe.errors import InputError
-from zoe.records import GroundedExample
+from zoe.records import GroundedExample, LabelledText
 from zoe.stats.seeds import derive_seed
 from zoe.store.spec import Settings
 from zoe.tasks.position import PositionRule
@@ -16,6 +18,7 @@ PAPERS_TRAIN_SIZE = 500
 PAPERS_DEV_SIZE = 250
 
 Examples = list[GroundedExample]
+R = TypeVar("R", GroundedExample, LabelledText)
 
 
 @dataclass(frozen=True)
@@ -29,8 +32,13 @@ class Split:
         return {"train": self.train, "dev": self.dev, "test": self.test}
 
 
-def make_split(examples: Sequence[GroundedExample], settings: Settings, rule: PositionRule, *, partial: bool) -> Split:
-    """The test groups depend on the split seed alone, and a smaller training set nests in a larger one."""
+def make_split(
+    examples: Sequence[GroundedExample], settings: Settings, rule: PositionRule, *, partial: bool, shrink: bool = False
+) -> Split:
+    """The test groups depend on the split seed alone, and a smaller training set nests in a larger one.
+
+    With `shrink`, a size that isn't there gives what is, as a default does.
+    """
     seed, biased_only = settings.split_seed, settings.train_on == "biased"
     test, test_split, described = hold_out(examples, seed, partial)
     held_out = {example.group for example in test}
@@ -43,19 +51,29 @@ def make_split(examples: Sequence[GroundedExample], settings: Settings, rule: Po
     if len({example.group for example in pool}) < 2:
         raise InputError(f"Outside the test set, fewer than two documents have {kind}: training and dev need one each.")
 
+    def sample(own: Examples, size: int | None, default: int, part: str, described: str) -> Examples:
+        if size is not None and size > len(own) and not shrink:
+            raise InputError(f"A {part} size of {size:,} is more than the {len(own):,} {described}.")
+        # An order over examples spreads a sample across the groups, and keeps the corpus's own mix of positions.
+        return sorted(own, key=lambda example: derive_seed(seed, part, example.id))[: size or default]
+
     own_dev = [example for example in pool if example.split == "dev"] if test_split == "test" else []
     if own_dev and {example.group for example in pool} - {example.group for example in own_dev}:
-        dev = _sample(own_dev, settings.dev_size, PAPERS_DEV_SIZE, seed, "dev", f"{kind} in the dev split")
+        dev = sample(own_dev, settings.dev_size, PAPERS_DEV_SIZE, "dev", f"{kind} in the dev split")
         dev_groups = {example.group for example in own_dev}
     else:
         default = max(1, min(PAPERS_DEV_SIZE, len(pool) // (3 if biased_only else 10)))
-        dev = _whole_groups(pool, settings.dev_size or default, seed, kind, strict=settings.dev_size is not None)
+        size = min(settings.dev_size or default, default) if shrink else settings.dev_size or default
+        dev = _whole_groups(pool, size, seed, kind, strict=settings.dev_size is not None and not shrink)
         dev_groups = {example.group for example in dev}
 
     rest = [example for example in pool if example.group not in dev_groups]
     default = PAPERS_TRAIN_SIZE if biased_only else len(rest)
-    train = _sample(rest, settings.train_size, default, seed, "train", f"{kind} outside the test and dev documents")
-    return Split(train, dev, _sample(test, settings.test_size, len(test), seed, "test", "test examples"), described)
+    train = sample(rest, settings.train_size, default, "train", f"{kind} outside the test and dev documents")
+    if mix := settings.test_mix:
+        drawn = sample(test, None, len(test), "test", "")
+        test = [*filter(rule.is_biased, drawn)][: mix[0]] + [*filterfalse(rule.is_biased, drawn)][: mix[1]]
+    return Split(train, dev, sample(test, settings.test_size, len(test), "test", "test examples"), described)
 
 
 def digest_of(test: Iterable[GroundedExample], rule: PositionRule) -> str:
@@ -66,7 +84,7 @@ def digest_of(test: Iterable[GroundedExample], rule: PositionRule) -> str:
     return hashlib.sha256(json.dumps([rule.name, rows]).encode()).hexdigest()
 
 
-def hold_out(examples: Sequence[GroundedExample], seed: int, partial: bool) -> tuple[Examples, str | None, str]:
+def hold_out(examples: Sequence[R], seed: int, partial: bool) -> tuple[list[R], str | None, str]:
     splits = {example.split for example in examples}
     own = next((name for name in ("test", "dev") if name in splits), None)
     if own and len(splits) > 1 and not partial:
@@ -77,9 +95,9 @@ def hold_out(examples: Sequence[GroundedExample], seed: int, partial: bool) -> t
     return test, None, f"{share} of the {len(groups):,} documents, pooled over all splits"
 
 
-def _groups(examples: Iterable[GroundedExample], seed: int, purpose: str) -> list[Examples]:
+def _groups(examples: Iterable[R], seed: int, purpose: str) -> list[list[R]]:
     """The groups in a seeded order, each with its examples in a seeded order."""
-    groups: dict[str, Examples] = defaultdict(list)
+    groups: dict[str, list[R]] = defaultdict(list)
     for example in sorted(examples, key=lambda example: derive_seed(seed, purpose, example.id)):
         groups[example.group].append(example)
     return [groups[name] for name in sorted(groups, key=lambda name: derive_seed(seed, purpose, name))]
@@ -93,10 +111,3 @@ def _whole_groups(pool: Examples, size: int, seed: int, kind: str, *, strict: bo
             f"A dev size of {size:,} leaves nothing to train on: there are {len(pool):,} {kind} outside the test set."
         )
     return available[:size]
-
-
-def _sample(pool: Examples, size: int | None, default: int, seed: int, part: str, described: str) -> Examples:
-    if size is not None and size > len(pool):
-        raise InputError(f"A {part} size of {size:,} is more than the {len(pool):,} {described}.")
-    # An order over examples spreads a sample across the groups, and keeps the corpus's own mix of positions.
-    return sorted(pool, key=lambda example: derive_seed(seed, part, example.id))[: size or default]

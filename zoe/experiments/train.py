@@ -1,23 +1,25 @@
 """Execute a run of kind `train`: tune the model if its method does, then answer and score the test set."""
 
+import shutil
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 
+from zoe import processes
+from zoe.errors import RunError
 from zoe.experiments.machine import start_device
-from zoe.experiments.plan import cost_model, longest_of, stage_seconds
-from zoe.finding import Row
-from zoe.methods import METHODS
+from zoe.experiments.needs import cost_model, longest_of, stage_seconds
+from zoe.methods import method_entry
 from zoe.models.files import read_shape
 from zoe.models.loading import load_model, load_tokenizer
 from zoe.models.lora import with_lora
 from zoe.models.prompts import Encoder, Prompt
 from zoe.records import GroundedExample
-from zoe.registry import look_up
+from zoe.store import files
 from zoe.store.run import Run
 from zoe.store.spec import Settings
 from zoe.tasks import get_task
-from zoe.tasks.task import Task
-from zoe.text.locate import locate
+from zoe.tasks.scoring import scored_prediction
 from zoe.training import stages
 from zoe.training.cost import CostModel
 from zoe.training.generative import GenerativeCourse
@@ -29,7 +31,7 @@ from zoe.training.workbench import Workbench
 
 
 def execute(run: Run) -> None:
-    entry = look_up(METHODS, run.spec.method, "method")
+    entry = method_entry(run.spec.method)
     bench = set_up(run)
     method: Method = entry.load()(bench)
     if entry.trains:
@@ -52,7 +54,21 @@ def set_up(run: Run) -> Workbench:
     settings, method = run.spec.settings, run.spec.method
     parts = {part: run.examples(part) for part in ("train", "dev", "test")}
     estimate = partial(stage_seconds, method, settings)
-    return open_workbench(run, settings, str(settings.model), parts, estimate, trains=METHODS[method].trains)
+    model = str(_with_needed_weights(run) if run.spec.needs else settings.model)
+    return open_workbench(run, settings, model, parts, estimate, trains=method_entry(method).trains)
+
+
+def _with_needed_weights(run: Run) -> Path:
+    """The run takes a copy, so that it stays whole when the other is deleted."""
+    needed = Run(run.folder.parent / run.spec.needs[0])
+    if run.weights.is_dir():
+        return run.weights
+    if not needed.weights.is_dir() or needed.state != "done":
+        raise RunError(f"It needs the weights of run {needed.id}, finished and beside it. Finish that, then resume.")
+    if processes.is_first():
+        with files.folder_written_aside(run.weights) as aside:
+            shutil.copytree(needed.weights, aside, dirs_exist_ok=True)
+    return needed.weights
 
 
 def open_workbench(
@@ -84,13 +100,3 @@ def open_workbench(
         encoder=encoder,
         tracker=Tracker(run, estimate(prompts, cost_model(shape, device, encoder, parts["test"]))),
     )
-
-
-def scored_prediction(task: Task, example: GroundedExample, answer: str, *, evidence_cut: bool) -> Row:
-    return {
-        "id": example.id,
-        "prediction": answer,
-        "unit": locate(answer, example.unit_texts),
-        "evidence_cut": evidence_cut,
-        "scores": {name: metric.score(answer, example) for name, metric in task.metrics.items()},
-    }

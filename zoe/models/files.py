@@ -28,6 +28,7 @@ class ModelShape:
     vocabulary: int
     max_positions: int | None
     is_decoder_only: bool = False
+    is_t5: bool = False
 
     @property
     def encoder_parameters(self) -> int:
@@ -91,6 +92,7 @@ def read_shape(model: str) -> ModelShape:
         vocabulary=config.get("vocab_size", 0),
         max_positions=config.get("max_position_embeddings") or (config.get("n_positions") if is_causal else None),
         is_decoder_only=not config.get("is_encoder_decoder"),
+        is_t5=config.get("model_type") in ("t5", "mt5"),
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
 from transformers import GenerationConfig, PreTrainedModel, PreTrainedTokenizerBase
@@ -34,26 +35,25 @@ def generator(
             workers = min(torch.get_num_threads(), _MOST_BATCHES_AT_ONCE)
             yield _with_ctranslate2(merged_copy(model), tokenizer, max_new_tokens, scratch, workers), workers
         else:
-            plain = model.get_base_model() if has_lora(model) else model  # which holds the adapter's layers
-            yield partial(generate_with_transformers, plain, max_new_tokens=max_new_tokens, end_tokens=end_tokens), 1
+            yield partial(generate_with_transformers, model, max_new_tokens=max_new_tokens, end_tokens=end_tokens), 1
     finally:
         model.train(was_training)
 
 
 def generate_with_transformers(
-    model: PreTrainedModel, prompts: Sequence[list[int]], *, max_new_tokens: int, end_tokens: Sequence[int] = ()
+    model: PreTrainedModel,
+    prompts: Sequence[list[int]],
+    *,
+    max_new_tokens: int,
+    end_tokens: Sequence[int] = (),
+    **decoding: Any,
 ) -> list[list[int]]:
-    # A model's own generation settings may ask for beams, sampling or a least length.
+    """Greedy, unless `decoding` says otherwise."""
+    model = model.get_base_model() if has_lora(model) else model  # which holds the adapter's layers
     own, config = model.generation_config, model.config
     ends = list(end_tokens) or [config.eos_token_id]
-    greedy = GenerationConfig(
-        max_new_tokens=max_new_tokens,
-        decoder_start_token_id=getattr(config, "decoder_start_token_id", None),
-        eos_token_id=ends,
-        pad_token_id=ends[0],
-    )
     input_ids, attention_mask = pad_inputs(prompts, ends[0], model.device, left=not config.is_encoder_decoder)
-    model.generation_config = greedy
+    model.generation_config = greedy_config(model, max_new_tokens, ends, **decoding)
     try:
         with torch.no_grad():
             generated = model.generate(input_ids=input_ids, attention_mask=attention_mask)
@@ -64,10 +64,25 @@ def generate_with_transformers(
     finally:
         model.generation_config = own
     if generated is None:
-        again = partial(generate_with_transformers, model, max_new_tokens=max_new_tokens, end_tokens=end_tokens)
-        return again(prompts[: len(prompts) // 2]) + again(prompts[len(prompts) // 2 :])
+        halves = prompts[: len(prompts) // 2], prompts[len(prompts) // 2 :]
+        limits = {"max_new_tokens": max_new_tokens, "end_tokens": ends, **decoding}
+        return [ids for half in halves for ids in generate_with_transformers(model, half, **limits)]
     answers = generated[:, 1 if config.is_encoder_decoder else input_ids.shape[1] :].tolist()
     return [ids[: next((place for place, token in enumerate(ids) if token in ends), None)] for ids in answers]
+
+
+def greedy_config(
+    model: PreTrainedModel, max_new_tokens: int, end_tokens: Sequence[int], **changes: Any
+) -> GenerationConfig:
+    """A model's own generation settings may ask for beams, sampling or a least length."""
+    ends = list(end_tokens) or [model.config.eos_token_id]
+    return GenerationConfig(
+        max_new_tokens=max_new_tokens,
+        decoder_start_token_id=getattr(model.config, "decoder_start_token_id", None),
+        eos_token_id=ends,
+        pad_token_id=ends[0],
+        **changes,
+    )
 
 
 def _converts_exactly(model: PreTrainedModel) -> bool:

@@ -19,13 +19,13 @@ from zoe.models.files import lineage, read_shape, tokenizer_owner
 from zoe.models.lora import has_lora, load_lora_weights, with_adapter_merged
 
 
-def load_model(name: str | Path, device: torch.device) -> PreTrainedModel:
+def load_model(name: str | Path, device: torch.device, *, fast: bool = True) -> PreTrainedModel:
     """A generative model. An adapter is merged into the model that it names."""
     *adapters, whole = lineage(str(name))
     model = load_pretrained(AutoModelForCausalLM if read_shape(whole).is_decoder_only else AutoModelForSeq2SeqLM, whole)
     for adapter in reversed(adapters):
         model = with_adapter_merged(model, adapter)
-    if device.type == "cpu":
+    if fast and device.type == "cpu":
         speed_up(model)
     return model.to(device)
 

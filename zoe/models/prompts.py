@@ -14,6 +14,7 @@ from zoe.models.files import read_chat_format, read_shape, read_tokenizer
 from zoe.records import GroundedExample
 from zoe.store.spec import Settings
 from zoe.tasks import get_task
+from zoe.tasks.template import around_document, as_shown
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,9 @@ class Encoder:
 
     def __init__(self, tokenizer: Tokenizer, settings: Settings, chat: ChatFormat | None = None) -> None:
         self._tokenizer, self._settings, self._chat = tokenizer, settings, chat
-        self._preamble = get_task(settings.task).preamble
-        self._around = lru_cache(maxsize=64)(chat.around if chat else lambda _: ("", ""))
+        self._task = get_task(settings.task)
+        self.template = settings.prompt or self._task.defaults()[0]
+        self._around = lru_cache(maxsize=64)(chat.around if chat else lambda system: (f"{system} " * bool(system), ""))
         self._room = settings.max_input_tokens - (0 if chat else tokenizer.num_special_tokens_to_add(False))
         self._unknown: int | None = tokenizer.token_to_id("<unk>")
         special = {
@@ -50,14 +52,24 @@ class Encoder:
             read_tokenizer(model), settings, read_chat_format(model) if read_shape(model).is_decoder_only else None
         )
 
-    def prompts(self, examples: Sequence[GroundedExample]) -> list[Prompt]:
-        frames = [self._fitting_frame(example) for example in examples]
+    def with_template(self, template: str, **settings: int) -> "Encoder":
+        return Encoder(self._tokenizer, self._settings.model_copy(update={"prompt": template, **settings}), self._chat)
+
+    def prompts(self, examples: Sequence[GroundedExample], openings: Sequence[str] = ()) -> list[Prompt]:
+        """An opening, such as demonstrations, goes before its example's prompt where it has room."""
+        examples = [as_shown(example, self.template) for example in examples]
+        frames = [self._fitting_frame(*pair) for pair in zip(examples, openings or [""] * len(examples), strict=True)]
         texts = [
             head + self._as_text(example.document.rstrip()) + tail
             for (head, tail), example in zip(frames, examples, strict=True)
         ]
         encodings = self._tokenizer.encode_batch(texts, add_special_tokens=False)
         return [self._cut(*parts) for parts in zip(examples, frames, encodings, strict=True)]
+
+    def token_ids(self, text: str) -> list[int]:
+        """Of the text alone, however long."""
+        ids: list[int] = self._encode(self._as_text(text)).ids
+        return ids
 
     def target(self, text: str) -> list[int]:
         """A target that the limit cuts loses its end token too, so the model isn't taught to stop there."""
@@ -77,9 +89,9 @@ class Encoder:
         lead = self._chat.before_answer if self._chat else ""
         return self._ids(self._encode(lead + self._as_text(text))) + self.end_tokens[:1]
 
-    def _fitting_frame(self, example: GroundedExample) -> tuple[str, str]:
-        for turns in range(min(self._settings.history_turns, len(example.history)), 0, -1):
-            frame = self._frame(example, turns)
+    def _fitting_frame(self, example: GroundedExample, opening: str) -> tuple[str, str]:
+        for turns in range(min(self._settings.history_turns, len(example.history)), -bool(opening), -1):
+            frame = self._frame(example, turns, opening)
             if self._length(frame) <= self._room // 2:
                 return frame
         frame = self._frame(example, 0)
@@ -90,13 +102,12 @@ class Encoder:
             )
         return frame
 
-    def _frame(self, example: GroundedExample, turns: int) -> tuple[str, str]:
+    def _frame(self, example: GroundedExample, turns: int, opening: str = "") -> tuple[str, str]:
         """The text before the document, and after it."""
-        preamble = self._preamble(example, turns)
-        if not self._chat:
-            return self._as_text(preamble), ""
-        head, tail = self._around(example.instruction and self._as_text(example.instruction))
-        return head + self._as_text(preamble.removeprefix(example.instruction or "").lstrip()), tail
+        before, after = map(self._as_text, around_document(self.template, self._task, example, turns))
+        system = example.instruction and self._as_text(example.instruction)
+        head, tail = self._around(system)
+        return head + self._as_text(opening) + before, after + tail
 
     def _length(self, frame: tuple[str, str]) -> int:
         return len(self._encode(frame[0].rstrip() + frame[1]))
@@ -104,10 +115,10 @@ class Encoder:
     def _cut(self, example: GroundedExample, frame: tuple[str, str], encoding: Encoding) -> Prompt:
         if len(encoding) <= self._room:
             return Prompt(self._ids(encoding), False, False)
-        tail = self._encode(frame[1]).ids
+        tail = self._encode(frame[1])
         encoding.truncate(self._room - len(tail))
         evidence_end = len(frame[0]) + len(self._as_text(example.document[: example.evidence.end]))
-        return Prompt(self._ids(encoding) + tail, encoding.offsets[-1][1] < evidence_end, True)
+        return Prompt(self._ids(Encoding.merge([encoding, tail])), encoding.offsets[-1][1] < evidence_end, True)
 
     def _as_text(self, text: str) -> str:
         """A space breaks up a corpus's own "</s>", which would end the input."""

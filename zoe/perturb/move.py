@@ -1,7 +1,7 @@
 """Put an example's evidence at another position in its document, and keep all else."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from random import Random
 
 from zoe.records import GroundedExample, Span
 
@@ -38,10 +38,23 @@ def shared_positions(examples: Sequence[GroundedExample], position: str) -> list
 
 def with_evidence_at(example: GroundedExample, place: int) -> GroundedExample:
     """The other units keep their order, and what stands between units stays where it is."""
+    order = _pieces(example)
+    order.insert(place, order.pop(example.evidence_unit))
+    return _in_order(example, order)
+
+
+def with_units_shuffled(example: GroundedExample, random: Random) -> GroundedExample:
+    pieces = _pieces(example)
+    return _in_order(example, random.sample(pieces, len(pieces)))
+
+
+def _pieces(example: GroundedExample) -> list[Span]:
     block, units = _evidence_units(example), example.units
-    pieces = [*units[: block[0]], Span(units[block[0]].start, units[block[-1]].end), *units[block[-1] + 1 :]]
-    order = [piece for number, piece in enumerate(pieces) if number != block[0]]
-    order.insert(place, pieces[block[0]])
+    return [*units[: block[0]], Span(units[block[0]].start, units[block[-1]].end), *units[block[-1] + 1 :]]
+
+
+def _in_order(example: GroundedExample, order: Sequence[Span]) -> GroundedExample:
+    pieces = sorted(order)
     document, done, shifts = "", 0, {}
     for slot, piece in zip(pieces, order, strict=True):
         document += example.document[done : slot.start]
@@ -53,13 +66,7 @@ def with_evidence_at(example: GroundedExample, place: int) -> GroundedExample:
         piece = next((piece for piece in pieces if span.start < piece.end), pieces[-1])
         return Span(*(min(max(edge, piece.start), piece.end) + shifts[piece] for edge in span))
 
-    return replace(
-        example,
-        document=document + example.document[done:],
-        units=tuple(sorted(map(moved, units))),
-        evidence=moved(example.evidence),
-        history=tuple(replace(turn, evidence=turn.evidence and moved(turn.evidence)) for turn in example.history),
-    )
+    return example.with_document(document + example.document[done:], moved)
 
 
 def at_positions(example: GroundedExample, position: str, positions: Sequence[int]) -> list[GroundedExample]:

@@ -1,13 +1,43 @@
-"""Filter, search and sort the test examples of several runs."""
+"""A run's test examples with its answers, and those of several runs filtered, searched and sorted."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Literal
 
-from zoe.runs.scores import Case
+from zoe.errors import InputError
+from zoe.records import GroundedExample
 from zoe.store.run import Run
-from zoe.tasks.position import RULES
+from zoe.tasks import main_metric
+from zoe.tasks.position import rule_of_run
 
 Order = Literal["gain", "loss", "position"]
+
+
+@dataclass(frozen=True)
+class Case:
+    """One test example with one run's answer."""
+
+    example: GroundedExample
+    position: int
+    prediction: str
+    unit: int | None  # where the answer came from
+    score: float
+    scores: dict[str, float]
+
+
+def cases_of(run: Run) -> list[Case]:
+    """In the order of their ids, so that the cases of comparable runs pair up."""
+    run.require_done()
+    rule, metric = rule_of_run(run.spec), main_metric(run.spec.settings)[0]
+    rows = {row["id"]: row for row in run.rows("predictions")}
+    examples = sorted(run.examples("test"), key=lambda example: example.id)
+    if rows.keys() != {example.id for example in examples}:
+        raise InputError(f"Run {run.id} is damaged: its predictions don't match its test set.")
+    return [
+        Case(example, rule.of(example), row["prediction"], row["unit"], row["scores"][metric], row["scores"])
+        for example in examples
+        for row in [rows[example.id]]
+    ]
 
 
 def select_cases(
@@ -20,7 +50,7 @@ def select_cases(
     order: Order,
 ) -> list[dict[Run, Case]]:
     """Each matching example, with every run's answer. `positions` are chart labels; none means all."""
-    rule, wanted = RULES[run.spec.position], search.strip().casefold()
+    rule, wanted = rule_of_run(run.spec), search.strip().casefold()
 
     def matches(answers: Mapping[Run, Case]) -> bool:
         example = answers[run].example

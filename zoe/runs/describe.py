@@ -6,6 +6,7 @@ from typing import Any
 from zoe.models.device import Device
 from zoe.store.perturb_spec import THESAURUS, MoveSpec, PerturbTestSpec
 from zoe.store.run import Run
+from zoe.tasks import TASKS, get_task
 from zoe.wording import corpus_label, counts, duration
 
 
@@ -51,7 +52,9 @@ def activity(run: Run) -> str:
 def subtitle(run: Run) -> str:
     if isinstance(spec := run.about, PerturbTestSpec):
         return "Perturbation test" + f" of '{spec.word}'" * bool(spec.word)
-    return "Moving the evidence" if isinstance(spec, MoveSpec) else str(run.spec.settings.model)
+    if isinstance(spec, MoveSpec):
+        return "Moving the evidence"
+    return f"{TASKS[run.spec.settings.task].label}, {run.spec.settings.model or 'scored from a file'}"
 
 
 def facts(run: Run) -> dict[str, str]:
@@ -85,20 +88,24 @@ def _classifier_facts(run: Run, spec: PerturbTestSpec) -> dict[str, str]:
 def _training_facts(run: Run) -> dict[str, str]:
     spec, settings = run.spec, run.spec.settings
     listed = {
-        "Model": str(settings.model),
-        "Examples": f"{settings.train_size} train, {settings.dev_size} dev, {settings.test_size} test",
+        "Task": TASKS[settings.task].label,
+        "Model": settings.model or "another, whose predictions were scored",
+        "Examples": f"{settings.train_size} train, {settings.dev_size} dev, " * (spec.kind == "train")
+        + f"{settings.test_size} test",
         "Test set": f"{spec.split_rule}, split seed {settings.split_seed}",
+        "Prompt": settings.prompt or get_task(settings.task).defaults()[0],
     }
     if epochs := run.rows("epochs"):
         listed["Trained on"] = "biased examples only" if settings.train_on == "biased" else "the data as it is"
         listed["Training"] = f"learning rate {settings.lr:g}, batch size {settings.batch_size}, seed {settings.seed}"
         listed["Training"] += f", LoRA of rank {settings.lora_rank}" * settings.lora
-        listed["Dev BLEU-2"] = ", ".join(
+        listed[f"Dev {get_task(settings.task).dev_metric}"] = ", ".join(
             f"epoch {row['epoch']}: {row['dev_score']:.3f}" + " (kept)" * row["best"] for row in epochs
         )
     if alignment := run.note("alignment"):
+        least = "" if alignment["threshold"] is None else f" at a threshold of {alignment['threshold']:g}"
         listed["Responses"] = (
-            f"{alignment['kept']:,} kept at a threshold of {alignment['threshold']:g} and weighted by "
+            f"{alignment['kept']:,} of {settings.responses_from or 'its own'} kept{least} and weighted by "
             f"α = {settings.alpha:g}; dropped: {counts(alignment['dropped'])}"
         )
     return listed

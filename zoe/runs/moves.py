@@ -13,7 +13,7 @@ from zoe.stats.bootstrap import Resampled
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, audit_verdict
 from zoe.store.perturb_spec import MoveSpec
 from zoe.store.run import Run
-from zoe.tasks import get_task
+from zoe.tasks import main_metric
 from zoe.wording import counts
 
 
@@ -29,12 +29,12 @@ def answers_of(run: Run) -> dict[tuple[str, int], Row]:
 
 def score_moves(runs: Sequence[Run]) -> Finding:
     specs, examples = [run.spec_of(MoveSpec) for run in runs], runs[0].examples("test")
-    spec, task = specs[-1], get_task(specs[-1].settings.task)
+    spec, (metric, described) = specs[-1], main_metric(specs[-1].settings)
     ids, groups = [example.id for example in examples], [example.group for example in examples]
     by_position, drops = [], []
     for run, own in zip(runs, specs, strict=True):
         rows = answers_of(run)
-        scores = np.array([[rows[one, place]["scores"][task.main_metric] for place in spec.positions] for one in ids])
+        scores = np.array([[rows[one, place]["scores"][metric] for place in spec.positions] for one in ids])
         by_position += [
             {"model": own.model_name, "position": place, **asdict(bootstrap.mean(scores[:, column], groups))}
             for column, place in enumerate(spec.positions)
@@ -53,7 +53,7 @@ def score_moves(runs: Sequence[Run]) -> Finding:
             "models": [own.model_name for own in specs],
             "position": spec.position,
             "unit": spec.unit,
-            "metric": task.metrics[task.main_metric].label,
+            "metric": described.label,
         },
         summary=_summary(drops, verdict, len(ids)),
         figures={"position_drop": drop},

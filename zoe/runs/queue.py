@@ -11,7 +11,7 @@ import psutil
 from filelock import FileLock
 
 from zoe.errors import InputError, RunError
-from zoe.experiments.prepared import AnyPlan
+from zoe.experiments.prepared import AnyPlan, PreparedRun
 from zoe.runs import worker
 from zoe.store.library import by_submission, runs_folder, statuses
 from zoe.store.paths import home
@@ -21,23 +21,29 @@ from zoe.store.spec import Spec
 
 def submit(plan: AnyPlan, *, name: str | None = None) -> list[Run]:
     """Queue a plan's runs. If the same submission is still waiting or running, return its runs."""
-    submission = f"{datetime.now():%Y%m%d-%H%M}-{secrets.token_hex(2)}"
-    name = " ".join((name or "").split()) or plan.source.name
-    prepared = plan.runs(name=name, submission=submission)
+    submission = new_submission()
+    return enqueue(plan.runs(name=" ".join((name or "").split()) or plan.source.name, submission=submission))
+
+
+def new_submission() -> str:
+    return f"{datetime.now():%Y%m%d-%H%M}-{secrets.token_hex(2)}"
+
+
+def enqueue(prepared: Sequence[PreparedRun]) -> list[Run]:
     with FileLock(home() / "queue.lock"):
         active = by_submission(run for run, status in statuses() if status.state in ACTIVE)
         wanted = [_identity(run.spec) for run in prepared]
         twins = next((runs for runs in active if [_identity(run.about) for run in runs] == wanted), None)
         runs = twins or [
-            Run.create(runs_folder() / f"{submission}-{run.suffix}", run.spec, run.records, worker.launch_settings())
-            for run in prepared
+            Run.create(runs_folder() / run.id, run.spec, run.records, worker.launch_settings()) for run in prepared
         ]
     worker.wake()
     return runs
 
 
 def _identity(spec: Spec) -> dict[str, object]:
-    return spec.model_dump(exclude={"submission", "created"})
+    needs = [needed.removeprefix(spec.submission) for needed in spec.needs]
+    return spec.model_dump(exclude={"submission", "created"}) | {"needs": needs}
 
 
 def cancel(run: Run) -> None:

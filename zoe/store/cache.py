@@ -15,7 +15,11 @@ MOST_BYTES = 8 * 2**30
 
 def key_of(*parts: object) -> str:
     """A key holds only for this copy of the code, so that no fix is hidden by an older result."""
-    return hashlib.sha256(repr((_code_state(), parts)).encode(errors="backslashreplace")).hexdigest()[:32]
+    return digest_of((_code_state(), parts))
+
+
+def digest_of(value: object) -> str:
+    return hashlib.sha256(repr(value).encode(errors="backslashreplace")).hexdigest()[:32]
 
 
 def path_of(kind: str, key: str, suffix: str = ".json") -> Path:

@@ -52,6 +52,17 @@ def find_run(reference: str | Path | Run) -> Run:
     return matches[0]
 
 
+def find_runs(references: Iterable[str | Path | Run]) -> list[Run]:
+    """A submission's id stands for its runs, FT's first."""
+    submissions = {runs[0].about.submission: baseline_first(runs) for runs in by_submission(own_runs())}
+    return [run for reference in references for run in submissions.get(str(reference)) or [find_run(reference)]]
+
+
+def baseline_first(runs: Iterable[Run]) -> list[Run]:
+    """A remedy is judged against plain fine-tuning, so that goes first where there is any."""
+    return sorted(runs, key=lambda run: run.about.method != "ft")
+
+
 def matching_runs(name: str) -> list[Run]:
     runs = _folders(runs_folder()) + _folders(bundled("data") / "example-runs")
     matches = [run for run in runs if run.id == name]

@@ -25,7 +25,12 @@ RESUMABLE: tuple[State, ...] = ("failed", "cancelled", "interrupted")
 
 _EXAMPLES = TypeAdapter(list[GroundedExample])
 _TEXTS = TypeAdapter(list[LabelledText])
-_SPECS: dict[str, type[Spec]] = {"train": RunSpec, "perturb-test": PerturbTestSpec, "perturb-move": MoveSpec}
+_SPECS: dict[str, type[Spec]] = {
+    "train": RunSpec,
+    "score": RunSpec,
+    "perturb-test": PerturbTestSpec,
+    "perturb-move": MoveSpec,
+}
 
 S = TypeVar("S", bound=Spec)
 
@@ -72,8 +77,9 @@ class Run:
         spec: Spec,
         records: Mapping[str, Sequence[GroundedExample] | Sequence[LabelledText]],
         launch: Mapping[str, str | None] | None = None,
+        predictions: Sequence[Row] = (),
     ) -> "Run":
-        """Write a queued run. Its folder appears whole or not at all."""
+        """Write a queued run or, with its predictions, a finished one. Its folder appears whole or not at all."""
         with files.folder_written_aside(folder) as aside:
             files.write_json(aside / "spec.json", spec.model_dump(mode="json"))
             for split, examples in records.items():
@@ -82,7 +88,9 @@ class Run:
                 files.write_rows(aside / "records" / f"{split}.jsonl.gz", rows)
             if launch:
                 cls(aside).write_note("launch", launch)
-            cls(aside)._write_status(Status(state="queued", since=spec.created))
+            if predictions:
+                cls(aside).write_rows("predictions", predictions)
+            cls(aside)._write_status(Status(state="done" if predictions else "queued", since=spec.created))
         return cls(folder)
 
     @cached_property
@@ -97,7 +105,7 @@ class Run:
 
     @property
     def spec(self) -> RunSpec:
-        """The specification of a training run."""
+        """The specification of a run that has a score on a test set: of kind `train` or `score`."""
         return self.spec_of(RunSpec)
 
     def spec_of(self, kind: type[S]) -> S:

@@ -38,7 +38,9 @@ class Settings(Frozen):
     A stored specification holds the values that those defaults came to.
     """
 
-    task: str = "cqa"
+    task: str = "cqa"  # where it is not given, a plan takes the corpus's own
+    prompt: str | None = None
+    metric: str | None = None
     model: str | None = None
     device: DeviceName = "auto"
     precision: Precision = "auto"
@@ -49,6 +51,7 @@ class Settings(Frozen):
     train_size: Count | None = None
     dev_size: Count | None = None
     test_size: Count | None = None
+    test_mix: tuple[Count, Count] | None = None  # at most so many biased and non-biased test examples
     split_seed: Seed = 0
     seed: Seed = 0
     epochs: Count | None = None
@@ -59,6 +62,8 @@ class Settings(Frozen):
     history_turns: Annotated[int, Field(ge=0)] = 2
     alpha: Annotated[float, Field(ge=0, lt=1)] | None = None
     threshold: Share | None = None  # stays None where the run chooses it on its training data
+    alignment: bool = True
+    responses_from: str | None = None  # None is the model itself
     checkpoint_seconds: Annotated[float, Field(ge=0)] = 180
 
 
@@ -98,10 +103,11 @@ class Spec(Frozen):
 
 
 class RunSpec(Spec):
-    """Of a run of kind `train`."""
+    """Of a run of kind `train` or `score`."""
 
-    position: Literal["relative", "lead"]
+    position: Literal["relative", "lead", "artifact"]
     unit: str = "sentence"
+    labels: tuple[str, ...] = ()
     splitter_version: int
     split_rule: str
     test_digest: str

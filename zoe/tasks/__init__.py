@@ -1,13 +1,31 @@
 """Tasks: what a model is asked, and how its answer is scored."""
 
+from zoe.corpora.reading import Profile
 from zoe.registry import Entry, look_up
-from zoe.tasks.task import Task
+from zoe.store.spec import Settings
+from zoe.tasks.task import Metric, Task
 
 TASKS = {
     "cqa": Entry("Question answering", "Document, history and question in; answer out", "zoe.tasks.cqa:CQA"),
+    "cqg": Entry("Question generation", "Document and history in; the next question out", "zoe.tasks.cqg:CQG"),
+    "kgc": Entry("Grounded conversation", "Document or candidates, and dialogue in; reply out", "zoe.tasks.kgc:KGC"),
+    "summarization": Entry("Summarization", "Article in; summary out", "zoe.tasks.summarization:SUMMARIZATION"),
+    "nli": Entry("Inference", "A pair of texts in; their label out", "zoe.tasks.nli:NLI"),
 }
 
 
 def get_task(name: str) -> Task:
     task: Task = look_up(TASKS, name, "task").load()
     return task
+
+
+def tasks_for(profile: Profile) -> list[str]:
+    """The tasks that a corpus serves, its own first."""
+    others = ["cqa", "cqg", "kgc"] if profile.task in ("cqa", "kgc") and profile.unit != "candidate" else []
+    return list(dict.fromkeys([profile.task, *others])) if profile.task else []
+
+
+def main_metric(settings: Settings) -> tuple[str, Metric]:
+    task = get_task(settings.task)
+    name = settings.metric or task.defaults()[1]
+    return name, look_up(task.metrics, name, f"{settings.task} metric")

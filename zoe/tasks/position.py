@@ -1,5 +1,6 @@
 """Where an example's evidence sits, and which positions count as biased."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -7,14 +8,16 @@ from zoe.corpora.reading import Profile
 from zoe.finding import Finding
 from zoe.records import GroundedExample
 from zoe.registry import look_up
+from zoe.store.spec import RunSpec
 
 
 @dataclass(frozen=True)
 class PositionRule:
-    name: Literal["relative", "lead"]
+    name: Literal["relative", "lead", "artifact"]
     biased: tuple[int, ...]
     shown: tuple[int, int]  # score charts pool the positions from each end outwards
     unit: str = "sentence"
+    labels: tuple[str, ...] = ()
 
     @property
     def biased_in_words(self) -> str:
@@ -51,18 +54,41 @@ class PositionRule:
         return f"{sign}{position_bin}".replace("-", "−")
 
 
+class ArtifactRule(PositionRule):
+    """Labelled pairs have no position. In its place stands the label, first with an artifact and then without."""
+
+    @classmethod
+    def over(cls, labels: Sequence[str]) -> "ArtifactRule":
+        return cls("artifact", tuple(range(len(labels))), (0, 2 * len(labels) - 1), "pair", tuple(labels))
+
+    @property
+    def axis_title(self) -> str:
+        return "Label, with an artifact and without"
+
+    def of(self, example: GroundedExample) -> int:
+        return self.labels.index(example.target) + len(self.labels) * (example.artifact is None)
+
+    def bin_label(self, position_bin: int) -> str:
+        without, label = divmod(position_bin, len(self.labels))
+        return f"{self.labels[label]}, {'without' if without else 'with'}"
+
+
 RELATIVE = PositionRule("relative", (0, 1), (-3, 6))
 LEAD = PositionRule("lead", (0,), (0, 5))
 RULES: dict[str, PositionRule] = {rule.name: rule for rule in (RELATIVE, LEAD)}
 
 
-def position_rule(name: str, unit: str) -> PositionRule:
-    return replace(look_up(RULES, name, "kind of position"), unit=unit)
+def position_rule(name: str, unit: str, labels: Sequence[str] = ()) -> PositionRule:
+    return ArtifactRule.over(labels) if labels else replace(look_up(RULES, name, "kind of position"), unit=unit)
 
 
-def default_rule(profile: Profile) -> PositionRule:
-    return position_rule("relative" if profile.has_dialogues else "lead", profile.unit)
+def default_rule(profile: Profile, labels: Sequence[str] = ()) -> PositionRule:
+    return position_rule("relative" if profile.has_dialogues else "lead", profile.unit, labels)
 
 
 def rule_of(finding: Finding) -> PositionRule:
-    return position_rule(finding.settings["position"], finding.settings["unit"])
+    return position_rule(finding.settings["position"], finding.settings["unit"], finding.settings.get("labels", ()))
+
+
+def rule_of_run(spec: RunSpec) -> PositionRule:
+    return position_rule(spec.position, spec.unit, spec.labels)

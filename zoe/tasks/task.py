@@ -2,26 +2,53 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from zoe.records import GroundedExample
+from zoe.text import metrics
 
 
 @dataclass(frozen=True)
 class Metric:
+    short: str
     label: str
-    against: Callable[[str, str], float]  # prediction, reference
+    score: Callable[[str, GroundedExample], float]  # of a prediction
 
-    def score(self, prediction: str, example: GroundedExample) -> float:
-        """The best over the references."""
-        return max(self.against(prediction, reference) for reference in example.references)
+
+def best_over_references(against: Callable[[str, str], float]) -> Callable[[str, GroundedExample], float]:
+    return lambda prediction, example: max(against(prediction, reference) for reference in example.references)
+
+
+ROUGES = {
+    "rouge_l": Metric("ROUGE-L", "ROUGE-L (F1, Unicode words)", best_over_references(metrics.rouge_l)),
+    "rouge_l_paper": Metric(
+        "the paper's ROUGE-L",
+        "ROUGE-L (the paper's: nlg-eval)",
+        lambda prediction, example: metrics.papers_rouge_l(prediction, example.references),
+    ),
+}
+
+
+def _bleu_2(predictions: Sequence[str], examples: Sequence[GroundedExample]) -> float:
+    return metrics.bleu_2(predictions, [example.references for example in examples])
 
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
-    # The prompt up to the document, given how many turns of history to show.
-    # The document comes last, so that the length limit cuts nothing else.
-    preamble: Callable[[GroundedExample, int], str]
-    metrics: Mapping[str, Metric]
-    main_metric: str
-    dev_score: Callable[[Sequence[str], Sequence[GroundedExample]], float]  # chooses the best epoch
+    # The default prompt is these two. Words separate its parts, because FlanT5's vocabulary has no line break.
+    instruction: str  # a chat's system message takes its place
+    layout: str
+    turn: str = " Earlier question: {question} Earlier answer: {answer}"
+    fields: tuple[str, ...]  # that a prompt may have, beside the document
+    metrics: Mapping[str, Metric]  # the first is the default
     alpha: float
+    prompting: Literal["instruction only", "diverse", "in-context"] = "instruction only"
+    dev_metric: str = "BLEU-2"
+    dev_score: Callable[[Sequence[str], Sequence[GroundedExample]], float] = _bleu_2  # chooses the best epoch
+    from_record: Callable[[GroundedExample], GroundedExample] = lambda record: record
+    for_candidates: tuple[str, str] | None = None  # the prompt and the metric, where the units are candidate targets
+
+    def defaults(self, unit: str = "sentence") -> tuple[str, str]:
+        """The prompt and the metric."""
+        usual = self.instruction + self.layout, next(iter(self.metrics))
+        return (unit == "candidate" and self.for_candidates) or usual

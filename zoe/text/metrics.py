@@ -7,12 +7,22 @@ from rapidfuzz.distance import LCSseq
 
 from zoe.text.words import words
 
-ROUGE_L_NAME = "ROUGE-L (F1, Unicode words)"
+_PAPERS_BETA = 1.2
 
 
 def rouge_l(prediction: str, reference: str) -> float:
     predicted, expected = words(prediction), words(reference)
     return _f1(LCSseq.similarity(predicted, expected), predicted, expected)
+
+
+def papers_rouge_l(prediction: str, references: Sequence[str]) -> float:
+    """nlg-eval's: split at each space, case kept, and precision and recall each the best over the references."""
+    predicted = prediction.strip().split(" ")
+    expected = [reference.strip().split(" ") for reference in references]
+    shared = [LCSseq.similarity(predicted, one) for one in expected]
+    precision = max(shared) / len(predicted)
+    recall = max(length / len(one) for length, one in zip(shared, expected, strict=True))
+    return (1 + _PAPERS_BETA**2) * precision * recall / (recall + _PAPERS_BETA**2 * precision) if recall else 0.0
 
 
 def exact_match(prediction: str, reference: str) -> float:

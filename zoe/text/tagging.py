@@ -57,6 +57,16 @@ def tag_places(wanted: Sequence[tuple[str, Sequence[Span]]]) -> Iterator[tuple[i
         yield from ((number, offset, token) for token in document if token.idx in starts)
 
 
+def noun_phrases(texts: Sequence[str]) -> list[tuple[Span, ...]]:
+    found: list[list[Span]] = [[] for _ in texts]
+    pieces = (
+        (match[0], (number, match.start())) for number, text in enumerate(texts) for match in _CHUNK.finditer(text)
+    )
+    for document, (number, offset) in _tagger().pipe(pieces, as_tuples=True, batch_size=16):
+        found[number] += [Span(offset + one.start_char, offset + one.end_char) for one in document.noun_chunks]
+    return list(map(tuple, found))
+
+
 def part_of_speech(token: "Token") -> str:
     if token.pos_ in ("ADP", "INTJ", "SCONJ") and _stands_as_verb(token):
         return "verb"

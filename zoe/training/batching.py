@@ -13,11 +13,20 @@ def steps_of_epoch(count: int, batch_size: int, *, seed: int, epoch: int) -> lis
     return [order[start : start + batch_size] for start in range(0, count, batch_size)]
 
 
-def by_length(lengths: Sequence[int], max_tokens: int) -> list[list[int]]:
-    """Batches of similar length, as indices. Padded, each holds at most `max_tokens`, or one sequence."""
+def by_length(lengths: Sequence[int], max_tokens: int, block: int | None = None) -> list[list[int]]:
+    """Batches of similar length, as indices. Padded, each holds at most `max_tokens`, or one sequence.
+
+    Each stays within one `block` of neighbours.
+    """
+    size = block or len(lengths)
     batches: list[list[int]] = []
-    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
-        if batches and (len(batches[-1]) + 1) * lengths[batches[-1][0]] <= max_tokens:
+    for index in sorted(range(len(lengths)), key=lambda index: (index // size, -lengths[index])):
+        first = batches[-1][0] if batches else None
+        if (
+            first is not None
+            and first // size == index // size
+            and (len(batches[-1]) + 1) * lengths[first] <= max_tokens
+        ):
             batches[-1].append(index)
         else:
             batches.append([index])

@@ -84,6 +84,9 @@ class Course(ABC, Generic[T]):
         network.activation_checkpointing_enable()
         return True
 
+    def before_step(self, items: Sequence[T], step: int) -> None:
+        """Called in every process with all of an optimiser step's items, and the number of steps so far."""
+
     def after_step(self, step: int) -> None:
         """Called once the optimiser has stepped."""
 

@@ -48,11 +48,7 @@ class GenerativeCourse(Course[Item]):
         )
 
     def items(self, epoch: int) -> list[Item]:
-        examples, encoder = self.method.epoch_examples(self.examples, epoch), self.bench.encoder
-        return [
-            Item(example, prompt.ids, encoder.target(example.target))
-            for example, prompt in zip(examples, encoder.prompts(examples), strict=True)
-        ]
+        return self.method.items(self.method.epoch_examples(self.examples, epoch))
 
     def micro_batches(self, items: Sequence[Item]) -> list[list[int]]:
         overhead = _TOKENS_A_BATCH_COSTS[self.bench.device.kind]
@@ -69,6 +65,9 @@ class GenerativeCourse(Course[Item]):
 
     def load_weights(self, folder: Path) -> None:
         load_weights(self.bench.model, folder)
+
+    def before_step(self, items: Sequence[Item], step: int) -> None:
+        self.method.before_step(items, step)
 
     def after_step(self, step: int) -> None:
         self.method.after_step(step)

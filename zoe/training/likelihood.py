@@ -1,6 +1,6 @@
 """Negative log-likelihoods of answers, given a batch of prompts. An encoder reads the prompts only once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 from torch.nn.functional import cross_entropy
@@ -10,34 +10,55 @@ from zoe.models.padding import pad, pad_inputs
 
 _IGNORED = -100
 
+Answers = Sequence[list[int]]
+Scale = Callable[[torch.Tensor], torch.Tensor]  # from token ids to a factor for each step's logits, (answers, longest)
+
 
 class Likelihood:
+    """`rows` says which prompt each answer is to. By default they pair up in order."""
+
     def __init__(self, model: PreTrainedModel, prompts: Sequence[list[int]]) -> None:
         self._model, self._prompts = model, prompts
         if model.config.is_encoder_decoder:
             input_ids, self._mask = pad_inputs(prompts, model.config.pad_token_id, model.device)
             self._states = model.get_encoder()(input_ids=input_ids, attention_mask=self._mask).last_hidden_state
 
-    def nll(self, answers: Sequence[list[int]], rows: Sequence[int] | None = None) -> torch.Tensor:
-        """The mean over each answer's tokens, shape (answers,). `rows` says which prompt each one answers."""
+    def nll(self, answers: Answers, rows: Sequence[int] | None = None, scale: Scale | None = None) -> torch.Tensor:
+        """The mean over each answer's tokens, shape (answers,)."""
+        losses = self.token_nll(answers, rows, scale)
+        return losses.sum(dim=1) / torch.tensor(list(map(len, answers)), device=losses.device)
+
+    def token_nll(
+        self, answers: Answers, rows: Sequence[int] | None = None, scale: Scale | None = None
+    ) -> torch.Tensor:
+        """Shape (answers, longest), with zeros where an answer has no token."""
         score = self._decoded if self._model.config.is_encoder_decoder else self._continued
         logits, wanted = score(answers, list(range(len(answers)) if rows is None else rows))
-        labels = pad(wanted, _IGNORED, logits.device)  # (answers, longest), as the logits are for each token
-        losses = cross_entropy(logits.flatten(0, 1).float(), labels.flatten(), ignore_index=_IGNORED, reduction="none")
-        return losses.view_as(labels).sum(dim=1) / (labels != _IGNORED).sum(dim=1)
+        labels, logits = pad(wanted, _IGNORED, logits.device), logits.float()
+        if scale:
+            logits = logits * scale(labels.clamp(min=0))[:, :, None]
+        losses = cross_entropy(logits.flatten(0, 1), labels.flatten(), ignore_index=_IGNORED, reduction="none")
+        return losses.view_as(labels)
 
-    def _decoded(self, answers: Sequence[list[int]], rows: list[int]) -> tuple[torch.Tensor, Sequence[list[int]]]:
+    def mean_states(self) -> torch.Tensor:
+        """The encoder's, shape (prompts, width)."""
+        states: torch.Tensor = (self._states * self._mask[:, :, None]).sum(dim=1) / self._mask.sum(dim=1, keepdim=True)
+        return states
+
+    def _decoded(self, answers: Answers, rows: list[int]) -> tuple[torch.Tensor, Answers]:
         model, config = self._model, self._model.config
         shifted = [[config.decoder_start_token_id, *ids[:-1]] for ids in answers]
+        # T5's attention spreads one prompt over many answers, which then share its keys and values.
+        is_shared = len(self._prompts) == 1 and config.model_type == "t5"
         logits = model(
-            encoder_outputs=(self._states[rows],),
-            attention_mask=self._mask[rows],
+            encoder_outputs=(self._states if is_shared else self._states[rows],),
+            attention_mask=None if is_shared else self._mask[rows],
             decoder_input_ids=pad(shifted, config.pad_token_id, model.device),
             use_cache=False,
         ).logits
         return logits, answers
 
-    def _continued(self, answers: Sequence[list[int]], rows: list[int]) -> tuple[torch.Tensor, Sequence[list[int]]]:
+    def _continued(self, answers: Answers, rows: list[int]) -> tuple[torch.Tensor, Answers]:
         """Lengths say what is prompt and what is padding, since a pad token may be the end token too."""
         pairs = [(self._prompts[row], answer) for row, answer in zip(rows, answers, strict=True)]
         shortest = min(len(prompt) for prompt, _ in pairs)

@@ -41,7 +41,9 @@ def train(course: Course[Any]) -> None:
         while cursor.step < len(steps):
             course.tracker.report(stages.training(cursor.epoch), cursor.step, len(steps))
             step_seed = derive_seed(schedule.seed, "dropout", cursor.epoch, cursor.step)
-            losses = gradients.accumulate([items[index] for index in steps[cursor.step]], step_seed)
+            chosen = [items[index] for index in steps[cursor.step]]
+            course.before_step(chosen, len(cursor.losses))
+            losses = gradients.accumulate(chosen, step_seed)
             norm = torch.nn.utils.clip_grad_norm_(weights, MAX_GRADIENT_NORM)
             if not (math.isfinite(losses["loss"]) and math.isfinite(norm)):
                 raise RunError(

@@ -29,6 +29,11 @@ def plan_memory(shape: ModelShape, settings: Settings, device: Device, longest: 
     return next((plan for plan in plans if plan.gb <= _USABLE_SHARE * device.memory_gb), plans[-1])
 
 
+def adapter_parameters(shape: ModelShape, rank: int) -> int:
+    stacks = 1 if shape.is_decoder_only else 2.3
+    return int(stacks * shape.layers * rank * (11 * shape.width + 3 * shape.feed_forward))
+
+
 def _peak_gb(
     shape: ModelShape, settings: Settings, device: Device, longest: int, tokens: int, trains: bool, recomputes: bool
 ) -> float:
@@ -40,8 +45,7 @@ def _peak_gb(
     layer = shape.width * (18 + 7 * size) + shape.feed_forward * (4 * size + 1) + scores
     if not trains:
         return _RUNTIME_GB + (weights + 2 * tokens * layer) / _GB
-    stacks = 1 if shape.is_decoder_only else 2.3
-    adapter = int(stacks * shape.layers * settings.lora_rank * (11 * shape.width + 3 * shape.feed_forward))
+    adapter = adapter_parameters(shape, settings.lora_rank)
     learning = 12 * (adapter if settings.lora else shape.parameters)  # the gradient, and Adam's two moments
     kept = (2 * layer + 4 * shape.layers * shape.width) if recomputes else (shape.layers + 1) * layer
     logits = 12 * shape.vocabulary * settings.max_new_tokens * max(1, tokens // longest)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import torch
 from transformers import PreTrainedModel
 
+from zoe.models.prompts import Encoder
 from zoe.records import GroundedExample
 from zoe.training.course import Loss
 from zoe.training.likelihood import Likelihood
@@ -21,6 +22,13 @@ class Item:
     target: list[int]
 
 
+def items_of(examples: Sequence[GroundedExample], encoder: Encoder) -> list[Item]:
+    return [
+        Item(example, prompt.ids, encoder.target(example.target))
+        for example, prompt in zip(examples, encoder.prompts(examples), strict=True)
+    ]
+
+
 class Method:
     def __init__(self, bench: Workbench) -> None:
         self.bench = bench
@@ -32,6 +40,13 @@ class Method:
         """What to train on. It may depend on the seed and the epoch, and on nothing else."""
         return examples
 
+    def items(self, examples: Sequence[GroundedExample]) -> list[Item]:
+        """An epoch's examples as token ids."""
+        return items_of(examples, self.bench.encoder)
+
+    def before_step(self, items: Sequence[Item], step: int) -> None:
+        """Called in every process with all of an optimiser step's items, and the number of steps so far."""
+
     def loss(self, model: PreTrainedModel, items: Sequence[Item]) -> Loss:
         target = Likelihood(model, [item.prompt for item in items]).nll([item.target for item in items])
         return Loss(target, {"target": target})
@@ -40,7 +55,7 @@ class Method:
         """Called once the optimiser has stepped."""
 
     def predict(self, examples: Sequence[GroundedExample], *, stage: str) -> list[str]:
-        return self.bench.generate(examples, stage=stage)
+        return self.bench.answers(examples, stage=stage)
 
     def state(self) -> dict[str, torch.Tensor]:
         """What a checkpoint must keep for this method."""
@@ -52,4 +67,4 @@ class Method:
 
 class Untuned(Method):
     def predict(self, examples: Sequence[GroundedExample], *, stage: str) -> list[str]:
-        return self.bench.generate(examples, stage=stage, untuned=True)
+        return self.bench.answers(examples, stage=stage, untuned=True)

@@ -1,6 +1,7 @@
 """The names of a run's stages, as the person sees them."""
 
 RESPONSES = "Collecting responses"
+CHECKING = "Checking the responses"
 TESTING = "Answering the test set"
 LABELLING = "Labelling the test sets"
 MOVING = "Answering at each position"

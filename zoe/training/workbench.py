@@ -1,35 +1,44 @@
-"""What the loop and the methods work with: the run, its model, and generation that survives a restart."""
+"""What the loop and the methods work with: the run, its model, and inference that survives a restart."""
 
 import logging
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
 
 import torch
 from accelerate import Accelerator
-from accelerate.utils import broadcast_object_list, gather_object
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from zoe import processes
 from zoe.models.device import Device
 from zoe.models.files import weights_state
 from zoe.models.generation import generator
+from zoe.models.loading import load_model, load_tokenizer
 from zoe.models.prompts import Encoder
 from zoe.records import GroundedExample
-from zoe.store import cache, files
+from zoe.store import cache
 from zoe.store.run import Run
 from zoe.store.spec import Settings
 from zoe.tasks.task import Task
+from zoe.training.batched import Work, Worker, in_batches
 from zoe.training.batching import by_length
+from zoe.training.likelihood import Likelihood
 from zoe.training.memory import MemoryPlan
 from zoe.training.progress import Tracker
+
+Prompts = Sequence[list[int]]
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Workbench:
+    """The results of a model that is `untuned`, as it was loaded, serve later runs too.
+
+    No batch crosses a `block` of so many prompts, so a list that another one starts with shares its results.
+    """
+
     run: Run
     settings: Settings
     task: Task
@@ -42,55 +51,96 @@ class Workbench:
     encoder: Encoder
     tracker: Tracker
 
-    def generate(self, examples: Sequence[GroundedExample], *, stage: str, untuned: bool = False) -> list[str]:
-        """The model's answers. Those of a model that is `untuned`, as it was loaded, serve later runs too."""
+    def with_model(self, name: str) -> "Workbench":
+        model, encoder = load_model(name, self.accelerator.device), Encoder.of(name, self.settings)
+        return replace(self, model_name=name, model=model, tokenizer=load_tokenizer(name), encoder=encoder)
+
+    def answers(self, examples: Sequence[GroundedExample], *, stage: str, untuned: bool = False) -> list[str]:
+        """The generated text or, where the target is a label, the likeliest label."""
         prompts = [prompt.ids for prompt in self.encoder.prompts(examples)]
-        saved = self.run.scratch / f"{stage.lower().replace(' ', '-')}.json"
-        key = self._key(prompts) if untuned else None
-        answers: dict[str, str] = files.read_json(saved) if saved.exists() else {}
-        if key and (earlier := cache.read("answers", key)):
-            log.info("%s: taken from an earlier run", stage)
-            answers = dict(zip((example.id for example in examples), earlier, strict=True))
-        (answers,) = broadcast_object_list([answers])
-        self.tracker.report(stage, len(answers), len(examples))
-        if len(answers) < len(examples):
-            log.info("%s: %d of %d to go", stage, len(examples) - len(answers), len(examples))
-            self._complete(answers, [example.id for example in examples], prompts, stage, saved)
-            if key and processes.is_first():
-                cache.write("answers", key, [answers[example.id] for example in examples])
-        return [answers[example.id] for example in examples]
+        if not (labels := examples[0].labels):
+            return self.generate(prompts, stage=stage, untuned=untuned)
+        shares = self.label_probabilities(prompts, labels, stage=stage, untuned=untuned)
+        return [labels[own.index(max(own))] for own in shares]
 
-    def _complete(
-        self, answers: dict[str, str], ids: Sequence[str], prompts: Sequence[list[int]], stage: str, saved: Path
-    ) -> None:
-        """Processes take batches in turn. Each round is saved, so a resumed run goes on with the next one."""
-        on_gpu = self.device.kind == "cuda"
-        batches = by_length(list(map(len, prompts)), 4 * self.memory.micro_batch_tokens if on_gpu else 4096)
-        batches = [batch for batch in batches if any(ids[index] not in answers for index in batch)]
-        batches += [[]] * (-len(batches) % processes.count())
-        with generator(
-            self.model,
-            self.tokenizer,
-            max_new_tokens=self.settings.max_new_tokens,
-            end_tokens=self.encoder.end_tokens,
-            scratch=self.run.scratch / f"converted-{processes.rank()}",
-        ) as (generate, workers):
+    def generate(self, prompts: Prompts, *, stage: str, untuned: bool = False, block: int | None = None) -> list[str]:
+        @contextmanager
+        def worker() -> Iterator[tuple[Work, int]]:
+            with generator(
+                self.model,
+                self.tokenizer,
+                max_new_tokens=self.settings.max_new_tokens,
+                end_tokens=self.encoder.end_tokens,
+                scratch=self.run.scratch / f"converted-{processes.rank()}",
+            ) as (generate, threads):
 
-            def answer(batch: list[int]) -> list[tuple[str, str]]:
-                # On a CPU, scores always come from fp32.
-                with torch.autocast(self.device.kind, torch.bfloat16, on_gpu and self.device.precision == "bf16"):
-                    generated = generate([prompts[index] for index in batch]) if batch else []
-                return [(ids[index], self.encoder.decode(own)) for index, own in zip(batch, generated, strict=True)]
+                def work(batch: list[int]) -> list[str]:
+                    with self._scoring_precision():
+                        return list(map(self.encoder.decode, generate([prompts[index] for index in batch])))
 
-            with ThreadPoolExecutor(workers) as pool:
-                each = pool.map if workers > 1 else map  # a thread would not know the run's GPU
-                for answered in each(answer, batches[processes.rank() :: processes.count()]):
-                    answers.update(gather_object(answered))
-                    if processes.is_first():
-                        files.write_json(saved, answers)
-                    self.tracker.report(stage, len(answers), len(ids))
+                yield work, threads
 
-    def _key(self, prompts: Sequence[list[int]]) -> str:
-        """Batches and devices round differently, so only the same prompts on the same device count."""
+        tokens = 4 * self.memory.micro_batch_tokens if self.device.kind == "cuda" else 4096
+        batches = by_length(list(map(len, prompts)), tokens, block)
+        return self._results(stage, batches, worker, prompts if untuned else None, self.settings.max_new_tokens)
+
+    def label_probabilities(
+        self, prompts: Prompts, labels: Sequence[str], *, stage: str, untuned: bool = False, block: int | None = None
+    ) -> list[list[float]]:
+        """The paper's Equation 4: each label's probability as the whole answer, normalised over the labels."""
+        targets = list(map(self.encoder.target, labels))
+
+        def work(batch: list[int]) -> Any:
+            rows = [row for row in range(len(batch)) for _ in labels]
+            losses = Likelihood(self.model, [prompts[index] for index in batch]).token_nll(targets * len(batch), rows)
+            return (-losses.sum(dim=1)).view(len(batch), -1).softmax(dim=1).tolist()
+
+        batches = by_length(list(map(len, prompts)), self.memory.micro_batch_tokens // len(labels), block)
+        return self._results(stage, batches, self._inferring(work), prompts if untuned else None, labels)
+
+    def one_by_one(
+        self, work: Callable[[Any], Any], inputs: Sequence[Any], *, stage: str, untuned: bool = False
+    ) -> list[Any]:
+        """`work` runs without dropout or gradients."""
+        worker = self._inferring(lambda batch: [work(inputs[batch[0]])])
+        return self._results(
+            stage, [[index] for index in range(len(inputs))], worker, inputs if untuned else None, stage
+        )
+
+    def _inferring(self, work: Work) -> Worker:
+        @contextmanager
+        def worker() -> Iterator[tuple[Work, int]]:
+            self.model.eval()
+            with torch.no_grad(), self._scoring_precision():
+                yield work, 1
+
+        return worker
+
+    def _scoring_precision(self) -> torch.autocast:
+        """On a CPU, scores always come from fp32."""
+        return torch.autocast(
+            self.device.kind, torch.bfloat16, self.device.kind == "cuda" and self.device.precision == "bf16"
+        )
+
+    def _results(
+        self, stage: str, batches: Sequence[list[int]], worker: Worker, kept_by: Sequence[Any] | None, kind: object
+    ) -> list[Any]:
+        """Batches and devices round differently, so only the same batch on the same device is taken from the cache."""
+        if kept_by is None:
+            return in_batches(self.run, self.tracker, stage, batches, worker, {})
         device = (self.device.name, self.device.threads, self.device.precision, torch.__version__)
-        return cache.key_of(weights_state(self.model_name), device, self.settings.max_new_tokens, prompts)
+        key = cache.key_of(weights_state(self.model_name), device, kind)
+        named = [(cache.digest_of([kept_by[index] for index in batch]), batch) for batch in batches]
+        kept = cache.read("answers", key) or {}
+        known = {
+            index: result
+            for name, batch in named
+            if name in kept
+            for index, result in zip(batch, kept[name], strict=True)
+        }
+        if known:
+            log.info("%s: %d taken from an earlier run", stage, len(known))
+        results = in_batches(self.run, self.tracker, stage, batches, worker, known)
+        if len(known) < len(results) and processes.is_first():
+            cache.write("answers", key, kept | {name: [results[one] for one in own] for name, own in named})
+        return results

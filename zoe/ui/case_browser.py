@@ -1,14 +1,13 @@
-"""The Compare page's cases."""
+"""The Compare page's cases. Of several seeds, the first one's answers are shown."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import streamlit as st
 
-from zoe.methods import METHODS
+from zoe.methods import method_entry
+from zoe.runs.arms import Arm
 from zoe.runs.cases import Order, select_cases
-from zoe.runs.comparison import labels
-from zoe.runs.scores import Case
-from zoe.store.run import Run
+from zoe.tasks import main_metric
 from zoe.ui.examples import Answer, example_card, one_page
 from zoe.ui.text import small
 
@@ -20,27 +19,31 @@ def show_position(label: str | None) -> None:
     st.session_state[_POSITIONS] = [label] if label else []
 
 
-def browse_cases(cases: Mapping[Run, Sequence[Case]], run: Run, baseline: Run, position_labels: Sequence[str]) -> None:
-    names = labels(list(cases))
+def browse_cases(arms: Sequence[Arm], judged: Arm, baseline: Arm, position_labels: Sequence[str]) -> None:
+    spec, cases = judged.run.spec, {arm.run: arm.cases[0] for arm in arms}
     orders: dict[Order, str] = {
-        "gain": f"{names[run]}'s largest gains first",
-        "loss": f"{names[run]}'s largest losses first",
-        "position": "By position",
+        "gain": f"{judged.name}'s largest gains first",
+        "loss": f"{judged.name}'s largest losses first",
+        "position": "By label" if spec.labels else "By position",
     }
     left, middle, right = st.columns(3)
-    positions = left.multiselect("Positions", position_labels, placeholder="All", key=_POSITIONS)
+    label = "Labels" if spec.labels else "Positions"
+    positions = left.multiselect(label, position_labels, placeholder="All", key=_POSITIONS)
     order = middle.selectbox("Order", list(orders), format_func=orders.__getitem__)
     search = right.text_input("Search", placeholder="Question, document, answer or id")
-    selected = select_cases(cases, run, baseline, positions=positions, search=search, order=order)
-    small(f"{len(selected):,} of {len(cases[run]):,} test examples")
-    for answers in one_page(selected, key=repr((run, baseline, positions, order, search))):
-        case = answers[run]
-        difference = f"{names[run]} − {names[baseline]}: {case.score - answers[baseline].score:+.2f}"
+    selected = select_cases(cases, judged.run, baseline.run, positions=positions, search=search, order=order)
+    seeds = ", with the first seed's answers" * any(len(arm.runs) > 1 for arm in arms)
+    small(f"{len(selected):,} of {len(cases[judged.run]):,} test examples{seeds}")
+    metric = main_metric(spec.settings)[1].short
+    for answers in one_page(selected, key=repr((judged.run, baseline.run, positions, order, search))):
+        case = answers[judged.run]
+        difference = f"{judged.name} − {baseline.name}: {case.score - answers[baseline.run].score:+.2f}"
         example_card(
             case.example,
-            f"{case.example.id} · position {case.position} · {difference}",
+            " · ".join([case.example.id, *[f"position {case.position}"] * (not spec.labels), difference]),
             [
-                Answer(names[shown], METHODS[shown.spec.method].colour, given.prediction, given.score, given.unit)
-                for shown, given in answers.items()
+                Answer(arm.name, colour, given.prediction, f"{metric} {given.score:.2f}", given.unit)
+                for arm in arms
+                for given, colour in [(answers[arm.run], method_entry(arm.run.spec.method).colour)]
             ],
         )

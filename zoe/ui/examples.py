@@ -23,7 +23,7 @@ class Answer:
     label: str
     colour: str
     text: str
-    score: float
+    note: str  # such as its score
     unit: int | None
 
 
@@ -39,14 +39,19 @@ def example_card(example: GroundedExample, caption: str, answers: Sequence[Answe
         f'<p class="zoe-small">Before: {escape(turn.question)} — {escape(turn.answer or "(no answer)")}</p>'
         for turn in example.history[-1:]
     ]
+    if example.labels:
+        lines.append(f'<p dir="auto">{escape(example.document)}</p>')
     if example.question:
         lines.append(f'<p class="zoe-question" dir="auto">{escape(example.question)}</p>')
     lines.append(f"<p>{tag('Target', TRUE)}{escape(example.target)}</p>")
     for answer in answers:
-        note = f"ROUGE-L {answer.score:.2f}" + ", unlocated" * (answer.unit is None)
+        note = escape(answer.note) + ", unlocated" * (answer.unit is None and not example.labels)
         text = escape(answer.text or "(empty)")
         lines.append(f'<p>{tag(answer.label, answer.colour)}{text} <span class="zoe-small">{note}</span></p>')
-    lines.append(f'<div class="zoe-document" dir="auto">{marked_document(example, answers)}</div>')
+    if example.artifact:
+        lines.append(f'<p class="zoe-small">Artifact: {escape(example.artifact)}</p>')
+    if not example.labels:
+        lines.append(f'<div class="zoe-document" dir="auto">{marked_document(example, answers)}</div>')
     st.html(f'<div class="zoe-card">{"".join(lines)}</div>')
 
 

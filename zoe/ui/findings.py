@@ -9,7 +9,6 @@ from zoe.audits.advice import Advice
 from zoe.audits.cached import audit_key
 from zoe.corpora.corpus import Corpus
 from zoe.finding import Finding
-from zoe.stats.verdicts import comparison_verdict
 from zoe.ui.corpus_picker import demo_buttons
 from zoe.ui.long_work import once
 from zoe.ui.next_steps import go_to, next_steps, step_buttons
@@ -43,7 +42,7 @@ def comparison_verdicts(finding: Finding) -> None:
     subject = f"{finding.settings['run_label']} against {finding.settings['baseline_label']}"
     title, tone = _VERDICTS[finding.verdict or finding.status]
     if finding.verdict:
-        overall = comparison_verdict(finding.figures["overall_difference"])
+        overall = finding.settings["overall_verdict"]
         title += f" on non-biased examples, {_VERDICTS[overall][0]} overall"
         tone = "warning" if overall == "worse" and tone != "bad" else tone
     callout(finding.summary, tone=tone, title=f"{subject}: {title.lower()}")

@@ -1,6 +1,7 @@
 """Moving the evidence: the form, and a finished test's curves and examples."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import streamlit as st
 
@@ -8,16 +9,16 @@ from zoe.charts.perturbation import model_colours, scores_by_position
 from zoe.corpora.corpus import Corpus
 from zoe.experiments.move_plan import DEFAULT_TEST_SIZE, MovePlan, plan_move
 from zoe.finding import Finding
-from zoe.methods import METHODS
 from zoe.models.device import SUGGESTED_MODELS
 from zoe.perturb.move import at_positions
 from zoe.runs import describe
+from zoe.runs.arms import labels
 from zoe.runs.perturbation_tables import position_table
 from zoe.runs.queue import submit
-from zoe.runs.scores import method_label
-from zoe.store.library import statuses
+from zoe.store.library import by_submission, statuses
+from zoe.store.perturb_spec import MoveSpec
 from zoe.store.run import Run
-from zoe.tasks import get_task
+from zoe.tasks import main_metric
 from zoe.tasks.position import RULES
 from zoe.ui import results
 from zoe.ui.corpus_picker import typed_reference
@@ -28,16 +29,19 @@ from zoe.ui.submissions import link_to
 from zoe.ui.text import notes, table
 from zoe.wording import corpus_label, counts, duration
 
+_MOST_PRESELECTED = 5
+
 
 def move_form(corpus: Corpus | Run) -> None:
     """A run stands for its own test set, since its corpus may be a file that is gone."""
     source = corpus.source if isinstance(corpus, Corpus) else corpus.spec.source
     has_dialogues = corpus.profile.has_dialogues if isinstance(corpus, Corpus) else corpus.spec.position == "relative"
-    runs = {run.id: run for run, status in statuses() if status.state == "done" and run.about.kind == "train"}
+    trained = [run for run, status in statuses() if status.state == "done" and run.about.kind == "train"]
+    runs = {run.id: run for run in trained if not run.spec.labels}
+    names = {run.id: name for together in by_submission(runs.values()) for run, name in labels(together).items()}
     linked = st.query_params.get_all("run")
     own = [run for run in runs.values() if run.spec.source.digest == source.digest]
-    latest = [run.id for run in own if run.spec.submission == own[-1].spec.submission]
-    latest.sort(key=lambda run_id: list(METHODS).index(runs[run_id].spec.method))
+    latest = [run.id for run in by_submission(own)[-1][:_MOST_PRESELECTED]] if own else []
     form, preview = st.columns([2, 3], gap="large")
     with form:
         models = st.multiselect(
@@ -45,7 +49,7 @@ def move_form(corpus: Corpus | Run) -> None:
             list(dict.fromkeys([*linked, *reversed(runs), *SUGGESTED_MODELS])),
             default=linked or latest or SUGGESTED_MODELS[:1],
             format_func=lambda name: (
-                f"{method_label(runs[name])} · {describe.title(runs[name])} · {runs[name].about.submission}"
+                f"{names[name]} · {describe.title(runs[name])} · {runs[name].about.submission}"
                 if name in runs
                 else name
             ),
@@ -91,12 +95,13 @@ def browse_moves(runs: Sequence[Run], finding: Finding) -> None:
     with st.expander("The scores, with 95% intervals"):
         table(position_table(finding))
 
-    position, metric = int(evidence.ask("Examples, the last model's worst first")), get_task("cqa").main_metric
+    position = int(evidence.ask("Examples, the last model's worst first"))
+    metric, about = main_metric(cast(MoveSpec, runs[0].about).settings)
     answers = dict(zip(model_colours(finding).items(), map(results.moved_answers, runs), strict=True))
     examples, last = {example.id: example for example in runs[0].examples("test")}, list(answers.values())[-1]
     for example_id in evidence.page(sorted(examples, key=lambda one: last[one, position]["scores"][metric])):
         given = [
-            Answer(model, colour, row["prediction"], row["scores"][metric], row["unit"])
+            Answer(model, colour, row["prediction"], f"{about.short} {row['scores'][metric]:.2f}", row["unit"])
             for (model, colour), rows in answers.items()
             for row in [rows[example_id, position]]
         ]

@@ -32,9 +32,8 @@ def next_steps(finding: Finding, corpus: Corpus) -> list[Step]:
         goals = short_names(list(finding.settings["goals"]))
         return [Step("Counterbalance these goals", "guideline", {"goal": goals})]
     if finding.kind == "artifacts":
-        return (
-            [Step("Test a model without its top word", "perturbations", {"word": word, "pos": "any"})] if word else []
-        )
+        steps = [Step("Test a model without its top word", "perturbations", {"word": word, "pos": "any"})] * bool(word)
+        return steps + [Step("See if a model learns it", "train", {})] * (corpus.profile.task == "nli")
     if finding.kind == "lexical":
         part = next(
             (row.get("part_of_speech", "verb") for row in finding.tables["primed_words"] if row["word"] == word), None

@@ -3,37 +3,56 @@
 import streamlit as st
 
 from zoe.finding import Finding, Row
-from zoe.runs.comparison import compare_runs
+from zoe.runs.arms import Arm, arms_of
+from zoe.runs.comparison import check_comparable, compare_arms
 from zoe.runs.findings import joint_finding
 from zoe.runs.grid import Cell, cells_of
 from zoe.runs.moves import answers_of
-from zoe.runs.scores import Case, cases_of, score_run
+from zoe.runs.responses import Response, responses_of
+from zoe.runs.scores import score_arm
+from zoe.runs.sweeps import gain_shares
 from zoe.runs.tables import reading_of_gaps, score_table
 from zoe.store.run import Run
 
+
+def _key(run: Run) -> str:
+    return f"{run.folder} {run.status().since}"
+
+
 _cached = st.cache_resource(
-    max_entries=32, show_spinner=False, hash_funcs={Run: lambda run: f"{run.folder} {run.status().since}"}
+    max_entries=64, show_spinner=False, hash_funcs={Run: _key, Arm: lambda arm: [arm.name, *map(_key, arm.runs)]}
 )
 
 
 @_cached
-def cases(run: Run) -> list[Case]:
-    return cases_of(run)
+def arms(runs: list[Run]) -> list[Arm]:
+    check_comparable(runs)
+    return arms_of(runs)
 
 
 @_cached
-def finding(run: Run) -> Finding:
-    return score_run(run)
+def finding(arm: Arm) -> Finding:
+    return score_arm(arm)
 
 
 @_cached
-def comparisons(runs: list[Run]) -> list[Finding]:
-    return compare_runs(runs)
+def comparisons(arms: list[Arm]) -> list[Finding]:
+    return compare_arms(arms)
 
 
 @_cached
-def scores_and_gaps(runs: list[Run]) -> tuple[list[Row], str]:
-    return score_table(runs, [finding(run) for run in runs]), reading_of_gaps(runs)
+def scores_and_gaps(arms: list[Arm]) -> tuple[list[Row], str]:
+    return score_table(arms, list(map(finding, arms))), reading_of_gaps(arms)
+
+
+@_cached
+def gains(arms: list[Arm]) -> list[Row]:
+    return gain_shares(arms)
+
+
+@_cached
+def responses(run: Run) -> list[Response]:
+    return responses_of(run)
 
 
 @_cached

@@ -7,12 +7,14 @@ import streamlit as st
 
 from zoe.charts.runs import loss_curves
 from zoe.charts.style import TRUE
-from zoe.methods import METHODS
+from zoe.methods import METHODS, OUTSIDE, method_entry
 from zoe.runs import describe, queue
-from zoe.runs.scores import method_label
+from zoe.runs.arms import labels
+from zoe.runs.scores import outlook
 from zoe.store.run import ACTIVE, RESUMABLE, Run
 from zoe.ui.chart import chart
 from zoe.ui.frame import explained
+from zoe.ui.inside_zoe import browse_responses
 from zoe.ui.next_steps import go_to
 from zoe.ui.text import callout, fact_list, heading, small, tag
 
@@ -21,32 +23,34 @@ _BADGES = {"running": "blue", "done": "green", "failed": "red", "interrupted": "
 
 
 def submission_card(runs: Sequence[Run], *, with_link: bool = True) -> None:
-    spec = runs[0].about
+    spec, names = runs[0].about, labels(runs)
+    is_compared = spec.kind in ("train", "score")
     with st.container(border=True):
         done = [run.id for run in runs if run.state == "done"]
         with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
             heading(
                 describe.title(runs[0]), f"{describe.subtitle(runs[0])} · {spec.created.astimezone():%d %b %Y, %H:%M}"
             )
-            label = "Compare" if spec.kind == "train" else "Results"
+            label = "Compare" if is_compared else "Results"
             style: Literal["primary", "secondary"] = (
                 "primary" if len(done) == len(runs) and not spec.example else "secondary"
             )
             if with_link and st.button(label, key=f"results-{runs[0].id}", disabled=not done, type=style):
-                if spec.kind == "train":
+                if is_compared:
                     go_to("compare", run=done)
                 go_to("perturbations", result=spec.submission)
         for run in runs:
             with st.container(key=f"run-{run.id}", gap="xsmall"), explained(stop=False):
-                _run_row(run)
+                _run_row(run, names[run], narrow=max(map(len, names.values())) <= 8)
 
 
-def _run_row(run: Run) -> None:
+def _run_row(run: Run, name: str, *, narrow: bool) -> None:
     status, progress = run.status(), run.progress()
-    colour = METHODS[run.about.method].colour if run.about.method in METHODS else TRUE
-    label, middle, buttons = st.columns([3 if run.about.kind == "train" else 5, 7, 4], vertical_alignment="center")
+    method = run.about.method
+    colour = method_entry(method).colour if method.partition("+")[0] in (*METHODS, OUTSIDE) else TRUE
+    label, middle, buttons = st.columns([3 if narrow else 5, 7, 4], vertical_alignment="center")
     with label.container(horizontal=True, vertical_alignment="center"):
-        st.html(tag(method_label(run)[-40:], colour), width=52 if run.about.kind == "train" else "content")
+        st.html(tag(name[-40:], colour), width=64 if narrow else "content")
         st.markdown(f":{_BADGES.get(status.state, 'gray')}-badge[{status.state}]")
     with middle:
         if status.state == "running":
@@ -62,6 +66,8 @@ def _run_row(run: Run) -> None:
         st.rerun()
     if status.error:
         callout(status.error, tone="bad")
+    for warning in outlook(run):
+        callout(warning, tone="warning")
     if (details or status.state == "running") and (losses := run.rows("loss")):
         chart(loss_curves(losses, colour), key=f"loss-{run.id}")
     if details:
@@ -72,6 +78,8 @@ def _details(run: Run) -> None:
     fact_list({"Run": run.id, **describe.facts(run)})
     log = "\n".join(run.log().splitlines()[-_LOG_LINES:])
     st.code(log or "Nothing is logged yet.", language=None, wrap_lines=True, height=180)
+    if run.note("alignment") and st.toggle("Show the untuned model's responses", key=f"inside-{run.id}"):
+        browse_responses(run)
     if not run.about.example and run.state not in ACTIVE:
         with st.popover("Delete", key=f"delete-menu-{run.id}"):
             st.write("This removes the run's scores and weights for good.")

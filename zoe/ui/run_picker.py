@@ -3,7 +3,7 @@
 import streamlit as st
 
 from zoe.runs import describe
-from zoe.runs.scores import method_label
+from zoe.runs.arms import labels
 from zoe.store.library import by_submission, example_runs, statuses
 from zoe.store.run import Run
 from zoe.ui.text import callout
@@ -14,7 +14,7 @@ def chosen_runs() -> list[Run]:
     finished = {
         run.id: run
         for run in (*example_runs(), *(run for run, status in statuses() if status.state == "done"))
-        if run.about.kind == "train"
+        if run.about.kind in ("train", "score")
     }
     linked = st.query_params.get_all("run")
     if gone := [run_id for run_id in linked if run_id not in finished]:
@@ -25,10 +25,12 @@ def chosen_runs() -> list[Run]:
         together = [runs for runs in by_submission(finished.values()) if len(runs) > 1]
         st.session_state["compared"] = [run.id for run in together[-1]] if together else []
         _write_link()
+    submissions = by_submission(finished.values())[::-1]
+    names = {run.id: _label(run, name) for runs in submissions for run, name in labels(runs).items()}
     chosen = st.multiselect(
         "Runs",
-        [run.id for runs in reversed(by_submission(finished.values())) for run in runs],
-        format_func=lambda run_id: _label(finished[run_id]),
+        list(names),
+        format_func=names.__getitem__,
         key="compared",
         on_change=_write_link,
     )
@@ -39,5 +41,10 @@ def _write_link() -> None:
     st.query_params["run"] = st.session_state["compared"]
 
 
-def _label(run: Run) -> str:
-    return f"{method_label(run)} · {describe.title(run)}" + f" · {run.spec.submission}" * (not run.spec.example)
+def add_to_link(run: Run) -> None:
+    st.query_params["run"] = [*st.session_state["compared"], run.id]
+    st.query_params.pop("judged", None)
+
+
+def _label(run: Run, name: str) -> str:
+    return f"{name} · {describe.title(run)}" + f" · {run.spec.submission}" * (not run.spec.example)

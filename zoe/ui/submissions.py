@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from zoe.runs import describe, worker
-from zoe.runs.scores import method_label
+from zoe.runs.arms import method_label
 from zoe.store.library import by_submission, own_runs
 from zoe.store.run import ACTIVE, Run
 from zoe.ui.run_cards import submission_card
@@ -19,7 +19,7 @@ _EARLIER_SHOWN = 5
 def linked_runs() -> list[Run]:
     if (submission := st.query_params.get(_PARAMETER)) is None:
         return []
-    runs = [run for run in own_runs() if run.about.submission == submission and run.about.kind != "train"]
+    runs = [run for run in own_runs() if run.about.submission == submission and run.about.kind.startswith("perturb")]
     if not runs:
         callout(f"This link names a test that is gone: {submission}.", tone="warning")
     return runs

@@ -1,16 +1,20 @@
-"""The Train page's inputs, and its preview of what they come to."""
+"""The Train page's inputs."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
 
 from zoe.corpora.corpus import Corpus
-from zoe.experiments.plan import Plan, plan_training
-from zoe.methods import DEFAULT_METHODS, METHODS
+from zoe.experiments.papers import ALPHAS, TRAIN_SIZES
+from zoe.experiments.sweep import OWN_RESPONSES
+from zoe.experiments.task_data import with_task
+from zoe.methods import METHODS, method_entry, methods_for
+from zoe.methods.advice import first_methods, remedy_advice
 from zoe.models.device import SUGGESTED_MODELS, Device, available_devices, choose_device, default_model
 from zoe.store.spec import Settings
-from zoe.ui.text import notes, small, table
-from zoe.wording import duration
+from zoe.tasks import TASKS, get_task, tasks_for
+from zoe.ui.text import small
 
 _DEFAULTS = Settings()
 _TRAIN_ON = {"biased": "Biased examples (a simulation)", "all": "The data as it is"}
@@ -22,17 +26,9 @@ def ask_settings(corpus: Corpus) -> tuple[list[str], str, dict[str, Any]]:
         devices = available_devices()
     # Sizes and α belong to their corpus: another may not have that many examples.
     own = corpus.digest[:8]
-    values: dict[str, Any] = {}
-    methods = st.pills(
-        "Methods",
-        list(METHODS),
-        selection_mode="multi",
-        default=DEFAULT_METHODS,
-        format_func=lambda method: METHODS[method].label,
-        help="  \n".join(f"**{entry.label}**: {entry.description}." for entry in METHODS.values()),
-        key="methods",
-        persist_state="session",
-    )
+    task = _ask_task(corpus, own)
+    values: dict[str, Any] = {"task": task}
+    methods = _ask_methods(corpus, task)
     values["model"] = st.selectbox(
         "Model",
         SUGGESTED_MODELS,
@@ -57,6 +53,10 @@ def ask_settings(corpus: Corpus) -> tuple[list[str], str, dict[str, Any]]:
         with column:
             values[f"{part}_size"] = _number(f"{part.capitalize()} size", f"{part}_size", scope=own)
 
+    with st.expander("Prompt and metric"):
+        values |= _ask_prompt(corpus, task, own)
+    with st.expander("Sweeps and ablations"):
+        swept = _ask_sweeps(own, has_zoe=any(method_entry(method).collects_responses for method in methods))
     with st.expander("Advanced"):
         left, right = st.columns(2)
         with left:
@@ -75,11 +75,76 @@ def ask_settings(corpus: Corpus) -> tuple[list[str], str, dict[str, Any]]:
                 "Alignment threshold",
                 "threshold",
                 step=0.05,
-                help="ZOE drops responses with a lower ROUGE-L than this.",
+                help="ZOE drops responses with a lower ROUGE-L than this, and questions with a less likely token.",
             )
             values["split_seed"] = _number("Split seed", "split_seed")
             name = st.text_input("Name", placeholder="the corpus's", key=f"name-{own}", persist_state="session")
-    return list(methods), name, {setting: value for setting, value in values.items() if value is not None}
+    if (seeds := swept.pop("seeds")) > 1:
+        swept["seed"] = [(values["seed"] or 0) + step for step in range(seeds)]
+    return methods, name, {setting: value for setting, value in (values | swept).items() if value is not None}
+
+
+def _ask_task(corpus: Corpus, scope: str) -> str:
+    with_task(corpus, _DEFAULTS)  # which says why a corpus has none
+    served = tasks_for(corpus.profile)
+    return st.selectbox(
+        "Task",
+        served,
+        format_func=lambda task: TASKS[task].label,
+        help="  \n".join(f"**{TASKS[task].label}**: {TASKS[task].description}." for task in served),
+        key=f"task-{scope}",
+        persist_state="session",
+    )
+
+
+def _ask_methods(corpus: Corpus, task: str) -> list[str]:
+    profile = corpus.profile
+    offered = methods_for(task, has_dialogues=profile.has_dialogues)
+    chosen = st.pills(
+        "Methods",
+        offered,
+        selection_mode="multi",
+        default=first_methods(task, profile.unit),
+        format_func=lambda method: method_entry(method).label,
+        help="  \n".join(f"**{one.label}**: {one.description}." for name, one in METHODS.items() if name in offered),
+        key=f"methods-{task}-{profile.unit}-{profile.has_dialogues}",
+        persist_state="session",
+    )
+    small(remedy_advice(task, profile.unit, has_dialogues=profile.has_dialogues))
+    return [method for method in offered if method in chosen]
+
+
+def _ask_prompt(corpus: Corpus, task: str, scope: str) -> dict[str, Any]:
+    usual, own = with_task(corpus, Settings(task=task)), get_task(task)
+    fields = ", ".join(f"`{{{name}}}`" for name in ("document", *own.fields))
+    about = f"Fields: {fields}. In the document's place, `{{options}}` lists its units with dashes."
+    kept: dict[str, Any] = {"persist_state": "session"}
+    metrics = list(dict.fromkeys([str(usual.metric), *own.metrics]))
+    return {
+        "prompt": st.text_area("Prompt", usual.prompt, help=about, key=f"prompt-{task}-{scope}", **kept),
+        "metric": st.selectbox(
+            "Metric", metrics, format_func=lambda name: own.metrics[name].label, key=f"metric-{task}-{scope}", **kept
+        ),
+    }
+
+
+def _ask_sweeps(scope: str, *, has_zoe: bool) -> dict[str, Any]:
+    """A list takes the place of the setting's single value."""
+
+    def several(label: str, options: Sequence[Any], **more: Any) -> list[Any]:
+        key = f"sweep-{label}-{scope}"
+        return st.multiselect(label, options, accept_new_options=True, key=key, persist_state="session", **more)
+
+    about = "Each method trains so many times. The intervals then cover training's own drift too."
+    seeds = st.number_input("Seeds", 1, 20, help=about, key="seeds", persist_state="session")
+    swept = {"train_size": several("Training sizes", TRAIN_SIZES)}
+    if has_zoe:
+        swept["alpha"] = several("Values of α", ALPHAS)
+        about = "Adds a ZOE run that learns from each of these models' responses."
+        others = several("Also with responses from", SUGGESTED_MODELS, help=about)
+        swept["responses_from"] = others and [OWN_RESPONSES, *others]
+        swept["alignment"] = [True, False] * st.toggle("Also without alignment", key="ablate", persist_state="session")
+    return {"seeds": seeds} | {setting: values for setting, values in swept.items() if values}
 
 
 def _ask_machine(devices: list[Device]) -> dict[str, Any]:
@@ -105,44 +170,3 @@ def _number(label: str, setting: str, *, step: Any = 1, scope: str = "", **optio
         persist_state="session",
         **options,
     )
-
-
-def cached_plan(corpus: Corpus, methods: list[str], settings: Settings) -> Plan:
-    return _plan(corpus, (corpus.name, corpus.digest, settings.model_dump_json()), methods, settings)
-
-
-@st.cache_resource(max_entries=8, ttl=600, show_spinner="Preparing the split")
-def _plan(_corpus: Corpus, key: tuple[str, ...], methods: list[str], _settings: Settings) -> Plan:
-    return plan_training(_corpus, methods, _settings)
-
-
-def show_plan(plan: Plan) -> None:
-    parts = plan.split.parts()
-    *size_columns, time_column, memory_column = st.columns([2, 2, 2, 4, 4])
-    for column, (part, examples) in zip(size_columns, parts.items(), strict=True):
-        column.metric(part.capitalize(), f"{len(examples):,}")
-    time_column.metric("Estimated time", duration(sum(plan.seconds.values())))
-    memory_column.metric("Estimated memory", f"{plan.memory.gb:.1f} GB")
-    biased = sum(map(plan.rule.is_biased, plan.split.test))
-    times = ", ".join(f"{METHODS[method].label} {duration(seconds)}" for method, seconds in plan.seconds.items())
-    notes(
-        [
-            f"Runs on {plan.device}: roughly {times}, plus the model's first download.",
-            f"The test set is {plan.split.rule}: {biased:,} biased and {len(plan.split.test) - biased:,} non-biased.",
-            *["To fit the memory, it recomputes activations, which takes about a third longer."]
-            * plan.memory.recomputes,
-            *plan.notes,
-        ]
-    )
-    st.markdown("**A training prompt, as the model will see it**")
-    st.code(plan.sample_prompt, language=None, wrap_lines=True, height=170)
-    small(f"Target: {plan.sample_target}")
-    cut = sum(row["cut"] for row in plan.evidence_cut)
-    st.markdown(f"**Evidence cut by the input limit: {cut:,} of {sum(map(len, parts.values())):,} examples**")
-    if cut:
-        table(
-            [
-                {"Position": label, **{row["position"]: row[column] for row in plan.evidence_cut}}
-                for label, column in (("Examples", "examples"), ("Cut", "cut"))
-            ]
-        )

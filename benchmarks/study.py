@@ -1,0 +1,71 @@
+"""The study of remedies: `python -m benchmarks.study [PART...]`. It takes hours, and goes on where it stopped.
+
+Runs execute in this process, so two commands with different parts use two cores. Each part's scores go to
+`benchmarks/results/study-PART.json`.
+"""
+
+import argparse
+import sys
+from dataclasses import dataclass, field
+from typing import Any
+
+import zoe
+from benchmarks.record import RESULTS, training_scores
+from zoe.execute import execute
+from zoe.experiments.plan import plan_training
+from zoe.experiments.sweep import parse_sweep
+from zoe.methods import DEFAULT_METHODS
+from zoe.runs.queue import new_submission, require_done
+from zoe.runs.reproduction import existing_runs, identity
+from zoe.store import files
+from zoe.store.library import runs_folder
+from zoe.store.run import Run
+
+# With one epoch there is no best one to choose, so a small dev set will do.
+SHARED = {"model": "google/flan-t5-small", "epochs": 1, "train_on": "biased", "dev_size": 24}
+XQUAD = "xquad/xquad.en.sentences.json"
+
+
+@dataclass(frozen=True)
+class Part:
+    corpus: str
+    methods: tuple[str, ...] = DEFAULT_METHODS
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+PARTS = {
+    "xquad": Part(XQUAD, (*DEFAULT_METHODS, "shuffle", "zoe+shuffle"), {"train_size": 200, "seed": [0, 1, 2]}),
+    "xquad-sweep": Part(XQUAD, (*DEFAULT_METHODS, "rp"), {"train_size": 200, "alpha": [0.1, 0.2, 0.3, 0.4, 0.5]}),
+    "mutual": Part("mutual", (*DEFAULT_METHODS, "shuffle", "rp", "focusl"), {"test_size": 600}),
+    "snli": Part("snli", settings={"test_size": 600}),
+    "canard-cqa": Part("canard", (*DEFAULT_METHODS, "shuffle"), {"test_size": 300}),
+    "canard-cqg": Part("canard", settings={"task": "cqg", "test_size": 300}),
+    "doc2dial": Part("doc2dial", settings={"test_size": 300}),
+    "cnn_dailymail": Part("cnn_dailymail", settings={"train_size": 200, "dev_size": 100, "test_size": 300}),
+}
+
+
+def run_part(name: str, part: Part) -> list[Run]:
+    plan = plan_training(zoe.load(part.corpus), part.methods, *parse_sweep(SHARED | part.settings))
+    runs = []
+    for prepared in plan.runs(name=name, submission=new_submission()):
+        run = existing_runs().get(identity(prepared.spec))
+        execute(run := run or Run.create(runs_folder() / prepared.id, prepared.spec, prepared.records))
+        print(name, run.id, run.state, file=sys.stderr)
+        runs.append(run)
+    require_done(runs)
+    return runs
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"some of: {', '.join(PARTS)}")
+    names = parser.parse_args().parts or list(PARTS)
+    if unknown := set(names) - set(PARTS):
+        parser.error(f"there is no part {min(unknown)}")
+    for name in names:
+        files.write_json(RESULTS / f"study-{name}.json", training_scores(run_part(name, PARTS[name])))
+
+
+if __name__ == "__main__":
+    main()

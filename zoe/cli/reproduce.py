@@ -1,0 +1,78 @@
+"""`zoe reproduce`."""
+
+import shutil
+import sys
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from zoe.cli.options import JsonOption
+from zoe.cli.output import print_json, print_table, say, warn
+from zoe.cli.runs import wait_with_progress
+from zoe.errors import InputError
+from zoe.experiments.papers import presets as all_presets
+from zoe.runs import queue
+from zoe.runs.paper_tables import as_text, paper_tables
+from zoe.runs.reproduction import plan_reproduction
+from zoe.store.paths import home
+from zoe.store.spec import Settings
+from zoe.wording import duration
+
+_SIZE = "At most so many, in place of the paper's: for a trial."
+
+
+def reproduce(
+    context: typer.Context,
+    presets: Annotated[
+        list[str] | None, typer.Argument(metavar="[PRESET]...", help=f"Default: all of {', '.join(all_presets())}.")
+    ] = None,
+    model: Annotated[str | None, typer.Option(help="Default: the paper's flan-t5-large where it fits.")] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="PAIR", help="Limit the ablations and sweeps to a pair; repeat it.")
+    ] = None,
+    train_size: Annotated[int | None, typer.Option(help=_SIZE)] = None,
+    dev_size: Annotated[int | None, typer.Option(help=_SIZE)] = None,
+    test_size: Annotated[int | None, typer.Option(help=_SIZE)] = None,
+    epochs: Annotated[int | None, typer.Option(help="Default: 1 on a CPU, 3 on a GPU.")] = None,
+    lora: Annotated[bool, typer.Option("--lora", help="Train adapters, in far less memory and disk.")] = False,
+    device: Annotated[str, typer.Option(help="auto, cuda, one GPU such as cuda:1, mps or cpu.")] = "auto",
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Print the needs and the tables so far; queue nothing.")
+    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Don't ask before queueing.")] = False,
+    detach: Annotated[bool, typer.Option("--detach", help="Queue the runs and return.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Run the papers' experiments that are still missing, and print their tables beside the published values."""
+    given = {key: value for key, value in context.params.items() if key in Settings.model_fields and value is not None}
+    reproduction = plan_reproduction(presets or (), given, only or ())
+    if not reproduction.plans and not reproduction.guideline and not dry_run:
+        raise InputError(next(iter(reproduction.obstacles.values())))
+    home().mkdir(parents=True, exist_ok=True)
+    needs, free, runs = reproduction.needs(), shutil.disk_usage(home()).free / 2**30, []
+    cost = f"about {duration(needs.seconds)} and {needs.disk_gb:,.1f} GB of disk, of which {free:,.0f} GB are free"
+    warn(f"Runs still needed: {needs.runs:,}" + f", {cost}." * bool(needs.runs))
+    if needs.runs and not dry_run:
+        if needs.disk_gb > free:
+            raise InputError("The disk is too small for that. Choose fewer presets, --lora or a smaller model.")
+        if yes or not sys.stdin.isatty() or typer.confirm("Queue them?", default=True, err=True):
+            runs = reproduction.queue_missing()
+    if runs and not detach:
+        wait_with_progress(runs)
+    tables = paper_tables(reproduction)
+    if as_json:
+        print_json({"needs": asdict(needs), "tables": list(map(asdict, tables))})
+    for table in () if as_json else tables:
+        say(f"\n{table.preset}. {table.title}\n")
+        for rows in (
+            as_text(table),
+            [{name.capitalize(): cell for name, cell in row.items()} for row in table.settings],
+        ):
+            if rows:
+                print_table(rows)
+                say()
+        for note in table.notes:
+            say(f"Note: {note}")
+    if not detach:
+        queue.require_done(runs)

@@ -1,0 +1,22 @@
+"""A prompt's template, from a text file."""
+
+import os
+from pathlib import Path
+
+from zoe.corpora.files.members import Member
+from zoe.errors import InputError
+
+_MOST_BYTES = 100_000
+
+
+def read_prompt(source: str) -> str:
+    path = Path(os.path.expanduser(source))
+    if not os.path.isfile(path):
+        raise InputError(f"There is no file '{source[:200]}'. --prompt takes a text file that holds the prompt.")
+    if path.stat().st_size > _MOST_BYTES:
+        raise InputError(f"{path.name} is over the limit of {_MOST_BYTES:,} bytes for a prompt.")
+    with Member(path.name, path, path.stat().st_size, lambda: path.open("rb")).open_text() as file:
+        text = "\n".join(file.read().replace("\ufeff", "").rstrip("\x1a").splitlines()).strip()
+    if not text:
+        raise InputError(f"{path.name} has no text.")
+    return text

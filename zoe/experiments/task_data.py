@@ -1,0 +1,65 @@
+"""A corpus as a task's examples, and the settings that follow from the two."""
+
+from dataclasses import dataclass
+
+from zoe.audits.giveaways import artifact_finder
+from zoe.corpora.corpus import Corpus
+from zoe.corpora.labelled_view import labelled_texts, why_unlabelled
+from zoe.errors import InputError
+from zoe.experiments.splits import hold_out
+from zoe.records import GroundedExample
+from zoe.store.spec import Settings
+from zoe.tasks import get_task, main_metric, tasks_for
+from zoe.tasks.nli import as_example, label_word
+from zoe.tasks.position import PositionRule, default_rule
+from zoe.tasks.template import check_template
+
+_MOST_LABELS = 20  # each is scored as an answer
+
+
+@dataclass(frozen=True)
+class TaskData:
+    examples: list[GroundedExample]
+    rule: PositionRule
+    notes: tuple[str, ...] = ()
+
+
+def with_task(corpus: Corpus, wanted: Settings) -> Settings:
+    """With the task, the prompt and the metric filled in and checked."""
+    served = tasks_for(corpus.profile)
+    name = wanted.task if "task" in wanted.model_fields_set or not served else served[0]
+    task = get_task(name)
+    if not served:
+        holds = "dialogues without documents" if corpus.profile.kind == "dialogue" else "single texts"
+        raise InputError(
+            f"The tasks need documents with answers or summaries, or labelled pairs of texts, and {corpus.name} holds "
+            f"{holds}, which ZOE has no task for."
+        )
+    if name not in served:
+        raise InputError(f"{corpus.name} doesn't serve the task {name}. Choose from: {', '.join(served)}.")
+    prompt, metric = task.defaults(corpus.profile.unit)
+    prompt = (wanted.prompt or (corpus.entry and corpus.entry.prompt) or prompt).strip()
+    check_template(prompt, task)
+    settings = wanted.model_copy(update={"task": name, "prompt": prompt, "metric": wanted.metric or metric})
+    main_metric(settings)
+    return settings
+
+
+def task_data(corpus: Corpus, settings: Settings) -> TaskData:
+    if corpus.profile.kind == "grounded":
+        return TaskData(list(map(get_task(settings.task).from_record, corpus.examples())), default_rule(corpus.profile))
+    if reason := why_unlabelled(corpus):
+        raise InputError(reason)
+    pairs = list(labelled_texts(corpus))
+    labels = sorted({label_word(str(pair.label)) for pair in pairs})
+    if not 2 <= len(labels) <= _MOST_LABELS:
+        raise InputError(f"The task nli needs 2 to {_MOST_LABELS} labels, and {corpus.name} has {len(labels):,}.")
+    held_out = {pair.group for pair in hold_out(pairs, settings.split_seed, corpus.source.partial)[0]}
+    find, described = artifact_finder([pair for pair in pairs if pair.group not in held_out] or pairs)
+    examples = [as_example(pair, labels, artifact) for pair, artifact in zip(pairs, find(pairs), strict=True)]
+    notes = [f"A pair is biased if {described}."]
+    if any(label.isdigit() for label in labels):
+        notes.append(
+            "The labels are numbers, which tell an untuned model nothing. Give them as words, for BASE and ZOE."
+        )
+    return TaskData(examples, default_rule(corpus.profile, labels), tuple(notes))

@@ -1,0 +1,18 @@
+"""Which remedy to try first. The reasons are the study's, in `docs/results.md`."""
+
+from zoe.methods import DEFAULT_METHODS
+
+
+def first_methods(task: str, unit: str) -> list[str]:
+    """Passages and candidates have no order of their own, so shuffling them costs nothing."""
+    return [*DEFAULT_METHODS, *["shuffle"] * (task != "nli" and unit != "sentence")]
+
+
+def remedy_advice(task: str, unit: str, *, has_dialogues: bool) -> str:
+    if task == "nli":
+        return "Try ZOE, Minimax and reweight beside FT."
+    if unit != "sentence":
+        return f"Try shuffle first: the {unit}s have no order of their own, so it removes the bias and loses nothing."
+    if has_dialogues or task == "summarization":
+        return "Here position is a real cue too, so a remedy may cost more than it gains. Read the overall score."
+    return "Try shuffle beside ZOE."

@@ -1,0 +1,32 @@
+"""Reweighting: each position weighs as much in all as any other."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import torch
+from transformers import PreTrainedModel
+
+from zoe.records import GroundedExample
+from zoe.tasks.position import PositionRule, rule_of_run
+from zoe.training.course import Loss
+from zoe.training.method import Item, Method
+
+
+def inverse_frequencies(examples: Sequence[GroundedExample], rule: PositionRule) -> dict[str, float]:
+    """They average 1. Far positions are pooled as in the charts, or one example there would outweigh hundreds."""
+    bins = {example.id: rule.bin_of(rule.of(example)) for example in examples}
+    counts = Counter(bins.values())
+    return {name: len(bins) / len(counts) / counts[own] for name, own in bins.items()}
+
+
+class Reweight(Method):
+    def epoch_examples(self, examples: Sequence[GroundedExample], epoch: int) -> Sequence[GroundedExample]:
+        examples = super().epoch_examples(examples, epoch)
+        self._position_weights = inverse_frequencies(examples, rule_of_run(self.bench.run.spec))
+        return examples
+
+    def loss(self, model: PreTrainedModel, items: Sequence[Item]) -> Loss:
+        loss = super().loss(model, items)
+        weights = torch.tensor([self._position_weights[item.example.id] for item in items], device=model.device)
+        return replace(loss, per_example=weights * loss.per_example)

@@ -1,0 +1,67 @@
+"""What to ask: a graph of a passage's mentions, and a walk over it to the next rationale."""
+
+from collections import defaultdict, deque
+from dataclasses import dataclass
+from itertools import pairwise
+
+from zoe.records import GroundedExample
+from zoe.text.words import words
+
+_PRONOUNS = {"he", "him", "his", "she", "her", "it", "its", "they", "them", "their"}
+_DETERMINERS = {"a", "an", "the", "this", "that", "these", "those"}
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Its nodes are mentions, numbered in the passage's order."""
+
+    units: list[int]  # of each mention
+    edges: dict[int, list[int]]  # the strongest tie first
+
+    def walk(self, start: int) -> list[int]:
+        """The mentions, breadth first."""
+        seen, waiting = {start: None}, deque([start])
+        while waiting:
+            fresh = [node for node in self.edges[waiting.popleft()] if node not in seen]
+            seen |= dict.fromkeys(fresh)
+            waiting += fresh
+        return list(seen)
+
+
+def mention_graph(example: GroundedExample) -> Graph:
+    """Shared noun phrases, and pronouns tied to the phrase before, stand in for coreference."""
+    mentions = [(example.unit_at(span.start), words(example.document[slice(*span)])) for span in example.noun_phrases]
+    bare = set(range(len(example.units))) - {unit for unit, _ in mentions}
+    mentions = sorted([*mentions, *((unit, []) for unit in bare)], key=lambda mention: mention[0])
+    units = [unit for unit, _ in mentions]
+    entities: dict[str, list[int]] = defaultdict(list)
+    before = ""
+    for node, (_, own) in enumerate(mentions):
+        phrase = " ".join(word for word in own if word not in _DETERMINERS)
+        if name := before if phrase in _PRONOUNS else phrase:
+            entities[before := name].append(node)
+    graph = Graph(units, {node: [] for node in range(len(units))})
+
+    def join(one: int, other: int) -> None:
+        graph.edges[one].append(other)
+        graph.edges[other].append(one)
+
+    for nodes in entities.values():
+        for pair in pairwise(nodes):
+            join(*pair)
+    neighbours = list(pairwise(range(len(units))))
+    for one, other in neighbours:
+        if units[one] == units[other]:
+            join(one, other)
+    for one, other in neighbours:  # what is still apart is joined to the text before it
+        if units[one] != units[other] and other not in graph.walk(one):
+            join(one, other)
+    return graph
+
+
+def next_rationale(example: GroundedExample) -> int:
+    """The nearest unit, from the last answer's, that no earlier turn rests on."""
+    graph, start = mention_graph(example), example.previous_unit or 0
+    used = {example.unit_at(turn.evidence.start) for turn in example.history if turn.evidence}
+    units = (graph.units[node] for node in graph.walk(graph.units.index(start)))
+    return next((unit for unit in units if unit not in used), start)

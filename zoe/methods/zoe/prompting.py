@@ -1,0 +1,31 @@
+"""What ZOE adds to a task's prompt when it asks the untuned model."""
+
+from collections.abc import Sequence
+
+from zoe.records import GroundedExample
+from zoe.tasks.task import Task
+from zoe.tasks.template import around_document
+
+# Training sets nest, so those of 50, 100 or 500 examples share the responses to whole blocks of this many.
+BLOCK = 50
+QUESTION_WORDS = ("what", "who", "when", "where", "why", "how")
+
+
+def asking_for(template: str) -> str:
+    """The question word comes in the field that this task leaves empty."""
+    return template + ' Ask a "{question}" question.'
+
+
+def demonstrations(examples: Sequence[GroundedExample], task: Task, template: str) -> list[str]:
+    """For each example: the shortest one of each label in the first block, but never itself."""
+
+    def shown(example: GroundedExample) -> str:
+        head, tail = around_document(template, task, example, 0)
+        return f"{head}{example.document}{tail} Answer: {example.target} "
+
+    shortest = sorted(examples[:BLOCK], key=lambda one: len(one.document) + len(one.question))
+    of_label = [[one for one in shortest if one.target == label][:2] for label in examples[0].labels]
+    return [
+        "".join(next((shown(one) for one in own if one.id != example.id), "") for own in of_label)
+        for example in examples
+    ]

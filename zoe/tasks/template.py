@@ -1,0 +1,43 @@
+"""A prompt's template: text with fields such as `{question}`. Any other brace is text."""
+
+import re
+
+from zoe.errors import InputError
+from zoe.records import GroundedExample
+from zoe.tasks.marks import with_marks
+from zoe.tasks.task import Task
+
+DOCUMENT_FIELDS = ("document", "options")  # the second puts a dash before each unit
+_FIELD = re.compile(r"\{(\w+)\}")
+_DOCUMENT = re.compile(r"\{(?:document|options)\}")
+
+
+def check_template(template: str, task: Task) -> None:
+    allowed = [*DOCUMENT_FIELDS, *task.fields]
+    if unknown := [name for name in _FIELD.findall(template) if name not in allowed]:
+        listed = ", ".join(f"{{{name}}}" for name in allowed)
+        raise InputError(f"The prompt has {{{unknown[0]}}}, which is no field of this task. Its fields are: {listed}.")
+    if len(_DOCUMENT.findall(template)) != 1:
+        raise InputError("The prompt needs {document} or {options}, exactly once.")
+    if "question" in task.fields and "{question}" not in template:
+        raise InputError("The prompt needs {question}.")
+
+
+def as_shown(example: GroundedExample, template: str) -> GroundedExample:
+    return with_marks(example, [(unit.start, "- ") for unit in example.units]) if "{options}" in template else example
+
+
+def around_document(template: str, task: Task, example: GroundedExample, turns: int) -> tuple[str, str]:
+    """The text before the document and after it, with so many turns of history, and without a system message."""
+    values = {
+        "history": "".join(
+            task.turn.format(question=turn.question, answer=turn.answer or "unknown")
+            for turn in (example.history[-turns:] if turns else ())
+        ),
+        "question": example.question,
+        "labels": " ".join(f"- {label}" for label in example.labels),
+        "answer": example.answer or "",
+    }
+    own = template.removeprefix(task.instruction) if example.instruction else template
+    head, tail = (_FIELD.sub(lambda field: values[field[1]], part) for part in _DOCUMENT.split(own))
+    return head.lstrip(), tail.rstrip()

@@ -1,0 +1,41 @@
+"""Work on examples batch by batch: processes take batches in turn, and a resumed run goes on with the next one."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from typing import Any
+
+from accelerate.utils import broadcast_object_list, gather_object
+
+from zoe import processes
+from zoe.store import files
+from zoe.store.run import Run
+from zoe.training.progress import Tracker
+
+Work = Callable[[list[int]], Sequence[Any]]  # from a batch of indices to their results, which JSON can hold
+Worker = Callable[[], AbstractContextManager[tuple[Work, int]]]  # the work, and how many threads may call it
+
+log = logging.getLogger(__name__)
+
+
+def in_batches(
+    run: Run, tracker: Tracker, stage: str, batches: Sequence[list[int]], worker: Worker, known: Mapping[int, Any]
+) -> list[Any]:
+    """The results in the order of the indices. `known` has those of some whole batches."""
+    saved, total = run.scratch / f"{stage.lower().replace(' ', '-')}.json", sum(map(len, batches))
+    earlier = files.read_json(saved) if saved.exists() else {}
+    (results,) = broadcast_object_list([{int(index): result for index, result in earlier.items()} | dict(known)])
+    tracker.report(stage, len(results), total)
+    if left := [batch for batch in batches if batch[0] not in results]:
+        log.info("%s: %d of %d to go", stage, total - len(results), total)
+        left += [[]] * (-len(left) % processes.count())
+        with worker() as (work, threads), ThreadPoolExecutor(threads) as pool:
+            each = pool.map if threads > 1 else map  # a thread would not know the run's GPU
+            own = left[processes.rank() :: processes.count()]
+            for batch, done in zip(own, each(lambda batch: work(batch) if batch else [], own), strict=True):
+                results.update(gather_object(list(zip(batch, done, strict=True))))
+                if processes.is_first():
+                    files.write_json(saved, results)
+                tracker.report(stage, len(results), total)
+    return [results[index] for index in range(total)]
