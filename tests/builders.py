@@ -120,7 +120,7 @@ def quick_plan(model, methods=("ft",), corpus="demo-qa", **settings):
 
 def queued_run(model, method="ft", **settings):
     """A run folder that no worker has been told of."""
-    plan = quick_plan(model, **settings)
+    plan = quick_plan(model, [method], **settings)
     submission = uuid.uuid4().hex[:8]
     spec = plan.spec(method, name="test", submission=submission)
     return Run.create(runs_folder() / f"{submission}-{method}", spec, plan.split.parts())

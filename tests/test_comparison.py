@@ -7,12 +7,15 @@ from rouge_score.rouge_scorer import RougeScorer
 import zoe
 from tests.builders import queued_run, scripted_run
 from zoe.charts.runs import scores_by_position
-from zoe.runs.cases import select_cases
+from zoe.runs.arms import arms_of
+from zoe.runs.cases import cases_of, select_cases
 from zoe.runs.demo import DEMO_SETTINGS
-from zoe.runs.scores import cases_of, score_run
+from zoe.runs.scores import score_run
 from zoe.runs.tables import reading_of_gaps, score_table
 from zoe.store.library import example_runs
 from zoe.tasks.position import RELATIVE
+
+DIFFERENCES = ("overall_difference", "biased_difference", "non_biased_difference")
 
 
 def shortcut(example):
@@ -45,26 +48,26 @@ def test_a_runs_figures_equal_a_plain_count(runs):
 
 def test_verdicts_and_their_summaries(runs, tiny_model):
     _, ft, remedy = runs
-    better, same = zoe.compare(ft, remedy, scripted_run(tiny_model, "ft", shortcut, seed=1))
+    better, same = zoe.compare(ft, remedy, scripted_run(tiny_model, "ft", shortcut, lr=0.1))
     (worse,) = zoe.compare(remedy.id, ft.folder)
     assert [finding.verdict for finding in (better, same, worse)] == ["better", "no_detectable_difference", "worse"]
-    assert all(figure.difference() in better.summary for name, figure in better.figures.items() if "gap" not in name)
-    assert any("seed (1 against 0)" in warning for warning in same.warnings)
+    assert all(figure.difference() in better.summary for name, figure in better.figures.items() if name in DIFFERENCES)
+    assert any("lr (0.1 against 0.003)" in warning for warning in same.warnings)
     assert json.loads(json.dumps(better.to_dict(), allow_nan=False))["format"] == 1
 
 
 def test_each_gap_stands_beside_bases(runs):
-    rows = score_table(runs, [score_run(run) for run in runs])
+    rows = score_table(arms_of(runs), [score_run(run) for run in runs])
     assert rows[1]["Gap minus BASE's"] == rows[1]["Gap"]  # this BASE has none
     assert rows[2]["Gap minus BASE's"].startswith("0.000")
-    assert "wider than BASE's for FT," in reading_of_gaps(runs)
-    assert "No run's" in reading_of_gaps(runs[::2])
+    assert "wider than BASE's for FT," in reading_of_gaps(arms_of(runs))
+    assert "No run's" in reading_of_gaps(arms_of(runs[::2]))
 
 
 def test_few_groups_give_values_but_no_verdict(tiny_model):
     runs = [scripted_run(tiny_model, *run, test_size=30) for run in [("ft", shortcut), ("base", right)]]
     (finding,) = zoe.compare(*runs)
-    assert "too few test documents" in reading_of_gaps(runs)
+    assert "too few test documents" in reading_of_gaps(arms_of(runs))
     assert (finding.status, finding.verdict) == ("too_little_data", None)
     assert finding.figures["non_biased_difference"].value > 0.5
 

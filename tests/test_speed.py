@@ -101,7 +101,7 @@ def test_bf16_is_near_fp32_and_is_recorded(tiny_model):
 def test_the_untuned_models_answers_serve_later_runs_until_it_changes(tiny_model, tmp_path):
     model = shutil.copytree(tiny_model, tmp_path / "model")
     first, second = finished_run(str(model), "zoe"), finished_run(str(model), "zoe", seed=1)
-    assert "Collecting responses: taken from an earlier run" in second.log()
+    assert "Collecting responses: 24 taken from an earlier run" in second.log()
     assert ("taken from" in first.log(), first.rows("responses")) == (False, second.rows("responses"))
     finished_run(str(model), "base")
     shutil.copy(first.weights / "model.safetensors", model)

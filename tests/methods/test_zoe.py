@@ -1,5 +1,6 @@
 import math
 from dataclasses import replace
+from itertools import islice
 from types import SimpleNamespace
 
 import pytest
@@ -9,10 +10,13 @@ from transformers import AutoModelForSeq2SeqLM
 import zoe
 from tests.builders import finished_run, outcome, queued_run
 from zoe.experiments.train import set_up
-from zoe.methods.zoe.alignment import align
+from zoe.methods.zoe.alignment import align, align_labels, align_questions, unaligned
 from zoe.methods.zoe.inference import Response
 from zoe.methods.zoe.method import Zoe
 from zoe.methods.zoe.objective import zoe_loss
+from zoe.methods.zoe.outlook import warnings_about
+from zoe.methods.zoe.prompting import demonstrations
+from zoe.tasks.nli import NLI
 from zoe.training.generative import GenerativeCourse
 from zoe.training.gradients import Gradients
 from zoe.training.method import Item
@@ -23,7 +27,7 @@ EXAMPLE = next(zoe.load("demo-qa").examples())
 class FixedOdds:
     """A stand-in model that gives tokens 0 to 3 the probabilities 1/2, 1/4, 1/8 and 1/8 at every step."""
 
-    config = SimpleNamespace(pad_token_id=0, decoder_start_token_id=0, is_encoder_decoder=True)
+    config = SimpleNamespace(pad_token_id=0, decoder_start_token_id=0, is_encoder_decoder=True, model_type="")
     device = torch.device("cpu")
 
     def get_encoder(self):
@@ -94,6 +98,77 @@ def test_alignment_drops_unreliable_and_empty_responses():
 @pytest.mark.parametrize(("text", "expected"), [("a b", 0.2), ("a", 0.15), ("a x x x x", 0.1)])
 def test_the_threshold_is_the_strictest_that_keeps_nearest_the_papers_share(text, expected):
     assert align(responses(text, text, "x", "x", "x"), None)[1] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "least", "rule"),
+    [
+        ("Who built the mill?", 0.3, None),
+        ("What is in the mill?", 0.3, "non-compliant"),
+        ("Whose mill is it?", 0.3, "non-compliant"),
+        ("Who wrote this passage?", 0.3, "dull"),
+        ("Who wrote the song?", 0.3, None),
+        ("Who mill the the?", 0.05, "incoherent"),
+        ("?", 0.3, "empty"),
+    ],
+)
+def test_each_rule_for_questions_drops_its_own_and_keeps_the_rest(text, least, rule):
+    assert align_questions([Response(EXAMPLE, text, "who", least)], 0.1)[0][0].dropped_by == rule
+
+
+def labelled(name, target, shares):
+    example = replace(EXAMPLE, id=name, labels=("a", "b", "c"), references=(target,))
+    return [Response(example, label, probability=share) for label, share in zip("abc", shares, strict=True)]
+
+
+def test_the_nli_loss_is_equations_8_and_9_worked_by_hand():
+    """The target is masked. The likeliest other label is learnt, weighted by its probability."""
+    judged = align_labels(labelled("sure", "a", (0.7, 0.1, 0.2)) + labelled("wrong", "c", (0.1, 0.6, 0.3)))
+    assert [one.dropped_by for one in judged[:3]] == ["the target label", "less likely", None]
+    tokens = {"a": [0], "b": [1], "c": [2]}  # which cost 1, 2 and 3 bits
+    kept = {one.response.example.id: one for one in judged if one.dropped_by is None}
+    items = [Item(one.response.example, [1], tokens[one.response.example.target]) for one in kept.values()]
+    aligned = {name: [tokens[one.response.text]] for name, one in kept.items()}
+    loss = zoe_loss(FixedOdds(), items, aligned, 0.2, {name: one.weight for name, one in kept.items()})
+    by_hand = [0.8 * 1 + 0.2 * 0.2 * 3, 0.8 * 3 + 0.2 * 0.6 * 2]
+    assert (loss.per_example / math.log(2)).tolist() == pytest.approx(by_hand)
+
+
+def test_without_alignment_nothing_is_masked_or_dropped(tiny_model):
+    assert align_labels(labelled("sure", "a", (0.7, 0.1, 0.2)), mask=False)[0].dropped_by is None
+    strict, lax = (finished_run(tiny_model, "zoe", threshold=1, alignment=on, train_size=8) for on in (True, False))
+    assert (strict.note("alignment")["kept"], lax.note("alignment")["kept"]) == (0, 8)
+    assert strict.log().index("ZOE will be close to FT") < strict.log().index("Answering the test set")
+
+
+def test_responses_can_come_from_another_model(tiny_model):
+    other = str(finished_run(tiny_model, epochs=2).weights)
+    runs = [(tiny_model, None), (tiny_model, other), (other, None)]
+    own, borrowed, theirs = (
+        finished_run(model, "zoe", responses_from=source, train_size=8).rows("responses") for model, source in runs
+    )
+    assert own != borrowed == theirs
+
+
+def test_a_demonstration_is_never_the_example_itself():
+    examples = [replace(labelled(str(n), "abc"[n % 3], (0, 0, 0))[0].example, question=f"Q{n}.") for n in range(6)]
+    for example, shown in zip(examples, demonstrations(examples, NLI, NLI.defaults()[0]), strict=True):
+        assert (example.question in shown, shown.count("Answer:")) == (False, 3)
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        (lambda example: example.target, ["only repeat their targets"]),
+        (lambda example: example.unit_texts[len(example.question) % len(example.units)], ["is at chance"]),
+        (lambda example: "", ["Only 0 of 200", "is at chance"]),
+        (lambda example: " ".join(example.target.split()[1:-2]), []),
+    ],
+)
+def test_zoe_warns_only_where_it_has_little_to_work_with(answer, expected):
+    examples = islice(zoe.load("demo-qa").examples(), 200)
+    warnings = warnings_about(unaligned([Response(example, answer(example)) for example in examples]), "sentence")
+    assert all(part in warning for part, warning in zip(expected, warnings, strict=True))
 
 
 def test_flan_t5_keeps_some_responses_and_drops_others(flan_small):

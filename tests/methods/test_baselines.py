@@ -1,0 +1,157 @@
+from dataclasses import replace
+from random import Random
+
+import pytest
+import torch
+from transformers import AutoModelForSeq2SeqLM
+
+import zoe
+from tests.builders import QUICK, finished_run, outcome, queued_run
+from tests.test_training import execute_until
+from zoe.execute import execute
+from zoe.experiments.needs import prepared_for
+from zoe.experiments.train import set_up
+from zoe.methods import focusl
+from zoe.methods.genx import GenX, extract
+from zoe.methods.marcqap import with_history_marked, without_markers
+from zoe.methods.minimax import Auxiliary
+from zoe.methods.random_position import random_ids, set_position_ids
+from zoe.methods.sg_cqg.filters import choose_question
+from zoe.methods.sg_cqg.graph import mention_graph, next_rationale
+from zoe.methods.sg_cqg.method import SgCqg
+from zoe.models.files import read_tokenizer
+from zoe.records import PastTurn, Span
+from zoe.training.likelihood import Likelihood
+from zoe.training.method import Method
+
+LATER_TURNS = [example for example in zoe.load("demo-qa").examples() if example.history][:20]
+PROMPTS, ANSWERS = [list(range(3, 40)), list(range(50, 70))], [[5, 6, 1], [7, 1]]
+
+
+def test_rp_with_consecutive_ids_is_the_stock_model(tiny_model):
+    stock = Likelihood(AutoModelForSeq2SeqLM.from_pretrained(tiny_model), PROMPTS).token_nll(ANSWERS)
+    model = set_up(queued_run(tiny_model)).model.eval()
+
+    def losses(ids):
+        set_position_ids(model, ids)
+        return Likelihood(model, PROMPTS).token_nll(ANSWERS)
+
+    torch.testing.assert_close(losses([list(range(9, 9 + len(prompt))) for prompt in PROMPTS]), stock)
+    assert not torch.allclose(losses([random_ids(len(prompt), Random(0)) for prompt in PROMPTS]), stock)
+    torch.testing.assert_close(losses(None), stock)
+
+
+@pytest.mark.parametrize(("length", "bound"), [(30, 512), (900, 1200)])
+def test_rps_ids_are_distinct_sorted_and_bounded(length, bound):
+    ids = random_ids(length, Random(0))
+    assert (ids == sorted(set(ids)), len(ids), 0.9 * bound < ids[-1] < bound) == (True, length, True)
+
+
+def test_marcqaps_markers_wrap_the_earlier_answers_and_come_out_again(flan_small):
+    tokenizer = read_tokenizer(flan_small)
+    for example in LATER_TURNS:
+        marked = with_history_marked(example)
+        assert without_markers(marked.document, example) == example.document
+        assert tokenizer.token_to_id("<unk>") not in tokenizer.encode(marked.document).ids
+        assert without_markers(marked.document.split("[1]")[1], example) == example.history[-1].answer
+        assert marked.evidence_unit == example.evidence_unit
+    unanswered = replace(example, history=(PastTurn("Why?", "", None),))
+    assert with_history_marked(unanswered).document == f"{example.document} [1] NO ANSWER [1]"
+
+
+def test_minimaxs_weights_average_two_and_its_step_raises_the_loss():
+    torch.manual_seed(0)
+    auxiliary, features, losses = Auxiliary(6), torch.randn(8, 6), torch.rand(8)
+    before = auxiliary.weights(features)
+    auxiliary.raise_loss(features, losses)
+    after = auxiliary.weights(features)
+    assert [before.mean().item(), after.mean().item()] == pytest.approx([2, 2])
+    assert (after * losses).mean() > (before * losses).mean()
+
+
+def test_genx_gives_distinct_sentences_with_the_likeliest_first(tiny_model):
+    assert extract(["a", "ccc", "bb", "ccc", "dddd"], lambda texts: list(map(len, texts))) == ["dddd", "ccc", "bb"]
+    bench, example = set_up(queued_run(tiny_model, task="cqa")), LATER_TURNS[0]
+    (summary,) = GenX(bench).predict([example], stage="Answering the test set")
+    plain, prompt = AutoModelForSeq2SeqLM.from_pretrained(tiny_model), bench.encoder.prompts([example])[0].ids
+
+    def loss(text):
+        return plain(input_ids=torch.tensor([prompt]), labels=torch.tensor([bench.encoder.token_ids(text)])).loss
+
+    chosen = [text for text in example.unit_texts if text in summary]
+    assert (len(chosen), len(" ".join(chosen))) == (3, len(summary))
+    assert summary.startswith(min(example.unit_texts, key=loss))
+
+
+def test_genx_searches_with_the_weights_of_the_ft_run(tiny_model, tmp_path, inline_worker):
+    path = tmp_path / "news.csv"
+    path.write_text("article,summary\n" + "".join(f'"{one.document}","{one.target}"\n' for one in LATER_TURNS))
+    sizes = {"train_size": None, "dev_size": None, "test_size": None}
+    ft, genx = zoe.train(path, methods=["genx"], model=tiny_model, **QUICK | sizes)
+    assert (ft.spec.method, genx.spec.needs, genx.rows("loss")) == ("ft", (ft.id,), [])
+    assert all(row["prediction"].count(".") == 3 for row in genx.rows("predictions"))
+
+
+def test_sg_cqgs_graph_is_connected_and_leads_to_an_unused_sentence(tagger):
+    for example in prepared_for("sg-cqg", LATER_TURNS):
+        graph = mention_graph(example)
+        assert sorted(graph.walk(0)) == list(range(len(graph.units)))
+        assert set(graph.units) == set(range(len(example.units))) and example.noun_phrases
+        assert next_rationale(example) not in {example.unit_at(turn.evidence.start) for turn in example.history}
+
+
+def test_sg_cqg_never_reads_the_gold_answer(tiny_model, tagger):
+    runs = [queued_run(tiny_model, "sg-cqg", task="cqg", test_size=3) for _ in range(2)]
+    examples = runs[0].examples("test")
+    forged = [replace(one, references=("?",), answer="The market", evidence=Span(*one.units[-1])) for one in examples]
+    asked = [
+        SgCqg(set_up(run)).predict(own, stage="Answering the test set")
+        for run, own in zip(runs, (examples, forged), strict=True)
+    ]
+    assert asked[0] == asked[1] and len(set(asked[0])) > 1
+
+
+def test_sg_cqg_drops_repeats_leaks_and_questions_with_another_answer():
+    sampled = ["Who came?", "Did Ada come?", "When was it?", "Who left?"]
+
+    def ask(question):
+        return "in May" if "When" in question else "Ada"
+
+    assert choose_question(sampled, "Ada", ["who came"], ask) == "Who left?"
+    assert choose_question(sampled[:3], "Ada", ["who came"], ask) == "Who came?"
+
+
+def test_focusl_scales_logits_and_at_one_is_plain_cross_entropy(tiny_model, monkeypatch):
+    assert focusl.focus_weight(torch.tensor(1.0)).item() == pytest.approx(5.605, abs=1e-3)
+    bench = set_up(queued_run(tiny_model, task="kgc"))
+    model, (item,) = bench.model.eval(), Method(bench).items(LATER_TURNS[:1])
+    labels, table = torch.tensor(item.target), model.get_input_embeddings().weight
+    logits = model(input_ids=torch.tensor([item.prompt]), labels=labels[None]).logits[0]
+    relevance = torch.cosine_similarity(table[labels], table[bench.encoder.token_ids(item.example.document)].mean(0))
+    by_hand = torch.nn.functional.cross_entropy(logits * (1 - (1.01 - relevance).log())[:, None], labels)
+    torch.testing.assert_close(focusl.FocusL(bench).loss(model, [item]).per_example[0], by_hand)
+    monkeypatch.setattr(focusl, "focus_weight", torch.ones_like)
+    assert focusl.FocusL(bench).loss(model, [item]).per_example == Method(bench).loss(model, [item]).per_example
+
+
+@pytest.mark.parametrize(
+    ("method", "settings"),
+    [
+        ("rp", {}),
+        ("marcqap", {}),
+        ("zoe+shuffle+reweight", {"train_on": "all"}),
+        ("focusl", {"task": "kgc"}),
+        ("sg-cqg", {"task": "cqg"}),
+        ("zoe", {"task": "cqg", "alignment": False}),
+        ("minimax", {"corpus": "demo-nli"}),
+        ("zoe", {"corpus": "demo-nli"}),
+    ],
+)
+def test_each_method_differs_from_ft_and_resumes_exactly(tiny_model, tagger, monkeypatch, method, settings):
+    settings = settings | {"train_size": 12, "batch_size": 3, "dev_size": 1, "test_size": 2, "checkpoint_seconds": 0}
+    run = queued_run(tiny_model, method, **settings)
+    execute_until(run, "Training epoch 1", monkeypatch, done=3)
+    execute(run)
+    assert "Resuming after step 3" in run.log()
+    assert outcome(run) == outcome(finished_run(tiny_model, method, **settings))
+    assert outcome(run)[2] != outcome(finished_run(tiny_model, "ft", **settings | {"alignment": True}))[2]

@@ -1,0 +1,65 @@
+import json
+
+import pytest
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+import zoe
+from tests.builders import finished_run, write, write_table
+from zoe.corpora.predictions import read_predictions
+from zoe.runs.export import prompts_of
+from zoe.runs.scores import score_run
+from zoe.store.library import find_run
+
+HEADER = ("id", "prediction")
+
+
+def test_prompts_go_out_and_predictions_come_back_as_a_run_like_any_other(call, tmp_path):
+    call("runs", "export", "example-zoe", tmp_path / "out", "--prompts")
+    prompts = list(map(json.loads, (tmp_path / "out" / "prompts.jsonl").read_text().splitlines()))
+    answers = {row["id"]: row["prediction"] for row in find_run("example-zoe").rows("predictions")}
+    path = write_table(tmp_path / "api.csv", HEADER, *((row["id"], answers[row["id"]]) for row in prompts))
+    (run,) = call("score", "example-ft", "--predictions", path, "--name", "An API", "--json")
+    (theirs,), (ours,) = zoe.compare("example-ft", run["id"]), zoe.compare("example-ft", "example-zoe")
+    assert (theirs.figures, theirs.settings["run_label"]) == (ours.figures, "An API")
+    assert "scored" in call("runs", "show", run["id"]).out
+
+
+def test_missing_extra_and_repeated_ids_are_reported(tmp_path):
+    first, second, *_ = test = find_run("example-ft").examples("test")
+    rows = [(first.id, first.target), (first.id, "later"), (second.id, second.target), ("stray", "x")]
+    path = write_table(tmp_path / "some.csv", HEADER, *rows)
+    against_run, against_corpus = zoe.score("example-ft", path), zoe.score("demo-qa", path)
+    assert score_run(against_run).figures["overall"].value == pytest.approx(2 / len(test))
+    assert (score_run(against_corpus).figures["overall"].value, against_corpus.spec.settings.test_size) == (1, 2)
+    missing, extra, repeated = against_run.spec.notes
+    assert ("empty: 218 (" in missing, "1 (stray)" in extra, f"1 ({first.id})" in repeated) == (True,) * 3
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [([("id", "text"), ("a", "b")], "columns are: id, text"), ([HEADER, ("a", "b")], "No id in"), ([HEADER], "rows")],
+)
+def test_a_file_that_cannot_be_scored_is_refused(tmp_path, rows, cause):
+    with pytest.raises(zoe.InputError, match=cause):
+        zoe.score("example-ft", write_table(tmp_path / "bad.csv", *rows))
+
+
+def test_predictions_as_people_save_them_read_alike(tmp_path):
+    (saved := tmp_path / "saved.csv").write_text("My model\r\n\r\n ID ;Predictions\r\n007;café\r\n8;\r\n", "utf-16")
+    by_id = write(tmp_path / "squad.json", {"007": "café", "8": ""})
+    assert read_predictions(saved).rows == read_predictions(by_id).rows == [("007", "café"), ("8", "")]
+
+
+@pytest.mark.parametrize("lora", [False, True])
+def test_an_exported_model_gives_the_same_predictions_in_plain_transformers(tiny_model, call, tmp_path, lora):
+    run, folder = finished_run(tiny_model, lora=lora, test_size=6), tmp_path / "exported"
+    call("runs", "export", run.id, folder)
+    model, tokenizer = AutoModelForSeq2SeqLM.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+    answers = {
+        row["id"]: tokenizer.decode(model.generate(**tokenizer(row["prompt"], return_tensors="pt"))[0], True)
+        for row in prompts_of(run)
+    }
+    assert answers == {row["id"]: row["prediction"] for row in run.rows("predictions")}
+    card = (folder / "README.md").read_text()
+    assert score_run(run).figures["non_biased"].score() in card and tiny_model not in card
+    assert "not an empty folder" in call("runs", "export", run.id, folder, code=2).err

@@ -1,0 +1,75 @@
+import pytest
+from sklearn.metrics import balanced_accuracy_score
+
+import zoe
+from tests.builders import quick_plan, scripted_run
+from zoe.charts.runs import scores_by_position
+from zoe.experiments.move_plan import plan_move
+from zoe.experiments.task_data import task_data, with_task
+from zoe.runs.scores import score_run
+from zoe.store.spec import Settings
+from zoe.tasks.kgc import KGC
+from zoe.text.metrics import papers_rouge_l
+
+
+def test_the_papers_rouge_is_nlg_evals():
+    assert papers_rouge_l("a b", ["a b c d"]) == pytest.approx(0.6289, abs=1e-4)
+    assert papers_rouge_l("A", ["a"]) == papers_rouge_l("", ["a"]) == 0
+    assert papers_rouge_l("a b", ["a", "a b c d"]) == pytest.approx(1)  # the best precision, and the best recall
+
+
+def test_question_generation_hides_the_question_and_its_answer(tiny_model):
+    plan = quick_plan(tiny_model, task="cqg")
+    assert plan.sample_target.endswith("? </s>")
+    assert plan.sample_target.removesuffix(" </s>") not in plan.sample_prompt
+
+
+def test_a_prompt_of_ones_own_is_used_and_checked(tiny_model, call, tmp_path, no_worker):
+    (path := tmp_path / "prompt.txt").write_text("Passage: {document} {not a field}\r\n{question}\r\n", "utf-16")
+    (run,) = call("train", "demo-qa", "--model", tiny_model, "--method=ft", "--prompt", path, "--detach", "--json")
+    assert run["settings"]["prompt"] == "Passage: {document} {not a field}\n{question}"
+    assert quick_plan(tiny_model, prompt=run["settings"]["prompt"]).sample_prompt.startswith("Passage :")
+    faults = {"{question}": "needs {document}", "{document}": "needs {question}", "{document} {x}": "no field"}
+    for prompt, cause in faults.items():
+        with pytest.raises(zoe.InputError, match=cause):
+            quick_plan(tiny_model, prompt=prompt)
+
+
+@pytest.mark.parametrize(
+    ("corpus", "settings", "cause"),
+    [
+        ("demo-qa", {"task": "nli"}, "doesn't serve the task nli"),
+        ("demo-dialogues", {}, "no task for"),
+        ("demo-nli", {"metric": "rouge_l"}, "no nli metric"),
+    ],
+)
+def test_a_task_that_the_corpus_cannot_serve_is_refused(tiny_model, corpus, settings, cause):
+    with pytest.raises(zoe.InputError, match=cause):
+        quick_plan(tiny_model, corpus=corpus, **settings)
+
+
+def test_nli_is_scored_in_macro_accuracy_by_artifact_and_label(tiny_model):
+    def answer(example):
+        return example.target if example.artifact or len(example.question) % 3 else example.labels[0]
+
+    run = scripted_run(tiny_model, "ft", answer, corpus="demo-nli")
+    finding, others = score_run(run), [example for example in run.examples("test") if not example.artifact]
+    expected = balanced_accuracy_score([example.target for example in others], list(map(answer, others)))
+    assert (finding.figures["biased"].value, finding.figures["non_biased"].value) == (1, pytest.approx(expected))
+    assert all(example.artifact in example.question.lower() for example in run.examples("train"))
+    assert "contradiction, without" in scores_by_position({"FT": finding}, "").data[0].customdata
+
+
+@pytest.mark.parametrize(("name", "share", "rule"), [("snli", 0.37, "has a word"), ("qnli", 0.73, "word overlap")])
+def test_the_real_pairs_split_by_their_artifacts(corpora, name, share, rule):
+    data = task_data(corpus := zoe.load(name), with_task(corpus, Settings()))
+    assert sum(map(data.rule.is_biased, data.examples)) / len(data.examples) == pytest.approx(share, abs=0.08)
+    assert rule in data.notes[0]
+
+
+def test_mutual_is_scored_by_the_nearest_candidate_and_its_candidates_move(corpora, flan_small):
+    plan = quick_plan(flan_small, corpus="mutual")
+    example, accuracy = plan.split.train[0], KGC.metrics[plan.settings.metric].score
+    assert [accuracy(text, example) for text in example.unit_texts] == [1, 0, 0, 0]
+    assert plan.sample_prompt.count(" - ") >= 4
+    assert plan_move(zoe.load("mutual"), [flan_small], {"test_size": 5}).positions == [0, 1, 2, 3]
