@@ -3,7 +3,7 @@ JOBS ?= 2
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: app test lint bench install
+.PHONY: app test lint bench wheel-check install
 
 app: $(READY)
 	$(BIN)/zoe app $(ARGS)
@@ -19,6 +19,15 @@ lint: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+# The wheel, in a clean environment outside the checkout, serves every page and trains a run.
+wheel-check: $(READY)
+	set -e; clean=$$(mktemp -d); trap 'rm -rf "$$clean"' EXIT; \
+	$(BIN)/python -m hatchling build -t wheel -d "$$clean"; \
+	$(PYTHON) -m venv "$$clean/venv"; \
+	"$$clean/venv/bin/python" -m pip install -q --no-compile -c requirements.txt "$$clean"/*.whl; \
+	"$$clean/venv/bin/zoe" tagger; \
+	ZOE_TEST_PYTHON="$$clean/venv/bin/python" $(BIN)/python -m pytest tests/browser -k test_every_page
 
 install: $(READY)
 

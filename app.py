@@ -1,6 +1,12 @@
 """Navigation. Start it with `make app`, `zoe app` or `streamlit run app.py`."""
 
+import sys
+
 import streamlit as st
+from starlette.middleware import Middleware
+
+from zoe.errors import InputError
+from zoe.ui import gate
 
 
 def main() -> None:
@@ -29,5 +35,11 @@ def main() -> None:
     ).run()
 
 
+try:
+    gate.apply_rules()
+except InputError as error:
+    print(f"Error: {error}", file=sys.stderr)
+    sys.exit(2)
+
 # As a plain script beside `pages/`, a direct link to a page would bypass this file.
-app = st.App(main)
+app = st.App(main, lifespan=gate.start_up, middleware=[Middleware(gate.Gate)])

@@ -4,6 +4,7 @@ from zoe import ui
 from zoe.charts.runs import answer_positions, scores_by_position
 from zoe.charts.sweeps import gain_bars
 from zoe.methods import OUTSIDE, method_entry
+from zoe.report.verdicts import comparison_callout
 from zoe.runs.describe import title
 from zoe.runs.scores import metric_label
 from zoe.runs.sweeps import reading_of_gain
@@ -14,11 +15,11 @@ from zoe.ui import results
 from zoe.ui.across_runs import sweep_charts, table_downloads
 from zoe.ui.case_browser import browse_cases, show_position
 from zoe.ui.chart import chart
-from zoe.ui.findings import comparison_verdicts
 from zoe.ui.inside_zoe import browse_responses
 from zoe.ui.next_steps import go_to
 from zoe.ui.outside_form import score_form
 from zoe.ui.run_picker import chosen_runs
+from zoe.ui.share import share
 from zoe.ui.text import notes, small, table
 
 MOST_PANELS = 6
@@ -53,7 +54,8 @@ comparison, rule = comparisons[others.index(judged)], rule_of_run(judged.run.spe
 shown = [arm for arm in arms if len(arms) <= MOST_PANELS or arm in (baseline, judged) or arm.run.spec.method == "base"]
 panels = {arm.name: results.finding(arm) for arm in shown}
 
-comparison_verdicts(comparison)
+share(("compare", *(run.id for arm in (baseline, *others) for run in arm.runs)), runs=runs)
+st.html(comparison_callout(comparison))
 chart(scores_by_position(panels, metric_label(baseline.run)), key="by-position", on_click=show_position)
 small(
     f"{title(judged.run)}. Shaded bars are the biased examples. Under each bar is its number of examples; "

@@ -2,11 +2,13 @@ import streamlit as st
 
 from zoe import ui
 from zoe.audits import AUDITS, tables
+from zoe.commands import flags
 from zoe.perturb.counterbalance import counterbalanced
 from zoe.ui.corpus_picker import chosen_corpus
 from zoe.ui.draft import ask_draft, browse_draft, cached_check
 from zoe.ui.evidence import export_button
 from zoe.ui.findings import verdict
+from zoe.ui.share import share
 from zoe.ui.text import notes, small, table
 
 ui.page("Guideline check", AUDITS["guideline"].description)
@@ -29,8 +31,10 @@ if draft is not None:
 st.subheader("Counterbalanced versions", anchor=False)
 left, right = st.columns([2, 3], gap="large")
 typed = left.text_area("Goals, one a line", "\n".join(goals), height="content", key=f"goals-{hash(tuple(goals)):x}")
+listed = [line.strip() for line in typed.splitlines() if line.strip()]
+share(("audit", "guideline", "YOUR-DRAFT.md", *flags({"goal": listed, "output": listed and "counterbalanced.csv"})))
 with right, ui.explained(stop=False):
-    if listed := [line.strip() for line in typed.splitlines() if line.strip()]:
+    if listed:
         versions = counterbalanced(listed)
         small(
             f"Give each of these {len(versions)} versions to as many people. "

@@ -5,7 +5,7 @@ from zoe.audits import AUDITS, tables
 from zoe.ui.corpus_picker import required_corpus
 from zoe.ui.dismissal import dismissed_words
 from zoe.ui.evidence import affected_records, scope_of
-from zoe.ui.examples import one_page
+from zoe.ui.examples import paged_table
 from zoe.ui.findings import cached_audit, opening
 from zoe.ui.guideline_box import guideline_box
 from zoe.ui.lexical_browser import browse_word, guideline_card
@@ -39,7 +39,7 @@ with top, ui.explained():
     finding = cached_audit(corpus, "lexical", word=word, verbs=verbs) if word and [word] != primed[:1] else search
     opening(finding, corpus)
 with left:
-    table(one_page(tables.primed_words(search), key=f"primed-{scope_of(search)}"))
+    paged_table(tables.primed_words(search), key=f"primed-{scope_of(search)}")
     if search.verdict == "none":
         small("The search found no primed word. You can still trace any word.")
 

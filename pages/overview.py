@@ -4,14 +4,16 @@ from zoe import ui
 from zoe.audits import AUDITS
 from zoe.audits.advice import advise
 from zoe.audits.overview import CORPUS_AUDITS, guarded, strongest_first
+from zoe.report.verdicts import advice_callout
 from zoe.store.library import example_runs
 from zoe.ui.corpus_picker import chosen_corpus, demo_buttons
 from zoe.ui.demo import quick_demo_button
 from zoe.ui.dismissal import dismissed_words
 from zoe.ui.evidence import affected_records
-from zoe.ui.findings import advice_callout, cached_audit, verdict
+from zoe.ui.findings import cached_audit, verdict
 from zoe.ui.guideline_box import guideline_box
 from zoe.ui.next_steps import evidence_step, go_to, next_steps, step_buttons
+from zoe.ui.share import share
 from zoe.ui.text import heading, notes
 from zoe.wording import corpus_label
 
@@ -21,7 +23,8 @@ tour = None
 if corpus := chosen_corpus(stop=False):
     guideline_box(corpus)
     findings = strongest_first(guarded(corpus, kind, cached_audit) for kind in CORPUS_AUDITS)
-    advice_callout(advise(findings), corpus_label(corpus.source))
+    share(("audit", "all", *corpus.opened_as), corpus=corpus, findings=findings)
+    st.html(advice_callout(advise(findings), corpus_label(corpus.source)))
     notes(corpus.warnings)
     if corpus.name == "demo-qa":  # the first screen of a new person
         tour = st.container()

@@ -12,6 +12,7 @@ from zoe.ui.grid_browser import browse_grid
 from zoe.ui.move_tab import browse_moves, move_form
 from zoe.ui.perturb_form import launch_form
 from zoe.ui.rewrite_form import ask_changes, preview_edits
+from zoe.ui.share import share
 from zoe.ui.submissions import earlier_submissions, finished_of, link_to, linked_runs
 from zoe.ui.text import callout, notes
 
@@ -24,6 +25,7 @@ if runs := linked_runs():
     if done := finished_of(runs):
         with ui.explained():
             finding = results.joint(done)
+        share(runs[0].about.command, ("runs", "show", done[0].id), runs=done)
         verdict(finding, describe.title(runs[0]))
         notes([*["These are the runs that have finished so far."] * (done != runs), *finding.warnings])
         (browse_grid if finding.kind == "perturbation" else browse_moves)(done, finding)

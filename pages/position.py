@@ -3,14 +3,12 @@ import streamlit as st
 from zoe import ui
 from zoe.audits import AUDITS
 from zoe.audits.position_tables import share_table
-from zoe.tasks import TASKS
 from zoe.tasks.position import RULES
 from zoe.ui.corpus_picker import required_corpus
 from zoe.ui.evidence import affected_records
-from zoe.ui.findings import cached_audit, verdict
+from zoe.ui.findings import cached_audit, opening
 from zoe.ui.position_browser import browse_positions
-from zoe.ui.text import notes, table
-from zoe.wording import corpus_label
+from zoe.ui.text import table
 
 ui.page("Position", AUDITS["position"].description)
 corpus = required_corpus()
@@ -27,8 +25,7 @@ if corpus.profile.has_dialogues:
     )
 finding = cached_audit(corpus, "position", **options)
 
-verdict(finding, corpus_label(corpus.source))
-notes(finding.warnings)
+opening(finding, corpus)
 if not finding.figures:
     if st.button("Choose another corpus"):
         st.switch_page("pages/corpora.py")
@@ -36,8 +33,7 @@ if not finding.figures:
 table(share_table(finding))
 
 skipped = finding.tables["skipped"]
-left, right = st.columns([3, 1])
-with left.expander(f"Skipped records: {sum(row['count'] for row in skipped):,} of {finding.source.records:,}"):
+with st.expander(f"Skipped records: {sum(row['count'] for row in skipped):,} of {finding.source.records:,}"):
     table(
         [
             {"Reason": row["reason"], "Records": row["count"], "Such as": ", ".join(row["examples"][:3])}
@@ -46,8 +42,6 @@ with left.expander(f"Skipped records: {sum(row['count'] for row in skipped):,} o
     )
     if not skipped:
         st.write("Every record was usable.")
-if corpus.profile.task in TASKS and right.button("See if a model learns it", type="primary", width="stretch"):
-    st.switch_page("pages/train.py")
 
 affected_records(finding)
 browse_positions(corpus, finding)

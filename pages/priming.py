@@ -4,13 +4,10 @@ from zoe import ui
 from zoe.audits import AUDITS
 from zoe.charts.heatmaps import mentions
 from zoe.charts.parts import named_rows
-from zoe.corpora.corpus import by_id
-from zoe.corpora.labelled_view import labelled_texts
-from zoe.text.terms import Term
+from zoe.report.evidence import mention_cards
 from zoe.ui.corpus_picker import required_corpus
 from zoe.ui.evidence import Evidence, affected_records, scope_of
 from zoe.ui.findings import cached_audit, opening
-from zoe.ui.marked import text_card
 
 ui.page("Priming experiment", AUDITS["priming"].description)
 corpus = required_corpus(demo="demo-priming")
@@ -33,6 +30,6 @@ evidence = Evidence(scope_of(finding), names)
 st.markdown("**The share of responses with each word, and its 95% interval**")
 evidence.chart(mentions(finding), "mentions")
 row = rows[evidence.ask()]
-for response in by_id(labelled_texts(corpus), evidence.page(row["examples"])):
-    text_card(response, [Term.of(row["word"]).places(response.text)])
+for html in mention_cards(corpus, row, evidence.page(row["examples"])):
+    st.html(html)
 affected_records(finding)

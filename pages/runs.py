@@ -1,17 +1,22 @@
+import shutil
+
 import streamlit as st
 
 from zoe import ui
 from zoe.runs import worker
-from zoe.store.library import by_submission, example_runs, own_runs, statuses, unreadable_runs
+from zoe.store.library import by_submission, example_runs, own_runs, runs_folder, statuses, unreadable_runs
 from zoe.store.run import ACTIVE
 from zoe.ui.demo import quick_demo_button
 from zoe.ui.examples import one_page
 from zoe.ui.run_cards import submission_card
-from zoe.ui.text import callout
+from zoe.ui.share import share
+from zoe.ui.text import callout, small
+from zoe.wording import size_on_disk
 
 REFRESH_SECONDS = 2
 
 ui.page("Runs", "Runs go on when you close this tab or stop the app.")
+share(("runs", "list"))
 
 
 def any_active() -> bool:
@@ -38,4 +43,7 @@ if not own_runs():
         if st.button("Set up a run", type="primary"):
             st.switch_page("pages/train.py")
         quick_demo_button()
+else:
+    used, free = sum(run.size() for run in own_runs()), shutil.disk_usage(runs_folder()).free
+    small(f"Your runs take {size_on_disk(used)} in {runs_folder()}, where {size_on_disk(free)} are free.")
 live_list()

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from tests.builders import build_tiny_model
 from zoe.cli import main
 from zoe.execute import execute
 from zoe.models.device import available_devices
@@ -65,6 +64,8 @@ def corpora(monkeypatch):
 
 @pytest.fixture(scope="session")
 def tiny_model(tmp_path_factory):
+    from benchmarks.tiny_model import build_tiny_model
+
     return str(build_tiny_model(tmp_path_factory.mktemp("tiny-t5")))
 
 

@@ -10,7 +10,19 @@ from zoe.finding import Finding
 from zoe.version import VERSION
 
 if TYPE_CHECKING:
-    from zoe.api import advise, audit, compare, load, perturb_move, perturb_test, rewrite, score, train
+    from zoe.api import (
+        advise,
+        audit,
+        compare,
+        load,
+        perturb_move,
+        perturb_test,
+        rewrite,
+        score,
+        show,
+        train,
+        write_report,
+    )
 
 __all__ = [
     "Finding",
@@ -24,7 +36,9 @@ __all__ = [
     "perturb_test",
     "rewrite",
     "score",
+    "show",
     "train",
+    "write_report",
 ]
 __version__ = VERSION
 

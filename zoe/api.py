@@ -9,10 +9,10 @@ from typing import Any, Literal, overload
 from zoe.audits import AUDITS, AuditEntry, advice
 from zoe.audits.advice import Advice
 from zoe.audits.cached import cached_audit
-from zoe.corpora.catalogue import catalogue
+from zoe.commands import flags
 from zoe.corpora.corpus import Corpus
-from zoe.corpora.imports import import_names
-from zoe.corpora.loading import load_corpus
+from zoe.corpora.loading import is_named, load_corpus
+from zoe.corpora.origin import Reference
 from zoe.corpora.predictions import read_predictions
 from zoe.corpora.reading import Hints
 from zoe.errors import InputError
@@ -33,22 +33,26 @@ from zoe.store.library import find_run, find_runs, matching_runs
 from zoe.store.perturb_spec import ClassifierSettings
 from zoe.store.run import Run
 from zoe.store.spec import parse_as
+from zoe.store.tables import write_output
 from zoe.text.guideline import Guideline
 
-Openable = Corpus | str | os.PathLike[str]
+Openable = Corpus | Reference
 
 _ALL = AuditEntry("Overview", "Every audit that applies", "zoe.audits.overview:audit_all", effect="")
 
 
 def load(
-    corpus: str | os.PathLike[str],
+    corpus: Reference,
     *,
     split: str | None = None,
     columns: Mapping[str, str] | None = None,
     assistant: str | None = None,
     separator: str | None = None,
 ) -> Corpus:
-    """Open a corpus by its name, its path or `hf:ID[:CONFIG]`. `columns` maps roles to a table's column names."""
+    """Open a corpus by its name, its path or `hf:ID[:CONFIG]`, or take a pandas frame or a `datasets.Dataset`.
+
+    `columns` maps roles to a table's column names.
+    """
     return load_corpus(corpus, split=split, hints=Hints(dict(columns or {}), assistant, separator))
 
 
@@ -172,7 +176,8 @@ def score(
     """Score a file of ids and predictions against a run's test set or a corpus. It takes `task` and `metric`."""
     if unknown := settings.keys() - {"task", "metric"}:
         raise InputError(f"There is no setting '{min(unknown)}'.")
-    test_set = against if isinstance(against, Run | Corpus) else run_named(os.fspath(against)) or load_corpus(against)
+    named = run_named(os.fspath(against)) if isinstance(against, str | os.PathLike) else None
+    test_set = against if isinstance(against, Run) else named or _opened(against)
     return score_predictions(test_set, read_predictions(predictions), name=name, **settings)
 
 
@@ -181,7 +186,7 @@ def run_named(name: str) -> Run | None:
     matches = matching_runs(name)
     if any(run.id == name or run.folder == Path(name).expanduser().resolve() for run in matches):
         return find_run(name)
-    is_corpus = name in catalogue() or name in import_names() or os.path.exists(name)
+    is_corpus = is_named(name) or os.path.exists(name)
     return find_run(name) if matches and not is_corpus else None
 
 
@@ -191,6 +196,36 @@ def compare(*runs: Run | str | Path) -> list[Finding]:
     Runs that differ only in their seed count as one.
     """
     return compare_runs(find_runs(runs))
+
+
+def show(findings: Finding | Sequence[Finding]) -> None:
+    """In a notebook, display a finding's verdict and charts."""
+    from zoe.report.notebook import show_finding
+
+    for finding in [findings] if isinstance(findings, Finding) else findings:
+        show_finding(finding)
+
+
+def write_report(
+    path: str | os.PathLike[str],
+    corpus: Openable | None = None,
+    runs: Sequence[Run | str | Path] = (),
+    *,
+    guideline: str | os.PathLike[str] | None = None,
+) -> None:
+    """Write one HTML file on a corpus's audits, on finished runs, or on both."""
+    from zoe.report.chapters import audit_chapter, run_chapters
+    from zoe.report.file import report_bytes
+
+    if corpus is None and not runs:
+        raise InputError("A report needs a corpus, or runs, or both.")
+    if (target := Path(path).expanduser()).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"A report is a web page, so its name ends in .html, unlike {target.name}.")
+    chapters = run_chapters(find_runs(_several(runs)))
+    if corpus is not None:
+        findings = audit(opened := _opened(corpus), "all", guideline=guideline)
+        chapters[:0] = [audit_chapter(opened, finding, flags({"guideline": guideline})) for finding in findings]
+    write_output(target, report_bytes(chapters))
 
 
 def _opened(corpus: Openable) -> Corpus:

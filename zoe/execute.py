@@ -14,13 +14,24 @@ from zoe import processes
 from zoe.errors import InputError, RunError
 from zoe.experiments import EXPERIMENTS
 from zoe.registry import Entry, look_up
+from zoe.store import files
 from zoe.store.run import ACTIVE, RESUMABLE, Run
+from zoe.wording import without_tokens
+
+_RESERVED_BYTES = 2**17
 
 log = logging.getLogger("zoe")
 
 
+class _WithoutTokens(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return without_tokens(super().format(record))
+
+
 def execute(run: Run, *, only_if_queued: bool = False) -> None:
     """Leave the run `done`, or `failed` with the reason."""
+    if run.state == "done":
+        return
     experiment = look_up(EXPERIMENTS, run.about.kind, "kind of run")
     if not processes.is_first():
         _take_part(run, experiment)
@@ -36,12 +47,15 @@ def execute(run: Run, *, only_if_queued: bool = False) -> None:
         if not run.move_to("running", only_from=allowed, pid=leader):
             return
         log_file = logging.FileHandler(run.log_file, encoding="utf-8")
-        log_file.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+        log_file.setFormatter(_WithoutTokens("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
         log.addHandler(log_file)
         log.setLevel(logging.INFO)
+        reserve = run.scratch / "reserve"  # so that a run can still say that the disk is full
         try:
+            files.write_bytes(reserve, os.urandom(_RESERVED_BYTES))
             experiment.load()(run)
         except Exception as error:
+            reserve.unlink(missing_ok=True)
             log.error("Failed: %s", explain(error), exc_info=not isinstance(error, InputError | RunError))
             run.move_to("failed", only_from=("running",), error=explain(error))
         else:
@@ -65,8 +79,8 @@ def _take_part(run: Run, experiment: Entry) -> None:
 
 def explain(error: Exception) -> str:
     if isinstance(error, InputError | RunError):
-        return str(error)
-    message = str(error).strip().partition("\n")[0]
+        return without_tokens(str(error))
+    message = without_tokens(str(error)).strip().partition("\n")[0]
     if isinstance(error, MemoryError) or "out of memory" in message or "can't allocate memory" in message:
         return "The device ran out of memory. Free some and resume, or choose LoRA, a smaller model or input limit."
     if getattr(error, "errno", None) == errno.ENOSPC or "No space left" in message:
@@ -79,7 +93,7 @@ def main() -> int:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only-if-queued", action="store_true", help="leave a cancelled or failed run as it is")
     arguments = parser.parse_args()
-    run = Run(arguments.folder.resolve())
+    run, worker = Run(arguments.folder.resolve()), os.getppid()
     try:
         execute(run, only_if_queued=arguments.only_if_queued)
     except InputError as error:
@@ -87,6 +101,8 @@ def main() -> int:
         return 2
     if not processes.is_first():
         return 0
+    if arguments.only_if_queued and os.getppid() != worker:  # it was killed, so this process takes its place
+        os.execv(sys.executable, [sys.executable, "-m", "zoe.runs.worker"])
     status = run.status()
     if status.state == "failed" and not arguments.only_if_queued:  # the worker's output is the log, which has it
         print(status.error, file=sys.stderr)

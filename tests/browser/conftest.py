@@ -1,3 +1,4 @@
+import os
 import shutil
 import socket
 import subprocess
@@ -22,7 +23,7 @@ def browser():
 
 
 class App:
-    """`zoe app`, started cold and away from the checkout."""
+    """`zoe app`, started cold and away from the checkout. `ZOE_TEST_PYTHON` names another installation's Python."""
 
     def __init__(self, folder):
         self.folder = folder
@@ -33,7 +34,7 @@ class App:
 
     def start(self):
         with (self.folder / "server.log").open("ab") as log:
-            command = [sys.executable, "-m", "zoe", "app", "--port", str(self.port)]
+            command = [os.environ.get("ZOE_TEST_PYTHON", sys.executable), "-m", "zoe", "app", "--port", str(self.port)]
             self.process = subprocess.Popen(command, cwd=self.folder, stdout=log, stderr=log)
         wait_until(self.is_listening)
 

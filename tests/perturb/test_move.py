@@ -31,7 +31,7 @@ def test_only_the_evidence_moves(position):
 def test_a_stand_in_that_reads_the_first_sentence_is_steep_and_one_that_searches_is_flat(
     tiny_model, monkeypatch, answer, verdict
 ):
-    monkeypatch.setattr(Workbench, "generate", lambda _, examples, **__: list(map(answer, examples)))
+    monkeypatch.setattr(Workbench, "answers", lambda _, examples, **__: list(map(answer, examples)))
     finding = zoe.perturb_move("demo-qa", [tiny_model], test_size=60)
     first, *later = finding.tables["by_position"]
     assert (finding.verdict, first["value"], {row["n"] for row in later}) == (verdict, 1, {60})

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from zoe.charts.parts import intervals, wrapped
-from zoe.charts.style import BIASED, NEUTRAL, TRUE, as_text, finish
+from zoe.charts.parts import add_bars, intervals, named_rows, wrapped
+from zoe.charts.style import BIASED, NEUTRAL, NON_BIASED, TRUE, as_text, finish
 from zoe.finding import Figure, Finding, Row
 from zoe.methods import method_entry
 from zoe.tasks.position import rule_of
@@ -49,6 +49,18 @@ def scores_by_position(runs: Mapping[str, Finding], metric: str) -> go.Figure:
     figure.update_yaxes(rangemode="tozero")
     figure.update_yaxes(title=metric, col=1)
     return finish(figure, height=60 + 300 * lines)
+
+
+def differences_by_position(comparison: Finding) -> go.Figure:
+    figure, rule, rows = go.Figure(), rule_of(comparison), named_rows(comparison, "by_pooled_position")
+    for name, colour, is_biased in (("Biased", BIASED, True), ("Non-biased", NON_BIASED, False)):
+        own = {key: row for key, row in rows.items() if (row["position"] in rule.biased) == is_biased}
+        hovers = [f"{row['label']}: {Figure.of(row).difference()}, n = {row['n']:,}" for row in own.values()]
+        add_bars(figure, [row["position"] for row in own.values()], own, hovers, colour, name=name, width=0.7)
+    ticks = {row["position"]: as_text(row["label"]) for row in rows.values()}
+    figure.update_xaxes(title=rule.axis_title, tickvals=list(ticks), ticktext=list(ticks.values()))
+    figure.update_yaxes(title=as_text("{run_label} − {baseline_label}".format(**comparison.settings)))
+    return finish(figure, height=320).update_layout(barmode="overlay")
 
 
 def answer_positions(runs: Mapping[str, Finding]) -> go.Figure:

@@ -9,6 +9,12 @@ NON_BIASED = "#56B4E9"
 TRUE = "#009E73"
 NEUTRAL = "#8C8C8C"
 
+CONFIG = {
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "modeBarButtonsToRemove": ["select2d", "lasso2d"],
+}
+
 
 def as_text(label: str) -> str:
     """Plotly reads tags in labels, and `%{…}` in hover templates."""

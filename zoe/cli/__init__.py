@@ -1,4 +1,4 @@
-"""The `zoe` command. Exit codes: 0 done, 2 bad input, 3 anything else."""
+"""The `zoe` command. Exit codes: 0 done, 1 a --fail-if rule tripped, 2 bad input, 3 anything else."""
 
 import sys
 import traceback
@@ -10,6 +10,7 @@ from zoe.cli import audit, data, perturb, runs
 from zoe.cli.app import serve
 from zoe.cli.compare import compare
 from zoe.cli.output import show_progress, warn
+from zoe.cli.report import report
 from zoe.cli.reproduce import reproduce
 from zoe.cli.score import score
 from zoe.cli.train import train
@@ -28,6 +29,7 @@ cli.add_typer(runs.cli, name="runs")
 cli.command()(compare)
 cli.command()(score)
 cli.command()(reproduce)
+cli.command()(report)
 
 
 @cli.command()
@@ -58,5 +60,5 @@ def main() -> None:
         warn(f"Error: {error}")
         sys.exit(2 if isinstance(error, InputError) else 3)
     except Exception:
-        traceback.print_exc()
+        warn(traceback.format_exc())
         sys.exit(3)

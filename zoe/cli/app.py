@@ -5,21 +5,28 @@ import subprocess
 import sys
 import tomllib
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from zoe.errors import InputError
+from zoe.store.access import FOLDERS, LOOPBACK, PASSWORD, check_address
 from zoe.store.paths import bundled
-
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 def serve(
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: the first free port from 8501.")] = None,
-    host: Annotated[str, typer.Option(help="A loopback address.")] = LOOPBACK[0],
+    host: Annotated[str, typer.Option(help=f"Any but a loopback address needs {PASSWORD} to be set.")] = LOOPBACK[0],
+    allow: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="DIR", exists=True, file_okay=False, help="Confine typed paths to this folder; repeat it."
+        ),
+    ] = None,
 ) -> None:
-    """Serve the app on this machine."""
+    """Serve the app. On a shared machine, set a password in ZOE_PASSWORD."""
+    if allow:
+        os.environ[FOLDERS] = os.pathsep.join(str(folder.resolve()) for folder in allow)
     command = streamlit_command(host, port)
     if sys.platform == "win32":
         raise typer.Exit(subprocess.call(command))
@@ -27,13 +34,11 @@ def serve(
 
 
 def streamlit_command(host: str, port: int | None) -> list[str]:
-    if host not in LOOPBACK:
-        raise InputError(
-            f"The app has no password, so it serves on loopback only, not on {host}. "
-            "From another machine, use a tunnel: ssh -L 8501:127.0.0.1:8501 HOST."
-        )
+    check_address(host)
     config = tomllib.loads((bundled(".streamlit") / "config.toml").read_text(encoding="utf-8"))
     config["server"] |= {"address": host, **({"port": port} if port else {})}
+    if host not in LOOPBACK:  # its names are not known, and the password keeps a stranger's page out
+        config["server"]["allowedHosts"] = ["*"]
     return [sys.executable, "-m", "streamlit", "run", str(bundled("app.py")), *_flags(config)]
 
 

@@ -9,6 +9,7 @@ import typer
 from zoe import api
 from zoe.audits import AUDITS, tables
 from zoe.audits.order_setup import parse_orders
+from zoe.cli.fail_if import FailIfOption, Rule, enforce, parse_rules
 from zoe.cli.findings import outcome, print_finding
 from zoe.cli.options import (
     AssistantOption,
@@ -47,9 +48,11 @@ def every_audit(
     columns: ColumnOption = None,
     assistant: AssistantOption = None,
     separator: SeparatorOption = None,
+    fail_if: FailIfOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """What to do about a corpus, and every audit of it, strongest first."""
+    rules = parse_rules(fail_if)
     opened = open_corpus(corpus, columns, assistant, separator, split)
     findings = api.audit(opened, "all", guideline=guideline, dismiss=words_in(dismiss))
     _write_affected([finding for finding in findings if finding.advice in ("repair", "collect")], affected)
@@ -66,6 +69,7 @@ def every_audit(
     print_notes(warning for finding in findings for warning in finding.warnings)
     if any(finding.status == "failed" for finding in findings):
         raise typer.Exit(3)
+    enforce(rules, findings)
 
 
 @cli.command(help=AUDITS["lexical"].description)
@@ -83,11 +87,13 @@ def lexical(
     columns: ColumnOption = None,
     assistant: AssistantOption = None,
     separator: SeparatorOption = None,
+    fail_if: FailIfOption = None,
     as_json: JsonOption = False,
 ) -> None:
+    rules = parse_rules(fail_if)
     opened = open_corpus(corpus, columns, assistant, separator, split)
     options = {"word": word, "guideline": guideline, "suggestions": suggestions, "verbs": verbs}
-    _report(api.audit(opened, "lexical", **options, dismiss=words_in(dismiss)), affected, as_json)
+    _report(api.audit(opened, "lexical", **options, dismiss=words_in(dismiss)), affected, rules, as_json)
 
 
 @cli.command(help=AUDITS["order"].description)
@@ -107,11 +113,16 @@ def order(
     columns: ColumnOption = None,
     assistant: AssistantOption = None,
     separator: SeparatorOption = None,
+    fail_if: FailIfOption = None,
     as_json: JsonOption = False,
 ) -> None:
+    rules = parse_rules(fail_if)
     opened = open_corpus(corpus, columns, assistant, separator, split)
     _report(
-        api.audit(opened, "order", goals=goal, orders=parse_orders(order or ()), guideline=guideline), affected, as_json
+        api.audit(opened, "order", goals=goal, orders=parse_orders(order or ()), guideline=guideline),
+        affected,
+        rules,
+        as_json,
     )
 
 
@@ -124,10 +135,12 @@ def position(
     columns: ColumnOption = None,
     assistant: AssistantOption = None,
     separator: SeparatorOption = None,
+    fail_if: FailIfOption = None,
     as_json: JsonOption = False,
 ) -> None:
+    rules = parse_rules(fail_if)
     opened = open_corpus(corpus, columns, assistant, separator, split)
-    _report(api.audit(opened, "position", position=position), affected, as_json)
+    _report(api.audit(opened, "position", position=position), affected, rules, as_json)
 
 
 @cli.command(help=AUDITS["artifacts"].description)
@@ -138,10 +151,12 @@ def artifacts(
     split: SplitOption = None,
     columns: ColumnOption = None,
     assistant: AssistantOption = None,
+    fail_if: FailIfOption = None,
     as_json: JsonOption = False,
 ) -> None:
+    rules = parse_rules(fail_if)
     opened = open_corpus(corpus, columns, assistant, None, split)
-    _report(api.audit(opened, "artifacts", dismiss=words_in(dismiss)), affected, as_json)
+    _report(api.audit(opened, "artifacts", dismiss=words_in(dismiss)), affected, rules, as_json)
 
 
 @cli.command(help=AUDITS["priming"].description)
@@ -151,12 +166,14 @@ def priming(
     affected: AffectedOption = None,
     split: SplitOption = None,
     columns: ColumnOption = None,
+    fail_if: FailIfOption = None,
     as_json: JsonOption = False,
 ) -> None:
+    rules = parse_rules(fail_if)
     opened = open_corpus(file, columns, None, None, split)
     if not opened.profile.has_primes:
         raise InputError(f"{opened.name} has no column called prime. Say which it is with --column prime=NAME.")
-    _report(api.audit(opened, "priming", words=words_in(word)), affected, as_json)
+    _report(api.audit(opened, "priming", words=words_in(word)), affected, rules, as_json)
 
 
 @cli.command(help=AUDITS["guideline"].description)
@@ -168,19 +185,22 @@ def guideline(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the counterbalanced versions here.")
     ] = None,
+    fail_if: FailIfOption = None,
     as_json: JsonOption = False,
 ) -> None:
+    rules = parse_rules(fail_if)
     finding = api.audit(file, "guideline", goals=goal)
     if output:
         if not finding.tables["counterbalanced"]:
             raise InputError(f"{finding.source.name} has no list of steps. Give the goals with --goal.")
         _write(tables.version_steps([row["order"] for row in finding.tables["counterbalanced"]]), output, "versions")
-    print_finding(finding, as_json)
+    _report(finding, None, rules, as_json)
 
 
-def _report(finding: Finding, affected: Path | None, as_json: bool) -> None:
+def _report(finding: Finding, affected: Path | None, rules: Sequence[Rule], as_json: bool) -> None:
     _write_affected([finding], affected)
     print_finding(finding, as_json)
+    enforce(rules, [finding])
 
 
 def _write_affected(findings: Sequence[Finding], path: Path | None) -> None:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from zoe.cli.fail_if import FailIfOption, enforce, parse_rules
 from zoe.cli.options import JsonOption
 from zoe.cli.output import print_json, print_notes, print_table, say
 from zoe.finding import Figure, Finding, Row
@@ -31,9 +32,11 @@ def compare(
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Write the table of methods: .csv, .md or .tex."),
     ] = None,
+    fail_if: FailIfOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Compare finished runs on one test set: each later run minus the first. Seeds of one method are pooled."""
+    rules = parse_rules(fail_if)
     check_comparable(runs := find_runs(references))
     arms = arms_of(runs)
     comparisons, scores = compare_arms(arms), list(map(score_arm, arms))
@@ -52,6 +55,7 @@ def compare(
         for finding in comparisons[:_MOST_COLUMNS]:
             say(f"\n{finding.summary}")
     print_notes(warning for finding in comparisons for warning in finding.warnings)
+    enforce(rules, comparisons)
 
 
 def _by_position(arms: Sequence[Arm], scores: Sequence[Finding], gains: Sequence[Row]) -> list[Row]:

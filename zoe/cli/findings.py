@@ -1,16 +1,9 @@
 """Findings on the terminal."""
 
-from collections.abc import Callable, Iterable, Sequence
-
-from zoe.audits import AUDITS, tables
-from zoe.audits.position_tables import pooled_histogram, share_table
 from zoe.cli.output import print_json, print_notes, print_table, say
-from zoe.finding import Finding, Row
-from zoe.runs import perturbation_tables as grids
+from zoe.finding import Finding
+from zoe.report.tables import tables_of
 from zoe.wording import corpus_label, counts
-
-Section = tuple[str, Sequence[Row]]
-_ROWS_SHOWN = 15
 
 
 def print_finding(finding: Finding, as_json: bool) -> None:
@@ -19,12 +12,7 @@ def print_finding(finding: Finding, as_json: bool) -> None:
     else:
         say(f"{corpus_label(finding.source)}: {outcome(finding)}")
         say(finding.summary)
-        sections = list(_SECTIONS[finding.kind](finding)) if finding.figures else []
-        if finding.kind in AUDITS:
-            sections.append(
-                (f"By annotator: {AUDITS[finding.kind].affected}", tables.by_annotator(finding)[:_ROWS_SHOWN])
-            )
-        for title, rows in (section for section in sections if section[1]):
+        for title, rows in tables_of(finding):
             say(f"\n{title}".rstrip())
             print_table(rows)
         if finding.figures and (finding.source.skipped or finding.kind == "position"):
@@ -34,68 +22,3 @@ def print_finding(finding: Finding, as_json: bool) -> None:
 
 def outcome(finding: Finding) -> str:
     return (finding.verdict or finding.status).replace("_", " ")
-
-
-def _position(finding: Finding) -> Iterable[Section]:
-    bars = pooled_histogram(finding.tables["histogram"])
-    tallest = max(bar["count"] for bar in bars)
-    yield "", share_table(finding)
-    yield (
-        "",
-        [
-            {
-                "Position": bar["label"],
-                "Count": f"{bar['count']:,}",
-                "By chance": f"{bar['chance']:,.0f}",
-                "": "█" * round(40 * bar["count"] / tallest),
-            }
-            for bar in bars
-        ],
-    )
-
-
-def _lexical(finding: Finding) -> Iterable[Section]:
-    yield "", tables.primed_words(finding) if finding.settings["searched"] else []
-    yield f"'{finding.settings['word']}', in any form", tables.lexical_shares(finding)
-
-
-def _order(finding: Finding) -> Iterable[Section]:
-    yield "", tables.goal_matches(finding)
-    yield "A * marks a significant difference." * bool(finding.tables.get("differences")), tables.precedence(finding)
-    yield "The commonest orders", tables.commonest_orders(finding)
-
-
-def _artifacts(finding: Finding) -> Iterable[Section]:
-    yield "", tables.accuracies(finding)
-    yield "", tables.tokens([row for row in finding.tables["tokens"] if row["significant"]][:_ROWS_SHOWN])
-
-
-def _guideline(finding: Finding) -> Iterable[Section]:
-    yield "", tables.overused_words(finding)
-    yield "", [{"Phrases that will be copied": row["phrase"]} for row in finding.tables["example_phrases"]]
-    yield "", [{"List": row["list"], "Steps in a fixed order": row["step"]} for row in finding.tables["steps"]]
-    yield "", [{"Varied wording to consider": row["proposal"]} for row in finding.tables["varied_wording"]]
-    versions = [row["order"] for row in finding.tables["counterbalanced"]]
-    yield (
-        "Counterbalanced versions, which -o FILE writes out. With --goal, only those steps move.",
-        tables.version_orders(versions),
-    )
-
-
-def _perturbation(finding: Finding) -> Iterable[Section]:
-    yield "", grids.label_table(finding.tables["label_counts"])
-    yield "Weighted F1, by what each model was trained on", grids.grid_table(finding)
-    for model in grids.models_of(finding):
-        yield f"Drops of {model}, with paired 95% intervals", grids.drop_table(finding, model)
-
-
-_SECTIONS: dict[str, Callable[[Finding], Iterable[Section]]] = {
-    "position": _position,
-    "lexical": _lexical,
-    "order": _order,
-    "artifacts": _artifacts,
-    "priming": lambda finding: [("The share of responses with each word", tables.mentions(finding))],
-    "guideline": _guideline,
-    "perturbation": _perturbation,
-    "move": lambda finding: [(finding.settings["metric"], grids.position_table(finding))],
-}

@@ -1,7 +1,6 @@
 """Printing. A corpus's text is never read as markup, and can't send codes to the terminal."""
 
 import json
-import re
 import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,12 +11,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from zoe.wording import plain, without_tokens
+
 _NOTED: set[str] = set()  # a plan's notes come again with its result
 _progress_due = 0.0
-
-
-def plain(value: object) -> str:
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], str(value))
 
 
 def say(text: str = "") -> None:
@@ -25,7 +22,7 @@ def say(text: str = "") -> None:
 
 
 def warn(text: str) -> None:
-    print(plain(text), file=sys.stderr)
+    print(without_tokens(plain(text)), file=sys.stderr)
 
 
 def show_progress(text: str) -> None:

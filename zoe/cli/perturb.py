@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from zoe import api
+from zoe.cli.fail_if import FailIfOption, parse_rules
 from zoe.cli.options import (
     AssistantOption,
     ColumnOption,
@@ -107,12 +108,14 @@ def test(
     precision: Annotated[str, typer.Option(help="An encoder's: auto (bf16 where the device has it) or fp32.")] = "auto",
     name: NameOption = None,
     detach: DetachOption = False,
+    fail_if: FailIfOption = None,
     split: SplitOption = None,
     columns: ColumnOption = None,
     assistant: AssistantOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Train classifiers on the original and on varied data, and score them with the word replaced."""
+    rules = parse_rules(fail_if, detach=detach)
     given = {key: value for key, value in context.params.items() if key in ClassifierSettings.model_fields}
     settings, opened = parse_as(ClassifierSettings, given), open_corpus(corpus, columns, assistant, None, split)
     controls = [one for one in control if one != "none"] if control else None
@@ -130,7 +133,7 @@ def test(
     sizes = ", ".join(f"{len(texts):,} {part}" for part, texts in plan.parts.items() if texts)
     warn(f"{corpus_label(plan.source)}: {sizes}. Runs: {len(plan.rows())}, in about {duration(plan.seconds)}.")
     print_notes(plan.notes)
-    follow(queue.submit(plan, name=name), detach=detach, as_json=as_json)
+    follow(queue.submit(plan, name=name), detach=detach, as_json=as_json, rules=rules)
 
 
 @cli.command()
@@ -150,6 +153,7 @@ def move(
     device: DeviceOption = "auto",
     name: NameOption = None,
     detach: DetachOption = False,
+    fail_if: FailIfOption = None,
     split: SplitOption = None,
     columns: ColumnOption = None,
     assistant: AssistantOption = None,
@@ -157,9 +161,10 @@ def move(
     as_json: JsonOption = False,
 ) -> None:
     """Put each example's evidence at each position in turn, and score the models at each."""
+    rules = parse_rules(fail_if, detach=detach)
     given = {key: value for key, value in context.params.items() if key in Settings.model_fields and value is not None}
     plan = plan_move(open_corpus(corpus, columns, assistant, separator, split), models, given, position)
     sizes = f"{len(plan.examples):,} examples at {len(plan.positions)} positions"
     warn(f"{corpus_label(plan.source)}: {sizes}, about {duration(plan.seconds)}.")
     print_notes(plan.notes)
-    follow(queue.submit(plan, name=name), detach=detach, as_json=as_json)
+    follow(queue.submit(plan, name=name), detach=detach, as_json=as_json, rules=rules)

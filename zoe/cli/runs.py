@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.markup import escape
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
+from zoe.cli.fail_if import Rule, enforce
 from zoe.cli.findings import print_finding
 from zoe.cli.options import JsonOption, RunArgument
 from zoe.cli.output import print_facts, print_json, print_notes, print_table, say, warn
@@ -28,7 +29,7 @@ from zoe.store.library import (
     own_runs,
     unreadable_runs,
 )
-from zoe.store.run import ACTIVE, Run
+from zoe.store.run import Run
 from zoe.store.spec import RunSpec
 from zoe.wording import counts
 
@@ -78,10 +79,7 @@ def show(reference: RunArgument, as_json: JsonOption = False) -> None:
 @cli.command()
 def cancel(reference: RunArgument, as_json: JsonOption = False) -> None:
     """Stop a queued or running run, or all of a submission's. The last checkpoint stays."""
-    runs = find_runs([reference])
-    # The running one goes last, or the worker would start the next.
-    for run in sorted([run for run in runs if run.state in ACTIVE] or runs, key=lambda run: run.state == "running"):
-        queue.cancel(run)
+    queue.cancel_all(runs := find_runs([reference]))
     _print_runs(runs, as_json)
 
 
@@ -95,6 +93,12 @@ def resume(
     run = find_run(reference)
     queue.resume(run)
     follow([run], detach=detach, as_json=as_json)
+
+
+@cli.command()
+def rename(reference: RunArgument, name: str) -> None:
+    """Name a run, and those that were launched with it."""
+    queue.rename(find_runs([reference])[0], name)
 
 
 @cli.command()
@@ -140,14 +144,15 @@ def responses(reference: RunArgument, as_json: JsonOption = False) -> None:
     print_notes(outlook(run))
 
 
-def follow(runs: Sequence[Run], *, detach: bool, as_json: bool) -> None:
+def follow(runs: Sequence[Run], *, detach: bool, as_json: bool, rules: Sequence[Rule] = ()) -> None:
     """Show progress until the runs end, then their states and scores."""
     is_perturbation = not isinstance(runs[0].about, RunSpec)
     if not detach and runs[0].about.kind != "score":
         wait_with_progress(runs)
     if not detach and is_perturbation:
         queue.require_done(runs)
-        print_finding(finding_of(runs[0]), as_json)
+        print_finding(finding := finding_of(runs[0]), as_json)
+        enforce(rules, [finding])
         return
     _print_runs([run for run in runs if run.folder.exists()], as_json)
     if detach:

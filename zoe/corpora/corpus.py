@@ -36,6 +36,7 @@ class Corpus:
     read: Callable[[], Iterator[Record | Skipped]] = field(repr=False)
     read_as: dict[str, str] = field(default_factory=dict)  # for each table, how its file and columns were read
     entry: CatalogueEntry | None = field(default=None, repr=False)
+    opened_as: tuple[str, ...] = ("CORPUS",)  # a command's arguments for it
     split: str | None = None
     synthetic: bool = False
     known_partial: bool = False

@@ -11,6 +11,7 @@ from typing import Any
 from zoe.corpora.files import limits
 from zoe.corpora.files.members import Member
 from zoe.errors import InputError
+from zoe.store.confinement import require_allowed
 from zoe.text.guideline import Guideline
 
 SUFFIXES = (".txt", ".md", ".markdown", ".docx")
@@ -22,7 +23,7 @@ GuidelineSource = Guideline | str | os.PathLike[str]
 def read_guideline(source: GuidelineSource) -> Guideline:
     if isinstance(source, Guideline):
         return source
-    path = Path(os.path.expanduser(source))
+    require_allowed(path := Path(os.path.expanduser(source)))
     if not os.path.isfile(path):
         raise InputError(f"There is no file '{os.fspath(source)[:200]}'. A guideline is a text, Markdown or docx file.")
     return _read(Member(path.name, path, path.stat().st_size, lambda: path.open("rb")))

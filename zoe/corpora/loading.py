@@ -1,11 +1,14 @@
-"""Open a corpus: by a catalogue name, a kept name, a path, or `hf:ID`."""
+"""Open a corpus: by a catalogue name, a kept name, a path, `hf:ID`, or from memory."""
 
 import hashlib
+import os
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from zoe.commands import flags
 from zoe.corpora import imports
+from zoe.corpora.catalogue import catalogue
 from zoe.corpora.choices import choices_file
 from zoe.corpora.column_names import plain_name
 from zoe.corpora.corpus import Corpus
@@ -33,7 +36,22 @@ def load_corpus(reference: Reference, *, split: str | None = None, hints: Hints 
         corpus = imports.open_import(folder)
     else:
         corpus = read_origin(open_origin(reference), hints)
-    return checked(replace(corpus, split=SPLIT_NAMES.get(split.lower(), split.lower())) if split else corpus)
+    split = SPLIT_NAMES.get(split.lower(), split.lower()) if split else None
+    columns = [f"{role}={name}" for role, name in hints.columns.items()]
+    separator = hints.separator and hints.separator.replace("\n", "\\n")
+    options = flags({"split": split, "column": columns, "assistant": hints.assistant, "separator": separator})
+    return checked(replace(corpus, split=split, opened_as=(_lasting_name(reference), *options)))
+
+
+def _lasting_name(reference: Reference) -> str:
+    """One that opens the corpus from any folder."""
+    if not isinstance(reference, str | os.PathLike):
+        return "CORPUS"
+    return os.path.abspath(reference) if os.path.exists(reference) and not is_named(reference) else os.fspath(reference)
+
+
+def is_named(reference: str | os.PathLike[str]) -> bool:
+    return isinstance(reference, str) and (reference.lower() in catalogue() or bool(imports.import_folder(reference)))
 
 
 def checked(corpus: Corpus) -> Corpus:

@@ -4,9 +4,10 @@ import os
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, Protocol
 
 from zoe.corpora.catalogue import CatalogueEntry, catalogue
-from zoe.corpora.files import hub
+from zoe.corpora.files import hub, in_memory
 from zoe.corpora.files.contents import Contents
 from zoe.corpora.files.json_file import JsonFile
 from zoe.corpora.files.json_tables import tables_in
@@ -15,9 +16,18 @@ from zoe.corpora.files.table import Table
 from zoe.corpora.guidelines import guideline_in
 from zoe.corpora.official import mutual, recognise
 from zoe.errors import InputError
+from zoe.store.confinement import is_allowed, require_allowed
 from zoe.store.paths import corpus_folders
 
-Reference = str | os.PathLike[str]
+
+class InMemory(Protocol):
+    """A pandas frame, or a `Dataset` or `DatasetDict`."""
+
+    @property
+    def shape(self) -> Any: ...
+
+
+Reference = str | os.PathLike[str] | InMemory
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,20 +49,24 @@ class Origin:
         return replace(self, tables=[sheet], other_sheets=rest)
 
 
-def locate(reference: Reference) -> tuple[CatalogueEntry | None, Path]:
+def locate(reference: str | os.PathLike[str]) -> tuple[CatalogueEntry | None, Path]:
     """The file or folder behind a catalogue name or a path."""
     if isinstance(reference, str) and (entry := catalogue().get(reference.lower())):
         if (folder := entry.local_folder()) is None:
             raise InputError(f"{entry.title} is not on this machine. {entry.how_to_get()}")
         return entry, folder
     path = Path(os.path.expanduser(reference))
-    for place in (path, *(folder / path for folder in corpus_folders())):
+    for place in filter(is_allowed, (path, *(folder / path for folder in corpus_folders()))):
         if os.fspath(reference) and (os.path.isfile(place) or os.path.isdir(place)):
             return None, Path(os.path.abspath(place))
+    require_allowed(path)
     raise InputError(f"'{reference}' is neither a file, a folder nor a name that `zoe data list` shows.")
 
 
 def open_origin(reference: Reference) -> Origin:
+    if not isinstance(reference, str | os.PathLike):
+        title, held = in_memory.tables_of(reference)
+        return Origin(name=title, identity=" ".join(table.digest for table in held), tables=held)
     if isinstance(reference, str) and reference.startswith(hub.PREFIX):
         return Origin(name=reference, identity=reference, tables=hub.read_dataset(reference.removeprefix(hub.PREFIX)))
     entry, path = locate(reference)

@@ -10,6 +10,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from zoe.commands import Command, flags
 from zoe.corpora.corpus import Corpus
 from zoe.errors import InputError
 from zoe.experiments.needs import check_fit, cost_model, prepared_for
@@ -68,6 +69,7 @@ class MovePlan:
     left_out: dict[str, int]
     seconds: float
     notes: tuple[str, ...]
+    command: Command
 
     def runs(self, *, name: str, submission: str) -> list[PreparedRun]:
         tested = json.dumps([self.rule.name, self.positions, [example.id for example in self.examples]])
@@ -82,6 +84,7 @@ class MovePlan:
                     created=datetime.now().astimezone(),
                     needs=(one.run.id,) if one.run and one.has_weights else (),
                     source=self.source,
+                    command=self.command,
                     notes=self.notes,
                     model_name=one.name,
                     run=_reference(one.run) if one.run and one.has_weights else None,
@@ -158,7 +161,10 @@ def plan_move(
         seconds += START_UP_SECONDS + method_entry(one.method).answering_cost * cost.generation(lengths)
     groups = len({example.group for example in examples})
     few = f"The examples come from {groups} of the {MIN_GROUPS_FOR_VERDICT} documents that a verdict needs."
+    opened_as = corpus.opened_as if isinstance(corpus, Corpus) else (corpus.spec.corpus,)
+    options = {"model": [one.id if isinstance(one, Run) else one for one in named], "position": rule.name, **given}
     return MovePlan(
+        command=("perturb", "move", *opened_as, *flags(options)),
         source=source,
         answerers=answerers,
         rule=rule,

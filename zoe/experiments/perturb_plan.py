@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from zoe.commands import Command, flags
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.labelled_view import labelled_texts, why_unlabelled
 from zoe.corpora.loading import load_corpus
@@ -43,6 +44,7 @@ class PerturbPlan:
     labels: tuple[str, ...]
     sets: Variants
     notes: tuple[str, ...]
+    command: Command
 
     def rows(self) -> list[tuple[Classifier, str]]:
         """Each model with each data set that it trains on."""
@@ -69,6 +71,7 @@ class PerturbPlan:
                     submission=submission,
                     created=datetime.now().astimezone(),
                     source=self.source,
+                    command=self.command,
                     notes=self.notes,
                     model_name=model.name,
                     trained_on=data,
@@ -143,7 +146,20 @@ def plan_perturbation(
     unseen = _matching(out_of_sample, texts[0], labels) if out_of_sample else []
     sets = make_variants(parts, changes, settings, corpus.name, unseen, trains=trains)
     needs_torch = any(model.parameters for model in chosen)
+    options = {
+        "model": models,
+        "word": sets.word,
+        "pos": sets.part_of_speech,
+        "with": changes.phrases,
+        "train_with": changes.train_phrases,
+        "control": None if changes.controls is None else list(changes.controls) or "none",
+        "out_of_sample": out_of_sample and out_of_sample.opened_as[0],
+        "label": list(map("=".join, (label_map or {}).items())),
+        "fine_tune": fine_tune,
+        **settings.model_dump(exclude_defaults=True, exclude={"model", "checkpoint_seconds"}),
+    }
     return PerturbPlan(
+        command=("perturb", "test", *corpus.opened_as, *flags(options)),
         source=corpus.source,
         models=chosen,
         settings=settings,

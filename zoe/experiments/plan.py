@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from zoe.commands import Command, flags
 from zoe.corpora.corpus import Corpus
 from zoe.errors import InputError
 from zoe.experiments.needs import (
@@ -35,6 +36,8 @@ from zoe.training import stages
 from zoe.training.cost import START_UP_SECONDS, CostModel
 from zoe.training.memory import MemoryPlan
 
+PROMPT_FILE = "prompt.txt"  # stands in a command for an edited prompt
+
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
@@ -52,6 +55,7 @@ class Plan:
     sample_target: str
     evidence_cut: list[Row]  # for each bin of positions: label, examples, cut
     notes: tuple[str, ...]  # stay with the runs' scores
+    command: Command = ()
 
     @property
     def cells(self) -> list[Cell]:
@@ -86,6 +90,7 @@ class Plan:
             submission=submission,
             created=datetime.now().astimezone(),
             source=self.source,
+            command=self.command,
             position=self.rule.name,
             unit=self.rule.unit,
             labels=self.rule.labels,
@@ -106,7 +111,21 @@ class Plan:
 
 
 def plan_training(corpus: Corpus, methods: Sequence[str], wanted: Settings, sweep: Sweep | None = None) -> Plan:
-    return plan_cells(corpus, wanted, grid(methods, wanted, sweep or {}))
+    plan = plan_cells(corpus, wanted, grid(methods, wanted, sweep or {}))
+    return replace(plan, command=_command(corpus, wanted, plan, sweep or {}))
+
+
+def _command(corpus: Corpus, wanted: Settings, plan: Plan, sweep: Sweep) -> Command:
+    """It spells out the model and the epochs, whose defaults depend on the machine."""
+    usual = with_task(corpus, Settings(task=plan.settings.task))
+    options = {name: value for name, value in wanted if value not in (getattr(usual, name), getattr(Settings(), name))}
+    options |= plan.settings.model_dump(include={"task", "model", "epochs"})
+    options |= {name: values for name, values in sweep.items() if values}
+    options["prompt"] = PROMPT_FILE if plan.settings.prompt != usual.prompt else None
+    aligned = {cell.settings.alignment for cell in plan.cells if method_entry(cell.method).collects_responses}
+    options |= {"alignment": len(aligned) > 1, "no_alignment": False in aligned, "test_mix": None}
+    methods = list(dict.fromkeys(cell.method for cell in plan.cells))
+    return "train", *corpus.opened_as, *flags({"method": methods, **options})
 
 
 def plan_cells(corpus: Corpus, wanted: Settings, cells: Sequence[Cell], *, lenient: bool = False) -> Plan:

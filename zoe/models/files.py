@@ -11,6 +11,7 @@ from tokenizers import Tokenizer
 
 from zoe.errors import InputError
 from zoe.models.chat import ChatFormat
+from zoe.store.confinement import require_allowed_if_local
 from zoe.store.files import read_json
 
 _ADAPTER_CONFIG = "adapter_config.json"
@@ -49,7 +50,7 @@ class ModelShape:
 
 def canonical_name(model: str) -> str:
     """A Hub name as it is; a folder by its absolute path, since the worker starts elsewhere."""
-    folder = os.path.expanduser(model.strip())
+    require_allowed_if_local(folder := os.path.expanduser(model.strip()))
     return os.path.abspath(folder) if os.path.isdir(folder) else model.strip()
 
 

@@ -3,11 +3,12 @@
 from dataclasses import asdict
 from typing import Any
 
+from zoe.commands import command_line
 from zoe.models.device import Device
 from zoe.store.perturb_spec import THESAURUS, MoveSpec, PerturbTestSpec
 from zoe.store.run import Run
 from zoe.tasks import TASKS, get_task
-from zoe.wording import corpus_label, counts, duration
+from zoe.wording import corpus_label, counts, duration, size_on_disk
 
 
 def summary(run: Run) -> dict[str, Any]:
@@ -70,7 +71,9 @@ def facts(run: Run) -> dict[str, str]:
     if environment := run.note("environment"):
         count = environment.get("processes", 1)
         listed["Device"] = f"{count} × " * (count > 1) + str(Device(**environment["device"]))
-    return {**listed, "Folder": str(run.folder)}
+    if spec.command:
+        listed["Command"] = command_line(spec.command)
+    return {**listed, "Disk": size_on_disk(run.size()), "Folder": str(run.folder)}
 
 
 def _classifier_facts(run: Run, spec: PerturbTestSpec) -> dict[str, str]:

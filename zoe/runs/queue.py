@@ -1,4 +1,4 @@
-"""Submit, cancel, resume, delete and wait for runs."""
+"""Submit, cancel, resume, rename, delete and wait for runs."""
 
 import secrets
 import shutil
@@ -61,6 +61,12 @@ def cancel(run: Run) -> None:
         run.execution_lock().acquire(timeout=30).lock.release()
 
 
+def cancel_all(runs: Sequence[Run]) -> None:
+    """The running one goes last, or the worker would start the next."""
+    for run in sorted([run for run in runs if run.state in ACTIVE] or runs, key=lambda run: run.state == "running"):
+        cancel(run)
+
+
 def resume(run: Run) -> None:
     """Queue a stopped run again. It goes on from its last checkpoint."""
     state = run.state
@@ -73,6 +79,16 @@ def resume(run: Run) -> None:
     run.write_note("launch", worker.launch_settings() | threads)
     run.move_to("queued", only_from=("running", *RESUMABLE) if state == "interrupted" else RESUMABLE)
     worker.wake()
+
+
+def rename(run: Run, name: str) -> None:
+    """The name is its submission's, so the runs that were launched with it take it too."""
+    if not (name := " ".join(name.split())):
+        raise InputError("A name can't be empty.")
+    if run.folder.parent != runs_folder():
+        raise InputError(f"Run {run.id} is not one of your runs in {runs_folder()}, so ZOE won't rename it.")
+    for other in [other for other, _ in statuses() if other.about.submission == run.about.submission]:
+        other.rename(name)
 
 
 def delete(run: Run) -> None:

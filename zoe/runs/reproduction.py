@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from zoe.commands import flags
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.labelled_view import why_unlabelled
 from zoe.corpora.loading import load_corpus
@@ -107,14 +108,16 @@ def plan_reproduction(presets: Sequence[str], given: Mapping[str, Any], only: Se
         result.lines.update(own)
         try:
             if cells := [cell for lines in own.values() for _, cell in lines]:
-                result.plans[name] = plan_cells(load_corpus(pair.corpus), wanted, cells, lenient=True)
+                plan = plan_cells(load_corpus(pair.corpus), wanted, cells, lenient=True)
+                options = flags({**given, "model": plan.settings.model, "only": name})
+                result.plans[name] = replace(plan, command=("reproduce", *(preset for preset, _ in own), *options))
         except InputError as error:
             result.obstacles[name] = str(error)
     if papers.GUIDELINE in presets:
         settings = parse_as(ClassifierSettings, {name: given[name] for name in given.keys() & {"device", "precision"}})
         try:
-            plan = plan_perturbation(_labelled_ccpe(), Changes(word="like"), settings, models=papers.GUIDELINE_MODELS)
-            return replace(result, guideline=plan)
+            grid = plan_perturbation(_labelled_ccpe(), Changes(word="like"), settings, models=papers.GUIDELINE_MODELS)
+            return replace(result, guideline=grid)
         except InputError as error:
             result.obstacles[papers.GUIDELINE] = str(error)
     return result

@@ -1,6 +1,7 @@
 """The detached worker: it executes queued runs one at a time, and exits when there are none."""
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -39,6 +40,9 @@ def wake() -> None:
 
 
 def work() -> None:
+    for finished, status in statuses():
+        if status.state == "done":  # its process may have died before it had tidied up
+            shutil.rmtree(finished.scratch, ignore_errors=True)
     # Look again after letting go of the lock: whoever queued a run just before relied on this worker.
     while _next_run():
         try:

@@ -35,6 +35,9 @@ def folder_written_aside(path: Path, *, keep_others: bool = False) -> Iterator[P
     aside.mkdir(parents=True)
     try:
         yield aside
+        for written in filter(Path.is_file, aside.rglob("*")):  # or a power cut could leave the name without the bytes
+            with written.open("rb+") as stream:
+                os.fsync(stream.fileno())
         if keep_others and path.exists():
             for file in list(aside.iterdir()):
                 file.replace(path / file.name)

@@ -1,9 +1,11 @@
 """Find runs: the person's own, and the example runs that ship with ZOE."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
 from zoe.errors import InputError
+from zoe.store.confinement import is_allowed
 from zoe.store.paths import bundled, home
 from zoe.store.run import Run, Status
 
@@ -54,7 +56,9 @@ def find_run(reference: str | Path | Run) -> Run:
 
 def find_runs(references: Iterable[str | Path | Run]) -> list[Run]:
     """A submission's id stands for its runs, FT's first."""
-    submissions = {runs[0].about.submission: baseline_first(runs) for runs in by_submission(own_runs())}
+    submissions = {
+        runs[0].about.submission: baseline_first(runs) for runs in by_submission(example_runs() + own_runs())
+    }
     return [run for reference in references for run in submissions.get(str(reference)) or [find_run(reference)]]
 
 
@@ -66,8 +70,8 @@ def baseline_first(runs: Iterable[Run]) -> list[Run]:
 def matching_runs(name: str) -> list[Run]:
     runs = _folders(runs_folder()) + _folders(bundled("data") / "example-runs")
     matches = [run for run in runs if run.id == name]
-    if not matches and (Path(name).expanduser() / "spec.json").is_file():
-        return [Run(Path(name).expanduser().resolve())]
+    if not matches and is_allowed(folder := os.path.expanduser(name)) and os.path.isfile(Path(folder, "spec.json")):
+        return [Run(Path(folder).resolve())]
     return matches or [run for run in runs if name and (run.id.startswith(name) or run.id.endswith(name))]
 
 

@@ -1,8 +1,9 @@
 """One run's folder: its files, and its state."""
 
+import os
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -52,7 +53,7 @@ class Progress(Frozen):
 
 
 class Run:
-    """A run folder. The specification is fixed; everything else is read afresh."""
+    """A run folder. The specification is fixed, but for its name; everything else is read afresh."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -181,6 +182,21 @@ class Run:
     def progress(self) -> Progress | None:
         stored = self.note("progress")
         return Progress.model_validate(stored) if stored else None
+
+    def size(self) -> int:
+        """In bytes. Files come and go while it runs."""
+        total = 0
+        for folder, _, names in os.walk(self.folder):
+            for name in names:
+                with suppress(OSError):
+                    total += os.lstat(Path(folder, name)).st_size
+        return total
+
+    def rename(self, name: str) -> None:
+        with self._reading("spec.json") as path:
+            stored = files.read_json(path)
+        files.write_json(path, stored | {"name": name})
+        self.__dict__.pop("about", None)
 
     def log(self) -> str:
         return self.log_file.read_text(encoding="utf-8", errors="replace") if self.log_file.exists() else ""

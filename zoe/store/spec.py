@@ -99,6 +99,7 @@ class Spec(Frozen):
     needs: tuple[str, ...] = ()  # ids of runs whose results this one reads
     example: bool = False
     source: Source
+    command: tuple[str, ...] = ()  # the arguments that queue its submission again
     notes: tuple[str, ...] = ()
 
 
@@ -112,3 +113,8 @@ class RunSpec(Spec):
     split_rule: str
     test_digest: str
     settings: Settings
+
+    @property
+    def corpus(self) -> str:
+        """The name or path that its corpus was opened by."""
+        return self.command[1] if self.command[:1] == ("train",) else self.source.name

@@ -3,15 +3,13 @@
 import streamlit as st
 
 from zoe.audits import tables
-from zoe.audits.cues import PARTS, places_of_token
 from zoe.charts import words
 from zoe.charts.parts import named_rows
-from zoe.corpora.corpus import Corpus, by_id
-from zoe.corpora.labelled_view import labelled_texts
+from zoe.corpora.corpus import Corpus
 from zoe.finding import Finding, Row
+from zoe.report.evidence import cue_cards
 from zoe.ui.evidence import Evidence, scope_of
-from zoe.ui.examples import one_page
-from zoe.ui.marked import text_card
+from zoe.ui.examples import one_page, paged_table
 from zoe.ui.text import heading, small, table
 
 _LABELS_ACROSS = 3
@@ -45,14 +43,13 @@ def browse_artifacts(corpus: Corpus, finding: Finding) -> None:
                 heading(label, f"{next(iter(by_label[label].values()))['chance']:.0%} of all examples")
                 evidence.chart(words.label_cues(by_label[label], longest), f"label-{list(by_label).index(label)}")
         with st.expander("Their z-scores and PMI"):
-            table(tables.tokens(one_page(list((significant or cues).values()), key=f"tokens-{scope}", size=15)))
+            paged_table(tables.tokens(list((significant or cues).values())), key=f"tokens-{scope}", size=15)
 
     row = rows[evidence.ask()]
     if (total := round(row["value"] * row["n"])) > len(row["examples"]):
         small(f"The first {len(row['examples']):,} of {total:,}.")
-    for text in by_id(labelled_texts(corpus), evidence.page(row["examples"])):
-        parts = zip(PARTS, (text.text, text.text_pair or ""), strict=True)
-        text_card(text, [places_of_token(row["token"], own) if row.get("part") == part else () for part, own in parts])
+    for html in cue_cards(corpus, row, evidence.page(row["examples"])):
+        st.html(html)
 
 
 def _name(row: Row) -> str:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import streamlit as st
 
 from zoe.methods import method_entry
+from zoe.report.documents import Answer
 from zoe.runs.arms import Arm
 from zoe.runs.cases import Order, select_cases
 from zoe.tasks import main_metric
-from zoe.ui.examples import Answer, example_card, one_page
+from zoe.ui.examples import example_card, one_page
 from zoe.ui.text import small
 
 _POSITIONS = "case_positions"

@@ -14,13 +14,13 @@ from zoe.corpora.choices import choose, guideline_of, with_guideline
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.guidelines import read_guideline
 from zoe.finding import Finding
+from zoe.report.marked import differences, marked
 from zoe.store.paths import bundled
 from zoe.text.guideline import Guideline
 from zoe.text.terms import Term
 from zoe.ui.evidence import Evidence, scope_of
 from zoe.ui.guideline_box import ask_guideline
-from zoe.ui.marked import card, differences, marked
-from zoe.ui.text import small, table
+from zoe.ui.text import card, small, table
 
 
 def ask_draft(corpus: Corpus | None) -> Guideline | None:

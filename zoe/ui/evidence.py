@@ -10,8 +10,8 @@ from zoe.audits import AUDITS, tables
 from zoe.finding import Finding, Row
 from zoe.store.tables import table_bytes
 from zoe.ui.chart import chart
-from zoe.ui.examples import one_page
-from zoe.ui.text import small, table
+from zoe.ui.examples import one_page, paged_table
+from zoe.ui.text import small
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def affected_records(finding: Finding) -> None:
         return
     annotators = tables.by_annotator(finding)
     with st.expander(f"{count:,} {AUDITS[finding.kind].affected}" + ", by annotator" * bool(annotators)):
-        table(one_page(annotators, key=f"annotators-{scope_of(finding)}", size=12))
+        paged_table(annotators, key=f"annotators-{scope_of(finding)}", size=12)
         export_button("Export their ids", lambda: tables.affected_ids([finding]), f"affected-{finding.kind}.csv")
 
 

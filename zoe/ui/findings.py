@@ -5,55 +5,26 @@ from typing import Any
 import streamlit as st
 
 from zoe import api
-from zoe.audits.advice import Advice
 from zoe.audits.cached import audit_key
+from zoe.commands import audit_command
 from zoe.corpora.corpus import Corpus
 from zoe.finding import Finding
+from zoe.report.verdicts import verdict_callout
 from zoe.ui.corpus_picker import demo_buttons
 from zoe.ui.long_work import once
 from zoe.ui.next_steps import go_to, next_steps, step_buttons
-from zoe.ui.text import Tone, callout, notes
+from zoe.ui.share import share
+from zoe.ui.text import notes
 from zoe.wording import corpus_label
-
-_VERDICTS: dict[str, tuple[str, Tone]] = {
-    "strong": ("Strong bias", "bad"),
-    "moderate": ("Moderate bias", "warning"),
-    "negligible": ("Negligible bias", "good"),
-    "none": ("No bias found", "good"),
-    "better": ("Better", "good"),
-    "worse": ("Worse", "bad"),
-    "no_detectable_difference": ("No detectable difference", "neutral"),
-    "too_little_data": ("Too little data", "neutral"),
-    "not_applicable": ("Does not apply", "neutral"),
-    "failed": ("Failed", "bad"),
-}
-_ADVICE_TONES: dict[str | None, Tone] = {"keep": "good", "repair": "warning", "collect": "bad", None: "neutral"}
-_NOUNS = {"perturbation": "drop", "move": "dependence on position", "guideline": "overuse"}
 
 
 def verdict(finding: Finding, subject: str) -> None:
-    title, tone = _VERDICTS[finding.verdict or finding.status]
-    title = title.replace("bias", _NOUNS.get(finding.kind, "bias"))
-    callout(finding.summary, tone=tone, title=f"{subject}: {title.lower()}")
-
-
-def comparison_verdicts(finding: Finding) -> None:
-    """The verdict is on the non-biased examples, so a loss overall must not hide behind it."""
-    subject = f"{finding.settings['run_label']} against {finding.settings['baseline_label']}"
-    title, tone = _VERDICTS[finding.verdict or finding.status]
-    if finding.verdict:
-        overall = finding.settings["overall_verdict"]
-        title += f" on non-biased examples, {_VERDICTS[overall][0]} overall"
-        tone = "warning" if overall == "worse" and tone != "bad" else tone
-    callout(finding.summary, tone=tone, title=f"{subject}: {title.lower()}")
-
-
-def advice_callout(advice: Advice, subject: str) -> None:
-    callout("", tone=_ADVICE_TONES[advice.action], title=f"{subject}: {advice.headline.lower()}", items=advice.reasons)
+    st.html(verdict_callout(finding, subject))
 
 
 def opening(finding: Finding, corpus: Corpus, demo: str | None = None) -> None:
     """How an audit's page starts. Where the audit doesn't apply, the page ends here, with a way on."""
+    share(audit_command(corpus.opened_as, finding), corpus=corpus, findings=[finding])
     verdict(finding, corpus_label(corpus.source))
     notes(finding.warnings)
     if finding.status == "not_applicable" and demo:

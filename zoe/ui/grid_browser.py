@@ -1,14 +1,13 @@
 """A finished perturbation test: the grid, the drops, and the texts behind the clicked cell."""
 
 from collections.abc import Sequence
-from html import escape
 
 import streamlit as st
 
 from zoe.charts.parts import named_rows
 from zoe.charts.perturbation import confusion, score_grid
-from zoe.charts.style import BIASED, NEUTRAL, TRUE
 from zoe.finding import Finding
+from zoe.report.evidence import label_card
 from zoe.runs import perturbation_tables as tables
 from zoe.runs.grid import Cell
 from zoe.store.perturb_spec import ORIGINAL
@@ -17,8 +16,7 @@ from zoe.ui import results
 from zoe.ui.chart import chart
 from zoe.ui.evidence import Evidence, scope_of
 from zoe.ui.examples import one_page
-from zoe.ui.marked import card, differences
-from zoe.ui.text import heading, small, table, tag
+from zoe.ui.text import heading, small, table
 
 
 def browse_grid(runs: Sequence[Run], finding: Finding) -> None:
@@ -62,20 +60,6 @@ def _browse_cell(cell: Cell, original: Cell, key: str) -> None:
         if clicked is not None:
             st.button("Clear this choice", on_click=st.session_state.pop, args=(key, None))
         for index in one_page(shown, key=f"{key}-{clicked}"):
-            _text_card(cell, original if cell.changed else cell, index)
+            st.html(label_card(cell, original if cell.changed else cell, index))
         if not shown:
             small("There are none.")
-
-
-def _text_card(cell: Cell, original: Cell, index: int) -> None:
-    old, new = original.texts[index], cell.texts[index]
-    parts = [(old.text, new.text), *([(old.text_pair, new.text_pair or "")] if old.text_pair else [])]
-    labels = {"True": (new.label, NEUTRAL)}
-    if original is not cell:
-        labels["Before"] = original.predicted[index], TRUE if original.predicted[index] == new.label else BIASED
-    labels["Model" if original is cell else "After"] = (
-        cell.predicted[index],
-        TRUE if cell.predicted[index] == new.label else BIASED,
-    )
-    verdicts = " &nbsp; ".join(f"{tag(name, colour)}{escape(str(label))}" for name, (label, colour) in labels.items())
-    card(new.id, [*(differences(*pair) for pair in parts), verdicts])

@@ -5,12 +5,13 @@ import streamlit as st
 from zoe.charts.runs import response_positions as position_chart
 from zoe.charts.style import NEUTRAL
 from zoe.methods import method_entry
+from zoe.report.documents import Answer
 from zoe.runs.responses import KEPT, fates, reading_of_responses, response_positions
 from zoe.store.run import Run
 from zoe.tasks.position import rule_of_run
 from zoe.ui import results
 from zoe.ui.chart import chart
-from zoe.ui.examples import Answer, example_card, one_page
+from zoe.ui.examples import example_card, one_page
 from zoe.ui.text import small
 
 

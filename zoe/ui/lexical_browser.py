@@ -1,22 +1,17 @@
 """The lexical audit's charts, and the exchanges or guideline sentences behind the clicked one."""
 
-from collections.abc import Iterable
-
 import streamlit as st
 
-from zoe.audits.exchanges import Exchange, exchanges_of
 from zoe.audits.tables import lexical_row_name
 from zoe.charts import lexical
 from zoe.charts.parts import named_rows
-from zoe.corpora.corpus import Corpus, by_id
-from zoe.finding import Finding, Row
-from zoe.records import Turn
+from zoe.corpora.corpus import Corpus
+from zoe.finding import Finding
+from zoe.report.evidence import exchange_cards
+from zoe.report.marked import marked
 from zoe.text.terms import Term
 from zoe.ui.evidence import Evidence, scope_of
-from zoe.ui.marked import card, marked, turn_line
-from zoe.ui.text import heading, small
-
-_EXCHANGES_ON_A_CARD = 3
+from zoe.ui.text import card, heading, small
 
 
 def browse_word(corpus: Corpus, finding: Finding) -> None:
@@ -35,17 +30,12 @@ def browse_word(corpus: Corpus, finding: Finding) -> None:
     st.markdown("**Turn by turn**")
     evidence.chart(lexical.by_turn(finding), "by-turn")
 
-    row, term = rows[evidence.ask()], Term.of(finding.settings["word"])
+    row = rows[evidence.ask()]
     if row.get("stage") in ("guideline", "suggestions"):
         guideline_card(finding, row["stage"])
         return
-    for dialogue in by_id(corpus.dialogues(), evidence.page(row["examples"])):
-        shown = [exchange for exchange in exchanges_of(dialogue) if _belongs(exchange, row, term)][
-            :_EXCHANGES_ON_A_CARD
-        ]
-        numbers = ", ".join(str(exchange.number + 1) for exchange in shown)
-        caption = " · ".join(filter(None, (dialogue.id, dialogue.annotator, numbers and f"exchange {numbers}")))
-        card(caption, [turn_line(turn, term.places(turn.text)) for one in shown for turn in one.prompt + one.reply])
+    for html in exchange_cards(corpus, finding, row, evidence.page(row["examples"])):
+        st.html(html)
 
 
 def guideline_card(finding: Finding, table: str) -> None:
@@ -57,12 +47,3 @@ def guideline_card(finding: Finding, table: str) -> None:
         return
     lines = [marked(row["sentence"], term.places(row["sentence"]) if row["has_word"] else ()) for row in rows]
     card(f"{sum(row['has_word'] for row in rows):,} of {len(rows):,} sentences have the word", lines)
-
-
-def _belongs(exchange: Exchange, row: Row, term: Term) -> bool:
-    def has_term(turns: Iterable[Turn]) -> bool:
-        return any(term.places(turn.text) for turn in turns)
-
-    if row.get("exchanges") == "all":
-        return has_term(exchange.reply) and has_term(exchange.prompt) == row["primed"]
-    return bool(exchange.number + 1 == row.get("exchange", 1))

@@ -11,6 +11,7 @@ from zoe.experiments.move_plan import DEFAULT_TEST_SIZE, MovePlan, plan_move
 from zoe.finding import Finding
 from zoe.models.device import SUGGESTED_MODELS
 from zoe.perturb.move import at_positions
+from zoe.report.documents import Answer
 from zoe.runs import describe
 from zoe.runs.arms import labels
 from zoe.runs.perturbation_tables import position_table
@@ -23,8 +24,9 @@ from zoe.tasks.position import RULES
 from zoe.ui import results
 from zoe.ui.corpus_picker import typed_reference
 from zoe.ui.evidence import Evidence, scope_of
-from zoe.ui.examples import Answer, example_card
+from zoe.ui.examples import example_card
 from zoe.ui.frame import explained
+from zoe.ui.share import share
 from zoe.ui.submissions import link_to
 from zoe.ui.text import notes, table
 from zoe.wording import corpus_label, counts, duration
@@ -67,6 +69,7 @@ def move_form(corpus: Corpus | Run) -> None:
     plan = None
     with preview, explained(stop=False):
         plan = _plan(corpus, (repr(corpus), source.digest), list(map(typed_reference, models)), size, position)
+        share(plan.command)
         sizes = f"{len(plan.examples):,} examples at {len(plan.positions)} positions each"
         notes(
             [

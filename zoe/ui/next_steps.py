@@ -23,7 +23,7 @@ def evidence_step(finding: Finding) -> Step:
 
 
 def next_steps(finding: Finding, corpus: Corpus) -> list[Step]:
-    if finding.kind == "position" and corpus.profile.task in TASKS:
+    if finding.kind == "position" and finding.figures and corpus.profile.task in TASKS:
         return [Step("See if a model learns it", "train", {})]
     if finding.advice not in ("repair", "collect"):
         return []

@@ -4,14 +4,13 @@ from functools import partial
 
 import streamlit as st
 
-from zoe.audits.goals import make_goals
 from zoe.audits.order_setup import UNNAMED
 from zoe.charts import heatmaps
 from zoe.charts.parts import named_rows
-from zoe.corpora.corpus import Corpus, by_id
+from zoe.corpora.corpus import Corpus
 from zoe.finding import Finding, Row
+from zoe.report.evidence import goal_cards
 from zoe.ui.evidence import Evidence, scope_of
-from zoe.ui.marked import card, turn_line
 from zoe.ui.text import heading
 
 _ORDERS_OFFERED = 20
@@ -47,18 +46,8 @@ def browse_orders(corpus: Corpus, finding: Finding) -> None:
                 heading(title, detail)
                 evidence.chart(draw(), str(start + number))
 
-    row = rows[evidence.ask()]
-    dialogues = by_id(corpus.dialogues(), evidence.page(row["examples"]))
-    labels = {mark.label for dialogue in dialogues for turn in dialogue.turns for mark in turn.spans}
-    by_spans = {found["goal"] for found in finding.tables["goals"] if found["found_by"] == "spans"}
-    goals = make_goals(finding.settings["goals"], labels if by_spans else ())
-    for dialogue in dialogues:
-        mentions = [(found, goal.name) for goal in goals if (found := goal.first_mention(dialogue))]
-        lines = [
-            turn_line(dialogue.turns[turn], [(found.span, name) for found, name in mentions if found.turn == turn])
-            for turn in sorted({found.turn for found, _ in mentions})
-        ]
-        card(" · ".join(filter(None, (dialogue.id, dialogue.guideline, "each goal's first mention"))), lines)
+    for html in goal_cards(corpus, finding, evidence.page(rows[evidence.ask()]["examples"])):
+        st.html(html)
 
 
 def _name(row: Row) -> str:

@@ -18,6 +18,7 @@ from zoe.store.perturb_spec import ClassifierSettings
 from zoe.store.spec import parse_as
 from zoe.ui.corpus_picker import typed_reference
 from zoe.ui.frame import explained
+from zoe.ui.share import share
 from zoe.ui.submissions import link_to
 from zoe.ui.text import callout, notes, table
 from zoe.ui.uploads import uploaded_path
@@ -59,6 +60,7 @@ def launch_form(corpus: Corpus, changes: Changes, rate: float) -> None:
         unseen = options["out_of_sample"]
         key = repr((corpus.name, corpus.digest, changes, settings, models, options, unseen and fingerprint(unseen)))
         plan = _plan(corpus, changes, settings, list(map(typed_reference, models)), options, key)
+        share(plan.command)
         _show(plan)
     if form.button("Launch the test", type="primary", disabled=plan is None, width="stretch") and plan:
         link_to(submit(plan))

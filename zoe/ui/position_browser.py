@@ -8,8 +8,9 @@ from zoe.audits.position_tables import pooled_histogram
 from zoe.charts.position import position_histogram
 from zoe.corpora.corpus import Corpus
 from zoe.finding import Finding, Row
+from zoe.report.evidence import position_cards
 from zoe.ui.chart import chart
-from zoe.ui.examples import example_card, one_page
+from zoe.ui.examples import one_page
 
 _TITLES = {"histogram": "All examples", "first_turns": "First turns", "later_turns": "Later turns"}
 
@@ -41,9 +42,8 @@ def browse_positions(corpus: Corpus, finding: Finding) -> None:
         key=key,
         width=360,
     )
-    for example in corpus.look_up(one_page(bars[chosen]["examples"], key=f"{key}-{chosen}")):
-        place = f"{corpus.profile.unit} {example.evidence_unit + 1} of {len(example.units)}"
-        example_card(example, f"{example.id} · {place}" + " · inferred" * example.evidence_inferred)
+    for html in position_cards(corpus, one_page(bars[chosen]["examples"], key=f"{key}-{chosen}")):
+        st.html(html)
 
 
 def _bar_name(table: str, label: str) -> str:

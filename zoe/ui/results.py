@@ -16,7 +16,7 @@ from zoe.store.run import Run
 
 
 def _key(run: Run) -> str:
-    return f"{run.folder} {run.status().since}"
+    return f"{run.folder} {run.status().since} {run.about.name}"
 
 
 _cached = st.cache_resource(

@@ -5,17 +5,19 @@ from functools import partial
 
 import streamlit as st
 
+from zoe.commands import flags
 from zoe.corpora.corpus import Corpus
 from zoe.experiments.variants import Changes
 from zoe.perturb.edits import edited
 from zoe.perturb.repair import Repaired, Repairer
 from zoe.perturb.rewrite import PARTS_OF_SPEECH
 from zoe.perturb.thesaurus import PAPERS_RATE, PAPERS_WORD, default_phrases
+from zoe.report.marked import differences
 from zoe.store.tables import FORMATS
 from zoe.text.forms import lemma
 from zoe.ui.examples import one_page
-from zoe.ui.marked import card, differences
-from zoe.ui.text import notes, small
+from zoe.ui.share import share
+from zoe.ui.text import card, notes, small
 
 
 def ask_changes() -> tuple[Changes, float]:
@@ -66,6 +68,8 @@ def preview_edits(corpus: Corpus, changes: Changes, rate: float) -> None:
     if shown:
         card("", [differences(text, edited(text, edits)) for _, text, edits in shown])
     if changes.train_phrases:
+        wanted = {"word": changes.word, "pos": changes.part_of_speech, "with": changes.train_phrases, "rate": rate}
+        share(("perturb", "rewrite", *corpus.opened_as, *flags(wanted), "-o", "repaired.json"))
         _download(_repaired(repairer, key, tuple(changes.train_phrases), rate), rate)
 
 

@@ -8,6 +8,7 @@ import streamlit as st
 from zoe.charts.runs import loss_curves
 from zoe.charts.style import TRUE
 from zoe.methods import METHODS, OUTSIDE, method_entry
+from zoe.report.parts import tag
 from zoe.runs import describe, queue
 from zoe.runs.arms import labels
 from zoe.runs.scores import outlook
@@ -16,7 +17,8 @@ from zoe.ui.chart import chart
 from zoe.ui.frame import explained
 from zoe.ui.inside_zoe import browse_responses
 from zoe.ui.next_steps import go_to
-from zoe.ui.text import callout, fact_list, heading, small, tag
+from zoe.ui.text import callout, fact_list, heading, small
+from zoe.wording import size_on_disk
 
 _LOG_LINES = 200
 _BADGES = {"running": "blue", "done": "green", "failed": "red", "interrupted": "orange"}
@@ -28,20 +30,47 @@ def submission_card(runs: Sequence[Run], *, with_link: bool = True) -> None:
     with st.container(border=True):
         done = [run.id for run in runs if run.state == "done"]
         with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
-            heading(
-                describe.title(runs[0]), f"{describe.subtitle(runs[0])} · {spec.created.astimezone():%d %b %Y, %H:%M}"
-            )
+            started, size = f"{spec.created.astimezone():%d %b %Y, %H:%M}", size_on_disk(sum(map(Run.size, runs)))
+            heading(describe.title(runs[0]), f"{describe.subtitle(runs[0])} · {started} · {size}")
             label = "Compare" if is_compared else "Results"
             style: Literal["primary", "secondary"] = (
                 "primary" if len(done) == len(runs) and not spec.example else "secondary"
             )
-            if with_link and st.button(label, key=f"results-{runs[0].id}", disabled=not done, type=style):
+            buttons = st.container(horizontal=True, width="content")
+            if with_link:
+                with buttons, explained(stop=False):
+                    _manage(runs)
+            if with_link and buttons.button(label, key=f"results-{runs[0].id}", disabled=not done, type=style):
                 if is_compared:
                     go_to("compare", run=done)
                 go_to("perturbations", result=spec.submission)
         for run in runs:
             with st.container(key=f"run-{run.id}", gap="xsmall"), explained(stop=False):
                 _run_row(run, names[run], narrow=max(map(len, names.values())) <= 8)
+
+
+def _manage(runs: Sequence[Run]) -> None:
+    first, active = runs[0], [run for run in runs if run.state in ACTIVE]
+    if len(active) > 1 and st.button("Cancel all", key=f"cancel-all-{first.id}"):
+        queue.cancel_all(active)
+        st.rerun()
+    if first.about.kind == "train" and st.button(
+        "Clone", key=f"clone-{first.id}", help="Open its settings in the form."
+    ):
+        go_to("train", corpus=first.spec.corpus, clone=first.about.submission)
+    if first.about.example:
+        return
+    with st.popover("Manage", key=f"manage-{first.id}"), explained(stop=False):
+        name = st.text_input("Name", first.about.name, key=f"rename-{first.id}")
+        if name != first.about.name:
+            queue.rename(first, name)
+            st.rerun()
+        if not active:
+            is_sure = st.checkbox("Remove these runs' scores and weights for good", key=f"sure-{first.id}")
+            if st.button("Delete them", key=f"delete-all-{first.id}", disabled=not is_sure):
+                for run in runs:
+                    queue.delete(run)
+                st.rerun()
 
 
 def _run_row(run: Run, name: str, *, narrow: bool) -> None:

@@ -5,19 +5,18 @@ Streamlit reads most strings as Markdown, maths or emoji codes, so these write e
 
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
-from typing import Literal
 
 import streamlit as st
 
-Tone = Literal["neutral", "good", "warning", "bad"]
+from zoe.report import parts
+from zoe.report.parts import Tone
+from zoe.store.tables import table_bytes
+
+TABLES_DRAWN = "tables-drawn"  # on this page so far, which keeps their buttons apart
 
 
 def callout(text: str, *, tone: Tone = "neutral", title: str = "", items: Iterable[str] = ()) -> None:
-    listed = "".join(f"<li>{escape(item)}</li>" for item in items)
-    heading = f"<strong>{escape(title)}</strong>" if title else ""
-    body = heading + escape(text) + f"<ul>{listed}</ul>" * bool(listed)
-    role = "alert" if tone == "bad" and not title else "status"  # a refusal, not a verdict
-    st.html(f'<div class="zoe-callout zoe-{tone}" role="{role}">{body}</div>')
+    st.html(parts.callout(text, tone=tone, title=title, items=items))
 
 
 def small(text: str) -> None:
@@ -38,14 +37,23 @@ def notes(lines: Iterable[str]) -> None:
         st.html(f'<ul class="zoe-small">{items}</ul>')
 
 
-def table(rows: Sequence[Mapping[str, object]]) -> None:
-    """Unlike `st.dataframe`, it has no export that would turn `=1+1` into a formula."""
+def card(caption: str, lines: Iterable[str]) -> None:
+    """The lines are HTML already."""
+    st.html(parts.card(caption, lines))
+
+
+def table(rows: Sequence[Mapping[str, object]], *, whole: Sequence[Mapping[str, object]] = ()) -> None:
+    """`whole` is saved in place of one page of it. `st.dataframe`'s own export would turn `=1+1` into a formula."""
     if not rows:
         return
-    head = "".join(f"<th>{escape(name)}</th>" for name in rows[0])
-    body = "".join(f"<tr>{''.join(f'<td>{escape(str(cell))}</td>' for cell in row.values())}</tr>" for row in rows)
-    st.html(f'<div class="zoe-scroll"><table class="zoe-table"><tr>{head}</tr>{body}</table></div>')
-
-
-def tag(label: str, colour: str) -> str:
-    return f'<span class="zoe-tag" style="--tone: {colour}">{escape(label)}</span>'
+    st.html(parts.table(rows))
+    number = st.session_state[TABLES_DRAWN] = st.session_state.get(TABLES_DRAWN, 0) + 1
+    st.download_button(
+        "Save as CSV",
+        lambda: table_bytes(list(map(dict, whole or rows)), ".csv", for_spreadsheet=True),
+        "table.csv",
+        "text/csv",
+        key=f"csv-{number}",
+        on_click="ignore",
+        type="tertiary",
+    )

@@ -20,15 +20,19 @@ _DEFAULTS = Settings()
 _TRAIN_ON = {"biased": "Biased examples (a simulation)", "all": "The data as it is"}
 
 
+def form_scope(corpus: Corpus) -> str:
+    """Part of the keys of the inputs that belong to one corpus: another may not have that many examples."""
+    return corpus.digest[:8]
+
+
 def ask_settings(corpus: Corpus) -> tuple[list[str], str, dict[str, Any]]:
     """The methods, the name and the settings. An empty field leaves a setting to its default."""
     with st.spinner("Looking at this machine's processors"):
         devices = available_devices()
-    # Sizes and α belong to their corpus: another may not have that many examples.
-    own = corpus.digest[:8]
+    own = form_scope(corpus)
     task = _ask_task(corpus, own)
     values: dict[str, Any] = {"task": task}
-    methods = _ask_methods(corpus, task)
+    methods = _ask_methods(corpus, task, own)
     values["model"] = st.selectbox(
         "Model",
         SUGGESTED_MODELS,
@@ -97,7 +101,7 @@ def _ask_task(corpus: Corpus, scope: str) -> str:
     )
 
 
-def _ask_methods(corpus: Corpus, task: str) -> list[str]:
+def _ask_methods(corpus: Corpus, task: str, scope: str) -> list[str]:
     profile = corpus.profile
     offered = methods_for(task, has_dialogues=profile.has_dialogues)
     chosen = st.pills(
@@ -107,7 +111,7 @@ def _ask_methods(corpus: Corpus, task: str) -> list[str]:
         default=first_methods(task, profile.unit),
         format_func=lambda method: method_entry(method).label,
         help="  \n".join(f"**{one.label}**: {one.description}." for name, one in METHODS.items() if name in offered),
-        key=f"methods-{task}-{profile.unit}-{profile.has_dialogues}",
+        key=f"methods-{task}-{scope}",
         persist_state="session",
     )
     small(remedy_advice(task, profile.unit, has_dialogues=profile.has_dialogues))
@@ -131,17 +135,17 @@ def _ask_prompt(corpus: Corpus, task: str, scope: str) -> dict[str, Any]:
 def _ask_sweeps(scope: str, *, has_zoe: bool) -> dict[str, Any]:
     """A list takes the place of the setting's single value."""
 
-    def several(label: str, options: Sequence[Any], **more: Any) -> list[Any]:
-        key = f"sweep-{label}-{scope}"
+    def several(label: str, setting: str, options: Sequence[Any], **more: Any) -> list[Any]:
+        key = f"sweep-{setting}-{scope}"
         return st.multiselect(label, options, accept_new_options=True, key=key, persist_state="session", **more)
 
     about = "Each method trains so many times. The intervals then cover training's own drift too."
     seeds = st.number_input("Seeds", 1, 20, help=about, key="seeds", persist_state="session")
-    swept = {"train_size": several("Training sizes", TRAIN_SIZES)}
+    swept = {"train_size": several("Training sizes", "train_size", TRAIN_SIZES)}
     if has_zoe:
-        swept["alpha"] = several("Values of α", ALPHAS)
+        swept["alpha"] = several("Values of α", "alpha", ALPHAS)
         about = "Adds a ZOE run that learns from each of these models' responses."
-        others = several("Also with responses from", SUGGESTED_MODELS, help=about)
+        others = several("Also with responses from", "responses_from", SUGGESTED_MODELS, help=about)
         swept["responses_from"] = others and [OWN_RESPONSES, *others]
         swept["alignment"] = [True, False] * st.toggle("Also without alignment", key="ablate", persist_state="session")
     return {"seeds": seeds} | {setting: values for setting, values in swept.items() if values}

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import streamlit as st
 
+from zoe.store.confinement import allow_upload
+
 
 def uploaded_path(label: str, *, key: str, help: str) -> str | None:
     upload = st.file_uploader(label, help=help, key=f"upload-{key}")
@@ -14,6 +16,7 @@ def uploaded_path(label: str, *, key: str, help: str) -> str | None:
         # The folder goes with the session, or with the next upload.
         folder = st.session_state[f"{key}-folder"] = tempfile.TemporaryDirectory(prefix="zoe-upload-")
         path = Path(folder.name, Path(upload.name).name.lstrip(".") or "upload")
+        allow_upload(path.parent)
         path.write_bytes(upload.getbuffer())
         st.session_state.update({f"{key}-id": upload.file_id, f"{key}-file": str(path)})
     return str(st.session_state[f"{key}-file"])

@@ -1,7 +1,7 @@
 """Data sets of the Hugging Face Hub, and folders from `save_to_disk`. `datasets` runs no code from either."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from zoe.corpora.files.members import SPLIT_NAMES
 from zoe.corpora.files.objects import object_table
 from zoe.corpora.files.table import Table
 from zoe.errors import InputError
+from zoe.store.confinement import require_allowed_if_local
 
 PREFIX = "hf:"
 
@@ -21,7 +22,12 @@ def is_saved_dataset(path: Path) -> bool:
 def load_splits(source: str | Path) -> dict[str, Any]:
     """A data set's splits, from `ID[:CONFIG]` or a saved folder."""
     import datasets
+    from datasets.packaged_modules import _PACKAGED_DATASETS_MODULES
 
+    if isinstance(source, str) and source.partition(":")[0] in _PACKAGED_DATASETS_MODULES:
+        # These would read the working folder, and one of them unpickles what it finds.
+        raise InputError(f"{PREFIX}{source} names a file format, not a data set. Give the file's path.")
+    require_allowed_if_local(str(source) if isinstance(source, Path) else source.partition(":")[0])
     try:
         if isinstance(source, Path):
             loaded = datasets.load_from_disk(str(source))
@@ -30,6 +36,10 @@ def load_splits(source: str | Path) -> dict[str, Any]:
             loaded = datasets.load_dataset(name, configuration or None)
     except Exception as error:  # `datasets` passes on whatever the network, the Hub or a parser raises
         raise InputError(f"The data set {source} can't be opened. {_cause(error, source)}") from None
+    return splits_of(loaded)
+
+
+def splits_of(loaded: Any) -> dict[str, Any]:
     return dict(loaded) if isinstance(loaded, dict) else {str(loaded.split or "all"): loaded}
 
 
@@ -41,22 +51,26 @@ def _cause(error: Exception, source: str | Path) -> str:
 
 
 def read_dataset(source: str | Path) -> list[Table]:
+    return split_tables(str(source), load_splits(source), _digest)
+
+
+def split_tables(source: str, splits: Mapping[str, Any], digest_of: Callable[[Any], str]) -> list[Table]:
     from datasets import ClassLabel
 
     return [
         object_table(
-            partial(_objects, split),
+            partial(objects_of, split),
             name=f"{source}, {name}",
             split=SPLIT_NAMES.get(name, name),
-            digest=_digest(split),
+            digest=digest_of(split),
             kind_of_file="a Hugging Face data set",
             label_names={column: kind.names for column, kind in split.features.items() if isinstance(kind, ClassLabel)},
         )
-        for name, split in load_splits(source).items()
+        for name, split in splits.items()
     ]
 
 
-def _objects(split: Any) -> Iterator[tuple[str, Any]]:
+def objects_of(split: Any) -> Iterator[tuple[str, Any]]:
     # As Arrow, so that no image or sound is fetched or decoded.
     items = (item for batch in split.with_format("arrow").iter(512) for item in batch.to_pylist())
     return ((f"row {number}", item) for number, item in enumerate(items, start=1))

@@ -22,6 +22,7 @@ import chardet
 
 from zoe.corpora.files import limits
 from zoe.errors import InputError
+from zoe.store.confinement import require_allowed
 
 UNSPLIT = "all"
 SPLIT_NAMES = {
@@ -133,6 +134,7 @@ def members_of(path: Path) -> list[Member]:
 
 
 def _unpacked(path: Path, name: str) -> list[Member]:
+    require_allowed(path)
     with _explained(name):
         itself = Member(name, path, path.stat().st_size, lambda: path.open("rb"), split_in(name))
         check_size(name, itself.packed_size, itself.packed_size)

@@ -5,11 +5,9 @@ from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from html import escape
 
-import streamlit as st
-
 from zoe.charts.style import NEUTRAL, TRUE
 from zoe.records import LabelledText, Span, Turn
-from zoe.ui.text import tag
+from zoe.report.parts import card, tag
 
 _LONGEST_SHOWN = 3000
 
@@ -41,19 +39,12 @@ def differences(old: str, new: str) -> str:
     return "".join(pieces) + "…" * (max(len(old), len(new)) > _LONGEST_SHOWN)
 
 
-def card(caption: str, lines: Iterable[str]) -> None:
-    """The lines are HTML already."""
-    body = "".join(f'<p dir="auto">{line}</p>' for line in lines)
-    head = f'<p class="zoe-small">{escape(caption)}</p>' * bool(caption)
-    st.html(f'<div class="zoe-card">{head}{body}</div>')
-
-
 def turn_line(turn: Turn, places: Iterable[Span | tuple[Span, str]]) -> str:
     return tag(turn.speaker or "?", NEUTRAL) + marked(turn.text, places)
 
 
-def text_card(text: LabelledText, places: Sequence[Iterable[Span]] = ((), ())) -> None:
+def text_card(text: LabelledText, places: Sequence[Iterable[Span]] = ((), ())) -> str:
     """`places` has those of the text, and those of its pair."""
     parts = zip(filter(None, (text.text, text.text_pair)), places, strict=False)
     caption = " · ".join(filter(None, (text.id, text.label, text.annotator)))
-    card(caption, [marked(part, own) for part, own in parts])
+    return card(caption, [marked(part, own) for part, own in parts])

@@ -1,0 +1,44 @@
+"""`stored/format-1` is a `ZOE_HOME` with what the first release wrote. It never changes, and every release opens it."""
+
+import json
+import shutil
+from dataclasses import asdict
+
+import pytest
+
+import zoe
+from tests.builders import ROOT
+from zoe.corpora.choices import choices_of
+from zoe.runs.findings import finding_of
+from zoe.store.library import own_runs, unreadable_runs
+
+STORED = ROOT / "tests" / "stored" / "format-1"
+EXPECTED = json.loads((STORED / "expected.json").read_text())
+
+
+@pytest.fixture(autouse=True)
+def _stored_home(home):
+    shutil.copytree(STORED, home, dirs_exist_ok=True)
+
+
+def test_every_kind_of_run_opens_with_its_figures(call, tmp_path):
+    assert ({run.about.kind for run in own_runs()}, unreadable_runs()) == (
+        {"train", "score", "perturb-test", "perturb-move"},
+        [],
+    )
+    for run in own_runs():
+        figures, expected = finding_of(run).figures, EXPECTED["runs"][run.id]
+        assert {name: figures[name].value for name in expected} == pytest.approx(expected)
+        assert run.id in call("runs", "show", run.id).out
+    zoe.write_report(tmp_path / "all.html", runs=own_runs())
+
+
+def test_every_kind_of_kept_corpus_opens_whole():
+    for name, expected in EXPECTED["imports"].items():
+        corpus = zoe.load(name)
+        records = json.loads(json.dumps(list(map(asdict, corpus.records()))))
+        assert all(stored.items() <= record.items() for stored, record in zip(expected, records, strict=True))
+    assert (choices_of(zoe.load("chats")).guideline, choices_of(zoe.load("chats")).dismissed) == (
+        "Ask what they like.",
+        ("film",),
+    )

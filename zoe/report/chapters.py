@@ -1,0 +1,156 @@
+"""What a report says of an audit, a perturbation test, or runs on one test set."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import plotly.graph_objects as go
+
+from zoe.audits import AUDITS
+from zoe.charts.runs import scores_by_position
+from zoe.charts.sweeps import gain_bars, sweep_lines
+from zoe.commands import Command, audit_command
+from zoe.corpora.corpus import Corpus
+from zoe.finding import Finding
+from zoe.methods import method_entry
+from zoe.report.documents import Answer, example_card
+from zoe.report.evidence import first_cards, label_card
+from zoe.report.figures import figures_of
+from zoe.report.tables import Section, tables_of
+from zoe.report.verdicts import comparison_callout, verdict_callout
+from zoe.runs import describe
+from zoe.runs.arms import Arm, arms_of
+from zoe.runs.cases import select_cases
+from zoe.runs.comparison import check_comparable, compare_arms
+from zoe.runs.findings import joint_finding
+from zoe.runs.grid import cells_of
+from zoe.runs.scores import metric_label, score_arm
+from zoe.runs.sweeps import AXES, gain_shares, sweep_rows
+from zoe.runs.tables import difference_table, reading_of_gaps, right_unit_table, score_table
+from zoe.store.library import baseline_first
+from zoe.store.perturb_spec import ORIGINAL
+from zoe.store.run import Run
+from zoe.store.spec import RunSpec
+from zoe.tasks import main_metric
+from zoe.tasks.position import rule_of_run
+
+_EXAMPLES = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chapter:
+    title: str
+    findings: Sequence[Finding]
+    verdicts: Sequence[str]  # HTML, as the examples are
+    figures: Sequence[tuple[str, go.Figure]]
+    tables: Sequence[Section]
+    examples: Sequence[str] = ()
+    commands: Sequence[Command]
+    runs: Sequence[Run] = ()
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(warning for finding in self.findings for warning in finding.warnings))
+
+    @property
+    def settings(self) -> dict[str, object]:
+        """An audit's, or each run's with what it ran on."""
+        of_runs = {run.id: describe.summary(run)["settings"] | run.note("environment") for run in self.runs}
+        return of_runs or self.findings[0].settings
+
+
+def audit_chapter(corpus: Corpus, finding: Finding, options: Command = ()) -> Chapter:
+    title = AUDITS[finding.kind].label
+    return Chapter(
+        title=title,
+        findings=[finding],
+        verdicts=[verdict_callout(finding, title)],
+        figures=list(figures_of(finding)),
+        tables=tables_of(finding),
+        examples=list(first_cards(corpus, finding, _EXAMPLES)),
+        commands=[audit_command((*corpus.opened_as, *options * (finding.kind in ("lexical", "order"))), finding)],
+    )
+
+
+def run_chapters(runs: Sequence[Run]) -> list[Chapter]:
+    """One for each test set, and for each perturbation test."""
+    together: dict[object, list[Run]] = {}
+    for run in dict.fromkeys(runs):
+        run.require_done()
+        spec = run.about
+        key = (
+            (spec.test_digest, spec.settings.task, metric_label(run)) if isinstance(spec, RunSpec) else spec.submission
+        )
+        together.setdefault(key, []).append(run)
+    return [_scores(own) if isinstance(own[0].about, RunSpec) else _perturbation(own) for own in together.values()]
+
+
+def _perturbation(runs: Sequence[Run]) -> Chapter:
+    finding, examples = joint_finding(runs), []
+    if largest := finding.settings.get("largest"):
+        cells = next(own for own in map(cells_of, runs) if own[largest["tested_on"]].names == largest)
+        cell, original = cells[largest["tested_on"]], cells[ORIGINAL]
+        examples = [label_card(cell, original, index) for index in cell.flipped(original)[:_EXAMPLES]]
+    return Chapter(
+        title=f"{describe.subtitle(runs[0])}: {describe.title(runs[0])}",
+        findings=[finding],
+        verdicts=[verdict_callout(finding, describe.subtitle(runs[0]))],
+        figures=list(figures_of(finding)),
+        tables=tables_of(finding),
+        examples=examples,
+        commands=_commands(runs),
+        runs=runs,
+    )
+
+
+def _scores(runs: Sequence[Run]) -> Chapter:
+    runs = baseline_first(runs)
+    if len(runs) > 1:
+        check_comparable(runs)
+    arms, metric = arms_of(runs), metric_label(runs[0])
+    scores, comparisons = list(map(score_arm, arms)), compare_arms(arms) if len(arms) > 1 else []
+    panels = {arm.name: finding for arm, finding in zip(arms, scores, strict=True)}
+    figures = [("Scores by position. The biased examples are shaded.", scores_by_position(panels, metric))]
+    figures += [
+        (f"Sweep: {axis.lower()}", sweep_lines(rows, axis, metric, logarithmic=setting == "train_size"))
+        for setting, axis in AXES.items()
+        if (rows := sweep_rows(arms, scores, setting))
+    ]
+    if gains := gain_shares(arms):
+        figures.append(("Where FT's gain comes from", gain_bars(gains, rule_of_run(runs[0].spec).axis_title)))
+    tables = [
+        (f"{metric}. {reading_of_gaps(arms)}", score_table(arms, scores)),
+        ("", difference_table(comparisons)),
+        ("", right_unit_table(arms, scores)),
+    ]
+    return Chapter(
+        title=f"Models: {describe.title(runs[0])}",
+        findings=comparisons or scores,
+        verdicts=list(map(comparison_callout, comparisons)) or [verdict_callout(scores[0], arms[0].name)],
+        figures=figures,
+        tables=[table for table in tables if table[1]],
+        examples=_gain_and_loss(arms),
+        commands=[*_commands(runs), *[("compare", *(run.id for run in runs))] * bool(comparisons)],
+        runs=runs,
+    )
+
+
+def _gain_and_loss(arms: Sequence[Arm]) -> list[str]:
+    """The last method's largest gain over the first, and its largest loss."""
+    cases, metric = {arm.run: arm.cases[0] for arm in arms}, main_metric(arms[0].run.spec.settings)[1].short
+    ranked = select_cases(cases, arms[-1].run, arms[0].run, positions=(), search="", order="gain")
+    return [
+        example_card(
+            answers[arms[0].run].example,
+            f"{arms[-1].name}'s {which} change against {arms[0].name}" * (len(arms) > 1),
+            [
+                Answer(arm.name, colour, case.prediction, f"{metric} {case.score:.2f}", case.unit)
+                for arm in arms
+                for case, colour in [(answers[arm.run], method_entry(arm.run.spec.method).colour)]
+            ],
+        )
+        for which, answers in (("best", ranked[0]), ("worst", ranked[-1]))
+    ]
+
+
+def _commands(runs: Sequence[Run]) -> list[Command]:
+    return list(dict.fromkeys(run.about.command for run in runs if run.about.command))

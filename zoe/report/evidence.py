@@ -1,0 +1,100 @@
+"""The records behind a finding's row, as cards."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from html import escape
+
+from zoe.audits.cues import PARTS, places_of_token
+from zoe.audits.exchanges import Exchange, exchanges_of
+from zoe.audits.goals import make_goals
+from zoe.charts.style import BIASED, NEUTRAL, TRUE
+from zoe.corpora.corpus import Corpus, by_id
+from zoe.corpora.labelled_view import labelled_texts
+from zoe.finding import Finding, Row
+from zoe.records import Turn
+from zoe.report.documents import example_card
+from zoe.report.marked import differences, text_card, turn_line
+from zoe.report.parts import card, tag
+from zoe.runs.grid import Cell
+from zoe.text.terms import Term
+
+_EXCHANGES_ON_A_CARD = 3
+
+
+def first_cards(corpus: Corpus, finding: Finding, count: int) -> Iterable[str]:
+    """Some of the records that an audit rests on."""
+    tables = finding.tables
+    affected = [one for row in tables.get("affected", ()) for one in row["examples"][:count]][:count]
+    if not affected:
+        return ()
+    if finding.kind == "lexical":
+        return exchange_cards(corpus, finding, {"exchanges": "all", "primed": True}, affected)
+    if finding.kind == "artifacts":
+        return cue_cards(corpus, tables["tokens"][0], tables["tokens"][0]["examples"][:count])
+    if finding.kind == "priming":
+        row = max(tables["mentions"], key=lambda row: len(row["examples"]))
+        return mention_cards(corpus, row, row["examples"][:count])
+    return goal_cards(corpus, finding, affected) if finding.kind == "order" else position_cards(corpus, affected)
+
+
+def position_cards(corpus: Corpus, ids: Sequence[str]) -> Iterator[str]:
+    for example in corpus.look_up(ids):
+        place = f"{corpus.profile.unit} {example.evidence_unit + 1} of {len(example.units)}"
+        yield example_card(example, f"{example.id} · {place}" + " · inferred" * example.evidence_inferred)
+
+
+def exchange_cards(corpus: Corpus, finding: Finding, row: Row, ids: Sequence[str]) -> Iterator[str]:
+    term = Term.of(finding.settings["word"])
+    for dialogue in by_id(corpus.dialogues(), ids):
+        shown = [one for one in exchanges_of(dialogue) if _belongs(one, row, term)][:_EXCHANGES_ON_A_CARD]
+        numbers = ", ".join(str(exchange.number + 1) for exchange in shown)
+        caption = " · ".join(filter(None, (dialogue.id, dialogue.annotator, numbers and f"exchange {numbers}")))
+        turns = (turn for exchange in shown for turn in exchange.prompt + exchange.reply)
+        yield card(caption, [turn_line(turn, term.places(turn.text)) for turn in turns])
+
+
+def goal_cards(corpus: Corpus, finding: Finding, ids: Sequence[str]) -> Iterator[str]:
+    dialogues = by_id(corpus.dialogues(), ids)
+    labels = {mark.label for dialogue in dialogues for turn in dialogue.turns for mark in turn.spans}
+    by_spans = {found["goal"] for found in finding.tables["goals"] if found["found_by"] == "spans"}
+    goals = make_goals(finding.settings["goals"], labels if by_spans else ())
+    for dialogue in dialogues:
+        mentions = [(found, goal.name) for goal in goals if (found := goal.first_mention(dialogue))]
+        lines = [
+            turn_line(dialogue.turns[turn], [(found.span, name) for found, name in mentions if found.turn == turn])
+            for turn in sorted({found.turn for found, _ in mentions})
+        ]
+        yield card(" · ".join(filter(None, (dialogue.id, dialogue.guideline, "each goal's first mention"))), lines)
+
+
+def cue_cards(corpus: Corpus, row: Row, ids: Sequence[str]) -> Iterator[str]:
+    for text in by_id(labelled_texts(corpus), ids):
+        parts = zip(PARTS, (text.text, text.text_pair or ""), strict=True)
+        places = [places_of_token(row["token"], own) if row.get("part") == part else () for part, own in parts]
+        yield text_card(text, places)
+
+
+def mention_cards(corpus: Corpus, row: Row, ids: Sequence[str]) -> Iterator[str]:
+    return (text_card(one, [Term.of(row["word"]).places(one.text)]) for one in by_id(labelled_texts(corpus), ids))
+
+
+def label_card(cell: Cell, original: Cell, index: int) -> str:
+    old, new = original.texts[index], cell.texts[index]
+    parts = [(old.text, new.text), *([(old.text_pair, new.text_pair or "")] if old.text_pair else [])]
+    labels = {"True": (new.label, NEUTRAL)}
+    if original is not cell:
+        labels["Before"] = original.predicted[index], TRUE if original.predicted[index] == new.label else BIASED
+    labels["Model" if original is cell else "After"] = (
+        cell.predicted[index],
+        TRUE if cell.predicted[index] == new.label else BIASED,
+    )
+    verdicts = " &nbsp; ".join(f"{tag(name, colour)}{escape(str(label))}" for name, (label, colour) in labels.items())
+    return card(new.id, [*(differences(*pair) for pair in parts), verdicts])
+
+
+def _belongs(exchange: Exchange, row: Row, term: Term) -> bool:
+    def has_term(turns: Iterable[Turn]) -> bool:
+        return any(term.places(turn.text) for turn in turns)
+
+    if row.get("exchanges") == "all":
+        return has_term(exchange.reply) and has_term(exchange.prompt) == row["primed"]
+    return bool(exchange.number + 1 == row.get("exchange", 1))

@@ -1,0 +1,52 @@
+"""Any finding's charts, each with its title."""
+
+from collections.abc import Iterator
+
+import plotly.graph_objects as go
+
+from zoe.audits.order_setup import UNNAMED
+from zoe.charts import heatmaps, lexical, perturbation, runs, words
+from zoe.charts.parts import named_rows
+from zoe.charts.position import position_histogram
+from zoe.finding import Finding
+
+_MOST_PANELS = 3
+_CUES_OF_A_LABEL = 10
+
+
+def figures_of(finding: Finding) -> Iterator[tuple[str, go.Figure]]:
+    tables = finding.tables
+    match finding.kind if finding.figures else None:
+        case "position":
+            apart = {"first_turns": "First turns", "later_turns": "Later turns"}
+            for table in [name for name in apart if tables.get(name)] or ["histogram"]:
+                yield apart.get(table, "All examples"), position_histogram(finding, table)
+        case "lexical":
+            yield "From the guideline to the first reply", lexical.stages(finding)
+            yield "Primed against unprimed replies", lexical.contrast(finding)
+        case "order":
+            for name in dict.fromkeys(row["guideline"] for row in tables.get("precedence", ())):
+                yield "All dialogues" if name == UNNAMED else name, heatmaps.precedence(finding, name)
+        case "artifacts":
+            yield from _artifacts(finding)
+        case "priming":
+            yield "The share of responses with each word", heatmaps.mentions(finding)
+        case "guideline" if tables["overused_words"]:
+            yield "Overused words", words.overused_words(finding)
+        case "perturbation":
+            yield "Weighted F1, by what each model was trained and tested on", perturbation.score_grid(finding)
+        case "move":
+            yield "Scores with the evidence at each position", perturbation.scores_by_position(finding)
+        case "run":
+            yield "Scores by position", runs.scores_by_position({"": finding}, "Score")
+        case "comparison":
+            yield "The difference by position", runs.differences_by_position(finding)
+
+
+def _artifacts(finding: Finding) -> Iterator[tuple[str, go.Figure]]:
+    if len(finding.tables["accuracy"]) > 1:
+        yield "Accuracy from shortcuts", words.accuracies(finding)
+    cues = {name: row for name, row in named_rows(finding, "tokens").items() if row["significant"]}
+    for label in list(dict.fromkeys(row["label"] for row in cues.values()))[:_MOST_PANELS]:
+        own = [(name, row) for name, row in cues.items() if row["label"] == label][:_CUES_OF_A_LABEL]
+        yield f"Words tied to {label}", words.label_cues(dict(own), max(row["z"] for row in cues.values()))

@@ -1,0 +1,53 @@
+"""The report: one HTML file that needs nothing else, and may fetch nothing."""
+
+import json
+import platform
+from base64 import b64encode
+from collections.abc import Sequence
+from datetime import date
+from importlib.metadata import version
+
+import plotly.graph_objects as go
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from plotly.offline import get_plotlyjs
+
+from zoe.charts.style import CONFIG
+from zoe.commands import command_line
+from zoe.finding import Row
+from zoe.report import parts
+from zoe.report.chapters import Chapter
+from zoe.report.decision import decision_on
+from zoe.store.tables import table_bytes
+from zoe.version import VERSION
+from zoe.wording import corpus_label, without_tokens
+
+_PLOTLY = "<!--plotly-->"
+
+
+def report_bytes(chapters: Sequence[Chapter]) -> bytes:
+    pages = Environment(loader=PackageLoader("zoe.report", ""), autoescape=True, undefined=StrictUndefined)
+    pages.filters.update(table=parts.table, csv=_csv, figure=_figure, command=command_line, settings=_settings)
+    findings = [finding for chapter in chapters for finding in chapter.findings]
+    html = pages.get_template("report.html").render(
+        title=", ".join(dict.fromkeys(corpus_label(finding.source) for finding in findings)),
+        today=date.today().isoformat(),
+        decision=decision_on(findings),
+        chapters=[chapter for chapter in chapters if chapter.findings[0].status != "not_applicable"],
+        config=CONFIG,
+        versions={"ZOE": VERSION, "Python": platform.python_version()}
+        | {name: version(name) for name in ("numpy", "scipy", "scikit-learn", "spacy")},
+    )
+    return without_tokens(html).replace(_PLOTLY, f"<script>{get_plotlyjs()}</script>", 1).encode(errors="replace")
+
+
+def _csv(rows: Sequence[Row]) -> str:
+    content = without_tokens(table_bytes(rows, ".csv", for_spreadsheet=True).decode()).encode()
+    return f"data:text/csv;base64,{b64encode(content).decode()}"
+
+
+def _figure(figure: go.Figure) -> str:
+    return str(figure.update_layout(template="plotly_white").to_json())
+
+
+def _settings(settings: dict[str, object]) -> str:
+    return "\n".join(f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in settings.items())

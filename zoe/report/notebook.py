@@ -1,0 +1,30 @@
+"""A finding in a notebook."""
+
+import sys
+from importlib.resources import files
+
+from zoe.charts.style import CONFIG, as_text
+from zoe.finding import Finding
+from zoe.report.figures import figures_of
+from zoe.report.parts import card
+from zoe.report.verdicts import comparison_callout, verdict_callout
+from zoe.wording import corpus_label, plain
+
+
+def show_finding(finding: Finding) -> None:
+    """Outside a notebook, it prints the words alone."""
+    subject, shell = corpus_label(finding.source), sys.modules.get("IPython")
+    if not hasattr(shell and shell.get_ipython(), "kernel"):
+        outcome = (finding.verdict or finding.status).replace("_", " ")
+        print(plain("\n".join([f"{subject}: {outcome}", finding.summary, *finding.warnings])))
+        return
+    from IPython.display import HTML, display
+
+    style = files("zoe.report").joinpath("parts.css").read_text(encoding="utf-8")
+    verdict = comparison_callout(finding) if finding.kind == "comparison" else verdict_callout(finding, subject)
+    notes = card(" ".join(finding.warnings), ()) * bool(finding.warnings)
+    # To a notebook's maths renderer, "$5 or $9" would be a formula.
+    display(HTML(f'<style>{style}</style><div class="tex2jax_ignore mathjax_ignore">{verdict}{notes}</div>'))
+    for title, figure in figures_of(finding):
+        heading = {"text": as_text(title), "y": 0.97, "x": 0.01}
+        figure.update_layout(title=heading, margin_t=80, template="plotly_white").show(config=CONFIG)

@@ -1,0 +1,40 @@
+"""On a shared address, the app reads only from the folders that its operator names. Commands read anywhere."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from zoe.errors import InputError
+from zoe.store.paths import bundled, corpus_folders, home
+
+_named: list[Path] | None = None
+_uploads: list[Path] = []
+
+
+def confine_to(folders: Iterable[str | Path]) -> None:
+    global _named
+    _named = [Path(folder).expanduser().resolve() for folder in folders]
+
+
+def allow_upload(folder: Path) -> None:
+    _uploads.append(folder.resolve())
+
+
+def is_allowed(path: str | Path) -> bool:
+    """Links are followed first, so none leads out."""
+    if _named is None:
+        return True
+    own = [bundled("data"), *corpus_folders(), home() / "runs"]
+    return "\0" not in str(path) and any(map(Path(os.path.realpath(path)).is_relative_to, (*_named, *_uploads, *own)))
+
+
+def require_allowed(path: str | Path) -> None:
+    if not is_allowed(path):
+        listed = f"in {', '.join(map(str, _named))}" if _named else "in no folder"
+        raise InputError(f"This server reads paths {listed}, so not '{path}'. Upload the file, or ask its operator.")
+
+
+def require_allowed_if_local(name: str) -> None:
+    """For what may be a Hugging Face name too."""
+    if os.path.isabs(name) or name.startswith(".") or os.path.exists(name):
+        require_allowed(name)

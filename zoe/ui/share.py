@@ -1,0 +1,41 @@
+"""The menu beside a page's title: the command that repeats the page, its report, and how charts are saved."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from zoe.commands import command_line
+from zoe.corpora.corpus import Corpus
+from zoe.finding import Finding
+from zoe.store.run import Run
+from zoe.ui.chart import IMAGE_FORMAT
+
+_MENU = "share-menu"
+
+
+def share_menu() -> None:
+    with st.popover("Command and report", key="share"):
+        st.session_state[_MENU] = st.container(width=520)
+        about = "Each chart saves with the camera above it."
+        st.radio(
+            "Charts save as", ["PNG", "SVG"], horizontal=True, help=about, key=IMAGE_FORMAT, persist_state="session"
+        )
+
+
+def share(
+    *commands: Sequence[str], corpus: Corpus | None = None, findings: Sequence[Finding] = (), runs: Sequence[Run] = ()
+) -> None:
+    """The report is on the corpus's findings and on the runs."""
+
+    def report() -> bytes:
+        from zoe.report.chapters import audit_chapter, run_chapters
+        from zoe.report.file import report_bytes
+
+        return report_bytes([audit_chapter(corpus, finding) for finding in findings if corpus] + run_chapters(runs))
+
+    with st.session_state[_MENU]:
+        for command in filter(None, commands):
+            st.code(command_line(command), language=None, wrap_lines=True)
+        if findings or runs:
+            about = "One HTML file that opens offline, with a first page for whoever decides."
+            st.download_button("Download the report", report, "report.html", help=about, on_click="ignore")
