@@ -5,6 +5,7 @@ import zoe
 from zoe.models.files import read_tokenizer
 from zoe.models.generation import generate_with_transformers, generator
 from zoe.models.loading import load_model, load_tokenizer, save_model
+from zoe.models.probe import cpu_precision
 from zoe.models.prompts import Encoder
 from zoe.store.spec import Settings
 
@@ -48,3 +49,16 @@ def test_a_models_own_generation_settings_are_ignored(tiny_model):
     greedy = generate_with_transformers(model, prompts, max_new_tokens=10)
     model.generation_config.update(num_beams=3, no_repeat_ngram_size=1)
     assert generate_with_transformers(model, prompts, max_new_tokens=10) == greedy
+
+
+@pytest.mark.parametrize(
+    ("maker", "features", "precision"),
+    [
+        ("Intel", ["avx512_bf16"], "fp32"),
+        ("Intel", ["avx512_bf16", "amx_bf16"], "bf16"),
+        ("AMD", ["avx512_bf16"], "bf16"),
+        ("AMD", [], "fp32"),
+    ],
+)
+def test_a_processor_gets_bf16_only_where_it_is_faster(maker, features, precision):
+    assert cpu_precision({"cpu_name": maker, **dict.fromkeys(features, True)}) == precision

@@ -7,7 +7,6 @@ import zoe
 from benchmarks.speed.measure import apart, ratio, timed
 from zoe.experiments.plan import Plan, plan_training
 from zoe.finding import Row
-from zoe.models.device import available_devices
 from zoe.models.prompts import Encoder
 from zoe.store import files
 from zoe.store.run import Run
@@ -38,21 +37,23 @@ def training(scratch: Path, rounds: int) -> list[Row]:
         ratio("ZOE: the Trainer's time over ours", usual["zoe"].result, ours["zoe"].result, "≥ 3"),
         ratio("Our ZOE's time over our FT's", ours["zoe"].result, ours["ft"].result, "≤ 1.2"),
     ]
-    if available_devices()[-1].precision == "bf16":
+    limits = apart("ours:matrix_limits").result
+    if "bf16" in limits:
         rows += [
             ratio(
                 f"{name.upper()} in bf16", usual[name].result, apart("ours:training", file, name, "bf16").result, target
             )
             for name, target in (("ft", "≥ 3.5"), ("zoe", "≥ 5"))
         ]
+        rows.append(ratio("The limit in bf16 over that in fp32", [limits["bf16"]], [limits["fp32"]], "", "GFLOP/s"))
     peaks = [[side[method].peak_gb for method in usual] for side in (ours, usual)]
-    profile, limit = apart("ours:step_profile", file).result, apart("ours:matrix_limit").result
+    profile = apart("ours:step_profile", file).result
     reached = [profile["gflop"] / ours["ft"].result[0]]
     return [
         *rows,
         ratio("Peak memory in FT and ZOE: ours over the Trainer's", peaks[0], peaks[1], "≤ 0.7", "GB"),
         ratio("The form's memory estimate over our peak", [plan.memory.gb] * 2, peaks[0], "", "GB"),
-        ratio("Our FT over the matrix-multiply limit", reached, [limit], "", "GFLOP/s") | {"profile": profile},
+        ratio("Our FT over the matrix-multiply limit", reached, [limits["fp32"]], "", "GFLOP/s") | {"profile": profile},
     ]
 
 

@@ -76,11 +76,18 @@ def generation(data_file: str) -> list[tuple[float, list[str]]]:
     return results
 
 
-def matrix_limit() -> float:
-    """GFLOP a second on a large product in fp32, by the faster of MKL and oneDNN."""
+def matrix_limits() -> dict[str, float]:
+    """GFLOP a second on a large product: in fp32 by the faster of MKL and oneDNN, and in bf16 if the CPU has it."""
     matrix = torch.randn(2048, 2048)
-    ways: list[tuple[Any, torch.Tensor]] = [(torch.mm, matrix), (torch.nn.functional.linear, matrix.to_mkldnn())]
-    return 2 * 2048**3 / min(timed(multiply, own, own)[0] for multiply, own in ways * 10) / 1e9
+    ways: dict[str, list[tuple[Any, torch.Tensor]]] = {
+        "fp32": [(torch.mm, matrix), (torch.nn.functional.linear, matrix.to_mkldnn())]
+    }
+    if any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16"))):
+        ways["bf16"] = [(torch.mm, matrix.bfloat16())]
+    return {
+        precision: 2 * 2048**3 / min(timed(multiply, own, own)[0] for multiply, own in pairs * 10) / 1e9
+        for precision, pairs in ways.items()
+    }
 
 
 def _course(data: dict[str, Any], name: str) -> GenerativeCourse:

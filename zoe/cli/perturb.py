@@ -105,7 +105,7 @@ def test(
     batch_size: Annotated[int, typer.Option(help="Examples in an optimiser step.")] = _DEFAULTS.batch_size,
     max_input_tokens: Annotated[int, typer.Option(help="Longer texts are cut.")] = _DEFAULTS.max_input_tokens,
     device: DeviceOption = _DEFAULTS.device,
-    precision: Annotated[str, typer.Option(help="An encoder's: auto (bf16 where the device has it) or fp32.")] = "auto",
+    precision: Annotated[str, typer.Option(help="An encoder's: auto (bf16 where it is faster) or fp32.")] = "auto",
     name: NameOption = None,
     detach: DetachOption = False,
     fail_if: FailIfOption = None,

@@ -75,7 +75,7 @@ def train(
     max_input_tokens: Annotated[int, typer.Option(help="Longer documents are cut.")] = _DEFAULTS.max_input_tokens,
     max_new_tokens: Annotated[int, typer.Option(help="The longest answer.")] = _DEFAULTS.max_new_tokens,
     device: Annotated[str, typer.Option(help="auto, cuda, one GPU such as cuda:1, mps or cpu.")] = _DEFAULTS.device,
-    precision: Annotated[str, typer.Option(help="auto (bf16 where the device has it), fp32 or bf16.")] = "auto",
+    precision: Annotated[str, typer.Option(help="auto (bf16 where it is faster), fp32 or bf16.")] = "auto",
     processes: Annotated[int, typer.Option(help="How many GPUs share each run, with DDP.")] = _DEFAULTS.processes,
     checkpoint_seconds: Annotated[float, typer.Option(help="Time between checkpoints.")] = _DEFAULTS.checkpoint_seconds,
     name: Annotated[str | None, typer.Option(help="A name for the runs.")] = None,

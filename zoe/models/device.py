@@ -20,7 +20,7 @@ SUGGESTED_MODELS = [
     *(f"google/flan-t5-{size}" for size in ("small", "base", "large")),
     "HuggingFaceTB/SmolLM2-135M-Instruct",
 ]
-_PROBE = 2  # raise it when the probe's answer changes
+_PROBE = 3  # raise it when the probe's answer changes
 
 
 @dataclass(frozen=True)

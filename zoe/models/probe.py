@@ -3,8 +3,10 @@
 import json
 import platform
 import time
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import psutil
 import torch
@@ -22,8 +24,7 @@ def probe_devices() -> list[Device]:
         found.append(("cuda", card.name, card.total_memory, "bf16" if card.major >= 8 else "fp32", index))
     if torch.backends.mps.is_available():
         found.append(("mps", "Apple GPU", memory, "fp32", 0))
-    has_bf16 = any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
-    found.append(("cpu", _processor_name(), memory, "bf16" if has_bf16 else "fp32", 0))
+    found.append(("cpu", _processor_name(), memory, cpu_precision(torch.cpu.get_capabilities()), 0))
     # A CPU generates in fp32 even where it trains in bf16.
     precisions = {kind: precision for kind, _, _, precision, _ in found} | {"cpu": "fp32"}
     speeds = {kind: _gflops(kind, precision) for kind, precision in precisions.items()}
@@ -31,6 +32,12 @@ def probe_devices() -> list[Device]:
         Device(kind, name, round(size / _GB, 1), precision, torch.get_num_threads(), speeds[kind], index)
         for kind, name, size, precision, index in found
     ]
+
+
+def cpu_precision(features: Mapping[str, Any]) -> str:
+    """Without AMX, an Intel processor multiplies bf16 at half the speed of fp32. It's a rule, so that runs repeat."""
+    is_faster = features.get("amx_bf16") or (features.get("avx512_bf16") and "AMD" in features["cpu_name"])
+    return "bf16" if is_faster else "fp32"
 
 
 def _processor_name() -> str:

@@ -154,7 +154,7 @@ def _ask_sweeps(scope: str, *, has_zoe: bool) -> dict[str, Any]:
 def _ask_machine(devices: list[Device]) -> dict[str, Any]:
     kept: dict[str, Any] = {"persist_state": "session"}
     names = {"auto": "auto"} | {one.choice: f"{one.choice}: {one.name}, {one.memory_gb:.0f} GB" for one in devices}
-    about = "**auto** is bf16 where the device has it."
+    about = "**auto** is bf16 where it is faster."
     values = {
         "device": st.selectbox("Device", list(names), format_func=names.__getitem__, key="device", **kept),
         "precision": st.selectbox("Precision", ["auto", "fp32", "bf16"], help=about, key="precision", **kept),
