@@ -18,7 +18,7 @@ from zoe.ui.chart import chart
 from zoe.ui.inside_zoe import browse_responses
 from zoe.ui.next_steps import go_to
 from zoe.ui.outside_form import score_form
-from zoe.ui.run_picker import chosen_runs
+from zoe.ui.run_picker import chosen_runs, judged_arm
 from zoe.ui.share import share
 from zoe.ui.text import notes, small, table
 
@@ -45,9 +45,7 @@ baseline = by_name[
     )
 ]
 others = [arm for arm in arms if arm is not baseline]
-judged = by_name[
-    st.sidebar.selectbox("Run to judge", [arm.name for arm in reversed(others)], key="judged", bind="query-params")
-]
+judged = judged_arm(others)
 with ui.explained(), st.spinner("Scoring"):
     comparisons, findings = results.comparisons([baseline, *others]), list(map(results.finding, arms))
 comparison, rule = comparisons[others.index(judged)], rule_of_run(judged.run.spec)

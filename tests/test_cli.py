@@ -31,7 +31,7 @@ def test_add_keeps_a_mapping_and_skipped_records_can_be_listed(call, tmp_path, h
     assert call("data", "show", "mine", "--skipped").out == "all-2  no label  mine.csv, line 3\n"
     assert call("data", "list", "--json")[-1]["name"] == "mine"
     assert call("audit", "position", "mine", "--json")["status"] == "not_applicable"
-    assert "labelled texts" in call("train", "mine", code=2).err
+    assert "holds single texts" in call("train", "mine", code=2).err
     call("data", "remove", "mine")
     call("data", "show", "mine", code=2)
 

@@ -1,9 +1,11 @@
 """The runs on the Compare page. Their ids live in the URL."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from zoe.runs import describe
-from zoe.runs.arms import labels
+from zoe.runs.arms import Arm, labels
 from zoe.store.library import by_submission, example_runs, statuses
 from zoe.store.run import Run
 from zoe.ui.text import callout
@@ -43,8 +45,19 @@ def _write_link() -> None:
 
 def add_to_link(run: Run) -> None:
     st.query_params["run"] = [*st.session_state["compared"], run.id]
-    st.query_params.pop("judged", None)
+    st.session_state["just-added"] = run.id
+
+
+def judged_arm(arms: Sequence[Arm]) -> Arm:
+    """The last at first, and one that was just added."""
+    added = st.session_state.pop("just-added", None)
+    for arm in arms:
+        if arm.run.id == added:
+            st.session_state["judged"] = arm.name
+    by_name = {arm.name: arm for arm in reversed(arms)}
+    return by_name[st.sidebar.selectbox("Run to judge", list(by_name), key="judged", bind="query-params")]
 
 
 def _label(run: Run, name: str) -> str:
-    return f"{name} · {describe.title(run)}" + f" · {run.spec.submission}" * (not run.spec.example)
+    title = describe.title(run).removeprefix(f"{name} · ")
+    return f"{name} · {title}" + f" · {run.spec.submission}" * (not run.spec.example)
