@@ -6,6 +6,7 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 import zoe
 from tests.builders import finished_run, write, write_table
 from zoe.corpora.predictions import read_predictions
+from zoe.corpora.prompt_file import read_prompt
 from zoe.runs.export import prompts_of
 from zoe.runs.scores import score_run
 from zoe.store.library import find_run
@@ -63,3 +64,10 @@ def test_an_exported_model_gives_the_same_predictions_in_plain_transformers(tiny
     card = (folder / "README.md").read_text()
     assert score_run(run).figures["non_biased"].score() in card and tiny_model not in card
     assert "not an empty folder" in call("runs", "export", run.id, folder, code=2).err
+
+
+def test_spaces_that_editors_leave_change_neither_a_prediction_nor_a_prompt(tmp_path):
+    answers = write_table(tmp_path / "answers.csv", ("id", "prediction"), ("a", "It\xa0has \n40\tsteps "))
+    assert read_predictions(answers).rows == [("a", "It has 40 steps")]
+    (prompt := tmp_path / "prompt.txt").write_bytes("\ufeffRead:\xa0{document} \r\n  {question}\r\n".encode())
+    assert read_prompt(str(prompt)) == "Read: {document}\n  {question}"

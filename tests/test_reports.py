@@ -55,7 +55,11 @@ def test_a_perturbation_test_is_gated_reported_and_repeated(call, tagger, inline
     [
         ("demo-qa", "position", {"position": "lead"}),
         ("demo-dialogues", "lexical", {"word": "film"}),
-        ("demo-dialogues", "order", {"goals": {"a b": "film|movie", "time": None}, "orders": {"demo-film-first": ["time", "a b"]}}),
+        (
+            "demo-dialogues",
+            "order",
+            {"goals": {"a b": "film|movie", "time": None}, "orders": {"demo-film-first": ["time", "a b"]}},
+        ),
         ("demo-priming", "priming", {"words": ["see"]}),
     ],
 )

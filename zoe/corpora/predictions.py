@@ -38,7 +38,7 @@ def read_predictions(source: str | os.PathLike[str]) -> Predictions:
     if not rows:
         columns = f" Its columns are: {', '.join(one[:40] for one in tables[0].columns[:30])}." if tables else ""
         raise InputError(f"{path.name} needs rows with the columns id and prediction.{columns}")
-    return Predictions(path.name, [(example_id, " ".join(text.splitlines())) for example_id, text in rows])
+    return Predictions(path.name, [(example_id, " ".join(text.split())) for example_id, text in rows])
 
 
 def _column(table: Table, name: str) -> str | None:

@@ -16,7 +16,7 @@ def read_prompt(source: str) -> str:
     if path.stat().st_size > _MOST_BYTES:
         raise InputError(f"{path.name} is over the limit of {_MOST_BYTES:,} bytes for a prompt.")
     with Member(path.name, path, path.stat().st_size, lambda: path.open("rb")).open_text() as file:
-        text = "\n".join(file.read().replace("\ufeff", "").rstrip("\x1a").splitlines()).strip()
-    if not text:
+        lines = file.read().replace("\ufeff", "").replace("\xa0", " ").rstrip("\x1a").splitlines()
+    if not (text := "\n".join(line.rstrip() for line in lines).strip()):
         raise InputError(f"{path.name} has no text.")
     return text
