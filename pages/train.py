@@ -15,6 +15,7 @@ if cloned := st.query_params.get("clone"):
     del st.query_params["clone"]
     with ui.explained(stop=False):
         fill_form(corpus, find_runs([cloned]))
+        st.toast("The form has those runs' settings.")
 
 form, preview = st.columns([2, 3], gap="large")
 plan = None

@@ -86,7 +86,9 @@ def test_the_first_page_advises_from_the_findings(tiny_model):
     assert decision_on([finding]).amounts[0].startswith(f"{round(share.value * share.n):,} of {share.n:,} are")
     ft, good, idle = (scripted_run(tiny_model, *run) for run in [("ft", shortcut), ("zoe", right), ("rp", shortcut)])
     assert "Prefer ZOE to FT" in decision_on(zoe.compare(ft, idle, good)).advice[0]
-    assert "Nothing here beats FT" in decision_on(zoe.compare(ft, idle)).advice[0]
+    tie = decision_on(zoe.compare(ft, idle))
+    assert "Nothing here beats FT" in tie.advice[0] and "RP is not detectably better" in tie.advice[0]
+    assert [line.partition(":")[0] for line in tie.terms] == ["FT", "ROUGE-L", "non-biased"]
 
 
 @pytest.mark.parametrize("corpus", ["demo-dialogues", "demo-nli", "demo-priming"])

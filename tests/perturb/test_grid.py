@@ -46,7 +46,12 @@ def test_a_planted_dependence_is_found(tmp_path):
 
 
 def test_the_thesaurus_shrinks_the_demos_planted_dependence():
-    figures = zoe.perturb_test("demo-dialogues", controls=[]).figures
+    finding = zoe.perturb_test("demo-dialogues", controls=["contractions"])
+    figures = finding.figures
+    left = max(row["value"] for row in finding.tables["drops"] if row["trained_on"] == "thesaurus")
+    assert figures["largest_drop"].value > figures["largest_thesaurus_drop"].value == pytest.approx(left)
+    assert f"with another phrase, is {left:.3f}" in finding.summary
+    assert any("'contractions' changes no test text" in warning for warning in finding.warnings)
     assert min(figures["largest_drop"].low, figures["drop_recovered"].low, figures["thesaurus_gain"].low) > 0
 
 

@@ -16,7 +16,7 @@ HEADLINES = {
 _REMEDIES = {
     "lexical": "Replies repeat the assistant's '{word}'. Vary it in the data or, if it names the topic, dismiss it.",
     "order": "Goals come in a fixed order. If your users may take another, test your model on the rare orders.",
-    "position": "Answers sit in predictable places. Compare FT with ZOE before you rely on a fine-tuned model.",
+    "position": "Answers sit in predictable places, which a model can learn. Move them about, or train with a remedy.",
     "artifacts": "Cues give the label away. Dismiss the fair ones; rewrite the other examples, or score without them.",
     "priming": "People answer with the word that they are prompted with. Vary that word in the guideline.",
 }

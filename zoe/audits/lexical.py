@@ -37,7 +37,7 @@ def audit_lexical(
     given = None if word is None else Term.of(word)
     text = _guideline(corpus, guideline, suggestions)
     if corpus.profile.kind != "dialogue":
-        summary = f"Lexical priming needs dialogues, and this corpus holds {HOLDS[corpus.profile.kind]}."
+        summary = f"Lexical priming needs free dialogues, and this corpus holds {HOLDS[corpus.profile.kind]}."
         return without_result(corpus, "lexical", summary, word=word)
     counts = text.counts if text and text.sentences else presets.guideline_counts(corpus)
     dismissed = sorted({*choices_of(corpus).dismissed, *(Term.of(one).name for one in dismiss)})

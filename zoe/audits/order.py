@@ -30,7 +30,7 @@ def audit_order(
     guideline: GuidelineSource | None = None,
 ) -> Finding:
     if corpus.profile.kind != "dialogue":
-        summary = f"Goal order needs dialogues, and this corpus holds {HOLDS[corpus.profile.kind]}."
+        summary = f"Goal order needs free dialogues, and this corpus holds {HOLDS[corpus.profile.kind]}."
         return without_result(corpus, "order", summary)
     if (setup := set_up(corpus, goals, orders, guideline)) is None:
         summary = (

@@ -157,8 +157,9 @@ def _histogram(placed: Sequence[Placed]) -> list[Row]:
 
 
 def _summary(figures: dict[str, Figure], rule: PositionRule, verdict: str | None, groups: int) -> str:
+    first_turns = " (a first turn counts from the start)" * (rule.name == "relative")
     seen = (
-        f"{figures['biased_share'].percent()} of the answers are {rule.biased_in_words}, "
+        f"{figures['biased_share'].percent()} of the answers are {rule.biased_in_words}{first_turns}, "
         f"against {figures['chance_share'].value:.1%} by chance"
     )
     if verdict is None:
@@ -167,10 +168,10 @@ def _summary(figures: dict[str, Figure], rule: PositionRule, verdict: str | None
     if verdict == "none" or not figures.get("order_effect", Figure(None)).n:
         return summary
     shuffled = f"{figures['shuffled_order_share'].value:.1%}"
+    later = f"{figures['later_turn_biased_share'].value:.1%}"
     if above_zero(figures["order_effect"]):
-        later = f"{figures['later_turn_biased_share'].value:.1%}"
         return f"{summary} The order of the turns matters: shuffling it takes later turns from {later} to {shuffled}."
-    return f"{summary} Shuffled turns would give as much ({shuffled}), so a dialogue's answers cluster in any order."
+    return f"{summary} Later turns give {later}, and {shuffled} when shuffled, so the answers cluster in any order."
 
 
 def _warnings(placed: Sequence[Placed], histogram: Sequence[Row], rule: PositionRule, verdict: str | None) -> list[str]:

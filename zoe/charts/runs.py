@@ -36,7 +36,7 @@ def scores_by_position(runs: Mapping[str, Finding], metric: str) -> go.Figure:
         for trace in intervals(range(len(rows)), rows):
             figure.add_trace(trace, **panel)
         if biased := [place for place, row in enumerate(rows) if row["position"] in rule.biased]:
-            shade = {"fillcolor": BIASED, "opacity": 0.1, "line_width": 0, "layer": "below"}
+            shade = {"fillcolor": BIASED, "opacity": 0.17, "line_width": 0, "layer": "below"}
             figure.add_vrect(x0=biased[0] - 0.5, x1=biased[-1] + 0.5, **shade, **panel)
         names = [rule.labels[row["position"] % len(rule.labels)] if rule.labels else row["label"] for row in rows]
         ticks = [

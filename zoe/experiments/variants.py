@@ -50,7 +50,8 @@ def make_variants(
     replacements = {label: with_function(test, label, change) for label, change in changes.functions.items()}
     if changes.functions and changes.word is None and changes.phrases is None:
         controls = _controls(test, changes, "", settings.seed)
-        return Variants(word=None, part_of_speech=part, variants=_variants(test, replacements, controls, unseen))
+        variants = _variants(test, replacements, controls, unseen)
+        return Variants(word=None, part_of_speech=part, variants=variants, notes=_on_idle(controls, variants))
 
     in_test, in_training = (Rewriter(parts[split], changes.word or PAPERS_WORD, part) for split in ("test", "train"))
     if not in_test.count:
@@ -69,16 +70,18 @@ def make_variants(
         notes.append(f"No model is trained on thesaurus data: {reason}.")
     if part != "any" and not looks_english(lemmas(text.text) for text in test[:200]):
         notes.append(NOT_ENGLISH)
+    controls = _controls(test, changes, word, settings.seed)
+    variants = _variants(test, rewritten | replacements, controls, unseen)
     return Variants(
         word=word,
         part_of_speech=part,
-        variants=_variants(test, rewritten | replacements, _controls(test, changes, word, settings.seed), unseen),
+        variants=variants,
         train_with=train_with,
         thesaurus=[result.record for result in varied],
         replaced_in_training=replaced,
         uses_in_test=in_test.count,
         mentions_in_test=in_test.mentions,
-        notes=notes,
+        notes=notes + _on_idle(controls, variants),
     )
 
 
@@ -112,6 +115,11 @@ def _controls(test: Texts, changes: Changes, word: str, seed: int) -> dict[str, 
         else:
             controls[name] = with_noise(test, name, word=word, seed=seed)
     return controls
+
+
+def _on_idle(controls: Mapping[str, Texts], variants: Sequence[tuple[Variant, Texts]]) -> list[str]:
+    used = {variant.name for variant, _ in variants}
+    return [f"The control '{name}' changes no test text, and is left out." for name in controls if name not in used]
 
 
 def _variants(

@@ -1,5 +1,6 @@
 """The report's first page, for whoever decides: the advice, why, how much, and what the data cannot tell."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,6 +12,14 @@ from zoe.report.verdicts import advice_callout
 from zoe.wording import corpus_label
 
 _MOST_LISTED = 4  # of the comparisons and of the warnings, so that it stays one page
+_TERMS = {
+    "BASE": "the model before any training on this data",
+    "FT": "the model after plain training (fine-tuning) on it",
+    "ZOE": "the model after training on it and on the untrained model's own answers",
+    "ROUGE-L": "how much of its wording an answer shares with the right one, from 0 to 1",
+    "F1": "how well a model's labels match the right ones, from 0 to 1",
+    "non-biased": "examples where following the pattern doesn't lead to the right answer",
+}
 
 
 @dataclass(frozen=True)
@@ -19,6 +28,7 @@ class Decision:
     why: list[str]
     amounts: list[str]
     limits: list[str]
+    terms: list[str]
 
 
 def decision_on(findings: Sequence[Finding]) -> Decision:
@@ -37,11 +47,13 @@ def decision_on(findings: Sequence[Finding]) -> Decision:
     ]
     if unchecked := [AUDITS[one.kind].label.lower() for one in audits if one.status == "not_applicable"]:
         limits.append(f"This kind of data can't be checked for: {', '.join(unchecked)}.")
+    why = [finding.summary for finding in judged + comparisons[:_MOST_LISTED]]
     return Decision(
         [*advice, *([_on_remedies(comparisons)] if comparisons else []), *map(_on_test, tests)],
-        [finding.summary for finding in judged + comparisons[:_MOST_LISTED]],
+        why,
         [*filter(None, map(_amount, audits)), *dict.fromkeys(map(_tested, models))],
         list(filter(None, limits)),
+        [f"{term}: {meaning}." for term, meaning in _TERMS.items() if re.search(rf"\b{term}\b", " ".join(why))],
     )
 
 
@@ -57,8 +69,14 @@ def _on_remedies(comparisons: Sequence[Finding]) -> str:
             names = one.settings["run_label"], one.settings["baseline_label"]
             reason = "It scores higher where the bias doesn't help, at no detectable cost overall."
             return callout(reason, tone="good", title=f"Prefer {names[0]} to {names[1]}")
-    reason = "No other method here is detectably better where the bias doesn't help, without a cost overall."
-    return callout(reason, title=f"Nothing here beats {comparisons[0].settings['baseline_label']}")
+    reasons = list(map(_shortfall, comparisons[:_MOST_LISTED]))
+    return callout("", title=f"Nothing here beats {comparisons[0].settings['baseline_label']}", items=reasons)
+
+
+def _shortfall(comparison: Finding) -> str:
+    there = comparison.verdict if comparison.verdict in ("better", "worse") else "not detectably better"
+    overall = ", and worse overall" * (comparison.settings["overall_verdict"] == "worse")
+    return f"{comparison.settings['run_label']} is {there} on the examples where the bias doesn't help{overall}."
 
 
 def _on_test(finding: Finding) -> str:

@@ -28,8 +28,8 @@ def _position(finding: Finding) -> Iterable[Section]:
             {
                 "Position": bar["label"],
                 "Count": f"{bar['count']:,}",
-                "By chance": f"{bar['chance']:,.0f}",
                 "": "█" * round(40 * bar["count"] / tallest),
+                "By chance": f"{bar['chance']:,.0f}",
             }
             for bar in bars
         ],

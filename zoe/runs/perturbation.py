@@ -31,6 +31,7 @@ def score_perturbation(runs: Sequence[Run]) -> Finding:
         paired = Paired([row[ORIGINAL], cell, other[ORIGINAL], other[cell.tested_on]])
         figures |= {"thesaurus_drop": paired.combined(0, 0, 1, -1), "drop_recovered": paired.combined(1, -1, -1, 1)}
         figures["thesaurus_gain"] = paired.combined(0, -1, 0, 1)
+        figures["largest_thesaurus_drop"] = _largest([other], "replacement")[2]
 
     enough = len({text.group for text in cell.texts}) >= MIN_GROUPS_FOR_VERDICT
     verdict = audit_verdict(largest) if enough else None
@@ -109,15 +110,17 @@ def _summary(
     said = [
         f"The largest drop in weighted F1 is {spec.model_name}'s {change}: {figures['largest_drop'].score()}, "
         f"{conclusion}.",
-        f"On the {changed.n:,} changed texts alone it is {changed.score()}.",
+        f"On the {changed.n:,} changed texts alone, the drop is {changed.score()}.",
     ]
     if verdict in (None, "none"):
         return " ".join(said)
     if controls:
         worst, name = max(controls, key=lambda control: control[0].value or 0)
         is_general = above_zero(worst) and (worst.value or 0) >= _AS_HARMFUL * (changed.value or 0)
-        reading = "so the model is brittle in general" if is_general else "so the model leans on this wording"
-        if not is_general and (worst.value or 0) >= _AS_HARMFUL * (changed.value or 0):
+        reading = "far less than that, so the model leans on this wording"
+        if is_general:
+            reading = "about as much or more, so the model is brittle in general"
+        elif (worst.value or 0) >= _AS_HARMFUL * (changed.value or 0):
             reading = "which leaves open whether the model is brittle in general"
         said.append(f"The worst control ({name}) costs {worst.score()} on the texts that it changes, {reading}.")
     if recovered := figures.get("drop_recovered"):
@@ -126,7 +129,10 @@ def _summary(
         )
         # A drop also shrinks when the score on the original test set falls.
         said.append(
-            f"Thesaurus training {outcome} the drop, which is then {figures['thesaurus_drop'].score()}, "
+            f"Thesaurus training {outcome} the drop with that phrase, which is then "
+            f"{figures['thesaurus_drop'].score()}, "
             f"and changes the score on that test set by {figures['thesaurus_gain'].difference()}."
         )
+        if (left := figures["largest_thesaurus_drop"]).value != figures["thesaurus_drop"].value:
+            said.append(f"The largest drop left, with another phrase, is {left.score()}.")
     return " ".join(said)

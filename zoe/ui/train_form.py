@@ -108,6 +108,7 @@ def _ask_methods(corpus: Corpus, task: str, scope: str) -> list[str]:
         "Methods",
         offered,
         selection_mode="multi",
+        wrap=True,
         default=first_methods(task, profile.unit),
         format_func=lambda method: method_entry(method).label,
         help="  \n".join(f"**{one.label}**: {one.description}." for name, one in METHODS.items() if name in offered),

@@ -52,7 +52,7 @@ def show_plan(plan: Plan) -> None:
         ]
     )
     st.markdown("**A training prompt, as the model will see it**")
-    st.code(plan.sample_prompt, language=None, wrap_lines=True, height=170)
+    st.code(plan.sample_prompt, language=None, wrap_lines=True, height=300)
     small(f"Target: {plan.sample_target}")
     cut = sum(row["cut"] for row in plan.evidence_cut)
     st.markdown(f"**Evidence cut by the input limit: {cut:,} of {sum(map(len, parts.values())):,} examples**")
