@@ -14,8 +14,8 @@ from zoe.wording import corpus_label
 _MOST_LISTED = 4  # of the comparisons and of the warnings, so that it stays one page
 _TERMS = {
     "BASE": "the model before any training on this data",
-    "FT": "the model after plain training (fine-tuning) on it",
-    "ZOE": "the model after training on it and on the untrained model's own answers",
+    "FT": "the model after plain training (fine-tuning) on this data",
+    "ZOE": "the model after training on this data and on the untrained model's own answers",
     "ROUGE-L": "how much of its wording an answer shares with the right one, from 0 to 1",
     "F1": "how well a model's labels match the right ones, from 0 to 1",
     "non-biased": "examples where following the pattern doesn't lead to the right answer",
