@@ -28,19 +28,22 @@ from zoe.store.run import Run
 METHODS = ("zoe+shuffle", "ft", "base")
 # A checkpoint at every step, so that many kills fall into a write.
 SETTINGS: dict[str, Any] = {"train_size": 48, "dev_size": 24, "epochs": 2, "checkpoint_seconds": 0, "threshold": 0}
-_LATEST_KILL = 1.5  # seconds into a run's work
+_LATEST_KILL = 0.6  # seconds after a run reaches a new point
 
 
 def survive(model: str, kills: int, seed: int) -> Row:
     """It works in `ZOE_HOME`, which must have no runs."""
     random, stages = Random(seed), Counter[str]()
     runs: list[Run] = []
-    rounds = count()
+    rounds, reached = count(), set[tuple[str, object, object]]()
     while stages.total() < kills:
-        if all(run.state == "done" for run in runs):
+        if _is_over(runs):
             wanted = {**SETTINGS, "model": model, "seed": next(rounds), "max_new_tokens": 16, "device": "cpu"}
             runs += zoe.train("demo-qa", methods=METHODS, detach=True, **wanted)
-        if stage := _kill_once(runs, at_start=random.random() < 0.1, delay=random.uniform(0, _LATEST_KILL)):
+        at_start, delay = random.random() < 0.1, random.uniform(0, _LATEST_KILL)
+        if not at_start:
+            _wait_for_new_point(runs, reached)
+        if stage := _kill_once(runs, at_start=at_start, delay=delay):
             stages[stage] += 1
         if stuck := [run.id for run in runs if run.state not in ("queued", "interrupted", "done")]:
             raise zoe.RunError(f"After a kill, {stuck[0]} is neither queued, interrupted nor done.")
@@ -54,22 +57,29 @@ def survive(model: str, kills: int, seed: int) -> Row:
     return {"seed": seed, "kills": dict(stages), "runs": len(runs), "lost": lost, "equal": equal}
 
 
+def _wait_for_new_point(runs: list[Run], reached: set[tuple[str, object, object]]) -> None:
+    """By the clock alone, most kills would fall into loading, or again and again into the slowest stage."""
+
+    def points() -> set[tuple[str, object, object]]:
+        return {(run.id, note["stage"], note["done"]) for run in runs if (note := run.note("progress"))}
+
+    reached |= points()
+    _wait(lambda: _is_over(runs) or not points() <= reached)
+
+
+def _is_over(runs: list[Run]) -> bool:
+    return all(run.state == "done" for run in runs)
+
+
 def _kill_once(runs: list[Run], *, at_start: bool, delay: float) -> str | None:
     """The stage that it struck, or None if the runs had ended."""
-
-    def is_over() -> bool:
-        return all(run.state == "done" for run in runs)
-
-    if not at_start:  # loading the libraries takes longer than the work, and would draw most kills
-        before = {run: run.note("progress") for run in runs}
-        _wait(lambda: is_over() or any(run.note("progress") != before[run] for run in runs))
     time.sleep(delay)
     started = psutil.Process().children(recursive=True)
     for process in started:
         with suppress(psutil.NoSuchProcess):
             process.kill()
     _wait(lambda: not any(map(_is_alive, started)))
-    if is_over():
+    if _is_over(runs):
         return None
     struck = next((run.progress() for run in runs if run.state == "interrupted"), None)
     return struck.stage if struck and not at_start else "Starting"
