@@ -1,4 +1,4 @@
-"""Which remedy to try first. The reasons are the study's, in `docs/results.md`."""
+"""Which remedy to try first, by the kind of data."""
 
 from zoe.methods import DEFAULT_METHODS
 
