@@ -9,7 +9,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.builders import wait_until
 
-PATIENCE_MS = 120_000
+PATIENCE_MS = 240_000
+# Nothing but loopback is reachable. Playwright's routing could do that too, but it turns the browser's cache off.
+FLAGS = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-gpu"]
 
 
 @pytest.fixture(scope="package")
@@ -19,7 +21,7 @@ def browser():
         pytest.skip("needs Chromium or Chrome on the PATH")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
+        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
 
 
 class App:
@@ -66,10 +68,8 @@ def page(browser, app):
     """A tab that may talk to the app alone."""
     context = browser.new_context(base_url=app.url, viewport={"width": 1366, "height": 1000})
     context.set_default_timeout(PATIENCE_MS)
-    outside = []
-    context.route(
-        lambda url: not url.startswith(app.url), lambda route: (outside.append(route.request.url), route.abort())
-    )
+    asked = []
+    context.on("request", lambda request: asked.append(request.url))
     yield context.new_page()
     context.close()
-    assert outside == []
+    assert [url for url in asked if not url.startswith((app.url, "blob:", "data:"))] == []

@@ -27,6 +27,7 @@ def test_every_page_in_a_session_of_its_own_during_a_run(page, app, tiny_model):
     for tab, name in zip(tabs, names, strict=True):
         tab.goto(f"/{name}" * (name != "overview") or "/", wait_until="commit")
     for tab, name in zip(tabs, names, strict=True):
+        tab.bring_to_front()
         if name == "train":
             enter(tab, "Model", tiny_model)
         tab.get_by_role("button", name="Command and report").click()

@@ -7,6 +7,7 @@ import numpy as np
 
 from zoe.audits.cues import Cues, read_cues
 from zoe.audits.shortcuts import overlap_features
+from zoe.imports import LATE_IMPORT
 from zoe.records import LabelledText
 from zoe.stats.association import associate
 from zoe.stats.exact import LEVEL
@@ -32,7 +33,8 @@ def artifact_finder(pool: Sequence[LabelledText]) -> tuple[Finder, str]:
     if sum(map(bool, by_word(pool))) >= _LEAST_SHARE * len(pool):
         count = len(set().union(*pointing.values()))
         return by_word, f"its second text has a word that points to its label ({count:,} words do)"
-    from sklearn.tree import DecisionTreeClassifier
+    with LATE_IMPORT:
+        from sklearn.tree import DecisionTreeClassifier
 
     stump = DecisionTreeClassifier(max_depth=1, class_weight="balanced", random_state=0)
     stump.fit(_overlaps(pool), [pair.label for pair in pool])

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from zoe.imports import LATE_IMPORT
 from zoe.stats.seeds import derive_seed
 from zoe.text.forms import FUNCTION_WORDS
 
@@ -30,8 +31,9 @@ def overlap_features(first: Sequence[str], second: Sequence[str]) -> list[float]
 
 def guess_labels(features: Any, labels: Labels, held_out: NDArray[np.bool_]) -> Labels:
     """Logistic regression, trained on the other examples. Without features, the majority label."""
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.linear_model import LogisticRegression
+    with LATE_IMPORT:
+        from sklearn.exceptions import ConvergenceWarning
+        from sklearn.linear_model import LogisticRegression
 
     training = np.flatnonzero(~held_out)
     training = training[np.random.default_rng(0).permutation(len(training))[:_MOST_TRAINED_ON]]

@@ -3,6 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
+from zoe.imports import LATE_IMPORT
 from zoe.perturb.edits import Edit, cased_like
 from zoe.text.forms import base_as
 from zoe.text.tagging import DO, NOT, SUBJECTS, asking_do, word_before
@@ -148,7 +149,8 @@ def _be(form: str, subject: str) -> str:
 
 
 def _inflections(base: str, tag: str) -> tuple[str, ...]:
-    from lemminflect import getInflection
+    with LATE_IMPORT:
+        from lemminflect import getInflection
 
     return tuple(getInflection(base, tag))
 

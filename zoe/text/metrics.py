@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import LCSseq
 
+from zoe.imports import LATE_IMPORT
 from zoe.text.words import words
 
 _PAPERS_BETA = 1.2
@@ -46,7 +47,8 @@ def contains_words(whole: Sequence[str], part: Sequence[str]) -> bool:
 def bleu_2(predictions: Sequence[str], references: Sequence[Sequence[str]]) -> float:
     """Corpus BLEU over words and word pairs."""
     # NLTK takes a second to import, and only training needs it.
-    from nltk.translate.bleu_score import SmoothingFunction, corpus_bleu
+    with LATE_IMPORT:
+        from nltk.translate.bleu_score import SmoothingFunction, corpus_bleu
 
     return float(
         corpus_bleu(

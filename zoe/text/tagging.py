@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import regex
 
 from zoe.errors import InputError
+from zoe.imports import LATE_IMPORT
 from zoe.records import Span
 from zoe.text.forms import base_as
 
@@ -39,7 +40,8 @@ def _tagger() -> "Language":
 
 @cache
 def _load() -> "Language":
-    import spacy
+    with LATE_IMPORT:
+        import spacy
 
     return spacy.load(TAGGER, exclude=["ner", "lemmatizer"])
 

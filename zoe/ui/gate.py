@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from zoe.errors import InputError
+from zoe.imports import import_what_charts_look_for
 from zoe.runs import worker
 from zoe.store import access
 from zoe.store.confinement import confine_to
@@ -46,6 +47,7 @@ def refusal() -> str | None:
 
 @asynccontextmanager
 async def start_up(_: object) -> AsyncIterator[None]:
+    import_what_charts_look_for()
     worker.wake()  # after a reboot, runs may be waiting
     yield
 

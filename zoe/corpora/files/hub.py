@@ -10,6 +10,7 @@ from zoe.corpora.files.members import SPLIT_NAMES
 from zoe.corpora.files.objects import object_table
 from zoe.corpora.files.table import Table
 from zoe.errors import InputError
+from zoe.imports import LATE_IMPORT
 from zoe.store.confinement import require_allowed_if_local
 
 PREFIX = "hf:"
@@ -21,8 +22,9 @@ def is_saved_dataset(path: Path) -> bool:
 
 def load_splits(source: str | Path) -> dict[str, Any]:
     """A data set's splits, from `ID[:CONFIG]` or a saved folder."""
-    import datasets
-    from datasets.packaged_modules import _PACKAGED_DATASETS_MODULES
+    with LATE_IMPORT:
+        import datasets
+        from datasets.packaged_modules import _PACKAGED_DATASETS_MODULES
 
     if isinstance(source, str) and source.partition(":")[0] in _PACKAGED_DATASETS_MODULES:
         # These would read the working folder, and one of them unpickles what it finds.
@@ -55,7 +57,8 @@ def read_dataset(source: str | Path) -> list[Table]:
 
 
 def split_tables(source: str, splits: Mapping[str, Any], digest_of: Callable[[Any], str]) -> list[Table]:
-    from datasets import ClassLabel
+    with LATE_IMPORT:
+        from datasets import ClassLabel
 
     return [
         object_table(
