@@ -8,13 +8,12 @@ SCRIPT = """
 import sys, threading, time, zoe, zoe.charts.parts, zoe.text.tagging, plotly.graph_objects as go
 from concurrent.futures import ThreadPoolExecutor
 half_way = threading.Event()
-class Slow:
-    def find_spec(self, name, *_):
-        if name.startswith("{library}.") and not half_way.is_set():
-            half_way.set()
-            time.sleep(4)
+def linger(event, arguments):
+    if event == "import" and arguments[0].startswith("{library}.") and not half_way.is_set():
+        half_way.set()
+        time.sleep(5)
 {start}
-sys.meta_path.insert(0, Slow())
+sys.addaudithook(linger)
 with ThreadPoolExecutor() as pool:
     other = pool.submit(lambda: {importing})
     other.add_done_callback(lambda _: half_way.set())

@@ -66,7 +66,7 @@ def app(browser, home, tmp_path, monkeypatch):
 @pytest.fixture
 def page(browser, app):
     """A tab that may talk to the app alone."""
-    context = browser.new_context(base_url=app.url, viewport={"width": 1366, "height": 1000})
+    context = browser.new_context(base_url=app.url, viewport={"width": 1366, "height": 1000}, reduced_motion="reduce")
     context.set_default_timeout(PATIENCE_MS)
     asked = []
     context.on("request", lambda request: asked.append(request.url))

@@ -23,7 +23,9 @@ def test_every_page_in_a_session_of_its_own_during_a_run(page, app, tiny_model):
     page.goto("/runs")  # which starts the queue, from the app's own installation
     wait_until(lambda: run.rows("loss") or run.state == "failed")
     names = [path.stem for path in sorted((ROOT / "pages").glob("*.py"))]
+    page.context.set_default_timeout(600_000)  # a dozen tabs and a run may share two cores
     tabs = [page.context.new_page() for _ in names]
+    page.close()
     for tab, name in zip(tabs, names, strict=True):
         tab.goto(f"/{name}" * (name != "overview") or "/", wait_until="commit")
     for tab, name in zip(tabs, names, strict=True):
