@@ -10,6 +10,7 @@ from websockets.sync.client import connect
 
 import zoe
 from tests.browser.actions import enter, press, settle
+from tests.browser.conftest import PATIENCE_MS
 from tests.builders import QUICK, ROOT, queued_run, wait_until, write_table
 from zoe.runs import queue
 from zoe.runs.reproduction import identity
@@ -113,6 +114,7 @@ def test_the_report_opens_offline_saves_its_parts_and_keeps_text_as_text(page, b
     assert ",'=1+1" in table
 
     offline, asked = browser.new_context(offline=True), []
+    offline.set_default_timeout(PATIENCE_MS)
     report = offline.new_page()
     report.on("request", lambda request: asked.append(request.url[:5]))
     report.on("pageerror", asked.append)
