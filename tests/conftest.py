@@ -32,6 +32,11 @@ def pytest_runtest_makereport(item):
     return report
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Archives hold the time when they were made, and parallel workers must give each test the same name."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session")
 def probed_cache(tmp_path_factory):
     """The device probe takes seconds, so every test's home gets a copy of its answer."""

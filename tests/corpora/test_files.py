@@ -154,7 +154,7 @@ def test_arbitrary_bytes_give_a_result_or_the_clear_error(tmp_path, file):
         ("a.xls", b"\xd0\xcf\x11\xe0" + bytes(600), "Save it as .xlsx"),
         ("a.csv.gz", gzip.compress(b"text\na\n" * 99)[:-9], "a.csv.gz can't be read"),
     ],
-    ids=lambda value: ascii(value)[:24],
+    ids=lambda value: ascii(value)[:24] if isinstance(value, str) else None,
 )
 def test_a_broken_file_names_its_place_and_cause(tmp_path, name, content, message):
     with pytest.raises(zoe.InputError, match=message):
