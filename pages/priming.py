@@ -29,7 +29,12 @@ names = {
 evidence = Evidence(scope_of(finding), names)
 st.markdown("**The share of responses with each word, and its 95% interval**")
 evidence.chart(mentions(finding), "mentions")
-row = rows[evidence.ask()]
-for html in mention_cards(corpus, row, evidence.page(row["examples"])):
-    st.html(html)
+
+
+def show(chosen: str) -> None:
+    for html in mention_cards(corpus, rows[chosen], evidence.page(rows[chosen]["examples"])):
+        st.html(html)
+
+
+evidence.browse(show)
 affected_records(finding)

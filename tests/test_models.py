@@ -1,7 +1,11 @@
+from functools import partial
+
 import pytest
 import torch
+from transformers import T5Config, T5ForConditionalGeneration
 
 import zoe
+from zoe.models.cpu import speed_up
 from zoe.models.files import read_tokenizer
 from zoe.models.generation import generate_with_transformers, generator
 from zoe.models.loading import load_model, load_tokenizer, save_model
@@ -22,17 +26,34 @@ def prompts_for(name):
     return [prompt.ids for prompt in Encoder(read_tokenizer(name), Settings()).prompts(examples)]
 
 
-def test_fast_generation_equals_transformers(name, tmp_path):
+def test_fast_generation_equals_transformers(name):
     model, prompts = load_model(name, CPU), prompts_for(name)
-    expected = generate_with_transformers(model, prompts, max_new_tokens=10)
+    expected = generate_with_transformers(load_model(name, CPU, fast=False), prompts, max_new_tokens=10)
     before = {key: value.clone() for key, value in model.state_dict().items()}
     model.train()
-    with generator(model, load_tokenizer(name), max_new_tokens=10, scratch=tmp_path / "converted") as (generate, _):
+    with generator(model, max_new_tokens=10) as generate:
         assert generate(prompts) == expected
-    assert (tmp_path / "converted" / "model.bin").exists()
     assert any(expected)
     assert model.training
     assert all(torch.equal(value, before[key]) for key, value in model.state_dict().items())
+
+
+@pytest.mark.parametrize(("activation", "threads"), [("relu", 1), ("gated-silu", 2)])
+def test_answers_that_end_at_different_steps_equal_transformers(activation, threads, request):
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    torch.set_num_threads(threads)
+    torch.manual_seed(0)
+    sizes = {"vocab_size": 200, "d_model": 24, "d_kv": 5, "d_ff": 32, "num_heads": 3, "num_decoder_layers": 3}
+    config = T5Config(**sizes, feed_forward_proj=activation, decoder_start_token_id=0, initializer_factor=2.0)
+    model = T5ForConditionalGeneration(config).eval()
+    model.lm_head.weight = torch.nn.Parameter(torch.randn(200, 24))  # tied, it would repeat one token
+    prompts = [torch.randint(2, 200, (length,)).tolist() for length in (150, 1, *range(7, 140, 9))]
+    limits = {"max_new_tokens": 40, "end_tokens": range(1, 20)}
+    expected = generate_with_transformers(model, prompts, **limits)
+    speed_up(model)
+    with generator(model, **limits) as generate:
+        assert generate(prompts) == expected
+    assert (len(set(map(len, expected))) > 4, torch.get_num_threads()) == (True, threads)
 
 
 def test_logits_survive_saving_and_loading(name, tmp_path):

@@ -8,7 +8,8 @@ from transformers import AutoModelForSeq2SeqLM
 
 from tests.builders import finished_run, queued_run
 from zoe.experiments.train import set_up
-from zoe.models.cpu import Dropout, Linear
+from zoe.models.cpu import Dropout
+from zoe.models.cpu_layers import Embedding, Linear
 from zoe.models.device import Device
 from zoe.models.files import ModelShape
 from zoe.models.loading import load_model
@@ -35,17 +36,22 @@ def test_dropout_keeps_its_rate_its_scale_and_its_seed():
     assert torch.equal(Dropout(0.1)(ones), first)
 
 
-@pytest.mark.parametrize(("shape", "frozen"), [((3, 7, 20), False), ((1, 20), False), ((2, 5, 20), True)])
-def test_the_product_through_onednn_equals_pytorchs_own(shape, frozen):
-    if not torch.backends.mkldnn.is_available():
+@pytest.mark.parametrize("onednn", [False, True])
+@pytest.mark.parametrize("weights", ["apart", "tied", "frozen"])
+def test_gradients_added_in_place_equal_autograds(weights, onednn, monkeypatch):
+    if onednn and not torch.backends.mkldnn.is_available():
         pytest.skip("needs a build of PyTorch with oneDNN")
+    monkeypatch.setattr("zoe.models.cpu_layers._mkl_is_slow", lambda: onednn)
     results = []
-    for kind in (Linear, torch.nn.Linear):
+    for embedding, linear in ((Embedding, Linear), (torch.nn.Embedding, torch.nn.Linear)):
         torch.manual_seed(0)
-        layer, values = kind(20, 9), torch.randn(shape, requires_grad=True)
-        layer.weight.requires_grad = not frozen
-        (output := layer(values)).sin().sum().backward()
-        results.append([output, values.grad, layer.weight.grad, layer.bias.grad])
+        model = torch.nn.Sequential(embedding(9, 20), linear(20, 9))
+        if weights == "tied":
+            model[1].weight = model[0].weight
+        model[1].weight.requires_grad = weights != "frozen"
+        for shape in ((3, 7), (1,), (2, 5)):
+            (output := model(torch.randint(9, shape))).sin().sum().backward()
+        results.append([output, *(weight.grad for weight in model.parameters())])
     torch.testing.assert_close(*results)
 
 

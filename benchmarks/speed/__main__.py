@@ -35,7 +35,7 @@ def main() -> None:
     for name in arguments.parts or PARTS:
         print(f"Measuring {name}", file=sys.stderr)
         with tempfile.TemporaryDirectory() as scratch:
-            os.environ["ZOE_HOME"] = scratch
+            os.environ.update(ZOE_HOME=scratch, HF_HUB_DISABLE_PROGRESS_BARS="1", TRANSFORMERS_VERBOSITY="error")
             device = asdict(available_devices()[-1])
             rows = PARTS[name](Path(scratch), arguments.rounds)
         results[name] = {"device": device, "rounds": arguments.rounds, "rows": rows}

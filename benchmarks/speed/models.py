@@ -76,8 +76,13 @@ def comparison(scratch: Path, rounds: int) -> list[Row]:
     sizes: dict[str, Any] = {"train_size": BATCH * rounds, "dev_size": BATCH, "test_size": BATCH * rounds}
     files.write_json(file := scratch / "data.json", _prepared(scratch, **sizes)[1])
     usual = apart("usual:comparison", file).seconds
-    ours, _ = timed(lambda: zoe.compare(*zoe.train("canard", **_FIXED, **sizes)))
-    return [ratio("BASE, FT and ZOE, from launch to comparison", [usual], [ours], "≥ 3") | sizes]
+    running, runs = timed(lambda: zoe.train("canard", **_FIXED, **sizes))
+    ours = running + timed(zoe.compare, *runs)[0]
+    working = sum(run.note("progress")["seconds_spent"] for run in runs)
+    return [
+        ratio("BASE, FT and ZOE, from launch to comparison", [usual], [ours], "≥ 3") | sizes,
+        ratio("The share of our time that goes to starting the runs", [ours - working], [ours], ""),
+    ]
 
 
 def _prepared(scratch: Path, **sizes: Any) -> tuple[Plan, dict[str, Any]]:

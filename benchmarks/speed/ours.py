@@ -66,7 +66,6 @@ def step_profile(data_file: str) -> dict[str, Any]:
 
 
 def generation(data_file: str) -> list[tuple[float, list[str]]]:
-    """Each round converts the model afresh, as each stage of a run does."""
     data = files.read_json(Path(data_file))
     bench = set_up(run := Run(Path(data["run"])))
     test, results = run.examples("test"), []

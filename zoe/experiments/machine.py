@@ -19,7 +19,7 @@ from zoe.models.probe import probe_devices
 from zoe.store.run import Run
 from zoe.version import VERSION
 
-_PACKAGES = ("torch", "transformers", "accelerate", "tokenizers", "ctranslate2", "peft")
+_PACKAGES = ("torch", "transformers", "accelerate", "tokenizers", "peft")
 
 log = logging.getLogger(__name__)
 

@@ -11,6 +11,8 @@ from transformers import AttentionInterface, AttentionMaskInterface, PreTrainedM
 from transformers.activations import NewGELUActivation
 from transformers.masking_utils import eager_mask
 
+from zoe.models.cpu_layers import Embedding, Linear
+
 _ATTENTION = "zoe_cpu"
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
@@ -19,6 +21,7 @@ def tune_process() -> None:
     """Call it before torch starts its threads, which inherit the first setting."""
     # T5's attention gives probabilities under 1e-38, and a processor takes a hundred times longer over each.
     torch.set_flush_denormal(True)
+    torch.set_num_threads(torch.get_num_threads())  # MKL then keeps to that number, before generation as after it
     if platform.libc_ver()[0] == "glibc":  # or each large tensor is fetched from the kernel afresh, page by page
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_MMAP_MAX, 0)
@@ -27,8 +30,10 @@ def tune_process() -> None:
 
 def speed_up(model: PreTrainedModel) -> None:
     for module in list(model.modules()):
-        if type(module) is torch.nn.Linear and _mkl_is_slow():
+        if type(module) is torch.nn.Linear:
             module.__class__ = Linear
+        elif type(module) is torch.nn.Embedding and module.padding_idx is None:
+            module.__class__ = Embedding
         for name, child in module.named_children():
             if type(child) is torch.nn.Dropout and 0 < child.p < 1:
                 setattr(module, name, Dropout(child.p).train(child.training))
@@ -41,44 +46,6 @@ def speed_up(model: PreTrainedModel) -> None:
         AttentionMaskInterface.register(_ATTENTION, eager_mask)
         for stack in (model, model.encoder, model.decoder):
             stack.config._attn_implementation = _ATTENTION
-
-
-def _mkl_is_slow() -> bool:
-    """PyTorch multiplies fp32 matrices with MKL, which leaves an AMD processor's widest instructions unused."""
-    features = torch.cpu.get_capabilities()
-    return "AMD" in features["cpu_name"] and features.get("avx512_f", False) and torch.backends.mkldnn.is_available()
-
-
-class Linear(torch.nn.Linear):
-    """In fp32 it multiplies with oneDNN, as PyTorch itself does in bf16."""
-
-    def forward(self, input: torch.Tensor) -> torch.Tensor:
-        if torch.is_autocast_enabled("cpu") or input.dtype != torch.float32:
-            return super().forward(input)
-        output: torch.Tensor = _Product.apply(input.flatten(0, -2), self.weight).view(*input.shape[:-1], -1)
-        return output if self.bias is None else output + self.bias
-
-
-class _Product(torch.autograd.Function):
-    """(rows, inputs) times the transpose of (outputs, inputs)."""
-
-    @staticmethod
-    def forward(context: Any, values: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
-        context.save_for_backward(values if weight.requires_grad else None, weight)
-        return _times_transposed(values, weight)
-
-    @staticmethod
-    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor | None, torch.Tensor | None]:
-        values, weight = context.saved_tensors
-        return (
-            _times_transposed(gradient, weight.T) if context.needs_input_grad[0] else None,
-            _times_transposed(gradient.T, values.T) if context.needs_input_grad[1] else None,
-        )
-
-
-def _times_transposed(left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
-    product: torch.Tensor = torch.ops.mkldnn._linear_pointwise(left, right, None, "none", [], "")
-    return product
 
 
 class Dropout(torch.nn.Dropout):

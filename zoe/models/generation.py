@@ -1,43 +1,36 @@
-"""Greedy decoding. T5 on a CPU goes through CTranslate2 in fp32; the rest, and the reference, is Transformers."""
+"""Greedy decoding. T5 on a CPU has a faster way; the rest, and the reference, is Transformers."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import GenerationConfig, PreTrainedModel, PreTrainedTokenizerBase
+from transformers import GenerationConfig, PreTrainedModel
 
 from zoe.models.lora import has_lora, merged_copy
 from zoe.models.padding import pad_inputs
+from zoe.models.t5_greedy import generate_with_t5
 
 Generate = Callable[[Sequence[list[int]]], list[list[int]]]
 
-# CTranslate2's threads do more with a batch each than with a share of one, until memory's speed limits them.
-_MOST_BATCHES_AT_ONCE = 4
-
 
 @contextmanager
-def generator(
-    model: PreTrainedModel,
-    tokenizer: PreTrainedTokenizerBase,
-    *,
-    max_new_tokens: int,
-    scratch: Path,
-    end_tokens: Sequence[int] = (),
-) -> Iterator[tuple[Generate, int]]:
-    """A function from a batch of prompts to answers, under the present weights, and how many threads may call it."""
+def generator(model: PreTrainedModel, *, max_new_tokens: int, end_tokens: Sequence[int] = ()) -> Iterator[Generate]:
+    """A function from a batch of prompts to answers, under the present weights."""
     was_training = model.training
     model.eval()
     try:
-        if model.device.type == "cpu" and _converts_exactly(model):
-            workers = min(torch.get_num_threads(), _MOST_BATCHES_AT_ONCE)
-            yield _with_ctranslate2(merged_copy(model), tokenizer, max_new_tokens, scratch, workers), workers
+        if is_t5_on_a_cpu(model):
+            yield partial(generate_with_t5, merged_copy(model), max_new_tokens=max_new_tokens, end_tokens=end_tokens)
         else:
-            yield partial(generate_with_transformers, model, max_new_tokens=max_new_tokens, end_tokens=end_tokens), 1
+            yield partial(generate_with_transformers, model, max_new_tokens=max_new_tokens, end_tokens=end_tokens)
     finally:
         model.train(was_training)
+
+
+def is_t5_on_a_cpu(model: PreTrainedModel) -> bool:
+    return bool(model.device.type == "cpu" and model.config.model_type == "t5")
 
 
 def generate_with_transformers(
@@ -83,40 +76,3 @@ def greedy_config(
         pad_token_id=ends[0],
         **changes,
     )
-
-
-def _converts_exactly(model: PreTrainedModel) -> bool:
-    config = model.config
-    return bool(config.model_type == "t5" and config.dense_act_fn in {"relu", "gelu_new"})
-
-
-def _with_ctranslate2(
-    model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, max_new_tokens: int, scratch: Path, workers: int
-) -> Generate:
-    import ctranslate2
-    from ctranslate2.converters.transformers import T5Loader
-
-    loader = T5Loader()
-    with torch.no_grad():
-        converted = loader(model, tokenizer)
-        converted.validate()
-        converted.optimize(quantization=None)
-        scratch.mkdir(parents=True, exist_ok=True)
-        converted.save(str(scratch))
-    translator = ctranslate2.Translator(
-        str(scratch), compute_type="float32", inter_threads=workers, intra_threads=torch.get_num_threads() // workers
-    )
-    tokens = loader.get_vocabulary(model, tokenizer)
-    ids = {token: index for index, token in reversed(list(enumerate(tokens)))}
-
-    def generate(prompts: Sequence[list[int]]) -> list[list[int]]:
-        results = translator.translate_batch(
-            [[tokens[index] for index in prompt] for prompt in prompts],
-            beam_size=1,
-            max_input_length=0,
-            min_decoding_length=0,
-            max_decoding_length=max_new_tokens,
-        )
-        return [[ids[token] for token in result.hypotheses[0]] for result in results]
-
-    return generate

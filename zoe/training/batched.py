@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -14,7 +13,7 @@ from zoe.store.run import Run
 from zoe.training.progress import Tracker
 
 Work = Callable[[list[int]], Sequence[Any]]  # from a batch of indices to their results, which JSON can hold
-Worker = Callable[[], AbstractContextManager[tuple[Work, int]]]  # the work, and how many threads may call it
+Worker = Callable[[], AbstractContextManager[Work]]
 
 log = logging.getLogger(__name__)
 
@@ -30,11 +29,9 @@ def in_batches(
     if left := [batch for batch in batches if batch[0] not in results]:
         log.info("%s: %d of %d to go", stage, total - len(results), total)
         left += [[]] * (-len(left) % processes.count())
-        with worker() as (work, threads), ThreadPoolExecutor(threads) as pool:
-            each = pool.map if threads > 1 else map  # a thread would not know the run's GPU
-            own = left[processes.rank() :: processes.count()]
-            for batch, done in zip(own, each(lambda batch: work(batch) if batch else [], own), strict=True):
-                results.update(gather_object(list(zip(batch, done, strict=True))))
+        with worker() as work:
+            for batch in left[processes.rank() :: processes.count()]:
+                results.update(gather_object(list(zip(batch, work(batch) if batch else [], strict=True))))
                 if processes.is_first():
                     files.write_json(saved, results)
                 tracker.report(stage, len(results), total)

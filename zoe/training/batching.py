@@ -1,6 +1,7 @@
 """Which examples go together. It depends on the seed, the epoch and the lengths, and on nothing else."""
 
 from collections.abc import Sequence
+from math import inf
 
 from zoe.stats.seeds import derive_seed
 
@@ -13,10 +14,12 @@ def steps_of_epoch(count: int, batch_size: int, *, seed: int, epoch: int) -> lis
     return [order[start : start + batch_size] for start in range(0, count, batch_size)]
 
 
-def by_length(lengths: Sequence[int], max_tokens: int, block: int | None = None) -> list[list[int]]:
+def by_length(
+    lengths: Sequence[int], max_tokens: int, block: int | None = None, *, most: float = inf
+) -> list[list[int]]:
     """Batches of similar length, as indices. Padded, each holds at most `max_tokens`, or one sequence.
 
-    Each stays within one `block` of neighbours.
+    Each stays within one `block` of neighbours, and has at `most` so many sequences.
     """
     size = block or len(lengths)
     batches: list[list[int]] = []
@@ -25,6 +28,7 @@ def by_length(lengths: Sequence[int], max_tokens: int, block: int | None = None)
         if (
             first is not None
             and first // size == index // size
+            and len(batches[-1]) < most
             and (len(batches[-1]) + 1) * lengths[first] <= max_tokens
         ):
             batches[-1].append(index)

@@ -13,7 +13,7 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 from zoe import processes
 from zoe.models.device import Device
 from zoe.models.files import weights_state
-from zoe.models.generation import generator
+from zoe.models.generation import generator, is_t5_on_a_cpu
 from zoe.models.loading import load_model, load_tokenizer
 from zoe.models.prompts import Encoder
 from zoe.records import GroundedExample
@@ -28,6 +28,9 @@ from zoe.training.memory import MemoryPlan
 from zoe.training.progress import Tracker
 
 Prompts = Sequence[list[int]]
+
+# On a CPU, T5 keeps little of a prompt. Larger batches gain no more speed, and show their progress too seldom.
+_T5_TOKENS, _T5_ANSWERS = 49_152, 64
 
 log = logging.getLogger(__name__)
 
@@ -65,23 +68,23 @@ class Workbench:
 
     def generate(self, prompts: Prompts, *, stage: str, untuned: bool = False, block: int | None = None) -> list[str]:
         @contextmanager
-        def worker() -> Iterator[tuple[Work, int]]:
-            with generator(
-                self.model,
-                self.tokenizer,
-                max_new_tokens=self.settings.max_new_tokens,
-                end_tokens=self.encoder.end_tokens,
-                scratch=self.run.scratch / f"converted-{processes.rank()}",
-            ) as (generate, threads):
+        def worker() -> Iterator[Work]:
+            limit, ends = self.settings.max_new_tokens, self.encoder.end_tokens
+            with generator(self.model, max_new_tokens=limit, end_tokens=ends) as generate:
 
                 def work(batch: list[int]) -> list[str]:
                     with self._scoring_precision():
                         return list(map(self.encoder.decode, generate([prompts[index] for index in batch])))
 
-                yield work, threads
+                yield work
 
-        tokens = 4 * self.memory.micro_batch_tokens if self.device.kind == "cuda" else 4096
-        batches = by_length(list(map(len, prompts)), tokens, block)
+        lengths = list(map(len, prompts))
+        if is_t5_on_a_cpu(self.model):
+            batches = by_length(lengths, _T5_TOKENS, block, most=_T5_ANSWERS)
+        else:
+            batches = by_length(
+                lengths, 4 * self.memory.micro_batch_tokens if self.device.kind == "cuda" else 4096, block
+            )
         return self._results(stage, batches, worker, prompts if untuned else None, self.settings.max_new_tokens)
 
     def label_probabilities(
@@ -109,10 +112,10 @@ class Workbench:
 
     def _inferring(self, work: Work) -> Worker:
         @contextmanager
-        def worker() -> Iterator[tuple[Work, int]]:
+        def worker() -> Iterator[Work]:
             self.model.eval()
             with torch.no_grad(), self._scoring_precision():
-                yield work, 1
+                yield work
 
         return worker
 

@@ -45,11 +45,14 @@ def browse_artifacts(corpus: Corpus, finding: Finding) -> None:
         with st.expander("Their z-scores and PMI"):
             paged_table(tables.tokens(list((significant or cues).values())), key=f"tokens-{scope}", size=15)
 
-    row = rows[evidence.ask()]
-    if (total := round(row["value"] * row["n"])) > len(row["examples"]):
-        small(f"The first {len(row['examples']):,} of {total:,}.")
-    for html in cue_cards(corpus, row, evidence.page(row["examples"])):
-        st.html(html)
+    def show(chosen: str) -> None:
+        row = rows[chosen]
+        if (total := round(row["value"] * row["n"])) > len(row["examples"]):
+            small(f"The first {len(row['examples']):,} of {total:,}.")
+        for html in cue_cards(corpus, row, evidence.page(row["examples"])):
+            st.html(html)
+
+    evidence.browse(show)
 
 
 def _name(row: Row) -> str:

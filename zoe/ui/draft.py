@@ -43,14 +43,16 @@ def cached_check(draft: Guideline) -> Finding:
 def browse_draft(finding: Finding, beside: Any) -> None:
     if words := named_rows(finding, "overused_words"):
         evidence = Evidence(scope_of(finding), {name: row["word"] for name, row in words.items()})
+
+        def show(chosen: str) -> None:
+            term = Term((word := words[chosen]["word"],), word)
+            sentences = [finding.tables["sentences"][number]["sentence"] for number in words[chosen]["examples"]]
+            with st.container(height=210 if len(sentences) > 5 else "content", border=False):
+                card("", [marked(sentence, term.places(sentence)) for sentence in sentences])
+
         with beside:
             evidence.chart(overused_words(finding), "words")
-            row = words[evidence.ask("Sentences: click a bar, or choose a word")]
-            sentences = [finding.tables["sentences"][number]["sentence"] for number in row["examples"]]
-            with st.container(height=210 if len(sentences) > 5 else "content", border=False):
-                card(
-                    "", [marked(sentence, Term((row["word"],), row["word"]).places(sentence)) for sentence in sentences]
-                )
+            evidence.browse(show, "Sentences: click a bar, or choose a word")
         table(tables.overused_words(finding))
     left, right = st.columns(2, gap="large")
     with left:

@@ -22,13 +22,23 @@ class Evidence:
     names: Mapping[str, str]  # in words, for each row that can be chosen
     default: str | None = None
 
-    def chart(self, figure: go.Figure, name: str) -> None:
-        chart(figure, key=f"{self.key}-{name}", on_click=self._select)
+    def chart(self, figure: go.Figure, name: str, row_of: Callable[[str], str] = str) -> None:
+        chart(
+            figure,
+            key=f"{self.key}-{name}",
+            on_click=lambda point: self._select(None if point is None else row_of(point)),
+        )
 
-    def ask(self, label: str = "Examples: click a chart above, or choose") -> str:
-        if st.session_state.get(self.key) not in self.names:
-            st.session_state[self.key] = self.default or next(iter(self.names))
-        return st.selectbox(label, list(self.names), format_func=self.names.__getitem__, key=self.key, width=620)
+    def browse(self, show: Callable[[str], None], label: str = "Examples: click a chart above, or choose") -> None:
+        """The list, and what `show` draws for the chosen row. A click there or on a chart redraws nothing else."""
+
+        @st.fragment(key=self.key)
+        def chosen_row() -> None:
+            if st.session_state.get(self.key) not in self.names:
+                st.session_state[self.key] = self.default or next(iter(self.names))
+            show(st.selectbox(label, list(self.names), format_func=self.names.__getitem__, key=self.key, width=620))
+
+        chosen_row()
 
     def page(self, ids: Sequence[str]) -> Sequence[str]:
         if not ids:
@@ -38,6 +48,7 @@ class Evidence:
     def _select(self, name: str | None) -> None:
         if name in self.names:
             st.session_state[self.key] = name
+        st.rerun(self.key)
 
 
 def scope_of(finding: Finding) -> str:

@@ -25,5 +25,6 @@ def example_card(example: GroundedExample, caption: str, answers: Sequence[Answe
     st.html(documents.example_card(example, caption, answers))
 
 
+@st.fragment
 def paged_table(rows: Sequence[Row], *, key: str, size: int = 5) -> None:
     table(one_page(rows, key=key, size=size), whole=rows)

@@ -33,10 +33,12 @@ def browse_grid(runs: Sequence[Run], finding: Finding) -> None:
     with st.expander("Labels in each split"):
         table(tables.label_table(finding.tables["label_counts"]))
 
-    chosen = evidence.ask("One cell: click the grid, or choose")
-    row = rows[chosen]
-    cells = next(own for own in map(results.cells, runs) if row.items() >= own[row["tested_on"]].names.items())
-    _browse_cell(cells[row["tested_on"]], cells[ORIGINAL], f"{evidence.key}-{chosen}")
+    def show(chosen: str) -> None:
+        row = rows[chosen]
+        cells = next(own for own in map(results.cells, runs) if row.items() >= own[row["tested_on"]].names.items())
+        _browse_cell(cells[row["tested_on"]], cells[ORIGINAL], f"{evidence.key}-{chosen}")
+
+    evidence.browse(show, "One cell: click the grid, or choose")
 
 
 def _browse_cell(cell: Cell, original: Cell, key: str) -> None:

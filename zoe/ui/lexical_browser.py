@@ -30,12 +30,15 @@ def browse_word(corpus: Corpus, finding: Finding) -> None:
     st.markdown("**Turn by turn**")
     evidence.chart(lexical.by_turn(finding), "by-turn")
 
-    row = rows[evidence.ask()]
-    if row.get("stage") in ("guideline", "suggestions"):
-        guideline_card(finding, row["stage"])
-        return
-    for html in exchange_cards(corpus, finding, row, evidence.page(row["examples"])):
-        st.html(html)
+    def show(chosen: str) -> None:
+        row = rows[chosen]
+        if row.get("stage") in ("guideline", "suggestions"):
+            guideline_card(finding, row["stage"])
+            return
+        for html in exchange_cards(corpus, finding, row, evidence.page(row["examples"])):
+            st.html(html)
+
+    evidence.browse(show)
 
 
 def guideline_card(finding: Finding, table: str) -> None:

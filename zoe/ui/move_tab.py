@@ -98,14 +98,19 @@ def browse_moves(runs: Sequence[Run], finding: Finding) -> None:
     with st.expander("The scores, with 95% intervals"):
         table(position_table(finding))
 
-    position = int(evidence.ask("Examples, the last model's worst first"))
-    metric, about = main_metric(cast(MoveSpec, runs[0].about).settings)
-    answers = dict(zip(model_colours(finding).items(), map(results.moved_answers, runs), strict=True))
-    examples, last = {example.id: example for example in runs[0].examples("test")}, list(answers.values())[-1]
-    for example_id in evidence.page(sorted(examples, key=lambda one: last[one, position]["scores"][metric])):
-        given = [
-            Answer(model, colour, row["prediction"], f"{about.short} {row['scores'][metric]:.2f}", row["unit"])
-            for (model, colour), rows in answers.items()
-            for row in [rows[example_id, position]]
-        ]
-        example_card(at_positions(examples[example_id], finding.settings["position"], [position])[0], example_id, given)
+    def show(chosen: str) -> None:
+        position = int(chosen)
+        metric, about = main_metric(cast(MoveSpec, runs[0].about).settings)
+        answers = dict(zip(model_colours(finding).items(), map(results.moved_answers, runs), strict=True))
+        examples, last = {example.id: example for example in runs[0].examples("test")}, list(answers.values())[-1]
+        for example_id in evidence.page(sorted(examples, key=lambda one: last[one, position]["scores"][metric])):
+            given = [
+                Answer(model, colour, row["prediction"], f"{about.short} {row['scores'][metric]:.2f}", row["unit"])
+                for (model, colour), rows in answers.items()
+                for row in [rows[example_id, position]]
+            ]
+            example_card(
+                at_positions(examples[example_id], finding.settings["position"], [position])[0], example_id, given
+            )
+
+    evidence.browse(show, "Examples, the last model's worst first")

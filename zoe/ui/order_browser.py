@@ -46,8 +46,11 @@ def browse_orders(corpus: Corpus, finding: Finding) -> None:
                 heading(title, detail)
                 evidence.chart(draw(), str(start + number))
 
-    for html in goal_cards(corpus, finding, evidence.page(rows[evidence.ask()]["examples"])):
-        st.html(html)
+    def show(chosen: str) -> None:
+        for html in goal_cards(corpus, finding, evidence.page(rows[chosen]["examples"])):
+            st.html(html)
+
+    evidence.browse(show)
 
 
 def _name(row: Row) -> str:

@@ -9,8 +9,7 @@ from zoe.charts.position import position_histogram
 from zoe.corpora.corpus import Corpus
 from zoe.finding import Finding, Row
 from zoe.report.evidence import position_cards
-from zoe.ui.chart import chart
-from zoe.ui.examples import one_page
+from zoe.ui.evidence import Evidence, scope_of
 
 _TITLES = {"histogram": "All examples", "first_turns": "First turns", "later_turns": "Later turns"}
 
@@ -23,27 +22,18 @@ def browse_positions(corpus: Corpus, finding: Finding) -> None:
         for bar in pooled_histogram(finding.tables[name])
         if bar["count"]
     }
-    key = f"bar-{corpus.digest[:8]}-{finding.settings['position']}"
-
-    def select(table: str, label: str | None) -> None:
-        if label is not None and _bar_name(table, label) in bars:
-            st.session_state[key] = _bar_name(table, label)
-
+    names = {name: f"{name} ({bar['count']:,})" for name, bar in bars.items()}
+    evidence = Evidence(scope_of(finding), names, max(bars, key=lambda name: bars[name]["count"]))
     for column, name in zip(st.columns(len(tables), gap="large"), tables, strict=True):
         with column:
             st.markdown(f"**{_TITLES[name]}**")
-            chart(position_histogram(finding, name), key=f"{key}-{name}", on_click=partial(select, name))
+            evidence.chart(position_histogram(finding, name), name, row_of=partial(_bar_name, name))
 
-    st.session_state.setdefault(key, max(bars, key=lambda name: bars[name]["count"]))
-    chosen = st.selectbox(
-        "Examples: click a bar above, or choose one",
-        list(bars),
-        format_func=lambda name: f"{name} ({bars[name]['count']:,})",
-        key=key,
-        width=360,
-    )
-    for html in position_cards(corpus, one_page(bars[chosen]["examples"], key=f"{key}-{chosen}")):
-        st.html(html)
+    def show(chosen: str) -> None:
+        for html in position_cards(corpus, evidence.page(bars[chosen]["examples"])):
+            st.html(html)
+
+    evidence.browse(show, "Examples: click a bar above, or choose one")
 
 
 def _bar_name(table: str, label: str) -> str:
