@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
+from math import prod
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -54,14 +55,17 @@ def step_profile(data_file: str) -> dict[str, Any]:
     items, gradients = course.items(0), Gradients(course)
     course.model.train()
     for step in data["steps"][:2]:
-        with profile(activities=[ProfilerActivity.CPU], with_flops=True) as profiled:
+        with profile(activities=[ProfilerActivity.CPU], with_flops=True, record_shapes=True) as profiled:
             gradients.accumulate([items[index] for index in step], 0)
     events = profiled.key_averages()
     seconds = Counter({event.key: event.self_cpu_time_total / 1e6 for event in events})
+    # The profiler counts no operations for a product that is added in place.
+    added = (one.input_shapes for one in profiled.events() if one.name == "aten::addmm_")
+    uncounted = sum(2 * prod(gradient) * left[1] for gradient, left, *_ in added)
     return {
         "seconds": dict(seconds.most_common(12)),
         "total": seconds.total(),
-        "gflop": sum(one.flops for one in events) / 1e9,
+        "gflop": (sum(one.flops for one in events) + uncounted) / 1e9,
     }
 
 
