@@ -14,9 +14,9 @@ T = TypeVar("T")
 
 def once(slot: dict[str, Any], doing: str, work: Callable[[], T]) -> T:
     """`slot` comes from a cached function. The work stays outside that, since Streamlit would replay its progress."""
+    line = st.empty()  # always, or what follows would move up on the next run, and an open expander would close
     if "result" not in slot:
         with st.spinner(doing), slot.setdefault("lock", Lock()):
-            line = st.empty()
 
             def show(text: str) -> None:
                 with line:
