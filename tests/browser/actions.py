@@ -19,11 +19,8 @@ def enter(page, label, value):
 
 def click_bar(page, chart, trace, bar):
     """With the mouse, since Plotly lays a pane over its bars."""
-    shape = page.locator(".stPlotlyChart").nth(chart).locator(".trace.bars").nth(trace).locator(".point path").nth(bar)
-    shape.scroll_into_view_if_needed()
-    settle(page)
-    box = shape.bounding_box()
-    page.mouse.click(box["x"] + box["width"] / 4, box["y"] + box["height"] / 2, delay=50)
+    plot = page.locator(".js-plotly-plot").nth(chart)
+    _click_point(page, plot, plot.locator(".trace.bars").nth(trace).locator(".point path").nth(bar), 1 / 4)
 
 
 def pick(page, label, option):
@@ -34,8 +31,22 @@ def pick(page, label, option):
 
 def click_cell(page, chart, cell):
     """A heatmap's cell, by the invisible marker over it."""
-    marker = page.locator(".stPlotlyChart").nth(chart).locator(".scatterlayer .point").nth(cell)
-    marker.scroll_into_view_if_needed()
-    settle(page)
-    box = marker.bounding_box()
-    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=50)
+    plot = page.locator(".js-plotly-plot").nth(chart)
+    _click_point(page, plot, plot.locator(".scatterlayer .point").nth(cell), 1 / 2)
+
+
+def _click_point(page, plot, shape, across):
+    """A page that is still loading moves, and Plotly ignores a click on a point that it has not hovered over yet."""
+    for _ in range(30):
+        shape.scroll_into_view_if_needed()
+        settle(page)
+        if box := shape.bounding_box():
+            page.mouse.move(box["x"] + box["width"] * across, box["y"] + box["height"] / 2, steps=2)
+            settle(page)
+            if plot.locator(".hoverlayer > g").count() and shape.bounding_box() == box:
+                page.mouse.down()
+                page.mouse.up()
+                if plot.evaluate("plot => plot.data.some(trace => trace.selectedpoints?.length)"):
+                    return
+        page.mouse.move(0, 0)
+    raise AssertionError("The chart never took the click.")
