@@ -13,6 +13,7 @@ from zoe.runs.arms import Arm, arm_of_method, arms_of
 from zoe.runs.comparison import compare_arms
 from zoe.runs.describe import summary
 from zoe.runs.findings import joint_finding
+from zoe.runs.responses import response_positions, responses_of
 from zoe.runs.scores import metric_label, score_arm, score_run
 from zoe.store import files
 from zoe.store.library import find_run
@@ -35,15 +36,15 @@ def scores_of(arm: Arm) -> Row:
                 **{name: score_run(run).figures[name].value for name in ("overall", "biased", "non_biased")},
                 "epochs": run.rows("epochs"),
                 "alignment": run.note("alignment") or None,
+                "responses": response_positions(run, responses_of(run)) if run.note("alignment") else None,
             }
             for run in arm.runs
         ],
     }
 
 
-def training_scores(runs: Sequence[Run]) -> Row:
+def training_scores(arms: Sequence[Arm]) -> Row:
     """Each method, and its differences from FT and from BASE."""
-    arms = arms_of(runs)
     comparisons = [
         {
             "run": finding.settings["run_label"],
@@ -56,9 +57,9 @@ def training_scores(runs: Sequence[Run]) -> Row:
         for finding in compare_arms([baseline, *(arm for arm in arms if arm is not baseline)])
     ]
     return {
-        **runs[0].spec.model_dump(mode="json", include={"source", "split_rule", "notes"}),
-        "metric": metric_label(runs[0]),
-        "environment": runs[-1].note("environment"),
+        **arms[0].run.spec.model_dump(mode="json", include={"source", "split_rule", "notes"}),
+        "metric": metric_label(arms[0].run),
+        "environment": arms[-1].run.note("environment"),
         "methods": list(map(scores_of, arms)),
         "comparisons": comparisons,
     }
@@ -82,8 +83,8 @@ def main() -> None:
     parser.add_argument("runs", nargs="+")
     arguments = parser.parse_args()
     runs = [find_run(reference) for reference in arguments.runs]
-    scores = training_scores if runs[0].about.kind == "train" else perturbation_scores
-    files.write_json(RESULTS / f"{arguments.name}.json", scores(runs))
+    scores = training_scores(arms_of(runs)) if runs[0].about.kind == "train" else perturbation_scores(runs)
+    files.write_json(RESULTS / f"{arguments.name}.json", scores)
 
 
 if __name__ == "__main__":

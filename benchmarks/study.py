@@ -6,15 +6,18 @@ Runs execute in this process, so two commands with different parts use two cores
 
 import argparse
 import sys
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import zoe
 from benchmarks.record import RESULTS, training_scores
+from zoe.corpora.corpus import Corpus
 from zoe.execute import execute
 from zoe.experiments.plan import plan_training
 from zoe.experiments.sweep import parse_sweep
 from zoe.methods import DEFAULT_METHODS
+from zoe.runs.arms import arms_of
 from zoe.runs.queue import new_submission, require_done
 from zoe.runs.reproduction import existing_runs, identity
 from zoe.store import files
@@ -45,8 +48,8 @@ PARTS = {
 }
 
 
-def run_part(name: str, part: Part) -> list[Run]:
-    plan = plan_training(zoe.load(part.corpus), part.methods, *parse_sweep(SHARED | part.settings))
+def finished_runs(name: str, corpus: Corpus, methods: Sequence[str], settings: dict[str, Any]) -> list[Run]:
+    plan = plan_training(corpus, methods, *parse_sweep(SHARED | settings))
     runs = []
     for prepared in plan.runs(name=name, submission=new_submission()):
         run = existing_runs().get(identity(prepared.spec))
@@ -57,14 +60,21 @@ def run_part(name: str, part: Part) -> list[Run]:
     return runs
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"some of: {', '.join(PARTS)}")
-    names = parser.parse_args().parts or list(PARTS)
-    if unknown := set(names) - set(PARTS):
+def chosen(names: Collection[str], description: str | None) -> list[str]:
+    """The parts that the command line names, or else all."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("parts", nargs="*", help=f"some of: {', '.join(names)}")
+    parts = parser.parse_args().parts or list(names)
+    if unknown := set(parts) - set(names):
         parser.error(f"there is no part {min(unknown)}")
-    for name in names:
-        files.write_json(RESULTS / f"study-{name}.json", training_scores(run_part(name, PARTS[name])))
+    return parts
+
+
+def main() -> None:
+    for name in chosen(PARTS, __doc__):
+        part = PARTS[name]
+        runs = finished_runs(name, zoe.load(part.corpus), part.methods, part.settings)
+        files.write_json(RESULTS / f"study-{name}.json", training_scores(arms_of(runs)))
 
 
 if __name__ == "__main__":
