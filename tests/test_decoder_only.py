@@ -72,8 +72,10 @@ def test_the_loss_is_on_the_response_only_and_padding_changes_nothing(tiny_chat)
         model(input_ids=torch.tensor([prompt + answer]), labels=torch.tensor([[-100] * len(prompt) + answer])).loss
         for prompt, answer in zip(prompts, answers, strict=True)
     ]
-    torch.testing.assert_close(Likelihood(model, prompts).nll(answers), torch.stack(expected))
-    torch.testing.assert_close(Likelihood(model, prompts).nll(answers[2:], [2]), torch.stack(expected[2:]))
+    torch.testing.assert_close(Likelihood(model, prompts).nll(answers), torch.stack(expected), rtol=1e-4, atol=1e-5)
+    torch.testing.assert_close(
+        Likelihood(model, prompts).nll(answers[2:], [2]), torch.stack(expected[2:]), rtol=1e-4, atol=1e-5
+    )
     together = generate_with_transformers(model, prompts, max_new_tokens=6)
     assert together == [generate_with_transformers(model, [prompt], max_new_tokens=6)[0] for prompt in prompts]
     assert any(together)

@@ -48,11 +48,13 @@ def test_gradients_added_in_place_equal_autograds(weights, onednn, monkeypatch):
         model = torch.nn.Sequential(embedding(9, 20), linear(20, 9))
         if weights == "tied":
             model[1].weight = model[0].weight
+        for weight in model.parameters():  # small whole numbers add up exactly, in whichever order a processor takes
+            weight.data = torch.randint_like(weight, -3, 4)
         model[1].weight.requires_grad = weights != "frozen"
         for shape in ((3, 7), (1,), (2, 5)):
-            (output := model(torch.randint(9, shape))).sin().sum().backward()
+            (output := model(torch.randint(9, shape))).backward(torch.randint_like(output, -3, 4))
         results.append([output, *(weight.grad for weight in model.parameters())])
-    torch.testing.assert_close(*results)
+    torch.testing.assert_close(*results, rtol=0, atol=0)
 
 
 def test_with_the_same_masks_the_fast_model_equals_transformers_own(tiny_model, monkeypatch):

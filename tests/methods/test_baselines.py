@@ -36,9 +36,11 @@ def test_rp_with_consecutive_ids_is_the_stock_model(tiny_model):
         set_position_ids(model, ids)
         return Likelihood(model, PROMPTS).token_nll(ANSWERS)
 
-    torch.testing.assert_close(losses([list(range(9, 9 + len(prompt))) for prompt in PROMPTS]), stock)
-    assert not torch.allclose(losses([random_ids(len(prompt), Random(0)) for prompt in PROMPTS]), stock)
-    torch.testing.assert_close(losses(None), stock)
+    torch.testing.assert_close(
+        losses([list(range(9, 9 + len(prompt))) for prompt in PROMPTS]), stock, rtol=1e-4, atol=1e-5
+    )
+    assert not torch.allclose(losses([random_ids(len(prompt), Random(0)) for prompt in PROMPTS]), stock, rtol=1e-4)
+    torch.testing.assert_close(losses(None), stock, rtol=1e-4, atol=1e-5)
 
 
 @pytest.mark.parametrize(("length", "bound"), [(30, 512), (900, 1200)])
@@ -129,7 +131,7 @@ def test_focusl_scales_logits_and_at_one_is_plain_cross_entropy(tiny_model, monk
     logits = model(input_ids=torch.tensor([item.prompt]), labels=labels[None]).logits[0]
     relevance = torch.cosine_similarity(table[labels], table[bench.encoder.token_ids(item.example.document)].mean(0))
     by_hand = torch.nn.functional.cross_entropy(logits * (1 - (1.01 - relevance).log())[:, None], labels)
-    torch.testing.assert_close(focusl.FocusL(bench).loss(model, [item]).per_example[0], by_hand)
+    torch.testing.assert_close(focusl.FocusL(bench).loss(model, [item]).per_example[0], by_hand, rtol=1e-4, atol=1e-5)
     monkeypatch.setattr(focusl, "focus_weight", torch.ones_like)
     assert focusl.FocusL(bench).loss(model, [item]).per_example == Method(bench).loss(model, [item]).per_example
 

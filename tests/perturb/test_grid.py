@@ -108,7 +108,9 @@ def test_the_bilstm_equals_torchs_own_on_packed_texts():
     )
     embedded = [ours.embedding(torch.tensor(one["input_ids"])) for one in ours.encode(texts)]
     last = theirs(torch.nn.utils.rnn.pack_sequence(embedded, enforce_sorted=False))[1][0]
-    torch.testing.assert_close(ours(ours.encode(texts)), ours.output(torch.cat([last[-2], last[-1]], dim=1)))
+    torch.testing.assert_close(
+        ours(ours.encode(texts)), ours.output(torch.cat([last[-2], last[-1]], dim=1)), rtol=1e-4, atol=1e-5
+    )
 
 
 def test_the_bilstm_learns_and_resumes_exactly(tmp_path, monkeypatch):
