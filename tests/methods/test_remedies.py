@@ -6,7 +6,7 @@ import zoe
 from tests.builders import queued_run, quick_plan, write
 from zoe.experiments.train import set_up
 from zoe.methods import method_name
-from zoe.methods.advice import first_methods
+from zoe.methods.advice import first_methods, remedy_advice
 from zoe.methods.reweight import inverse_frequencies
 from zoe.methods.shuffle import Shuffle
 from zoe.tasks.position import RELATIVE
@@ -51,3 +51,19 @@ def test_remedies_combine_with_one_method_that_fits_the_task(tiny_model):
     for method, cause in (("zoe+rp", "doesn't combine"), ("base+shuffle", "doesn't combine"), ("genx", "doesn't fit")):
         with pytest.raises(zoe.InputError, match=cause):
             quick_plan(tiny_model, [method])
+
+
+@pytest.mark.parametrize(
+    ("task", "unit", "has_dialogues", "advice"),
+    [
+        ("kgc", "candidate", True, "shuffle first: the candidates"),
+        ("cqa", "passage", False, "shuffle first: the passages"),
+        ("cqa", "sentence", False, "shuffle beside ZOE"),
+        ("cqa", "sentence", True, "a real cue"),
+        ("summarization", "sentence", False, "a real cue"),
+        ("nli", "sentence", False, "Minimax"),
+    ],
+)
+def test_the_advice_fits_the_data_and_agrees_with_what_the_form_preselects(task, unit, has_dialogues, advice):
+    assert advice in remedy_advice(task, unit, has_dialogues=has_dialogues)
+    assert ("shuffle" in first_methods(task, unit)) == ("shuffle first" in advice)
