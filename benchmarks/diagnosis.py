@@ -20,6 +20,7 @@ SIZES = {"train_size": 200, "dev_size": 8, "test_size": 250}
 SENTENCE_PROMPT = (
     "Copy the sentence of the passage that answers the question.{history} Question: {question} Passage: {document}"
 )
+LABELS_PROMPT = "Premise: {document} Hypothesis: {question} Does the premise entail the hypothesis? Options: {labels}"
 REPLY_PROMPT = "{question} Which of these is the most sensible reply? {options}"
 
 Trials = dict[str, tuple[str, dict[str, Any]]]  # for each name, a method and its settings
@@ -36,6 +37,7 @@ TRIALS: dict[str, Trials] = {
         "ZOE, α 0.5, from flan-t5-base": ("zoe", {"alpha": 0.5, "responses_from": "google/flan-t5-base"}),
         "BASE, asked for a sensible reply": ("base", {"prompt": REPLY_PROMPT}),
     },
+    "snli": {"BASE": ("base", {}), "BASE, asked for the label": ("base", {"prompt": LABELS_PROMPT})},
 }
 
 

@@ -2,12 +2,13 @@ import pytest
 from sklearn.metrics import balanced_accuracy_score
 
 import zoe
-from tests.builders import quick_plan, scripted_run
+from tests.builders import finished_run, quick_plan, scripted_run
 from zoe.charts.runs import scores_by_position
 from zoe.experiments.move_plan import plan_move
 from zoe.experiments.task_data import task_data, with_task
 from zoe.runs.scores import score_run
 from zoe.store.spec import Settings
+from zoe.tasks.answers import answers_to, labels_named_by
 from zoe.tasks.kgc import KGC
 from zoe.text.metrics import papers_rouge_l
 
@@ -58,6 +59,40 @@ def test_nli_is_scored_in_macro_accuracy_by_artifact_and_label(tiny_model):
     assert (finding.figures["biased"].value, finding.figures["non_biased"].value) == (1, pytest.approx(expected))
     assert all(example.artifact in example.question.lower() for example in run.examples("train"))
     assert "contradiction, without" in scores_by_position({"FT": finding}, "").data[0].customdata
+
+
+@pytest.mark.parametrize(
+    ("labels", "answers"),
+    [
+        (("CONTRADICTION", "ENTAILMENT", "NEUTRAL"), ["no", "yes", "it is not possible to tell"]),
+        (("entailment", "non-entailment"), ["yes", "no"]),
+        (("negative", "neutral", "positive"), ["negative", "neutral", "positive"]),
+        (("Entailment", "entailment", "neutral"), ["Entailment", "entailment", "neutral"]),
+    ],
+)
+def test_only_the_labels_of_inference_become_yes_and_no(labels, answers):
+    assert [answers_to(labels)[label] for label in labels] == answers
+
+
+def test_another_model_may_give_a_label_or_its_answer():
+    labels = ("entailment", "not entailment")
+    named = [labels_named_by(said, labels) for said in ("Yes.", "ENTAILMENT", "no", "not_entailment", "maybe")]
+    assert named == [["entailment"], ["entailment"], ["not entailment"], ["not entailment"], []]
+
+
+def test_the_model_is_taught_the_words_that_its_prompt_lists(flan_small):
+    usual = quick_plan(flan_small, corpus="demo-nli")
+    own = quick_plan(flan_small, corpus="demo-nli", prompt="{document} {question} Options: {labels}")
+    assert usual.sample_prompt.endswith("- yes - it is not possible to tell - no</s>")
+    assert f"- {usual.sample_target.removesuffix('</s>')}" in usual.sample_prompt
+    assert own.sample_target == f"{own.split.train[0].target}</s>"
+
+
+def test_untuned_flan_t5_can_do_inference_with_the_default_prompt(corpora, flan_small):
+    run = finished_run(flan_small, "zoe", corpus="snli", train_size=24, dev_size=3, test_size=45, lr=1e-5)
+    assert {row["prediction"] for row in run.rows("predictions")} == set(run.spec.labels)
+    assert score_run(run).figures["overall"].low > 1 / 3
+    assert not any("at chance" in warning for warning in run.note("alignment")["warnings"])
 
 
 @pytest.mark.parametrize(("name", "share", "rule"), [("snli", 0.37, "has a word"), ("qnli", 0.73, "word overlap")])

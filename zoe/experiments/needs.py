@@ -48,7 +48,7 @@ def prepared_for(method: str, examples: Sequence[GroundedExample]) -> Sequence[G
 
 
 def cost_model(shape: ModelShape, device: Device, encoder: Encoder, examples: Sequence[GroundedExample]) -> CostModel:
-    return CostModel(shape, device, fmean(len(encoder.target(example.target)) for example in examples[:200]))
+    return CostModel(shape, device, fmean(len(encoder.target_for(example)) for example in examples[:200]))
 
 
 def stage_seconds(

@@ -181,7 +181,7 @@ def plan_cells(corpus: Corpus, wanted: Settings, cells: Sequence[Cell], *, lenie
         memory=memory,
         weights_gb=weights_gb(shape, settings),
         sample_prompt=encoder.decode(prompts["train"][shown].ids, special_tokens=True),
-        sample_target=encoder.decode(encoder.target(split.train[shown].target), special_tokens=True),
+        sample_target=encoder.decode(encoder.target_for(split.train[shown]), special_tokens=True),
         evidence_cut=cut_by_position(every_example, every_prompt, data.rule),
         notes=(
             *corpus.warnings,

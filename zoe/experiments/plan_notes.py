@@ -11,6 +11,7 @@ from zoe.records import GroundedExample
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT
 from zoe.store.spec import Settings
 from zoe.tasks.position import PositionRule
+from zoe.tasks.template import as_answered
 
 
 def cut_by_position(examples: Sequence[GroundedExample], prompts: Sequence[Prompt], rule: PositionRule) -> list[Row]:
@@ -52,7 +53,7 @@ def losses(
             f"The limit of {settings.max_input_tokens:,} tokens cuts the evidence of {cut:,} of "
             f"{len(prompts):,} examples ({cut / len(prompts):.1%}), which favours early positions."
         )
-    if cut := sum(encoder.cuts_target(example.target) for example in examples):
+    if cut := sum(encoder.cuts_target(as_answered(example.target, example, encoder.template)) for example in examples):
         notes.append(
             f"The answer limit of {settings.max_new_tokens:,} tokens cuts {cut:,} of {len(examples):,} targets."
         )

@@ -14,7 +14,7 @@ from zoe.models.files import read_chat_format, read_shape, read_tokenizer
 from zoe.records import GroundedExample
 from zoe.store.spec import Settings
 from zoe.tasks import get_task
-from zoe.tasks.template import around_document, as_shown
+from zoe.tasks.template import around_document, as_answered, as_shown
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,13 @@ class Encoder:
     def target(self, text: str) -> list[int]:
         """A target that the limit cuts loses its end token too, so the model isn't taught to stop there."""
         return self._whole_target(text)[: self._settings.max_new_tokens]
+
+    def target_for(self, example: GroundedExample, response: str | None = None) -> list[int]:
+        """The example's own target or a response to it, in the words that the prompt asks for."""
+        return self.target(as_answered(example.target if response is None else response, example, self.template))
+
+    def label_answers(self, example: GroundedExample) -> list[str]:
+        return [as_answered(label, example, self.template) for label in example.labels]
 
     def cuts_target(self, text: str) -> bool:
         return len(self._whole_target(text)) > self._settings.max_new_tokens

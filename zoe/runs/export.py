@@ -11,6 +11,7 @@ from zoe.store.markup import as_markdown, markdown_table
 from zoe.store.run import Run
 from zoe.store.tables import table_bytes, write_output
 from zoe.tasks import get_task
+from zoe.tasks.answers import answers_to
 from zoe.tasks.template import around_document, as_shown
 from zoe.version import VERSION
 
@@ -76,6 +77,7 @@ def _model_card(run: Run, is_encoder_decoder: bool) -> str:
     elif not is_encoder_decoder:
         use += " as the user's message"
     template = settings.prompt or get_task(settings.task).defaults()[0]
+    answers = [{"Label": label, "Answer": answer} for label, answer in answers_to(tuple(spec.labels)).items()]
     corpus = f"{spec.source.name} (digest {spec.source.digest})"
     sections = [
         "---\nlibrary_name: transformers\n---",
@@ -83,6 +85,7 @@ def _model_card(run: Run, is_encoder_decoder: bool) -> str:
         as_markdown(f"{base}, tuned on {corpus} for the task {settings.task}, by ZOE {VERSION}."),
         f"## Use\n\n{use}:",
         "\n".join(f"    {line}" for line in template.splitlines()),
+        markdown_table(answers, "The field of answers lists these, after dashes.") if "{answers}" in template else "",
         _NEEDS_MORE.get(spec.method.partition("+")[0], ""),
         "## Scores",
         markdown_table(scores, f"{metric_label(run)}, with 95% intervals. The test set is {spec.split_rule}."),

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from zoe.records import GroundedExample, LabelledText, Span
+from zoe.tasks.answers import labels_named_by
 from zoe.tasks.task import Metric, Task
-from zoe.text.words import words
 
 
 def label_word(label: str) -> str:
@@ -29,8 +29,8 @@ def as_example(pair: LabelledText, labels: Sequence[str], artifact: str | None) 
 
 
 def _is_right(prediction: str, example: GroundedExample) -> float:
-    """Another model's `Entailment.` counts, as long as that tells the labels apart."""
-    alike = [label for label in example.labels if words(label) == words(prediction)]
+    """Another model's `Entailment.` or `Yes` counts, as long as that tells the labels apart."""
+    alike = labels_named_by(prediction, example.labels)
     return float(label_word(prediction.strip()) == example.target or alike == [example.target])
 
 
@@ -42,8 +42,8 @@ def _macro_accuracy(predictions: Sequence[str], examples: Sequence[GroundedExamp
 
 NLI = Task(
     instruction="",
-    layout="Premise: {document} Hypothesis: {question} Does the premise entail the hypothesis? Options: {labels}",
-    fields=("question", "labels"),
+    layout="Premise: {document} Hypothesis: {question} Does the premise entail the hypothesis? OPTIONS: {answers}",
+    fields=("question", "answers", "labels"),
     metrics={"accuracy": Metric("macro accuracy", "Macro accuracy", _is_right)},
     alpha=0.2,
     prompting="in-context",

@@ -4,6 +4,7 @@ import re
 
 from zoe.errors import InputError
 from zoe.records import GroundedExample
+from zoe.tasks.answers import answers_to
 from zoe.tasks.marks import with_marks
 from zoe.tasks.task import Task
 
@@ -27,6 +28,11 @@ def as_shown(example: GroundedExample, template: str) -> GroundedExample:
     return with_marks(example, [(unit.start, "- ") for unit in example.units]) if "{options}" in template else example
 
 
+def as_answered(text: str, example: GroundedExample, template: str) -> str:
+    """What the model says for a target or a response: a label becomes its answer, if the prompt lists those."""
+    return answers_to(tuple(example.labels)).get(text, text) if "{answers}" in template else text
+
+
 def around_document(template: str, task: Task, example: GroundedExample, turns: int) -> tuple[str, str]:
     """The text before the document and after it, with so many turns of history, and without a system message."""
     values = {
@@ -36,6 +42,7 @@ def around_document(template: str, task: Task, example: GroundedExample, turns: 
         ),
         "question": example.question,
         "labels": " ".join(f"- {label}" for label in example.labels),
+        "answers": " ".join(f"- {answer}" for answer in answers_to(tuple(example.labels)).values()),
         "answer": example.answer or "",
     }
     own = template.removeprefix(task.instruction) if example.instruction else template

@@ -24,7 +24,7 @@ class Item:
 
 def items_of(examples: Sequence[GroundedExample], encoder: Encoder) -> list[Item]:
     return [
-        Item(example, prompt.ids, encoder.target(example.target))
+        Item(example, prompt.ids, encoder.target_for(example))
         for example, prompt in zip(examples, encoder.prompts(examples), strict=True)
     ]
 

@@ -63,7 +63,9 @@ class Workbench:
         prompts = [prompt.ids for prompt in self.encoder.prompts(examples)]
         if not (labels := examples[0].labels):
             return self.generate(prompts, stage=stage, untuned=untuned)
-        shares = self.label_probabilities(prompts, labels, stage=stage, untuned=untuned)
+        shares = self.label_probabilities(
+            prompts, self.encoder.label_answers(examples[0]), stage=stage, untuned=untuned
+        )
         return [labels[own.index(max(own))] for own in shares]
 
     def generate(self, prompts: Prompts, *, stage: str, untuned: bool = False, block: int | None = None) -> list[str]:

@@ -48,7 +48,8 @@ def in_context(bench: Workbench, examples: Sequence[GroundedExample]) -> list[Re
     """Every label, with its probability after a few demonstrations."""
     labels, openings = examples[0].labels, demonstrations(examples, bench.task, bench.encoder.template)
     prompts = [prompt.ids for prompt in bench.encoder.prompts(examples, openings)]
-    shares = bench.label_probabilities(prompts, labels, stage=stages.RESPONSES, untuned=True, block=BLOCK)
+    answers = bench.encoder.label_answers(examples[0])
+    shares = bench.label_probabilities(prompts, answers, stage=stages.RESPONSES, untuned=True, block=BLOCK)
     return [
         Response(example, label, probability=share)
         for example, own in zip(examples, shares, strict=True)

@@ -30,7 +30,8 @@ class Zoe(Method):
         for verdict in judged:
             if verdict.dropped_by is None:
                 response = verdict.response
-                self.aligned_responses[response.example.id].append(self.bench.encoder.target(response.text))
+                ids = self.bench.encoder.target_for(response.example, response.text)
+                self.aligned_responses[response.example.id].append(ids)
                 self._weights[response.example.id] = verdict.weight
         self._record(judged, threshold)
 

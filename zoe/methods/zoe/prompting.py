@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from zoe.records import GroundedExample
 from zoe.tasks.task import Task
-from zoe.tasks.template import around_document
+from zoe.tasks.template import around_document, as_answered
 
 # Training sets nest, so those of 50, 100 or 500 examples share the responses to whole blocks of this many.
 BLOCK = 50
@@ -21,7 +21,7 @@ def demonstrations(examples: Sequence[GroundedExample], task: Task, template: st
 
     def shown(example: GroundedExample) -> str:
         head, tail = around_document(template, task, example, 0)
-        return f"{head}{example.document}{tail} Answer: {example.target} "
+        return f"{head}{example.document}{tail} Answer: {as_answered(example.target, example, template)} "
 
     shortest = sorted(examples[:BLOCK], key=lambda one: len(one.document) + len(one.question))
     of_label = [[one for one in shortest if one.target == label][:2] for label in examples[0].labels]
