@@ -11,6 +11,7 @@ import zoe
 from benchmarks.record import RESULTS, training_scores
 from benchmarks.study import chosen, finished_runs
 from zoe.corpora.corpus import Corpus
+from zoe.corpora.labelled_view import labelled_texts
 from zoe.experiments.splits import hold_out
 from zoe.runs.arms import Arm
 from zoe.store import cache, files
@@ -43,7 +44,7 @@ TRIALS: dict[str, Trials] = {
 
 def without_test_documents(corpus: Corpus) -> Corpus:
     """What is left counts as a partial copy, so a plan holds out a part of it afresh."""
-    examples = list(corpus.examples())
+    examples: list[Any] = list(corpus.examples()) or list(labelled_texts(corpus))
     tested = {example.group for example in hold_out(examples, Settings().split_seed, corpus.source.partial)[0]}
     rest = [example for example in examples if example.group not in tested]
     return replace(corpus, digest=cache.key_of(corpus.digest, "dev"), read=lambda: iter(rest), known_partial=True)
