@@ -15,4 +15,4 @@ def remedy_advice(task: str, unit: str, *, has_dialogues: bool) -> str:
         return f"Try shuffle first: the {unit}s have no order of their own, so reordering them takes no context away."
     if has_dialogues or task == "summarization":
         return "Here position is a real cue too, so a remedy may cost more than it gains. Read the overall score."
-    return "Try shuffle beside ZOE."
+    return "Try shuffle beside ZOE: where questions stand alone, as in XQuAD, we measured a far larger gain from it."
