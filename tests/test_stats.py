@@ -7,7 +7,17 @@ from scipy.stats import binomtest, fisher_exact
 from zoe.finding import Figure
 from zoe.stats import bootstrap
 from zoe.stats.exact import binomial_tail, stratified_tail
+from zoe.stats.stratified import Stratified
 from zoe.stats.verdicts import audit_verdict, comparison_verdict
+
+
+@pytest.mark.parametrize(("inside", "has_interval"), [(4, False), (5, True), (95, True), (96, False)])
+def test_a_contrast_needs_five_groups_on_each_side(inside, has_interval):
+    groups, hits = np.repeat(np.arange(100), 10), np.random.default_rng(0).random(1000) < 0.5
+    stratified = Stratified(groups < inside, hits, np.zeros(1000, dtype=int), groups).figures()[2]
+    plain = bootstrap.contrast(hits, groups < inside, groups)
+    assert plain.value == pytest.approx(stratified.value)
+    assert (plain.low is not None) == (stratified.low is not None) == has_interval
 
 
 def test_interval_matches_the_formula_for_group_means():
@@ -26,7 +36,7 @@ def test_contrast_cancels_what_a_group_shares():
 
 
 def test_a_subset_that_a_resample_may_miss_still_gets_an_interval():
-    figure = bootstrap.contrast([1.0, 0, 0.2, 0, 0.1, 0], [True] + [False] * 5, list("abcdef"))
+    figure = bootstrap.contrast(np.linspace(0, 1, 100), np.arange(100) < 5, np.arange(100))
     assert figure.low <= figure.value <= figure.high
 
 

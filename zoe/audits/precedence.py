@@ -82,6 +82,9 @@ class Orders:
             for column in (self.before(contrast.pair) * side, side)
         ]
         resampled = Resampled(np.column_stack(columns)[among], self.groups[among])
+        asked = self.under(*(name for contrast in contrasts for name in contrast.asking))[among]
+        opposed = self.under(*(name for contrast in contrasts for name in contrast.opposing))[among]
+        others = [opposed] if contrasts[0].opposing else []
 
         def mean_share(sums: Array, side: int) -> Array:
             if side and not contrasts[0].opposing:
@@ -89,9 +92,11 @@ class Orders:
             return np.asarray((sums[..., 2 * side :: 4] / sums[..., 2 * side + 1 :: 4]).mean(axis=-1))
 
         return {
-            "guideline_effect": resampled.figure(lambda sums: mean_share(sums, 0) - mean_share(sums, 1)),
-            "share_where_asked": resampled.figure(lambda sums: mean_share(sums, 0)),
-            "share_otherwise": resampled.figure(lambda sums: mean_share(sums, 1)),
+            "guideline_effect": resampled.figure(
+                lambda sums: mean_share(sums, 0) - mean_share(sums, 1), asked, *others
+            ),
+            "share_where_asked": resampled.figure(lambda sums: mean_share(sums, 0), asked),
+            "share_otherwise": resampled.figure(lambda sums: mean_share(sums, 1), *others),
         }
 
     def keeps_to(self, contrasts: Sequence[Contrast]) -> Mask:

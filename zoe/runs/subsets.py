@@ -47,7 +47,9 @@ class Subsets:
             inside, outside = self._columns(values, self.biased), self._columns(values, ~self.biased)
             width = inside.shape[1]
             both = Resampled(np.hstack([inside, outside]), self.groups)
-            return both.figure(lambda sums: _macro_mean(sums[..., :width]) - _macro_mean(sums[..., width:]))
+            return both.figure(
+                lambda sums: _macro_mean(sums[..., :width]) - _macro_mean(sums[..., width:]), self.biased, ~self.biased
+            )
 
         has_both = self.biased.any() and not self.biased.all()
         return over_seeds(estimate, *parts).figure if has_both else Figure(None, n=len(self.biased))

@@ -29,16 +29,19 @@ class Resampled:
     def __init__(self, columns: Any, groups: Groups) -> None:
         """`columns` has the shape (examples, columns), and may be sparse."""
         sums = summed_by_group(columns, groups)
-        self.examples, self.groups = len(groups), sums.shape[0]
+        self.examples, self.groups, self._group_of = len(groups), sums.shape[0], np.asarray(groups)
         self.totals: Array = np.asarray(sums.sum(axis=0)).ravel()
         self.resamples: Array = _resampled_sums(sums)
 
-    def figure(self, statistic: Callable[[Array], Array]) -> Figure:
-        """`statistic` maps sums of shape (..., columns) to shape (...)."""
+    def figure(self, statistic: Callable[[Array], Array], *subsets: NDArray[np.bool_]) -> Figure:
+        """`statistic` maps sums of shape (..., columns) to shape (...).
+
+        If it rests on `subsets` of the examples, each needs enough groups for an interval.
+        """
         value, resampled = self._apply(statistic)
         if not np.isfinite(value):
             return Figure(None, n=self.examples)
-        if self.groups < MIN_GROUPS_FOR_INTERVAL:
+        if min([self.groups, *(len(np.unique(self._group_of[one])) for one in subsets)]) < MIN_GROUPS_FOR_INTERVAL:
             return Figure(float(value), n=self.examples)
         low, high = np.nanpercentile(resampled, [2.5, 97.5])  # a resample may miss a rare subset
         return Figure(float(value), float(low), float(high), self.examples)
@@ -99,11 +102,12 @@ def wilson(hits: int, trials: int) -> Figure:
 
 def contrast(values: ArrayLike, inside: ArrayLike, groups: Groups) -> Figure:
     """The mean of the examples inside a subset minus that of the rest, which may share groups."""
-    scores, mask = np.asarray(values, dtype=float), np.asarray(inside, dtype=float)
+    scores, mask = np.asarray(values, dtype=float), np.asarray(inside, dtype=bool)
     if mask.all() or not mask.any():
         return Figure(None, n=len(scores))
-    columns = np.column_stack([scores * mask, mask, scores * (1 - mask), 1 - mask])
-    return Resampled(columns, groups).figure(lambda sums: sums[..., 0] / sums[..., 1] - sums[..., 2] / sums[..., 3])
+    columns = np.column_stack([scores * mask, mask, scores * ~mask, ~mask])
+    resampled = Resampled(columns, groups)
+    return resampled.figure(lambda sums: sums[..., 0] / sums[..., 1] - sums[..., 2] / sums[..., 3], mask, ~mask)
 
 
 def _resampled_sums(sums: Any) -> Array:

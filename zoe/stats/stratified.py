@@ -58,9 +58,9 @@ class Stratified:
             return _rates(sums.reshape(*sums.shape[:-1], -1, 4))
 
         return (
-            resampled.figure(lambda sums: rates(sums)[0]),
-            resampled.figure(lambda sums: rates(sums)[1]),
-            resampled.figure(lambda sums: np.subtract(*rates(sums))),
+            resampled.figure(lambda sums: rates(sums)[0], self.exposed),
+            resampled.figure(lambda sums: rates(sums)[1], ~self.exposed),
+            resampled.figure(lambda sums: np.subtract(*rates(sums)), self.exposed, ~self.exposed),
         )
 
     @property
