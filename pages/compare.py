@@ -8,7 +8,7 @@ from zoe.report.verdicts import comparison_callout
 from zoe.runs.describe import title
 from zoe.runs.scores import metric_label
 from zoe.runs.sweeps import reading_of_gain
-from zoe.runs.tables import difference_table, right_unit_table
+from zoe.runs.tables import difference_table, reading_of_ranking, right_unit_table
 from zoe.store.library import baseline_first
 from zoe.tasks.position import rule_of_run
 from zoe.ui import results
@@ -45,15 +45,17 @@ baseline = by_name[
     )
 ]
 others = [arm for arm in arms if arm is not baseline]
-judged = judged_arm(others)
 with ui.explained(), st.spinner("Scoring"):
     comparisons, findings = results.comparisons([baseline, *others]), list(map(results.finding, arms))
+judged = judged_arm(others, comparisons)
 comparison, rule = comparisons[others.index(judged)], rule_of_run(judged.run.spec)
 shown = [arm for arm in arms if len(arms) <= MOST_PANELS or arm in (baseline, judged) or arm.run.spec.method == "base"]
 panels = {arm.name: results.finding(arm) for arm in shown}
 
 share(("compare", *(run.id for arm in (baseline, *others) for run in arm.runs)), runs=runs)
 st.html(comparison_callout(comparison))
+if ranking := reading_of_ranking(comparisons):
+    small(ranking)
 chart(scores_by_position(panels, metric_label(baseline.run)), key="by-position", on_click=show_position)
 small(
     f"{title(judged.run)}. Shaded bars are the biased examples. Under each bar is its number of examples; "

@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from zoe.runs.arms import arms_of
 from zoe.runs.cases import cases_of, select_cases
 from zoe.runs.demo import DEMO_SETTINGS
 from zoe.runs.scores import score_run
-from zoe.runs.tables import reading_of_gaps, score_table
+from zoe.runs.tables import reading_of_gaps, reading_of_ranking, score_table
 from zoe.store.library import example_runs
 from zoe.tasks.position import RELATIVE
 
@@ -60,8 +61,28 @@ def test_each_gap_stands_beside_bases(runs):
     rows = score_table(arms_of(runs), [score_run(run) for run in runs])
     assert rows[1]["Gap minus BASE's"] == rows[1]["Gap"]  # this BASE has none
     assert rows[2]["Gap minus BASE's"].startswith("0.000")
-    assert "wider than BASE's for FT," in reading_of_gaps(arms_of(runs))
+    assert "wider than BASE's for FT (+0." in reading_of_gaps(arms_of(runs))
     assert "No run's" in reading_of_gaps(arms_of(runs[::2]))
+
+
+def test_the_ranking_names_only_what_beats_the_baseline_and_the_best_first(runs):
+    base, ft, remedy = runs
+    assert re.fullmatch(
+        r"Better than BASE overall: ZOE \(\+1.000\) and FT \(\+0.\d+\)\.", reading_of_ranking(zoe.compare(*runs))
+    )
+    assert "BASE" not in reading_of_ranking(zoe.compare(ft, base, remedy))
+    assert reading_of_ranking(zoe.compare(remedy, base, ft)) == "No run is detectably better than ZOE overall."
+
+
+def test_a_gap_has_no_interval_where_one_side_has_none(tiny_model):
+    figures = score_run(scripted_run(tiny_model, "ft", shortcut, test_size=10)).figures
+    assert figures["overall"].low is not None and None in (figures["biased"].low, figures["non_biased"].low)
+    assert figures["gap"].value > 0 and figures["gap"].low is None
+
+
+def test_an_exported_table_keeps_its_caveats(call, tmp_path):
+    call("compare", "example-ft", "example-base", "example-zoe", "-o", path := tmp_path / "methods.md")
+    assert all(caveat in path.read_text() for caveat in ("(synthetic)", "simulation", "Holm"))
 
 
 def test_few_groups_give_values_but_no_verdict(tiny_model):

@@ -4,7 +4,7 @@ import pytest
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 import zoe
-from tests.builders import finished_run, write, write_table
+from tests.builders import finished_run, queued_run, write, write_table
 from zoe.corpora.predictions import read_predictions
 from zoe.corpora.prompt_file import read_prompt
 from zoe.runs.export import prompts_of
@@ -49,6 +49,17 @@ def test_predictions_as_people_save_them_read_alike(tmp_path):
     (saved := tmp_path / "saved.csv").write_text("My model\r\n\r\n ID ;Predictions\r\n007;café\r\n8;\r\n", "utf-16")
     by_id = write(tmp_path / "squad.json", {"007": "café", "8": ""})
     assert read_predictions(saved).rows == read_predictions(by_id).rows == [("007", "café"), ("8", "")]
+
+
+def test_in_an_object_by_id_a_null_is_missing_and_a_number_is_text(tmp_path):
+    path = write(tmp_path / "api.json", {"a": None, "b": 1990, "c": "x"})
+    assert read_predictions(path).rows == [("b", "1990"), ("c", "x")]
+
+
+def test_an_answer_that_is_no_label_is_quoted_beside_those_that_are(tiny_model, tmp_path):
+    first = (run := queued_run(tiny_model, corpus="demo-nli")).examples("test")[0]
+    note = zoe.score(run, write_table(tmp_path / "api.csv", HEADER, (first.id, "Perhaps"))).spec.notes[-1]
+    assert "entailment or yes" in note and f"{first.id}: 'Perhaps'" in note
 
 
 @pytest.mark.parametrize("lora", [False, True])

@@ -23,7 +23,7 @@ def test_only_missing_runs_are_queued_and_the_table_stands_beside_the_papers(cor
     assert (whose["α"], whose["Training examples"]) == ("the paper's", "ours; the paper's is 500")
     sweep = reproduce("alpha-sweep", "--only", "kgc-mutual", "--dry-run")
     assert sweep["needs"]["runs"] == 4  # FT, and ZOE at the paper's α, are there
-    assert "we lack its value" in sweep["tables"][0]["rows"][-1]["note"]
+    assert "in a chart only" in sweep["tables"][0]["notes"][0]
 
 
 def test_a_corpus_that_is_not_there_is_marked_with_the_reason(call, tiny_model):

@@ -29,7 +29,9 @@ def test_compare_shows_a_sweep_zoes_responses_and_another_models_predictions(pag
     page.goto("/compare?" + "&".join(f"run={run.id}" for run in runs))
     expect(page.get_by_role("heading", name="Sweep: α")).to_be_visible()
 
-    page.goto("/compare?run=example-base&run=example-ft&run=example-zoe")
+    page.goto("/compare?run=example-zoe&run=example-ft&run=example-base")
+    expect(page.get_by_text("ZOE against FT:")).to_be_visible()
+    expect(page.get_by_text("No run is detectably better than FT overall.")).to_be_visible()
     expect(page.get_by_text("of FT's gain over BASE")).to_be_visible()
     page.get_by_text("Show the untuned model's responses").click()
     page.get_by_text("Dropped: unreliable").click()

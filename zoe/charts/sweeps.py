@@ -35,7 +35,7 @@ def sweep_lines(rows: Sequence[Row], axis_title: str, metric: str, *, logarithmi
         if not is_level:
             figure.add_traces(intervals([row["at"] for row in own], own))
     figure.update_xaxes(title=axis_title, tickvals=places, type="log" if logarithmic else "linear")
-    figure.update_yaxes(title=f"{metric}, non-biased")
+    figure.update_yaxes(title=f"{metric},<br>non-biased")
     return finish(figure, height=340)
 
 

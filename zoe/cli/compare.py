@@ -15,9 +15,10 @@ from zoe.runs.comparison import check_comparable, compare_arms
 from zoe.runs.method_table import method_table
 from zoe.runs.scores import metric_label, score_arm
 from zoe.runs.sweeps import gain_shares, reading_of_gain
-from zoe.runs.tables import difference_table, reading_of_gaps, right_unit_table, score_table
+from zoe.runs.tables import difference_table, reading_of_gaps, reading_of_ranking, right_unit_table, score_table
 from zoe.store.library import find_runs
 from zoe.store.tables import write_output
+from zoe.tasks.position import rule_of_run
 from zoe.wording import corpus_label
 
 _MOST_COLUMNS = 5
@@ -54,6 +55,8 @@ def compare(
         say(f"\n{reading_of_gaps(arms)} {reading_of_gain(gains) if gains else ''}")
         for finding in comparisons[:_MOST_COLUMNS]:
             say(f"\n{finding.summary}")
+        if ranking := reading_of_ranking(comparisons):
+            say(f"\n{ranking}")
     print_notes(warning for finding in comparisons for warning in finding.warnings)
     enforce(rules, comparisons)
 
@@ -66,7 +69,7 @@ def _by_position(arms: Sequence[Arm], scores: Sequence[Finding], gains: Sequence
 
     return [
         {
-            "Label" if arms[0].run.spec.labels else "Position": rows[0]["label"],
+            rule_of_run(arms[0].run.spec).heading: rows[0]["label"],
             "n": rows[0]["n"],
             **{arm.name: cell(row) for arm, row in zip(arms, rows, strict=True)},
             **({"Share of FT's gain": Figure.of(gains[place]).percent()} if gains else {}),

@@ -51,7 +51,7 @@ def reproduce(
         raise InputError(next(iter(reproduction.obstacles.values())))
     home().mkdir(parents=True, exist_ok=True)
     needs, free, runs = reproduction.needs(), shutil.disk_usage(home()).free / 2**30, []
-    cost = f"about {duration(needs.seconds)} and {needs.disk_gb:,.1f} GB of disk, of which {free:,.0f} GB are free"
+    cost = f"about {duration(needs.seconds)} and {needs.disk_gb:,.1f} GB of disk ({free:,.0f} GB are free)"
     warn(f"Runs still needed: {needs.runs:,}" + f", {cost}." * bool(needs.runs))
     if needs.runs and not dry_run:
         if needs.disk_gb > free:

@@ -31,6 +31,7 @@ from zoe.store.library import (
 )
 from zoe.store.run import Run
 from zoe.store.spec import RunSpec
+from zoe.tasks.position import rule_of_run
 from zoe.wording import counts
 
 _MOST_BARS = 12
@@ -135,12 +136,14 @@ def responses(reference: RunArgument, as_json: JsonOption = False) -> None:
         print_json({**run.note("alignment"), "positions": positions, "responses": rows})
         return
     say(f"{reading_of_responses(run, positions)}\n{counts(fates(found)).capitalize()}.\n")
+    heading = rule_of_run(run.spec).heading
     print_table(
         [
-            {"Position": row["label"], **{name.capitalize(): row[name] for name in ("targets", "kept", "dropped")}}
+            {heading: row["label"], **{name.capitalize(): row[name] for name in ("targets", "kept", "dropped")}}
             for row in positions
         ]
     )
+    say("\nAdd --json for each response's text.")
     print_notes(outlook(run))
 
 

@@ -28,7 +28,7 @@ def read_predictions(source: str | os.PathLike[str]) -> Predictions:
     tables = [*contents.tables, *contents.other_sheets]
     for document in contents.documents:
         if _is_by_id(document.content):
-            rows += [(key.strip(), text_of(value).strip()) for key, value in document.content.items()]
+            rows += [(key.strip(), text_of(value)) for key, value in document.content.items() if value is not None]
         else:
             tables += tables_in(document)
     for table in tables:
@@ -46,7 +46,7 @@ def _column(table: Table, name: str) -> str | None:
 
 
 def _is_by_id(content: object) -> bool:
-    """One object from ids to answers, as SQuAD's scorer takes it."""
+    """One object from ids to answers, as SQuAD's scorer takes it. A failed call to an API often leaves a null."""
     if not isinstance(content, dict) or "prediction" in map(plain_name, content):
         return False
-    return all(isinstance(value, str) for value in content.values())
+    return not any(isinstance(value, dict | list) for value in content.values())

@@ -25,7 +25,7 @@ from zoe.runs.findings import joint_finding
 from zoe.runs.grid import cells_of
 from zoe.runs.scores import metric_label, score_arm
 from zoe.runs.sweeps import AXES, gain_shares, sweep_rows
-from zoe.runs.tables import difference_table, reading_of_gaps, right_unit_table, score_table
+from zoe.runs.tables import difference_table, reading_of_gaps, reading_of_ranking, right_unit_table, score_table
 from zoe.store.library import baseline_first
 from zoe.store.perturb_spec import ORIGINAL
 from zoe.store.run import Run
@@ -119,7 +119,7 @@ def _scores(runs: Sequence[Run]) -> Chapter:
         figures.append(("Where FT's gain comes from", gain_bars(gains, rule_of_run(runs[0].spec).axis_title)))
     tables = [
         (f"{metric}. {reading_of_gaps(arms)}", score_table(arms, scores)),
-        ("", difference_table(comparisons)),
+        (reading_of_ranking(comparisons), difference_table(comparisons)),
         ("", right_unit_table(arms, scores)),
     ]
     return Chapter(

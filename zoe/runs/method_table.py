@@ -7,6 +7,7 @@ from zoe.finding import Figure, Finding, Row
 from zoe.runs.arms import Arm
 from zoe.store.markup import latex_table, markdown_table
 from zoe.store.tables import table_bytes
+from zoe.wording import corpus_label
 
 FORMATS = {".csv": "CSV", ".md": "Markdown", ".tex": "LaTeX"}
 _SUBSETS = {"overall": "Overall", "biased": "Biased", "non_biased": "Non-biased"}
@@ -38,5 +39,6 @@ def method_table(
         rows.append(row | {"Verdict (non-biased)": (own.verdict or own.status).replace("_", " ") if own else ""})
     if suffix == ".csv":
         return table_bytes([row | {"Metric": metric} for row in rows], suffix, for_spreadsheet=True)
-    caption = f"{comparisons[0].source.name}: {metric}, with 95% intervals."
+    caveats = [one for one in comparisons[0].warnings if all(one in finding.warnings for finding in comparisons)]
+    caption = " ".join([f"{corpus_label(comparisons[0].source)}: {metric}, with 95% intervals.", *caveats])
     return (markdown_table if suffix == ".md" else latex_table)(rows, caption).encode()

@@ -17,7 +17,7 @@ from zoe.store.library import runs_folder
 from zoe.store.run import Run
 from zoe.store.spec import RunSpec, parse_settings
 from zoe.tasks import get_task, main_metric
-from zoe.tasks.answers import labels_named_by
+from zoe.tasks.answers import answers_to, labels_named_by
 from zoe.tasks.scoring import scored_prediction
 from zoe.text.sentences import SPLITTER_VERSION
 
@@ -73,12 +73,15 @@ def score_predictions(against: Corpus | Run, given: Predictions, *, name: str | 
 def _mismatches(given: Predictions, known: Sequence[GroundedExample], fate: str) -> list[str]:
     first, times = dict(reversed(given.rows)), Counter(example_id for example_id, _ in given.rows)
     ids, labels = {example.id for example in known}, known[0].labels
+    accepted = [" or ".join(dict.fromkeys(names)) for names in answers_to(tuple(labels)).items()]
     found = {
         f"Missing ids, which have no prediction {fate}": [example.id for example in known if example.id not in first],
         "Extra ids, which are not in the test set and are ignored": [one for one in times if one not in ids],
         "Repeated ids, of which the first prediction counts": [one for one, count in times.items() if count > 1],
-        f"Predictions that are none of the labels ({', '.join(labels)}) and count as wrong": [
-            one for one, said in first.items() if labels and one in ids and not labels_named_by(said, labels)
+        f"Predictions that are none of the labels ({', '.join(accepted)}) and count as wrong": [
+            f"{one}: '{said[:30]}'"
+            for one, said in first.items()
+            if labels and one in ids and not labels_named_by(said, labels)
         ],
     }
     return [f"{what}: {len(own):,} ({_first_few(own)})." for what, own in found.items() if own]

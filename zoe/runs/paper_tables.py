@@ -13,7 +13,7 @@ from zoe.store.perturb_spec import THESAURUS
 from zoe.store.run import Run
 from zoe.tasks import main_metric
 
-_ONLY_A_CHART = "The paper shows it in a chart only, so we lack its value."
+_ONLY_A_CHART = "Where the paper's value is blank, the paper shows it in a chart only, so we lack it."
 _SUBSETS = ("biased", "non_biased")
 
 
@@ -46,12 +46,12 @@ def paper_tables(reproduction: Reproduction) -> list[PaperTable]:
                     else _state(run)
                 )
                 if plan and "train_size" in line.changes and cell.settings.train_size != asked.settings.train_size:
-                    why.append(f"This copy has only {cell.settings.train_size}.")
+                    why.append(f"This copy has only {cell.settings.train_size}, so the run trains on those.")
                 row: Row = {"pair": pair, "method": line.label, "run": run and run.id}
                 for place, subset in enumerate(_SUBSETS):
                     row[subset] = asdict(figures[subset]) if figures else None
                     row[f"published_{subset}"] = line.published and round(line.published[place] / 100, 3)
-                rows.append(row | {"note": " ".join([*why, *[_ONLY_A_CHART] * (not line.published)])})
+                rows.append(row | {"note": " ".join(why)})
             notes += [f"{pair}: {reproduction.obstacles[pair]}"] if not plan else list(plan.notes) * (preset == pair)
         if preset == papers.GUIDELINE:
             tables.append(_guideline_table(reproduction, runs))
@@ -59,6 +59,7 @@ def paper_tables(reproduction: Reproduction) -> list[PaperTable]:
             settings = (
                 _settings(reproduction.plans[preset], papers.pairs()[preset]) if preset in reproduction.plans else []
             )
+            notes += [_ONLY_A_CHART] * any(not line.published for _, lines in own for line, _ in lines)
             notes += ["Every other setting is that of the pair's own preset."] * (preset not in papers.pairs())
             tables.append(PaperTable(preset, papers.presets()[preset], rows, settings, notes))
     return tables

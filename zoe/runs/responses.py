@@ -75,7 +75,7 @@ def reading_of_responses(run: Run, rows: Sequence[Row]) -> str:
         for name in ("kept", "targets")
     )
     return (
-        f"{opening} Of those that can be located, {of_kept:.0%} come from non-biased positions, "
+        f"{opening} Of the kept ones that can be located, {of_kept:.0%} come from non-biased positions, "
         f"against {of_targets:.0%} of the targets."
     )
 

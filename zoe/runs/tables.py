@@ -1,8 +1,8 @@
 """Scores and differences as pages and commands show them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from zoe.finding import Finding, Row
+from zoe.finding import Figure, Finding, Row
 from zoe.runs.arms import Arm, arm_of_method
 from zoe.runs.subsets import Subsets
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, above_zero
@@ -62,7 +62,28 @@ def reading_of_gaps(arms: Sequence[Arm]) -> str:
         return f"{opening} Add a BASE run to see how much of it training caused."
     if (subsets := Subsets(untuned)).non_biased_groups < MIN_GROUPS_FOR_VERDICT:
         return f"{opening} There are too few test documents to judge it against BASE's."
-    if wider := [arm.name for arm in arms if arm is not untuned and above_zero(subsets.gap(*arm.minus(untuned)))]:
-        listed = " and ".join(wider) if len(wider) < 3 else f"{'; '.join(wider[:-1])}; and {wider[-1]}"
-        return f"{opening} It is wider than BASE's for {listed}, a sign that training taught the bias."
+    widening = {arm.name: subsets.gap(*arm.minus(untuned)) for arm in arms if arm is not untuned}
+    if wider := {name: figure for name, figure in widening.items() if above_zero(figure)}:
+        return f"{opening} It is wider than BASE's for {_largest_first(wider)}, a sign that training taught the bias."
     return f"{opening} No run's is detectably wider than BASE's."
+
+
+def reading_of_ranking(comparisons: Sequence[Finding]) -> str:
+    """Which remedy to use, by the overall score. A lone comparison has its own summary."""
+    if len(comparisons) < 2 or comparisons[0].verdict is None:
+        return ""
+    baseline = comparisons[0].settings["baseline_label"]
+    better = {
+        finding.settings["run_label"]: finding.figures["overall_difference"]
+        for finding in comparisons
+        if finding.settings["overall_verdict"] == "better"
+    }
+    if not better:
+        return f"No run is detectably better than {baseline} overall."
+    return f"Better than {baseline} overall: {_largest_first(better)}."
+
+
+def _largest_first(differences: Mapping[str, Figure]) -> str:
+    ranked = sorted(differences.items(), key=lambda one: -(one[1].value or 0))
+    *first, last = (f"{name} ({Figure(figure.value).difference()})" for name, figure in ranked)
+    return f"{', '.join(first)} and {last}" if first else last

@@ -28,6 +28,11 @@ class PositionRule:
     def axis_title(self) -> str:
         return f"{self.unit.capitalize()}s from the {'start' if self.name == 'lead' else 'previous answer'}"
 
+    @property
+    def heading(self) -> str:
+        """Of a table's column of positions."""
+        return self.axis_title if self.labels else "Position"
+
     def anchor(self, example: GroundedExample) -> int:
         """The unit that positions are measured from."""
         return (example.previous_unit or 0) if self.name == "relative" else 0

@@ -1,4 +1,4 @@
-"""A prompt's template: text with fields such as `{question}`. Any other brace is text."""
+"""A prompt's template: text with fields such as `{question}`. Braces around anything but one word are text."""
 
 import re
 

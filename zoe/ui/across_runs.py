@@ -25,4 +25,5 @@ def sweep_charts(arms: Sequence[Arm], findings: Sequence[Finding]) -> None:
 def table_downloads(arms: Sequence[Arm], findings: Sequence[Finding], comparisons: Sequence[Finding]) -> None:
     for suffix, name in FORMATS.items():
         content = partial(method_table, arms, findings, comparisons, suffix)
-        st.download_button(name, content, f"methods{suffix}", on_click="ignore", icon=":material/download:")
+        label = f"Methods as {name}"
+        st.download_button(label, content, f"methods{suffix}", on_click="ignore", icon=":material/download:")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from zoe.finding import Finding
 from zoe.runs import describe
 from zoe.runs.arms import Arm, labels
 from zoe.store.library import by_submission, example_runs, statuses
@@ -48,13 +49,14 @@ def add_to_link(run: Run) -> None:
     st.session_state["just-added"] = run.id
 
 
-def judged_arm(arms: Sequence[Arm]) -> Arm:
-    """The last at first, and one that was just added."""
+def judged_arm(arms: Sequence[Arm], comparisons: Sequence[Finding]) -> Arm:
+    """At first the remedy with the best overall score, and later one that was just added."""
     added = st.session_state.pop("just-added", None)
     for arm in arms:
         if arm.run.id == added:
             st.session_state["judged"] = arm.name
-    by_name = {arm.name: arm for arm in reversed(arms)}
+    gains = {one.settings["run_label"]: one.figures["overall_difference"].value or 0 for one in comparisons}
+    by_name = {arm.name: arm for arm in sorted(arms, key=lambda arm: (arm.run.spec.method == "base", -gains[arm.name]))}
     return by_name[st.sidebar.selectbox("Run to judge", list(by_name), key="judged", bind="query-params")]
 
 

@@ -32,11 +32,11 @@ def launch_label(plan: Plan | None) -> str:
 
 def show_plan(plan: Plan) -> None:
     parts = plan.split.parts()
-    *size_columns, time_column, memory_column = st.columns([2, 2, 2, 4, 4])
-    for column, (part, examples) in zip(size_columns, parts.items(), strict=True):
-        column.metric(part.capitalize(), f"{len(examples):,}")
-    time_column.metric("Estimated time", duration(sum(plan.seconds.values())))
-    memory_column.metric("Estimated memory", f"{plan.memory.gb:.1f} GB")
+    figures = {part.capitalize(): f"{len(examples):,}" for part, examples in parts.items()}
+    figures |= {"Estimated time": duration(sum(plan.seconds.values())), "Estimated memory": f"{plan.memory.gb:.1f} GB"}
+    with st.container(horizontal=True, gap="medium"):  # columns would cut a long figure short
+        for name, value in figures.items():
+            st.metric(name, value, width="content")
     biased = sum(map(plan.rule.is_biased, plan.split.test))
     listed = plan.cells[:_MOST_LISTED]
     times = "; ".join(f"{cell_label(cell, plan.cells)}: {duration(plan.seconds[cell])}" for cell in listed)
