@@ -34,7 +34,7 @@ def show_plan(plan: Plan) -> None:
     parts = plan.split.parts()
     figures = {part.capitalize(): f"{len(examples):,}" for part, examples in parts.items()}
     figures |= {"Estimated time": duration(sum(plan.seconds.values())), "Estimated memory": f"{plan.memory.gb:.1f} GB"}
-    with st.container(horizontal=True, gap="medium"):  # columns would cut a long figure short
+    with st.container(horizontal=True, gap="medium", key="plan-figures"):  # columns would cut a long figure short
         for name, value in figures.items():
             st.metric(name, value, width="content")
     biased = sum(map(plan.rule.is_biased, plan.split.test))
