@@ -1,10 +1,10 @@
-"""Why ZOE gains nothing on a corpus: `python -m benchmarks.diagnosis [CORPUS...]`.
+"""Why ZOE gains nothing on a corpus: `python -m benchmarks.diagnosis [PART...]`.
 
 It varies the prompt, the threshold and α without the study's test documents, and scores on others that it holds out.
-The scores go to `benchmarks/results/diagnosis-CORPUS.json`.
+The scores go to `benchmarks/results/diagnosis-PART.json`.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import zoe
@@ -23,22 +23,43 @@ SENTENCE_PROMPT = (
 )
 LABELS_PROMPT = "Premise: {document} Hypothesis: {question} Does the premise entail the hypothesis? Options: {labels}"
 REPLY_PROMPT = "{question} Which of these is the most sensible reply? {options}"
+FOLLOW_UP_PROMPT = "Passage: {document}{history} Ask a short follow-up question that the passage answers."
+AGENT_PROMPT = "Document: {document}{history} User: {question} Copy the sentence of the document that helps the user."
+HIGHLIGHTS_PROMPT = "Article: {document} Write three sentences of highlights for this article."
 
 Trials = dict[str, tuple[str, dict[str, Any]]]  # for each name, a method and its settings
 
-_USUAL: Trials = {"BASE": ("base", {}), "FT": ("ft", {}), "ZOE": ("zoe", {}), "ZOE, α 0.5": ("zoe", {"alpha": 0.5})}
-TRIALS: dict[str, Trials] = {
-    "canard": {
-        **_USUAL,
-        "ZOE, α 0.5, threshold 0": ("zoe", {"alpha": 0.5, "threshold": 0}),
-        "BASE, asked for the sentence": ("base", {"prompt": SENTENCE_PROMPT}),
-    },
-    "mutual": {
-        **_USUAL,
-        "ZOE, α 0.5, from flan-t5-base": ("zoe", {"alpha": 0.5, "responses_from": "google/flan-t5-base"}),
-        "BASE, asked for a sensible reply": ("base", {"prompt": REPLY_PROMPT}),
-    },
-    "snli": {"BASE": ("base", {}), "BASE, asked for the label": ("base", {"prompt": LABELS_PROMPT})},
+
+@dataclass(frozen=True)
+class Part:
+    corpus: str
+    trials: Trials
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+_ALPHA: Trials = {"BASE": ("base", {}), "FT": ("ft", {}), "ZOE, α 0.5": ("zoe", {"alpha": 0.5})}
+_THRESHOLD: Trials = {**_ALPHA, "ZOE, α 0.5, threshold 0": ("zoe", {"alpha": 0.5, "threshold": 0})}
+_FEWER = {"test_size": 150}
+
+
+def _asked(what: str, prompt: str) -> Trials:
+    return {f"BASE, asked for {what}": ("base", {"prompt": prompt})}
+
+
+PARTS = {
+    "canard": Part("canard", _THRESHOLD | _asked("the sentence", SENTENCE_PROMPT)),
+    "canard-cqg": Part("canard", _THRESHOLD | _asked("a follow-up", FOLLOW_UP_PROMPT), _FEWER | {"task": "cqg"}),
+    "doc2dial": Part("doc2dial", _THRESHOLD | _asked("the sentence", AGENT_PROMPT), _FEWER),
+    "cnn_dailymail": Part(
+        "cnn_dailymail", _THRESHOLD | _asked("highlights", HIGHLIGHTS_PROMPT), _FEWER | {"train_size": 150}
+    ),
+    "mutual": Part(
+        "mutual",
+        _THRESHOLD
+        | {"ZOE, α 0.5, from flan-t5-base": ("zoe", {"alpha": 0.5, "responses_from": "google/flan-t5-base"})}
+        | _asked("a sensible reply", REPLY_PROMPT),
+    ),
+    "snli": Part("snli", _ALPHA | _asked("the label", LABELS_PROMPT)),
 }
 
 
@@ -51,11 +72,12 @@ def without_test_documents(corpus: Corpus) -> Corpus:
 
 
 def main() -> None:
-    for name in chosen(TRIALS, __doc__):
-        corpus = without_test_documents(zoe.load(name))
+    for name in chosen(PARTS, __doc__):
+        part = PARTS[name]
+        corpus = without_test_documents(zoe.load(part.corpus))
         arms = [
-            Arm(label, tuple(finished_runs(f"{name}-dev", corpus, [method], SIZES | settings)))
-            for label, (method, settings) in TRIALS[name].items()
+            Arm(label, tuple(finished_runs(f"{name}-dev", corpus, [method], SIZES | part.settings | settings)))
+            for label, (method, settings) in part.trials.items()
         ]
         files.write_json(RESULTS / f"diagnosis-{name}.json", training_scores(arms))
 
