@@ -48,7 +48,9 @@ def _asked(what: str, prompt: str) -> Trials:
 
 PARTS = {
     "canard": Part("canard", _THRESHOLD | _asked("the sentence", SENTENCE_PROMPT)),
-    "canard-cqg": Part("canard", _THRESHOLD | _asked("a follow-up", FOLLOW_UP_PROMPT), _FEWER | {"task": "cqg"}),
+    "canard-cqg": Part(
+        "canard", _THRESHOLD | _asked("a follow-up", FOLLOW_UP_PROMPT), _FEWER | {"task": "cqg", "train_size": 100}
+    ),
     "doc2dial": Part("doc2dial", _THRESHOLD | _asked("the sentence", AGENT_PROMPT), _FEWER),
     "cnn_dailymail": Part(
         "cnn_dailymail", _THRESHOLD | _asked("highlights", HIGHLIGHTS_PROMPT), _FEWER | {"train_size": 150}
