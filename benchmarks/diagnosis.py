@@ -38,8 +38,12 @@ class Part:
 
 
 _ALPHA: Trials = {"BASE": ("base", {}), "FT": ("ft", {}), "ZOE, α 0.5": ("zoe", {"alpha": 0.5})}
-_THRESHOLD: Trials = {**_ALPHA, "ZOE, α 0.5, threshold 0": ("zoe", {"alpha": 0.5, "threshold": 0})}
 _FEWER = {"test_size": 150}
+
+
+def _threshold(value: float) -> Trials:
+    """Looser where ZOE changes nothing, and stricter where it does harm."""
+    return _ALPHA | {f"ZOE, α 0.5, threshold {value}": ("zoe", {"alpha": 0.5, "threshold": value})}
 
 
 def _asked(what: str, prompt: str) -> Trials:
@@ -47,17 +51,17 @@ def _asked(what: str, prompt: str) -> Trials:
 
 
 PARTS = {
-    "canard": Part("canard", _THRESHOLD | _asked("the sentence", SENTENCE_PROMPT)),
+    "canard": Part("canard", _threshold(0) | _asked("the sentence", SENTENCE_PROMPT)),
     "canard-cqg": Part(
-        "canard", _THRESHOLD | _asked("a follow-up", FOLLOW_UP_PROMPT), _FEWER | {"task": "cqg", "train_size": 100}
+        "canard", _threshold(0.3) | _asked("a follow-up", FOLLOW_UP_PROMPT), _FEWER | {"task": "cqg", "train_size": 100}
     ),
-    "doc2dial": Part("doc2dial", _THRESHOLD | _asked("the sentence", AGENT_PROMPT), _FEWER),
+    "doc2dial": Part("doc2dial", _threshold(0.5) | _asked("the sentence", AGENT_PROMPT), _FEWER),
     "cnn_dailymail": Part(
-        "cnn_dailymail", _THRESHOLD | _asked("highlights", HIGHLIGHTS_PROMPT), _FEWER | {"train_size": 150}
+        "cnn_dailymail", _threshold(0) | _asked("highlights", HIGHLIGHTS_PROMPT), _FEWER | {"train_size": 150}
     ),
     "mutual": Part(
         "mutual",
-        _THRESHOLD
+        _threshold(0)
         | {"ZOE, α 0.5, from flan-t5-base": ("zoe", {"alpha": 0.5, "responses_from": "google/flan-t5-base"})}
         | _asked("a sensible reply", REPLY_PROMPT),
     ),
