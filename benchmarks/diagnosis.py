@@ -38,7 +38,8 @@ class Part:
 
 
 _ALPHA: Trials = {"BASE": ("base", {}), "FT": ("ft", {}), "ZOE, α 0.5": ("zoe", {"alpha": 0.5})}
-_FEWER = {"test_size": 150}
+_FEWER: dict[str, Any] = {"test_size": 150}
+_QUESTIONS = _FEWER | {"task": "cqg", "train_size": 100}
 
 
 def _threshold(value: float) -> Trials:
@@ -52,9 +53,7 @@ def _asked(what: str, prompt: str) -> Trials:
 
 PARTS = {
     "canard": Part("canard", _threshold(0) | _asked("the sentence", SENTENCE_PROMPT)),
-    "canard-cqg": Part(
-        "canard", _threshold(0.3) | _asked("a follow-up", FOLLOW_UP_PROMPT), _FEWER | {"task": "cqg", "train_size": 100}
-    ),
+    "canard-cqg": Part("canard", _threshold(0.3) | _asked("a follow-up", FOLLOW_UP_PROMPT), _QUESTIONS),
     "doc2dial": Part("doc2dial", _threshold(0.5) | _asked("the sentence", AGENT_PROMPT), _FEWER),
     "cnn_dailymail": Part(
         "cnn_dailymail", _threshold(0) | _asked("highlights", HIGHLIGHTS_PROMPT), _FEWER | {"train_size": 150}
@@ -66,6 +65,9 @@ PARTS = {
         | _asked("a sensible reply", REPLY_PROMPT),
     ),
     "snli": Part("snli", _ALPHA | _asked("the label", LABELS_PROMPT)),
+    # With the two prompts that raise BASE's score.
+    "canard-cqg-prompt": Part("canard", _ALPHA, _QUESTIONS | {"prompt": FOLLOW_UP_PROMPT}),
+    "doc2dial-prompt": Part("doc2dial", _ALPHA, _FEWER | {"prompt": AGENT_PROMPT}),
 }
 
 
