@@ -46,14 +46,18 @@ def load(
     *,
     split: str | None = None,
     columns: Mapping[str, str] | None = None,
-    assistant: str | None = None,
+    assistant: str | Sequence[str] | None = None,
     separator: str | None = None,
+    encoding: str | None = None,
+    no_header: bool = False,
+    header_row: int | None = None,
 ) -> Corpus:
     """Open a corpus by its name, its path or `hf:ID[:CONFIG]`, or take a pandas frame or a `datasets.Dataset`.
 
     `columns` maps roles to a table's column names.
     """
-    return load_corpus(corpus, split=split, hints=Hints(dict(columns or {}), assistant, separator))
+    hints = Hints(dict(columns or {}), tuple(_several(assistant or ())), separator, encoding, no_header, header_row)
+    return load_corpus(corpus, split=split, hints=hints)
 
 
 @overload

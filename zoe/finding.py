@@ -77,11 +77,15 @@ class Finding:
     figures: dict[str, Figure] = field(default_factory=dict)
     tables: dict[str, list[Row]] = field(default_factory=dict, repr=False)
     warnings: list[str] = field(default_factory=list)
+    checked: str = ""  # what an audit looked at, and in how many records: "the words of 300 labelled texts"
+    left_out: dict[str, int] = field(default_factory=dict)  # usable records that it could not use, by reason
+    set_aside: list[str] = field(default_factory=list)  # words that were dismissed, or that name the topic
+    withheld: str | None = None  # why the verdict is no ground for an advice or a pass, in a sentence or two
 
     @property
     def advice(self) -> str | None:
         """What an audit of a corpus says to do with it: `keep`, `repair`, or also `collect` more."""
-        if self.verdict is None or self.kind in _WITHOUT_ADVICE:
+        if self.verdict is None or self.withheld or self.kind in _WITHOUT_ADVICE:
             return None
         if "dialogues_needed" in self.figures:  # which only a strong effect that is tied to a guideline has
             return "collect"

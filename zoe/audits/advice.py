@@ -78,3 +78,9 @@ def _name(finding: Finding) -> str:
 
 def _rounded(count: float | None) -> str:
     return f"{float(f'{count or 0:.2g}'):,.0f}"
+
+
+def doubts(findings: Sequence[Finding]) -> list[str]:
+    """Why these findings are no all-clear, whatever their verdicts."""
+    applied = [finding for finding in findings if finding.status != "not_applicable"] or findings
+    return [finding.withheld or finding.summary for finding in applied if finding.withheld or not finding.verdict]

@@ -9,17 +9,15 @@ import typer
 from zoe import api
 from zoe.audits import AUDITS, tables
 from zoe.audits.order_setup import parse_orders
-from zoe.cli.fail_if import FailIfOption, Rule, enforce, parse_rules
 from zoe.cli.findings import outcome, print_finding
+from zoe.cli.gate import Gate
+from zoe.cli.option_groups import with_option_groups
 from zoe.cli.options import (
-    AssistantOption,
-    ColumnOption,
     CorpusArgument,
+    CorpusOptions,
     GuidelineOption,
     JsonOption,
-    SeparatorOption,
     SplitOption,
-    open_corpus,
     words_in,
 )
 from zoe.cli.output import print_json, print_notes, say, warn
@@ -39,21 +37,20 @@ DismissOption = Annotated[
 
 
 @cli.command("all")
+@with_option_groups
 def every_audit(
     corpus: CorpusArgument,
     guideline: GuidelineOption = None,
     dismiss: DismissOption = None,
     affected: AffectedOption = None,
     split: SplitOption = None,
-    columns: ColumnOption = None,
-    assistant: AssistantOption = None,
-    separator: SeparatorOption = None,
-    fail_if: FailIfOption = None,
     as_json: JsonOption = False,
+    *,
+    reading: CorpusOptions,
+    gate: Gate,
 ) -> None:
     """What to do about a corpus, and every audit of it, strongest first."""
-    rules = parse_rules(fail_if)
-    opened = open_corpus(corpus, columns, assistant, separator, split)
+    opened = reading.open(corpus, split)
     findings = api.audit(opened, "all", guideline=guideline, dismiss=words_in(dismiss))
     _write_affected([finding for finding in findings if finding.advice in ("repair", "collect")], affected)
     if as_json:
@@ -69,10 +66,11 @@ def every_audit(
     print_notes(warning for finding in findings for warning in finding.warnings)
     if any(finding.status == "failed" for finding in findings):
         raise typer.Exit(3)
-    enforce(rules, findings)
+    gate.enforce(findings)
 
 
 @cli.command(help=AUDITS["lexical"].description)
+@with_option_groups
 def lexical(
     corpus: CorpusArgument,
     word: Annotated[str | None, typer.Option(help="A word or a phrase. Default: find the primed words.")] = None,
@@ -84,19 +82,18 @@ def lexical(
     dismiss: DismissOption = None,
     affected: AffectedOption = None,
     split: SplitOption = None,
-    columns: ColumnOption = None,
-    assistant: AssistantOption = None,
-    separator: SeparatorOption = None,
-    fail_if: FailIfOption = None,
     as_json: JsonOption = False,
+    *,
+    reading: CorpusOptions,
+    gate: Gate,
 ) -> None:
-    rules = parse_rules(fail_if)
-    opened = open_corpus(corpus, columns, assistant, separator, split)
+    opened = reading.open(corpus, split)
     options = {"word": word, "guideline": guideline, "suggestions": suggestions, "verbs": verbs}
-    _report(api.audit(opened, "lexical", **options, dismiss=words_in(dismiss)), affected, rules, as_json)
+    _report(api.audit(opened, "lexical", **options, dismiss=words_in(dismiss)), affected, gate, as_json)
 
 
 @cli.command(help=AUDITS["order"].description)
+@with_option_groups
 def order(
     corpus: CorpusArgument,
     goal: Annotated[
@@ -110,73 +107,72 @@ def order(
     guideline: GuidelineOption = None,
     affected: AffectedOption = None,
     split: SplitOption = None,
-    columns: ColumnOption = None,
-    assistant: AssistantOption = None,
-    separator: SeparatorOption = None,
-    fail_if: FailIfOption = None,
     as_json: JsonOption = False,
+    *,
+    reading: CorpusOptions,
+    gate: Gate,
 ) -> None:
-    rules = parse_rules(fail_if)
-    opened = open_corpus(corpus, columns, assistant, separator, split)
+    opened = reading.open(corpus, split)
     _report(
         api.audit(opened, "order", goals=goal, orders=parse_orders(order or ()), guideline=guideline),
         affected,
-        rules,
+        gate,
         as_json,
     )
 
 
 @cli.command(help=AUDITS["position"].description)
+@with_option_groups
 def position(
     corpus: CorpusArgument,
     position: Annotated[str | None, typer.Option(help="relative (the default for dialogues) or lead.")] = None,
     affected: AffectedOption = None,
     split: SplitOption = None,
-    columns: ColumnOption = None,
-    assistant: AssistantOption = None,
-    separator: SeparatorOption = None,
-    fail_if: FailIfOption = None,
     as_json: JsonOption = False,
+    *,
+    reading: CorpusOptions,
+    gate: Gate,
 ) -> None:
-    rules = parse_rules(fail_if)
-    opened = open_corpus(corpus, columns, assistant, separator, split)
-    _report(api.audit(opened, "position", position=position), affected, rules, as_json)
+    opened = reading.open(corpus, split)
+    _report(api.audit(opened, "position", position=position), affected, gate, as_json)
 
 
 @cli.command(help=AUDITS["artifacts"].description)
+@with_option_groups
 def artifacts(
     corpus: CorpusArgument,
     dismiss: DismissOption = None,
     affected: AffectedOption = None,
     split: SplitOption = None,
-    columns: ColumnOption = None,
-    assistant: AssistantOption = None,
-    fail_if: FailIfOption = None,
     as_json: JsonOption = False,
+    *,
+    reading: CorpusOptions,
+    gate: Gate,
 ) -> None:
-    rules = parse_rules(fail_if)
-    opened = open_corpus(corpus, columns, assistant, None, split)
-    _report(api.audit(opened, "artifacts", dismiss=words_in(dismiss)), affected, rules, as_json)
+    opened = reading.open(corpus, split)
+    _report(api.audit(opened, "artifacts", dismiss=words_in(dismiss)), affected, gate, as_json)
 
 
 @cli.command(help=AUDITS["priming"].description)
+@with_option_groups
 def priming(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A table with the columns prime and text.")],
     word: Annotated[list[str] | None, typer.Option(help="A word to show beside the primes; repeat it.")] = None,
     affected: AffectedOption = None,
     split: SplitOption = None,
-    columns: ColumnOption = None,
-    fail_if: FailIfOption = None,
     as_json: JsonOption = False,
+    *,
+    reading: CorpusOptions,
+    gate: Gate,
 ) -> None:
-    rules = parse_rules(fail_if)
-    opened = open_corpus(file, columns, None, None, split)
+    opened = reading.open(file, split)
     if not opened.profile.has_primes:
         raise InputError(f"{opened.name} has no column called prime. Say which it is with --column prime=NAME.")
-    _report(api.audit(opened, "priming", words=words_in(word)), affected, rules, as_json)
+    _report(api.audit(opened, "priming", words=words_in(word)), affected, gate, as_json)
 
 
 @cli.command(help=AUDITS["guideline"].description)
+@with_option_groups
 def guideline(
     file: Annotated[str, typer.Argument(metavar="FILE", help="Text, Markdown or docx.")],
     goal: Annotated[
@@ -185,22 +181,22 @@ def guideline(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the counterbalanced versions here.")
     ] = None,
-    fail_if: FailIfOption = None,
     as_json: JsonOption = False,
+    *,
+    gate: Gate,
 ) -> None:
-    rules = parse_rules(fail_if)
     finding = api.audit(file, "guideline", goals=goal)
     if output:
         if not finding.tables["counterbalanced"]:
             raise InputError(f"{finding.source.name} has no list of steps. Give the goals with --goal.")
         _write(tables.version_steps([row["order"] for row in finding.tables["counterbalanced"]]), output, "versions")
-    _report(finding, None, rules, as_json)
+    _report(finding, None, gate, as_json)
 
 
-def _report(finding: Finding, affected: Path | None, rules: Sequence[Rule], as_json: bool) -> None:
+def _report(finding: Finding, affected: Path | None, gate: Gate, as_json: bool) -> None:
     _write_affected([finding], affected)
     print_finding(finding, as_json)
-    enforce(rules, [finding])
+    gate.enforce([finding])
 
 
 def _write_affected(findings: Sequence[Finding], path: Path | None) -> None:

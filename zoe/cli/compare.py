@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from zoe.cli.fail_if import FailIfOption, enforce, parse_rules
+from zoe.cli.gate import Gate
+from zoe.cli.option_groups import with_option_groups
 from zoe.cli.options import JsonOption
 from zoe.cli.output import print_json, print_notes, print_table, say
 from zoe.finding import Figure, Finding, Row
@@ -24,6 +25,7 @@ from zoe.wording import corpus_label
 _MOST_COLUMNS = 5
 
 
+@with_option_groups
 def compare(
     references: Annotated[
         list[str],
@@ -33,11 +35,11 @@ def compare(
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Write the table of methods: .csv, .md or .tex."),
     ] = None,
-    fail_if: FailIfOption = None,
     as_json: JsonOption = False,
+    *,
+    gate: Gate,
 ) -> None:
     """Compare finished runs on one test set: each later run minus the first. Seeds of one method are pooled."""
-    rules = parse_rules(fail_if)
     check_comparable(runs := find_runs(references))
     arms = arms_of(runs)
     comparisons, scores = compare_arms(arms), list(map(score_arm, arms))
@@ -58,7 +60,7 @@ def compare(
         if ranking := reading_of_ranking(comparisons):
             say(f"\n{ranking}")
     print_notes(warning for finding in comparisons for warning in finding.warnings)
-    enforce(rules, comparisons)
+    gate.enforce(comparisons)
 
 
 def _by_position(arms: Sequence[Arm], scores: Sequence[Finding], gains: Sequence[Row]) -> list[Row]:

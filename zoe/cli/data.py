@@ -8,15 +8,13 @@ from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TaskID, TextColumn
 
 from zoe import api
+from zoe.cli.option_groups import with_option_groups
 from zoe.cli.options import (
-    AssistantOption,
-    ColumnOption,
     CorpusArgument,
+    CorpusOptions,
     GuidelineOption,
     JsonOption,
-    SeparatorOption,
     SplitOption,
-    open_corpus,
     words_in,
 )
 from zoe.cli.output import print_facts, print_json, print_notes, print_table, say
@@ -79,17 +77,17 @@ def get(name: Annotated[str, typer.Argument(help="A catalogue name.")]) -> None:
 
 
 @cli.command()
+@with_option_groups
 def show(
     corpus: CorpusArgument,
     split: SplitOption = None,
-    columns: ColumnOption = None,
-    assistant: AssistantOption = None,
-    separator: SeparatorOption = None,
     skipped: Annotated[bool, typer.Option("--skipped", help="List the skipped records instead.")] = False,
     as_json: JsonOption = False,
+    *,
+    reading: CorpusOptions,
 ) -> None:
     """How a corpus was read: its counts, columns, credit and first record."""
-    opened = open_corpus(corpus, columns, assistant, separator, split)
+    opened = reading.open(corpus, split)
     if not skipped:
         _describe(opened, as_json)
     elif as_json:
@@ -100,32 +98,34 @@ def show(
 
 
 @cli.command()
+@with_option_groups
 def add(
     name: Annotated[str, typer.Argument(help="The name to keep it under.")],
     path: Annotated[str, typer.Argument(help="A file, an archive, a folder or hf:ID.")],
     guideline: GuidelineOption = None,
-    columns: ColumnOption = None,
-    assistant: AssistantOption = None,
-    separator: SeparatorOption = None,
     as_json: JsonOption = False,
+    *,
+    reading: CorpusOptions,
 ) -> None:
     """Keep a copy of your corpus under a name, with its columns and its guideline."""
     imports.check_new_name(name)
-    imports.keep(name, open_corpus(path, columns, assistant, separator), guideline)
+    imports.keep(name, reading.open(path), guideline)
     _describe(api.load(name), as_json)
 
 
 @cli.command("set")
+@with_option_groups
 def set_choices(
     corpus: CorpusArgument,
     guideline: GuidelineOption = None,
     no_guideline: Annotated[bool, typer.Option("--no-guideline", help="Forget the kept guideline.")] = False,
     dismiss: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Audits leave it out; repeat it.")] = None,
     restore: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Take a dismissed word back.")] = None,
-    columns: ColumnOption = None,
+    *,
+    reading: CorpusOptions,
 ) -> None:
     """Keep a guideline, or dismissed words, with a corpus. Pages and commands then use them."""
-    opened = open_corpus(corpus, columns, None, None)
+    opened = reading.open(corpus)
     if guideline or no_guideline:
         choices.choose(opened, **choices.with_guideline(read_guideline(guideline) if guideline else None))
     choices.dismiss(opened, words_in(dismiss), restore=words_in(restore))

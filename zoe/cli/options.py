@@ -1,5 +1,6 @@
 """Arguments that several commands take."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 import typer
@@ -25,18 +26,47 @@ ColumnOption = Annotated[
     ),
 ]
 GuidelineOption = Annotated[str | None, typer.Option(metavar="FILE", help="The guideline: text, Markdown or docx.")]
-AssistantOption = Annotated[str | None, typer.Option(help="The speaker who is the assistant, where names don't say.")]
-SeparatorOption = Annotated[
-    str | None, typer.Option(help=r"What stands between passages in one text; \n is a line break.")
-]
 
 
-def open_corpus(
-    corpus: str, columns: list[str] | None, assistant: str | None, separator: str | None, split: str | None = None
-) -> Corpus:
-    named = pairs_of(columns, "--column", "ROLE=NAME, such as text=Review")
-    roles = {role.strip().lower(): name for role, name in named.items()}
-    return api.load(corpus, split=split, columns=roles, assistant=assistant, separator=typed_separator(separator))
+@dataclass(frozen=True)
+class FileOptions:
+    """How to read any file."""
+
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The file's encoding, such as cp1250. Default: detected.")
+    ] = None
+    no_header: Annotated[
+        bool, typer.Option("--no-header", help="The first row is a record. Columns are named 1, 2, 3 and so on.")
+    ] = False
+    header_row: Annotated[
+        int | None, typer.Option(metavar="N", help="The row with the column names, from 1. Default: detected.")
+    ] = None
+
+
+@dataclass(frozen=True)
+class CorpusOptions(FileOptions):
+    """How to read a corpus."""
+
+    columns: ColumnOption = None
+    assistant: Annotated[
+        list[str] | None, typer.Option(help="A speaker who is an assistant, where names don't say; repeat it.")
+    ] = None
+    separator: Annotated[
+        str | None, typer.Option(help=r"What stands between passages in one text; \n is a line break.")
+    ] = None
+
+    def open(self, corpus: str, split: str | None = None) -> Corpus:
+        named = pairs_of(self.columns, "--column", "ROLE=NAME, such as text=Review")
+        return api.load(
+            corpus,
+            split=split,
+            columns={role.strip().lower(): name for role, name in named.items()},
+            assistant=self.assistant,
+            separator=typed_separator(self.separator),
+            encoding=self.encoding,
+            no_header=self.no_header,
+            header_row=self.header_row,
+        )
 
 
 def pairs_of(typed: list[str] | None, option: str, form: str) -> dict[str, str]:

@@ -6,15 +6,13 @@ from typing import Annotated
 import typer
 
 from zoe import api
-from zoe.cli.fail_if import FailIfOption, parse_rules
+from zoe.cli.gate import Gate
+from zoe.cli.option_groups import with_option_groups
 from zoe.cli.options import (
-    AssistantOption,
-    ColumnOption,
     CorpusArgument,
+    CorpusOptions,
     JsonOption,
-    SeparatorOption,
     SplitOption,
-    open_corpus,
     pairs_of,
 )
 from zoe.cli.output import print_json, print_notes, say, warn
@@ -40,6 +38,7 @@ DeviceOption = Annotated[str, typer.Option(help="auto, cuda, mps or cpu.")]
 
 
 @cli.command()
+@with_option_groups
 def rewrite(
     corpus: CorpusArgument,
     word: Annotated[str, typer.Option(help="The word to replace, in all its forms.")],
@@ -51,15 +50,13 @@ def rewrite(
     seed: Annotated[int, typer.Option(help="Decides which uses, and which phrases.")] = 0,
     pos: PosOption = "verb",
     split: SplitOption = None,
-    columns: ColumnOption = None,
-    assistant: AssistantOption = None,
     as_json: JsonOption = False,
+    *,
+    reading: CorpusOptions,
 ) -> None:
     """Write a copy of a corpus in which a word is varied, ready to train on."""
     suffix = format_of(output)
-    repaired = api.rewrite(
-        open_corpus(corpus, columns, assistant, None, split), word, phrases, rate=rate, seed=seed, pos=pos
-    )
+    repaired = api.rewrite(reading.open(corpus, split), word, phrases, rate=rate, seed=seed, pos=pos)
     repaired.write(output)
     counted = {name: getattr(repaired, name) for name in ("word", "mentions", "uses", "replaced", "changed")}
     if as_json:
@@ -70,6 +67,7 @@ def rewrite(
 
 
 @cli.command()
+@with_option_groups
 def test(
     context: typer.Context,
     corpus: CorpusArgument,
@@ -108,16 +106,16 @@ def test(
     precision: Annotated[str, typer.Option(help="An encoder's: auto (bf16 where it is faster) or fp32.")] = "auto",
     name: NameOption = None,
     detach: DetachOption = False,
-    fail_if: FailIfOption = None,
     split: SplitOption = None,
-    columns: ColumnOption = None,
-    assistant: AssistantOption = None,
     as_json: JsonOption = False,
+    *,
+    reading: CorpusOptions,
+    gate: Gate,
 ) -> None:
     """Train classifiers on the original and on varied data, and score them with the word replaced."""
-    rules = parse_rules(fail_if, detach=detach)
+    gate.require_result(detach=detach)
     given = {key: value for key, value in context.params.items() if key in ClassifierSettings.model_fields}
-    settings, opened = parse_as(ClassifierSettings, given), open_corpus(corpus, columns, assistant, None, split)
+    settings, opened = parse_as(ClassifierSettings, given), reading.open(corpus, split)
     controls = [one for one in control if one != "none"] if control else None
     plan = plan_perturbation(
         opened,
@@ -133,10 +131,11 @@ def test(
     sizes = ", ".join(f"{len(texts):,} {part}" for part, texts in plan.parts.items() if texts)
     warn(f"{corpus_label(plan.source)}: {sizes}. Runs: {len(plan.rows())}, in about {duration(plan.seconds)}.")
     print_notes(plan.notes)
-    follow(queue.submit(plan, name=name), detach=detach, as_json=as_json, rules=rules)
+    follow(queue.submit(plan, name=name), detach=detach, as_json=as_json, gate=gate)
 
 
 @cli.command()
+@with_option_groups
 def move(
     context: typer.Context,
     corpus: CorpusArgument,
@@ -153,18 +152,17 @@ def move(
     device: DeviceOption = "auto",
     name: NameOption = None,
     detach: DetachOption = False,
-    fail_if: FailIfOption = None,
     split: SplitOption = None,
-    columns: ColumnOption = None,
-    assistant: AssistantOption = None,
-    separator: SeparatorOption = None,
     as_json: JsonOption = False,
+    *,
+    reading: CorpusOptions,
+    gate: Gate,
 ) -> None:
     """Put each example's evidence at each position in turn, and score the models at each."""
-    rules = parse_rules(fail_if, detach=detach)
+    gate.require_result(detach=detach)
     given = {key: value for key, value in context.params.items() if key in Settings.model_fields and value is not None}
-    plan = plan_move(open_corpus(corpus, columns, assistant, separator, split), models, given, position)
+    plan = plan_move(reading.open(corpus, split), models, given, position)
     sizes = f"{len(plan.examples):,} examples at {len(plan.positions)} positions"
     warn(f"{corpus_label(plan.source)}: {sizes}, about {duration(plan.seconds)}.")
     print_notes(plan.notes)
-    follow(queue.submit(plan, name=name), detach=detach, as_json=as_json, rules=rules)
+    follow(queue.submit(plan, name=name), detach=detach, as_json=as_json, gate=gate)

@@ -6,21 +6,22 @@ from typing import Annotated
 import typer
 
 from zoe import api
-from zoe.cli.options import AssistantOption, ColumnOption, GuidelineOption, SeparatorOption, SplitOption, open_corpus
+from zoe.cli.option_groups import with_option_groups
+from zoe.cli.options import CorpusOptions, GuidelineOption, SplitOption
 from zoe.cli.output import say
 
 
+@with_option_groups
 def report(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Ends in .html.")],
     corpus: Annotated[str | None, typer.Argument(metavar="[CORPUS]", help="Every audit of it is reported.")] = None,
     run: Annotated[list[str] | None, typer.Option(help="A finished run, or a submission's id; repeat it.")] = None,
     guideline: GuidelineOption = None,
     split: SplitOption = None,
-    columns: ColumnOption = None,
-    assistant: AssistantOption = None,
-    separator: SeparatorOption = None,
+    *,
+    reading: CorpusOptions,
 ) -> None:
     """Write one HTML file that opens offline: a page for whoever decides, then the evidence."""
-    opened = open_corpus(corpus, columns, assistant, separator, split) if corpus else None
+    opened = reading.open(corpus, split) if corpus else None
     api.write_report(output, opened, run or (), guideline=guideline)
     say(f"Wrote {output}.")

@@ -9,8 +9,8 @@ from rich.console import Console
 from rich.markup import escape
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-from zoe.cli.fail_if import Rule, enforce
 from zoe.cli.findings import print_finding
+from zoe.cli.gate import OPEN_GATE, Gate
 from zoe.cli.options import JsonOption, RunArgument
 from zoe.cli.output import print_facts, print_json, print_notes, print_table, say, warn
 from zoe.runs import describe, queue, worker
@@ -147,7 +147,7 @@ def responses(reference: RunArgument, as_json: JsonOption = False) -> None:
     print_notes(outlook(run))
 
 
-def follow(runs: Sequence[Run], *, detach: bool, as_json: bool, rules: Sequence[Rule] = ()) -> None:
+def follow(runs: Sequence[Run], *, detach: bool, as_json: bool, gate: Gate = OPEN_GATE) -> None:
     """Show progress until the runs end, then their states and scores."""
     is_perturbation = not isinstance(runs[0].about, RunSpec)
     if not detach and runs[0].about.kind != "score":
@@ -155,7 +155,7 @@ def follow(runs: Sequence[Run], *, detach: bool, as_json: bool, rules: Sequence[
     if not detach and is_perturbation:
         queue.require_done(runs)
         print_finding(finding := finding_of(runs[0]), as_json)
-        enforce(rules, [finding])
+        gate.enforce([finding])
         return
     _print_runs([run for run in runs if run.folder.exists()], as_json)
     if detach:

@@ -5,11 +5,13 @@ from typing import Annotated
 import typer
 
 from zoe import api
-from zoe.cli.options import AssistantOption, ColumnOption, JsonOption, SeparatorOption, SplitOption, open_corpus
+from zoe.cli.option_groups import with_option_groups
+from zoe.cli.options import CorpusOptions, JsonOption, SplitOption
 from zoe.cli.output import print_notes, say
 from zoe.cli.runs import follow
 
 
+@with_option_groups
 def score(
     against: Annotated[str, typer.Argument(metavar="CORPUS_OR_RUN", help="A run, for its test set, or a corpus.")],
     predictions: Annotated[str, typer.Option(metavar="FILE", help="A table with the columns id and prediction.")],
@@ -17,17 +19,14 @@ def score(
     metric: Annotated[str | None, typer.Option(help="Default: the run's, or the task's own.")] = None,
     name: Annotated[str | None, typer.Option(help="The model's name in tables. Default: the file's.")] = None,
     split: SplitOption = None,
-    columns: ColumnOption = None,
-    assistant: AssistantOption = None,
-    separator: SeparatorOption = None,
     as_json: JsonOption = False,
+    *,
+    reading: CorpusOptions,
 ) -> None:
     """Score any model's predictions, as a run that can be compared with the others."""
     other = api.run_named(against)
     settings = {key: value for key, value in {"task": task, "metric": metric}.items() if value}
-    run = api.score(
-        other or open_corpus(against, columns, assistant, separator, split), predictions, name=name, **settings
-    )
+    run = api.score(other or reading.open(against, split), predictions, name=name, **settings)
     print_notes(run.spec.notes)
     follow([run], detach=False, as_json=as_json)
     if other and not as_json:

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from zoe.cli.options import AssistantOption, ColumnOption, CorpusArgument, JsonOption, SeparatorOption, open_corpus
+from zoe.cli.option_groups import with_option_groups
+from zoe.cli.options import CorpusArgument, CorpusOptions, JsonOption
 from zoe.cli.output import print_notes, warn
 from zoe.cli.runs import follow
 from zoe.corpora.prompt_file import read_prompt
@@ -19,6 +20,7 @@ from zoe.wording import corpus_label, duration
 _DEFAULTS = Settings()
 
 
+@with_option_groups
 def train(
     context: typer.Context,
     corpus: CorpusArgument,
@@ -80,18 +82,15 @@ def train(
     checkpoint_seconds: Annotated[float, typer.Option(help="Time between checkpoints.")] = _DEFAULTS.checkpoint_seconds,
     name: Annotated[str | None, typer.Option(help="A name for the runs.")] = None,
     detach: Annotated[bool, typer.Option("--detach", help="Queue the runs and return.")] = False,
-    columns: ColumnOption = None,
-    assistant: AssistantOption = None,
-    separator: SeparatorOption = None,
     as_json: JsonOption = False,
+    *,
+    reading: CorpusOptions,
 ) -> None:
     """Train and test BASE, FT, ZOE or other methods on one split, with a run for each point of a grid."""
     given = {key: value for key, value in context.params.items() if key in Settings.model_fields and value is not None}
     given["alignment"] = [True] * with_alignment + [False] * no_alignment
     given["prompt"] = read_prompt(prompt) if prompt else None
-    plan = plan_training(
-        open_corpus(corpus, columns, assistant, separator), method or DEFAULT_METHODS, *parse_sweep(given)
-    )
+    plan = plan_training(reading.open(corpus), method or DEFAULT_METHODS, *parse_sweep(given))
     sizes = ", ".join(f"{len(examples):,} {part}" for part, examples in plan.split.parts().items())
     warn(f"{corpus_label(plan.source)}, {plan.settings.task}: {sizes}. Runs: {len(plan.cells)}.")
     space = f"{plan.memory.gb:.1f} GB of memory and {plan.disk_gb:.1f} GB of disk"

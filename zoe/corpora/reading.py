@@ -19,6 +19,7 @@ class Profile:
     unit: str = "sentence"  # of a grounded example's document: sentence, passage or candidate
     has_dialogues: bool = False  # grounded examples follow each other
     has_primes: bool = False  # the labels are the words that a priming experiment prompted with
+    unread: tuple[str, ...] = ()  # what the file is for and no record holds, such as "its options"
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,15 @@ class Hints:
     """What the person says where a guess is wrong or ambiguous. An empty column name means that there is none."""
 
     columns: dict[str, str] = field(default_factory=dict)
-    assistant: str | None = None
+    assistants: tuple[str, ...] = ()
     separator: str | None = None
+    encoding: str | None = None
+    no_header: bool = False
+    header_row: int | None = None  # from 1
+
+    @property
+    def assistant(self) -> str | None:
+        return self.assistants[0] if self.assistants else None
 
 
 def typed_separator(typed: str | None) -> str | None:

@@ -7,6 +7,7 @@ MIN_GROUPS_FOR_VERDICT = 50
 NEGLIGIBLE_BELOW = 0.03
 STRONG_FROM = 0.15
 _ROUNDING = 1e-9
+_SPARE = 1.4  # a margin that only just fits does so half of the time; this one, four times in five
 
 
 def above_zero(effect: Figure) -> bool:
@@ -27,6 +28,24 @@ def size_verdict(excess: Figure) -> str:
     if excess.value is None or excess.value < NEGLIGIBLE_BELOW:
         return "negligible"
     return "strong" if excess.value >= STRONG_FROM else "moderate"
+
+
+def admits_strong(excess: Figure) -> bool:
+    """Then finding nothing is no all-clear."""
+    return excess.high is None or excess.high >= STRONG_FROM
+
+
+def cannot_tell_yet(excess: Figure, records: int, noun: str = "records") -> str | None:
+    """Why an effect that was not found may still be strong, and about how many more records would settle it."""
+    if not admits_strong(excess):
+        return None
+    doubt = f"With {records:,} {noun}, a strong effect can't be ruled out"
+    if excess.value is None or excess.high is None:
+        return f"{doubt}."
+    # An interval narrows with the root of the size, until it leaves out either zero or a strong effect.
+    room = max(STRONG_FROM - excess.value, excess.value)
+    more = max(10.0, records * (((excess.high - excess.value) * _SPARE / room) ** 2 - 1))
+    return f"{doubt}: {excess.points()}. About {float(f'{more:.1g}'):,.0f} more would probably tell."
 
 
 def comparison_verdict(difference: Figure) -> str:

@@ -109,6 +109,7 @@ class RunSpec(Spec):
     position: Literal["relative", "lead", "artifact"]
     unit: str = "sentence"
     labels: tuple[str, ...] = ()
+    biased_place: str | None = None  # None is the paper's
     splitter_version: int
     split_rule: str
     test_digest: str

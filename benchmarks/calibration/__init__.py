@@ -1,0 +1,1 @@
+"""How often a verdict errs, on synthetic data whose truth is known."""
