@@ -39,7 +39,7 @@ def load_corpus(reference: Reference, *, split: str | None = None, hints: Hints 
     split = SPLIT_NAMES.get(split.lower(), split.lower()) if split else None
     columns = [f"{role}={name}" for role, name in hints.columns.items()]
     separator = hints.separator and hints.separator.replace("\n", "\\n")
-    options = flags({"split": split, "column": columns, "assistant": hints.assistant, "separator": separator})
+    options = flags({"split": split, "column": columns, "assistant": hints.assistants, "separator": separator})
     return checked(replace(corpus, split=split, opened_as=(_lasting_name(reference), *options)))
 
 

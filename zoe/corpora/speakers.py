@@ -30,11 +30,11 @@ def one_spelling(names: Iterable[str], what: str) -> tuple[dict[str, str], list[
     return chosen, [f"These were read as one {what} each: {'; '.join(merged[:5])}."] * bool(merged)
 
 
-def dialogue_reading(records: Sequence[Dialogue | Skipped], assistant: str | None) -> Reading:
+def dialogue_reading(records: Sequence[Dialogue | Skipped], assistants: Sequence[str]) -> Reading:
     turns = [turn for record in records if isinstance(record, Dialogue) for turn in record.turns]
     spelling, notes = one_spelling((turn.speaker for turn in turns), "speaker")
     speakers = [name for name in dict.fromkeys(spelling.values()) if name]
-    roles = _roles(speakers, assistant)
+    roles = _roles(speakers, assistants)
     if speakers and "assistant" not in roles.values():
         notes.append(
             f"No speaker ({_listed(speakers)}) has a usual English name for an assistant. Name it with --assistant."
@@ -57,19 +57,19 @@ def dialogue_reading(records: Sequence[Dialogue | Skipped], assistant: str | Non
     return Reading([finished(record) for record in records].__iter__, Profile("dialogue"), notes=notes)
 
 
-def _roles(speakers: Sequence[str], assistant: str | None) -> dict[str, Role]:
+def _roles(speakers: Sequence[str], assistants: Sequence[str]) -> dict[str, Role]:
     """A speaker whose role can't be told is left out."""
     plain = {name: re.sub(r"[\s_#-]*\d+$", "", name_key(name)) for name in speakers}  # "Agent 2" is an agent
     roles = {name: KNOWN_SPEAKERS[plain[name]] for name in speakers if plain[name] in KNOWN_SPEAKERS}
     others = [name for name in speakers if roles.get(name) != "user"]
-    if assistant is not None:
+    for assistant in assistants:
         named = next((name for name in speakers if name_key(name) == name_key(assistant)), None)
         if named is None:
             raise InputError(f"No speaker is called '{assistant}'. The speakers are {_listed(speakers)}.")
         if roles.get(named) == "user":  # the names mislead
             roles = {name: role for name, role in roles.items() if role == "system"}
         roles[named] = "assistant"
-    elif len(others) == 1 < len(speakers):  # the one beside a known user, even if it is called "system"
+    if not assistants and len(others) == 1 < len(speakers):  # the one beside a known user, even if it is called "system"
         roles[others[0]] = "assistant"
     if "assistant" in roles.values() and "user" not in roles.values():
         return {name: roles.get(name, "user") for name in speakers}

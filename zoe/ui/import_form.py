@@ -24,6 +24,7 @@ from zoe.ui.uploads import uploaded_path
 
 _NONE = "(none)"
 _REFUSAL = "import_refusal"
+_MOST_SPEAKERS_OFFERED = 1000
 
 
 def import_form(*, then_show: tuple[str, str]) -> None:
@@ -53,8 +54,8 @@ def import_form(*, then_show: tuple[str, str]) -> None:
     with preview, explained(stop=False):
         corpus = _read(origin, state, hints)
         with choices:
-            if corpus.profile.kind == "dialogue" and (assistant := _ask_assistant(corpus, scope)):
-                corpus = _read(origin, state, replace(hints, assistant=assistant))
+            if corpus.profile.kind == "dialogue" and (assistants := _ask_assistants(corpus, scope)):
+                corpus = _read(origin, state, replace(hints, assistants=assistants))
             _ask_name(corpus, scope, then_show)
         corpus_summary(corpus, key="preview")
 
@@ -125,17 +126,12 @@ def _ask_columns(source: Table, scope: str) -> Hints | None:
     return Hints({} if as_guessed else columns, separator=separator)  # each file of a folder may have its own names
 
 
-def _ask_assistant(corpus: Corpus, scope: str) -> str | None:
+def _ask_assistants(corpus: Corpus, scope: str) -> tuple[str, ...]:
     """The person's choice, where it is not the guess."""
-    roles = {name: role for (name, role), _ in speakers(corpus).most_common(50) if name}
-    guessed = next((name for name, role in roles.items() if role == "assistant"), None)
-    chosen = st.selectbox(
-        "Which speaker is the assistant?",
-        list(roles),
-        index=list(roles).index(guessed) if guessed else None,
-        key=f"assistant-{scope}",
-    )
-    return chosen if chosen != guessed else None
+    roles = {name: role for (name, role), _ in speakers(corpus).most_common(_MOST_SPEAKERS_OFFERED) if name}
+    guessed = [name for name, role in roles.items() if role == "assistant"]
+    chosen = st.multiselect("Which speakers are assistants?", list(roles), guessed, key=f"assistants-{scope}")
+    return () if set(chosen) == set(guessed) else tuple(chosen)
 
 
 def _ask_name(corpus: Corpus, scope: str, then_show: tuple[str, str]) -> None:

@@ -60,7 +60,7 @@ def read(files: Sequence[JsonFile], hints: Hints) -> Reading:
                     annotator=conversation.annotator,
                 )
             )
-    reading = dialogue_reading(dialogues, hints.assistant)
+    reading = dialogue_reading(dialogues, hints.assistants)
     notes = [f"{name} has no labelled spans." for name in plain_files]
     return replace(reading, notes=[*reading.notes, *notes], lacks_fields=bool(plain_files))
 

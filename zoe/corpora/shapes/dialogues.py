@@ -22,7 +22,7 @@ def read_turns(tables: Sequence[MappedTable], hints: Hints) -> Reading:
         if spoken := [row for row in rows if row.name("text")]:
             turns = [Turn(row.text("speaker"), row.text("text").strip()) for row in spoken]
             records.append(_dialogue(name, spoken, turns))
-    return dialogue_reading(records, hints.assistant)
+    return dialogue_reading(records, hints.assistants)
 
 
 def read_messages(tables: Sequence[MappedTable], hints: Hints) -> Reading:
@@ -40,7 +40,7 @@ def read_messages(tables: Sequence[MappedTable], hints: Hints) -> Reading:
         else _dialogue(row.name("dialogue") or row.id, [row], turns)
         for row, turns in chats()
     ]
-    return dialogue_reading(records, hints.assistant)
+    return dialogue_reading(records, hints.assistants)
 
 
 def _dialogue(name: str, rows: Sequence[MappedRow], turns: Sequence[Turn]) -> Dialogue:
