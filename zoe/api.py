@@ -29,6 +29,7 @@ from zoe.runs import queue
 from zoe.runs.comparison import compare_runs
 from zoe.runs.findings import joint_finding
 from zoe.runs.outside import score_predictions
+from zoe.store.inputs import guarding_inputs
 from zoe.store.library import find_run, find_runs, matching_runs
 from zoe.store.perturb_spec import ClassifierSettings
 from zoe.store.run import Run
@@ -210,6 +211,7 @@ def show(findings: Finding | Sequence[Finding]) -> None:
         show_finding(finding)
 
 
+@guarding_inputs()
 def write_report(
     path: str | os.PathLike[str],
     corpus: Openable | None = None,
@@ -229,7 +231,7 @@ def write_report(
     if corpus is not None:
         findings = audit(opened := _opened(corpus), "all", guideline=guideline)
         chapters[:0] = [audit_chapter(opened, finding, flags({"guideline": guideline})) for finding in findings]
-    write_output(target, report_bytes(chapters))
+    write_output(target, report_bytes(chapters), inputs=corpus.files if isinstance(corpus, Corpus) else ())
 
 
 def _opened(corpus: Openable) -> Corpus:

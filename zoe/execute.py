@@ -1,7 +1,6 @@
 """Run one run folder: `python -m zoe.execute FOLDER`, also under torchrun. It goes on from its last checkpoint."""
 
 import argparse
-import errno
 import logging
 import os
 import shutil
@@ -15,6 +14,7 @@ from zoe.errors import InputError, RunError
 from zoe.experiments import EXPERIMENTS
 from zoe.registry import Entry, look_up
 from zoe.store import files
+from zoe.store.disk import DiskError, disk_trouble
 from zoe.store.run import ACTIVE, RESUMABLE, Run
 from zoe.wording import without_tokens
 
@@ -78,13 +78,15 @@ def _take_part(run: Run, experiment: Entry) -> None:
 
 
 def explain(error: Exception) -> str:
-    if isinstance(error, InputError | RunError):
+    if isinstance(error, InputError | RunError) and not isinstance(error, DiskError):
         return without_tokens(str(error))
     message = without_tokens(str(error)).strip().partition("\n")[0]
     if isinstance(error, MemoryError) or "out of memory" in message or "can't allocate memory" in message:
         return "The device ran out of memory. Free some and resume, or choose LoRA, a smaller model or input limit."
-    if getattr(error, "errno", None) == errno.ENOSPC or "No space left" in message:
-        return "The disk is full. Free some space, then resume."
+    if isinstance(error, DiskError):
+        return f"{message} Then resume."
+    if cause := disk_trouble(error):
+        return f"{cause}, then resume."
     return f"{type(error).__name__}: {message} (the log has the details)"
 
 
@@ -99,6 +101,9 @@ def main() -> int:
     except InputError as error:
         print(error, file=sys.stderr)
         return 2
+    except OSError as error:  # not even its state could be written
+        print(explain(error), file=sys.stderr)
+        return 3
     if not processes.is_first():
         return 0
     if arguments.only_if_queued and os.getppid() != worker:  # it was killed, so this process takes its place

@@ -1,4 +1,4 @@
-"""The `zoe` command. Exit codes: 0 done, 1 a --fail-if rule tripped, 2 bad input, 3 anything else."""
+"""The `zoe` command. Exit codes: 0 done, 1 a gate tripped, 2 bad input, 3 anything else."""
 
 import sys
 import traceback
@@ -16,6 +16,8 @@ from zoe.cli.score import score
 from zoe.cli.train import train
 from zoe.errors import InputError, RunError
 from zoe.progress import listening
+from zoe.store.disk import explain_os_error
+from zoe.store.inputs import guarding_inputs
 from zoe.text.get_tagger import get_tagger
 from zoe.version import VERSION
 
@@ -54,10 +56,10 @@ def _options(
 
 def main() -> None:
     try:
-        with listening(show_progress):
+        with listening(show_progress), guarding_inputs():
             cli(prog_name="zoe")
     except (InputError, RunError, OSError) as error:
-        warn(f"Error: {error}")
+        warn(f"Error: {explain_os_error(error) if isinstance(error, OSError) else error}")
         sys.exit(2 if isinstance(error, InputError) else 3)
     except Exception:
         warn(traceback.format_exc())

@@ -6,22 +6,28 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from zoe.store.disk import writing_to
+
 
 def write_bytes(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    aside = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+    aside = _beside(path)
     try:
-        with aside.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        aside.replace(path)
+        with writing_to(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with aside.open("wb") as file:
+                with suppress(FileNotFoundError):  # a private file stays private
+                    shutil.copymode(path, aside)
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            aside.replace(path)
     finally:
-        aside.unlink(missing_ok=True)
+        with suppress(OSError):
+            aside.unlink()
 
 
 @contextmanager
@@ -32,20 +38,34 @@ def folder_written_aside(path: Path, *, keep_others: bool = False) -> Iterator[P
     """
     aside = path.with_name(f".{path.name}.partial")
     shutil.rmtree(aside, ignore_errors=True)
-    aside.mkdir(parents=True)
     try:
-        yield aside
-        for written in filter(Path.is_file, aside.rglob("*")):  # or a power cut could leave the name without the bytes
-            with written.open("rb+") as stream:
-                os.fsync(stream.fileno())
-        if keep_others and path.exists():
-            for file in list(aside.iterdir()):
-                file.replace(path / file.name)
-        else:
-            shutil.rmtree(path, ignore_errors=True)
-            aside.replace(path)
+        with writing_to(path):
+            aside.mkdir(parents=True)
+            yield aside
+            # Or a power cut could leave the name without the bytes.
+            for written in filter(Path.is_file, aside.rglob("*")):
+                with written.open("rb+") as stream:
+                    os.fsync(stream.fileno())
+            if keep_others and path.exists():
+                for file in list(aside.iterdir()):
+                    file.replace(path / file.name)
+            else:
+                _swap_in(aside, path)
     finally:
         shutil.rmtree(aside, ignore_errors=True)
+
+
+def _swap_in(folder: Path, path: Path) -> None:
+    """The old folder is deleted only once the new one has its name."""
+    old = _beside(path)
+    if path.exists():
+        path.rename(old)
+    folder.rename(path)
+    shutil.rmtree(old, ignore_errors=True)
+
+
+def _beside(path: Path) -> Path:
+    return path.with_name(f".{path.name[:40]}.{uuid.uuid4().hex}")
 
 
 def write_json(path: Path, value: Any) -> None:

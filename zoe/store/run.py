@@ -17,6 +17,7 @@ from zoe.errors import InputError
 from zoe.finding import Row
 from zoe.records import GroundedExample, LabelledText
 from zoe.store import files
+from zoe.store.inputs import note_input
 from zoe.store.perturb_spec import MoveSpec, PerturbTestSpec
 from zoe.store.spec import RUN_FORMAT, Frozen, RunSpec, Spec
 
@@ -210,6 +211,7 @@ class Run:
 
     @contextmanager
     def _reading(self, name: str) -> Iterator[Path]:
+        note_input(self.folder)
         try:
             yield self.folder / name
         except (OSError, EOFError, ValueError, KeyError, TypeError, zlib.error) as error:

@@ -4,13 +4,16 @@ import csv
 import io
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from zoe.errors import InputError
 from zoe.finding import Row
 from zoe.store import files
+from zoe.store.disk import DiskError
+from zoe.store.inputs import require_no_input
 
 FORMATS = (".csv", ".tsv", ".jsonl", ".json", ".xlsx", ".parquet")
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
@@ -23,11 +26,33 @@ def format_of(path: Path) -> str:
     return path.suffix.lower()
 
 
-def write_output(path: Path, content: bytes) -> None:
+def write_output(path: Path, content: bytes, *, inputs: Iterable[Path] = ()) -> None:
+    """`inputs` are for a caller whose files were read in an earlier call."""
+    require_no_input(path, inputs)
+    with _bad_path_explained(path):
+        files.write_bytes(path.resolve(), content)
+
+
+@contextmanager
+def output_folder(path: Path, *, inputs: Iterable[Path] = ()) -> Iterator[Path]:
+    """Yield a folder to fill, which then becomes `path`."""
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        require_no_input(path, inputs)
+        raise InputError(f"{path} is not an empty folder. Give a new one, so that nothing is overwritten.")
+    with _bad_path_explained(path), files.folder_written_aside(path.resolve(), keep_others=True) as aside:
+        yield aside
+
+
+@contextmanager
+def _bad_path_explained(path: Path) -> Iterator[None]:
     try:
-        files.write_bytes(path, content)
-    except (IsADirectoryError, NotADirectoryError, FileExistsError, PermissionError) as error:
+        yield
+    except (IsADirectoryError, NotADirectoryError, FileExistsError) as error:
         raise InputError(f"{path} can't be written: {error.strerror}.") from None
+    except DiskError as error:
+        if isinstance(error.__cause__, PermissionError):
+            raise InputError(str(error)) from None
+        raise
 
 
 def looks_like_formula(cell: Any) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 import streamlit as st
 
 from zoe.errors import InputError, RunError
+from zoe.store.disk import explain_os_error
 from zoe.ui.gate import refusal
 from zoe.ui.share import share_menu
 from zoe.ui.text import TABLES_DRAWN, callout
@@ -36,7 +37,7 @@ def explained(*, stop: bool = True) -> Iterator[None]:
     """Show a refusal as its one message."""
     try:
         yield
-    except (InputError, RunError) as error:
-        callout(str(error), tone="bad")
+    except (InputError, RunError, OSError) as error:
+        callout(explain_os_error(error) if isinstance(error, OSError) else str(error), tone="bad")
         if stop:
             st.stop()
