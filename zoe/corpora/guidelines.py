@@ -20,13 +20,13 @@ _MOST_CHARACTERS = 1_000_000
 GuidelineSource = Guideline | str | os.PathLike[str]
 
 
-def read_guideline(source: GuidelineSource) -> Guideline:
+def read_guideline(source: GuidelineSource, encoding: str | None = None) -> Guideline:
     if isinstance(source, Guideline):
         return source
     require_allowed(path := Path(os.path.expanduser(source)))
     if not os.path.isfile(path):
         raise InputError(f"There is no file '{os.fspath(source)[:200]}'. A guideline is a text, Markdown or docx file.")
-    return _read(Member(path.name, path, path.stat().st_size, lambda: path.open("rb")))
+    return _read(Member(path.name, path, path.stat().st_size, lambda: path.open("rb"), named_encoding=encoding))
 
 
 def uploaded_guideline(name: str, content: bytes) -> Guideline:

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from zoe.corpora.catalogue import CatalogueEntry, catalogue
 from zoe.corpora.files import hub, in_memory
 from zoe.corpora.files.contents import Contents
+from zoe.corpora.files.hints import NO_FILE_HINTS, FileHints
 from zoe.corpora.files.json_file import JsonFile
 from zoe.corpora.files.json_tables import tables_in
 from zoe.corpora.files.members import UNSPLIT, Member, members_of
@@ -63,7 +64,7 @@ def locate(reference: str | os.PathLike[str]) -> tuple[CatalogueEntry | None, Pa
     raise InputError(f"'{reference}' is neither a file, a folder nor a name that `zoe data list` shows.")
 
 
-def open_origin(reference: Reference) -> Origin:
+def open_origin(reference: Reference, hints: FileHints = NO_FILE_HINTS) -> Origin:
     if not isinstance(reference, str | os.PathLike):
         title, held = in_memory.tables_of(reference)
         return Origin(name=title, identity=" ".join(table.digest for table in held), tables=held)
@@ -93,7 +94,7 @@ def open_origin(reference: Reference) -> Origin:
     others = [member for member in members if member.suffix != ".txt"]
     if all(member.split == UNSPLIT for member in others):
         others += [member for member in members if member.suffix == ".txt" and member.split != UNSPLIT]
-    contents = Contents()
+    contents = Contents(hints)
     for member in members if entry or not others else others:
         contents.add(member)
     notes = ["The .txt files beside the data were left out."] * (not entry and 0 < len(others) < len(members))

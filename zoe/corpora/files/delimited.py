@@ -9,6 +9,8 @@ from typing import Any
 
 from zoe.corpora.column_names import is_known
 from zoe.corpora.files import limits
+from zoe.corpora.files.hints import FileHints
+from zoe.corpora.files.layout import Layout
 from zoe.corpora.files.members import Member
 from zoe.corpora.files.table import SAMPLE_ROWS, Table, filled, find_header, grid_table
 from zoe.corpora.files.text_lines import lines_of
@@ -19,7 +21,7 @@ SEPARATORS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}
 csv.field_size_limit(limits.MAX_RECORD_BYTES)
 
 
-def read_delimited(member: Member) -> Table:
+def read_delimited(member: Member, hints: FileHints) -> Table:
     separator = max(SEPARATORS, key=partial(_fit, member))
     dialect: dict[str, Any] = {"delimiter": separator, "strict": True}
     if _has_spaces_after(member, separator):
@@ -28,19 +30,21 @@ def read_delimited(member: Member) -> Table:
         dialect["quoting"] = csv.QUOTE_NONE
     return grid_table(
         partial(_grid, member, dialect),
+        hints,
         name=member.name,
+        layout=Layout(format="delimited", member=member, dialect=dialect),
         split=member.split,
         digest=member.digest,
         kind_of_file=f"{member.encoding} text with {SEPARATORS[separator]}",
     )
 
 
-def _grid(member: Member, dialect: dict[str, Any]) -> Iterator[tuple[str, list[str]]]:
+def _grid(member: Member, dialect: dict[str, Any]) -> Iterator[tuple[int, list[str]]]:
     reader, line = csv.reader(lines_of(member), **dialect), 1
     try:
         for cells in reader:
             if not (line == 1 and cells and cells[0].lower().startswith("sep=")):  # Excel's hint
-                yield f"line {line}", cells
+                yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
         cause = "a cell is over the limit of 64 MB" if "limit" in str(error) else "a quoted cell is not closed properly"

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from zoe.corpora.files.layout import Layout
 from zoe.corpora.files.members import SPLIT_NAMES
 from zoe.corpora.files.objects import object_table
 from zoe.corpora.files.table import Table
@@ -53,10 +54,12 @@ def _cause(error: Exception, source: str | Path) -> str:
 
 
 def read_dataset(source: str | Path) -> list[Table]:
-    return split_tables(str(source), load_splits(source), _digest)
+    return split_tables(str(source), load_splits(source), _digest, dataset=source)
 
 
-def split_tables(source: str, splits: Mapping[str, Any], digest_of: Callable[[Any], str]) -> list[Table]:
+def split_tables(
+    source: str, splits: Mapping[str, Any], digest_of: Callable[[Any], str], dataset: str | Path | None = None
+) -> list[Table]:
     with LATE_IMPORT:
         from datasets import ClassLabel
 
@@ -64,6 +67,7 @@ def split_tables(source: str, splits: Mapping[str, Any], digest_of: Callable[[An
         object_table(
             partial(objects_of, split),
             name=f"{source}, {name}",
+            layout=Layout(format="dataset", dataset=dataset, sheet=name),
             split=SPLIT_NAMES.get(name, name),
             digest=digest_of(split),
             kind_of_file="a Hugging Face data set",
@@ -73,10 +77,10 @@ def split_tables(source: str, splits: Mapping[str, Any], digest_of: Callable[[An
     ]
 
 
-def objects_of(split: Any) -> Iterator[tuple[str, Any]]:
+def objects_of(split: Any) -> Iterator[tuple[int, Any]]:
     # As Arrow, so that no image or sound is fetched or decoded.
     items = (item for batch in split.with_format("arrow").iter(512) for item in batch.to_pylist())
-    return ((f"row {number}", item) for number, item in enumerate(items, start=1))
+    return enumerate(items, start=1)
 
 
 def _digest(split: Any) -> str:

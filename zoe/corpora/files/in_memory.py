@@ -2,11 +2,11 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 from zoe.corpora.files import hub
+from zoe.corpora.files.layout import Layout
 from zoe.corpora.files.members import UNSPLIT
 from zoe.corpora.files.objects import object_table
 from zoe.corpora.files.table import Table
@@ -31,14 +31,14 @@ def _frame_table(frame: Any) -> Table:
     content = (frame.reset_index(named) if named else frame).to_json(
         orient="records", date_format="iso", default_handler=str
     )
-    about = {"name": "the data frame", "split": UNSPLIT, "kind_of_file": "a data frame"}
     return object_table(
-        partial(_numbered, json.loads(content)), digest=hashlib.sha256(content.encode()).hexdigest(), **about
+        partial(enumerate, json.loads(content), start=1),
+        name="the data frame",
+        layout=Layout(format="frame"),
+        split=UNSPLIT,
+        digest=hashlib.sha256(content.encode()).hexdigest(),
+        kind_of_file="a data frame",
     )
-
-
-def _numbered(rows: list[Any]) -> Iterator[tuple[str, Any]]:
-    return ((f"row {number}", row) for number, row in enumerate(rows, start=1))
 
 
 def _content_digest(split: Any) -> str:

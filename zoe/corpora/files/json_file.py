@@ -10,6 +10,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from zoe.corpora.files import limits
+from zoe.corpora.files.layout import Layout
 from zoe.corpora.files.members import Member
 from zoe.corpora.files.objects import object_table
 from zoe.corpora.files.table import Table, text_of
@@ -90,9 +91,16 @@ def is_json_lines(member: Member) -> bool:
 
 
 def read_json_lines(member: Member) -> Table:
-    def objects() -> Iterator[tuple[str, Any]]:
+    def objects() -> Iterator[tuple[int, Any]]:
         for number, line in enumerate(lines_of(member), start=1):
             if line := line.lstrip("\ufeff").strip():
-                yield f"line {number}", parse_json(line, member.name, number)
+                yield number, parse_json(line, member.name, number)
 
-    return object_table(objects, name=member.name, split=member.split, digest=member.digest, kind_of_file="JSON Lines")
+    return object_table(
+        objects,
+        name=member.name,
+        layout=Layout(format="json_lines", member=member),
+        split=member.split,
+        digest=member.digest,
+        kind_of_file="JSON Lines",
+    )

@@ -6,6 +6,7 @@ from typing import Any
 
 from zoe.corpora.column_names import likeliest
 from zoe.corpora.files.json_file import JsonFile
+from zoe.corpora.files.layout import Layout, Orient
 from zoe.corpora.files.members import UNSPLIT, split_in
 from zoe.corpora.files.objects import object_table
 from zoe.corpora.files.table import Table
@@ -13,7 +14,7 @@ from zoe.corpora.files.table import Table
 
 def tables_in(file: JsonFile) -> list[Table]:
     """A list of records, on its own or under keys such as one for each split. A lone object is one record."""
-    lists = _lists_in(file.content)
+    orient, lists = _lists_in(file.content)
     fields_of_splits = [records[0].keys() for key, records in lists.items() if split_in(key) != UNSPLIT]
 
     def split_of(key: str) -> str:
@@ -25,6 +26,7 @@ def tables_in(file: JsonFile) -> list[Table]:
         object_table(
             partial(_numbered, records),
             name=f"{file.member.name}, {key}" if key else file.member.name,
+            layout=Layout(format="json", member=file.member, records_path=(key,) if key else (), orient=orient),
             split=split_of(key),
             digest=file.member.digest,
             kind_of_file="JSON",
@@ -33,11 +35,16 @@ def tables_in(file: JsonFile) -> list[Table]:
     ]
 
 
-def _lists_in(content: Any) -> dict[str, list[Any]]:
-    if not isinstance(content, dict):
-        return {"": content if isinstance(content, list) else [content]}
-    nested = {key: value for key, value in content.items() if _holds_records(key, value)}
-    return nested or {"": _from_data_frame(content) or [content]}
+def _lists_in(content: Any) -> tuple[Orient, dict[str, list[Any]]]:
+    if isinstance(content, list):
+        return "records", {"": content}
+    if isinstance(content, dict):
+        if nested := {key: value for key, value in content.items() if _holds_records(key, value)}:
+            return "records", nested
+        orient, rows = _from_data_frame(content)
+        if rows:
+            return orient, {"": rows}
+    return "single", {"": [content]}
 
 
 def _holds_records(key: str, value: Any) -> bool:
@@ -49,20 +56,21 @@ def _holds_records(key: str, value: Any) -> bool:
     return not any(likeliest(role, [key]) for role in ("passages", "target"))
 
 
-def _from_data_frame(content: dict[str, Any]) -> list[Any] | None:
+def _from_data_frame(content: dict[str, Any]) -> tuple[Orient, list[Any]]:
     """The layouts that pandas and `datasets` write a table in, other than a list of records."""
     values = list(content.values())
     if isinstance(content.get("columns"), list) and isinstance(rows := content.get("data"), list):
-        return [dict(zip(map(str, content["columns"]), row, strict=False)) for row in rows if isinstance(row, list)]
+        names = list(map(str, content["columns"]))
+        return "split", [dict(zip(names, row, strict=False)) if isinstance(row, list) else None for row in rows]
     if values and all(isinstance(value, dict) for value in values):
         if all(map(str.isdigit, content)):
-            return values
+            return "index", values
         if all(map(str.isdigit, values[0])):
-            return [{column: cells.get(row) for column, cells in content.items()} for row in values[0]]
+            return "columns", [{column: cells.get(row) for column, cells in content.items()} for row in values[0]]
     if len(values) > 1 and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
-        return [dict(zip(content, row, strict=True)) for row in zip(*values, strict=True)]
-    return None
+        return "list", [dict(zip(content, row, strict=True)) for row in zip(*values, strict=True)]
+    return "single", []
 
 
-def _numbered(records: list[Any]) -> Iterator[tuple[str, Any]]:
-    return ((f"record {number}", record) for number, record in enumerate(records, start=1) if record is not None)
+def _numbered(records: list[Any]) -> Iterator[tuple[int, Any]]:
+    return ((number, record) for number, record in enumerate(records, start=1) if record is not None)

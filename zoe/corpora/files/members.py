@@ -47,6 +47,7 @@ class Member:
     packed_size: int
     open_raw: Callable[[], IO[bytes]] = field(repr=False)
     split: str = UNSPLIT
+    named_encoding: str | None = None
 
     @property
     def suffix(self) -> str:
@@ -74,6 +75,8 @@ class Member:
 
     @cached_property
     def encoding(self) -> str:
+        if self.named_encoding:
+            return self.named_encoding
         guess = chardet.detect(self.head(_ENCODING_SAMPLE), include_encodings=_ENCODINGS, max_bytes=_ENCODING_SAMPLE)
         if guess["encoding"] is None:
             raise InputError(f"{self.name} is not text, a workbook (.xlsx) or Parquet.")

@@ -5,35 +5,44 @@ from itertools import islice
 from typing import Any
 
 from zoe.corpora.column_names import plain_name
+from zoe.corpora.files.layout import KeyPath, Layout
 from zoe.corpora.files.table import Table, TableRow
 from zoe.errors import InputError
 
 _ROWS_SEARCHED_FOR_COLUMNS = 5000
+_UNITS = {"json_lines": "line", "json": "record"}
 
 
-def object_table(objects: Callable[[], Iterator[tuple[str, Any]]], **about: Any) -> Table:
+def object_table(objects: Callable[[], Iterator[tuple[int, Any]]], *, name: str, layout: Layout, **about: Any) -> Table:
     """A nested object's fields become columns such as `answers.text`. Keys that differ in case are one column."""
     columns: dict[str, str] = {}
+    unit = _UNITS.get(layout.format, "row")
 
     def read() -> Iterator[TableRow]:
-        for place, item in objects():
+        for number, item in objects():
+            place = f"{unit} {number}"
             if isinstance(item, list):
-                item = {"messages": item}
+                yield TableRow(place, {"messages": item}, number, {"messages": ()})
+                continue
             if not isinstance(item, dict):
-                raise InputError(f"{about['name']}, {place}: a record must be an object with named fields.")
+                raise InputError(f"{name}, {place}: a record must be an object with named fields.")
             cells: dict[str, Any] = {}
-            for key, value in _flattened(item):
+            paths: dict[str, KeyPath] = {}
+            for path, value in _flattened(item):
+                key = ".".join(path)
                 column = columns.setdefault(plain_name(key), key.strip())
-                cells[key if column in cells else column] = value
-            yield TableRow(place, cells)
+                if column in cells:
+                    column = key
+                cells[column], paths[column] = value, path
+            yield TableRow(place, cells, number, paths)
 
-    names = dict.fromkeys(name for row in islice(read(), _ROWS_SEARCHED_FOR_COLUMNS) for name in row.cells)
-    return Table(columns=tuple(names), read=read, **about)
+    names = dict.fromkeys(column for row in islice(read(), _ROWS_SEARCHED_FOR_COLUMNS) for column in row.cells)
+    return Table(name=name, columns=tuple(names), read=read, layout=layout, **about)
 
 
-def _flattened(item: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def _flattened(item: dict[str, Any], above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
     for key, value in item.items():
         if isinstance(value, dict):
-            yield from _flattened(value, f"{prefix}{key}.")
+            yield from _flattened(value, (*above, key))
         else:
-            yield prefix + key, value
+            yield (*above, key), value

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from zoe.corpora.files.layout import Layout
 from zoe.corpora.files.members import Member, check_size
 from zoe.corpora.files.objects import object_table
 from zoe.corpora.files.table import Table
@@ -17,13 +18,20 @@ def read_parquet(member: Member) -> Table:
         check_size(member.name, sum(group.total_byte_size for group in groups), member.packed_size)
         label_names = _label_names(file.schema_arrow.metadata or {})
 
-    def objects() -> Iterator[tuple[str, Any]]:
+    def objects() -> Iterator[tuple[int, Any]]:
         with _opened(member) as file:
             items = (item for batch in file.iter_batches(batch_size=512) for item in batch.to_pylist())
-            yield from ((f"row {number}", item) for number, item in enumerate(items, start=1))
+            yield from enumerate(items, start=1)
 
-    about = {"name": member.name, "split": member.split, "digest": member.digest, "kind_of_file": "Parquet"}
-    return object_table(objects, label_names=label_names, **about)
+    return object_table(
+        objects,
+        name=member.name,
+        layout=Layout(format="parquet", member=member),
+        split=member.split,
+        digest=member.digest,
+        kind_of_file="Parquet",
+        label_names=label_names,
+    )
 
 
 @contextmanager

@@ -2,21 +2,27 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
 from zoe.corpora.column_names import is_known
+from zoe.corpora.files.hints import FileHints
+from zoe.corpora.files.layout import KeyPath, Layout
 from zoe.errors import InputError
 
 SAMPLE_ROWS = 200
+
+Grid = Callable[[], Iterator[tuple[int, list[str]]]]
 
 
 class TableRow(NamedTuple):
     place: str  # "line 7" or "row 7"
     cells: dict[str, Any]
+    number: int = 0  # of that line, row or record, from 1
+    paths: Mapping[str, KeyPath] | None = None  # from an object to each column's cell
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +33,8 @@ class Table:
     kind_of_file: str
     columns: tuple[str, ...]
     read: Callable[[], Iterator[TableRow]] = field(repr=False)
+    layout: Layout = field(repr=False)
+    header_may_be_record: bool = False  # the guessed header reads like the rows under it
     label_names: dict[str, Sequence[str]] = field(default_factory=dict)  # for columns that hold class numbers
 
     @cached_property
@@ -63,30 +71,38 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
     return named if named <= full or not known.get(full) else full
 
 
-def grid_table(grid: Callable[[], Iterator[tuple[str, list[str]]]], **about: Any) -> Table:
-    """A table from a sheet or a delimited file, whose rows come with their places. Empty rows don't count."""
+def grid_table(grid: Grid, hints: FileHints, *, name: str, layout: Layout, **about: Any) -> Table:
+    """A table from a sheet or a delimited file, whose rows come with their numbers. Empty rows don't count."""
+    unit = "row" if layout.format == "workbook" else "line"
 
-    def rows() -> Iterator[tuple[str, list[str]]]:
-        return ((place, cells) for place, cells in grid() if filled(cells))
+    def rows() -> Iterator[tuple[int, list[str]]]:
+        return ((number, cells) for number, cells in grid() if filled(cells))
 
-    start = [cells for _, cells in islice(rows(), SAMPLE_ROWS)]
+    start = list(
+        islice(((number, cells) for number, cells in rows() if number >= (hints.header_row or 0)), SAMPLE_ROWS)
+    )
     if not start:
-        raise InputError(f"{about['name']} is empty.")
-    header_index = find_header(start)
-    header = start[header_index]
-    columns = _column_names(header)
+        raise InputError(f"{name} is empty.")
+    if hints.no_header:
+        header_row, header = 0, []
+        columns = tuple(str(number + 1) for number in range(max(len(cells) for _, cells in start)))
+    else:
+        header_row, header = start[0 if hints.header_row else find_header([cells for _, cells in start])]
+        columns = _column_names(header)
 
     def read() -> Iterator[TableRow]:
-        for place, cells in islice(rows(), header_index + 1, None):
+        for number, cells in rows():
+            if number <= header_row:
+                continue
             if filled(cells[len(columns) :]):
                 raise InputError(
-                    f"{about['name']}, {place}: {len(cells)} cells under a header of {len(columns)}. "
+                    f"{name}, {unit} {number}: {len(cells)} cells under a header of {len(columns)}. "
                     "A cell that holds the separator needs quotes around it."
                 )
             if cells != header:  # files that were joined end to end repeat it
-                yield TableRow(place, dict(zip(columns, cells, strict=False)))
+                yield TableRow(f"{unit} {number}", dict(zip(columns, cells, strict=False)), number)
 
-    return Table(columns=columns, read=read, **about)
+    return Table(name=name, columns=columns, read=read, layout=replace(layout, header_row=header_row or None), **about)
 
 
 def _column_names(header: Sequence[str]) -> tuple[str, ...]:

@@ -9,18 +9,22 @@ from typing import Any
 
 from zoe.corpora.column_names import is_known, plain_name
 from zoe.corpora.files import limits
+from zoe.corpora.files.hints import FileHints
+from zoe.corpora.files.layout import Layout
 from zoe.corpora.files.members import UNSPLIT, Member, check_size, split_in
 from zoe.corpora.files.table import Table, filled, grid_table, text_of
 from zoe.errors import InputError
 
-Grid = list[tuple[str, list[str]]]
+Grid = list[tuple[int, list[str]]]
 
 
-def read_workbook(member: Member) -> tuple[list[Table], list[Table]]:
+def read_workbook(member: Member, hints: FileHints) -> tuple[list[Table], list[Table]]:
     """The sheet that looks most like a corpus, with any that have its columns or a split's name; and the rest."""
     tables = [
         grid_table(
             partial(iter, grid),
+            hints,
+            layout=Layout(format="workbook", member=member, sheet=title),
             name=f"{member.name}, sheet {title}",
             split=member.split if split_in(title) == UNSPLIT else split_in(title),
             digest=f"{member.digest}/{title}",
@@ -58,7 +62,7 @@ def _sheets(member: Member) -> dict[str, Grid]:
 def _grid(sheet: Any) -> Grid:
     sheet.reset_dimensions()  # some programs save a wrong size
     rows = enumerate(sheet.iter_rows(values_only=True), start=1)
-    grid = [(f"row {number}", cells) for number, values in rows if filled(cells := [_text(value) for value in values])]
+    grid = [(number, cells) for number, values in rows if filled(cells := [_text(value) for value in values])]
     width = max((len(cells) for _, cells in grid), default=0)
     return [(place, cells + [""] * (width - len(cells))) for place, cells in grid]
 
