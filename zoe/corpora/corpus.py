@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from zoe.corpora.catalogue import CatalogueEntry
-from zoe.corpora.reading import Profile
+from zoe.corpora.files.members import Member
+from zoe.corpora.reading import Hints, Profile
 from zoe.corpora.shapes.rows import MappedTable
 from zoe.corpora.spool import Spool
 from zoe.finding import Source
@@ -44,7 +45,11 @@ class Corpus:
     choices_file: Path | None = field(default=None, repr=False)
     guideline_file: Path | None = field(default=None, repr=False)  # beside its data
     files: Sequence[Path] = field(default=(), repr=False)  # that it was read from
-    tables: Sequence[MappedTable] = field(default=(), repr=False)  # so that a rewritten copy can keep their columns
+    # The rest lets a repair write the person's own layout back.
+    root: Path | None = field(default=None, repr=False)  # the file or folder that was named
+    hints: Hints = field(default_factory=Hints, repr=False)
+    tables: Sequence[MappedTable] = field(default=(), repr=False)
+    documents: Sequence[Member] = field(default=(), repr=False)  # its files in an official format
 
     def records(self) -> Iterator[Record | Skipped]:
         """Every record of the chosen split, skipped ones too. Usable ones have unique ids."""
