@@ -7,6 +7,7 @@ from scipy.stats import binomtest, fisher_exact
 from zoe.finding import Figure
 from zoe.stats import bootstrap
 from zoe.stats.exact import binomial_tail, stratified_tail
+from zoe.stats.over_seeds import exact_p, over_seeds
 from zoe.stats.stratified import Stratified
 from zoe.stats.verdicts import audit_verdict, comparison_verdict
 
@@ -32,7 +33,8 @@ def test_contrast_cancels_what_a_group_shares():
     levels = np.random.default_rng(0).random(60)
     values = [value for level in levels for value in (level + 0.25, level)]
     figure = bootstrap.contrast(values, [True, False] * 60, [f"g{index // 2}" for index in range(120)])
-    assert (figure.low, figure.value, figure.high) == pytest.approx((0.25, 0.25, 0.25))
+    assert figure.value == pytest.approx(0.25)
+    assert 0.17 < figure.low < figure.high < 0.3
 
 
 def test_a_subset_that_a_resample_may_miss_still_gets_an_interval():
@@ -70,3 +72,33 @@ def test_the_exact_tests_and_wilsons_interval_equal_scipys(inside, outside, data
     assert stratified_tail(np.array([[hits, inside, others, outside]])) == pytest.approx(fisher.pvalue)
     ours, theirs = bootstrap.wilson(hits, inside), binomtest(hits, inside).proportion_ci(method="wilson")
     assert (ours.low, ours.high) == pytest.approx(tuple(theirs), abs=1e-6)
+
+
+@pytest.mark.parametrize("size", [5, 50, 2000])
+def test_equal_values_give_no_interval_of_zero_width(size):
+    zeros, groups, unseen = np.zeros(size), np.arange(size), binomtest(0, size).proportion_ci(method="wilson").high
+    resampled = bootstrap.Resampled(np.column_stack([zeros, zeros, zeros + 1]), groups)
+    for figure in (
+        bootstrap.mean(zeros, groups),
+        bootstrap.contrast(np.zeros(2 * size), np.arange(2 * size) < size, np.arange(2 * size)),
+        resampled.largest(lambda sums: sums[..., :2] / sums[..., 2:])[1],
+        over_seeds(lambda row: bootstrap.mean(row, groups), np.zeros((3, size))).figure,
+    ):
+        assert (figure.low, figure.high) == pytest.approx((-unseen, unseen))
+    perfect = over_seeds(lambda row: bootstrap.mean(row, groups, within=bootstrap.SHARE), np.ones((3, size))).figure
+    assert (perfect.low, perfect.high) == pytest.approx((1 - unseen, 1))
+    assert bootstrap.mean(zeros + 0.25, groups, within=None) == Figure(0.25, 0.25, 0.25, size)
+
+
+@pytest.mark.parametrize(("gains", "losses"), [(1, 0), (4, 0), (5, 0), (6, 0), (7, 1), (9, 1), (5, 5), (13, 3)])
+def test_where_a_handful_differ_the_interval_agrees_with_mcnemars_exact_test(gains, losses):
+    differences, groups = np.repeat([1.0, -1.0, 0.0], [gains, losses, 100 - gains - losses]), np.arange(100)
+    expected = binomtest(gains, gains + losses).pvalue
+    assert exact_p(differences, groups) == pytest.approx(expected)
+    assert (bootstrap.mean(differences, groups).low > 0) == (expected < 0.05)
+
+
+def test_the_exact_test_counts_groups_and_leaves_many_to_the_bootstrap():
+    assert exact_p(np.ones(40), np.arange(40) // 10) == 0.125
+    assert exact_p(np.zeros(40), np.arange(40)) == 1
+    assert exact_p(np.ones(40), np.arange(40)) is None

@@ -88,7 +88,7 @@ def test_seeds_are_pooled_and_their_drift_can_undo_a_verdict(tiny_model):
 
 def test_a_verdict_that_barely_holds_alone_falls_among_many(tiny_model):
     ft = scripted_run(tiny_model, "ft", shortcut)
-    helped = [example.id for example in ft.examples("test") if shortcut(example) != example.target][::20][:5]
+    helped = [example.id for example in ft.examples("test") if shortcut(example) != example.target][::15][:7]
     slight = scripted_run(tiny_model, "zoe", lambda example: (right if example.id in helped else shortcut)(example))
     idle = [scripted_run(tiny_model, method, shortcut) for method in ("rp", "shuffle", "reweight", "marcqap")]
     (alone,), (among, *_) = zoe.compare(ft, slight), zoe.compare(ft, slight, *idle)

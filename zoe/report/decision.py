@@ -8,6 +8,7 @@ from zoe.audits import AUDITS
 from zoe.audits.advice import advise
 from zoe.finding import Finding
 from zoe.report.parts import callout
+from zoe.report.remedies import best_first, remedy_callouts, tested_on
 from zoe.report.verdicts import advice_callout
 from zoe.wording import corpus_label
 
@@ -34,7 +35,7 @@ class Decision:
 def decision_on(findings: Sequence[Finding]) -> Decision:
     audits = [finding for finding in findings if finding.kind in AUDITS]
     models = [finding for finding in findings if finding.kind not in AUDITS]
-    comparisons = sorted((one for one in models if one.kind == "comparison"), key=_overall, reverse=True)
+    comparisons = best_first([one for one in models if one.kind == "comparison"])
     advice = [advice_callout(advise(audits), corpus_label(audits[0].source))] if audits else []
     tests = [finding for finding in models if finding.kind in ("perturbation", "move")]
     judged = [one for one in audits if one.verdict] + [one for one in models if one.kind != "comparison"]
@@ -49,34 +50,12 @@ def decision_on(findings: Sequence[Finding]) -> Decision:
         limits.append(f"This kind of data can't be checked for: {', '.join(unchecked)}.")
     why = [finding.summary for finding in judged + comparisons[:_MOST_LISTED]]
     return Decision(
-        [*advice, *([_on_remedies(comparisons)] if comparisons else []), *map(_on_test, tests)],
+        [*advice, *remedy_callouts(comparisons), *map(_on_test, tests)],
         why,
-        [*filter(None, map(_amount, audits)), *dict.fromkeys(map(_tested, models))],
+        [*filter(None, map(_amount, audits)), *dict.fromkeys(map(tested_on, models))],
         list(filter(None, limits)),
         [f"{term}: {meaning}." for term, meaning in _TERMS.items() if re.search(rf"\b{term}\b", " ".join(why))],
     )
-
-
-def _overall(comparison: Finding) -> float:
-    return comparison.figures["overall_difference"].value or 0.0
-
-
-def _on_remedies(comparisons: Sequence[Finding]) -> str:
-    if not any(one.verdict for one in comparisons):
-        return callout("The test set is too small to choose between the methods.", title="Test on more data")
-    for one in comparisons:
-        if one.verdict == "better" and one.settings["overall_verdict"] != "worse":
-            names = one.settings["run_label"], one.settings["baseline_label"]
-            reason = "It scores higher where the bias doesn't help, at no detectable cost overall."
-            return callout(reason, tone="good", title=f"Prefer {names[0]} to {names[1]}")
-    reasons = list(map(_shortfall, comparisons[:_MOST_LISTED]))
-    return callout("", title=f"Nothing here beats {comparisons[0].settings['baseline_label']}", items=reasons)
-
-
-def _shortfall(comparison: Finding) -> str:
-    there = comparison.verdict if comparison.verdict in ("better", "worse") else "not detectably better"
-    overall = ", and worse overall" * (comparison.settings["overall_verdict"] == "worse")
-    return f"{comparison.settings['run_label']} is {there} on the examples where the bias doesn't help{overall}."
 
 
 def _on_test(finding: Finding) -> str:
@@ -94,8 +73,3 @@ def _amount(finding: Finding) -> str | None:
     rows = finding.tables.get("affected", ())
     affected, judged = sum(len(row["examples"]) for row in rows), sum(row["n"] for row in rows)
     return f"{affected:,} of {judged:,} are {AUDITS[finding.kind].affected}." if judged else None
-
-
-def _tested(finding: Finding) -> str:
-    count = max(figure.n for figure in finding.figures.values())
-    return f"The models were tested on {count:,} examples of {corpus_label(finding.source)}."

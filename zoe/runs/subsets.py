@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from zoe.finding import Figure, Row
 from zoe.runs.arms import Arm
-from zoe.stats.bootstrap import Array, Resampled
+from zoe.stats.bootstrap import DIFFERENCE, Array, Bounds, Resampled
 from zoe.stats.over_seeds import Estimate, over_seeds
 from zoe.tasks.position import rule_of_run
 
@@ -34,9 +34,9 @@ class Subsets:
         masks = {"overall": np.ones_like(self.biased), "biased": self.biased, "non_biased": ~self.biased}
         return {name: self.mean(mask, *parts) for name, mask in masks.items()}
 
-    def mean(self, mask: Mask, *parts: Array) -> Estimate:
+    def mean(self, mask: Mask, *parts: Array, within: Bounds = DIFFERENCE) -> Estimate:
         def estimate(values: Array) -> Figure:
-            return Resampled(self._columns(values, mask)[mask], self.groups[mask]).figure(_macro_mean)
+            return Resampled(self._columns(values, mask)[mask], self.groups[mask]).figure(_macro_mean, within=within)
 
         return over_seeds(estimate, *parts) if mask.any() else Estimate(Figure(None))
 

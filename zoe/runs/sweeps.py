@@ -48,7 +48,7 @@ def gain_shares(arms: Sequence[Arm]) -> list[Row]:
     subsets, gains = Subsets(tuned), tuned.scores.mean(axis=0) - untuned.scores[0]
     bins = sorted(set(subsets.bins.tolist()))
     resampled = Resampled(np.column_stack([gains * (subsets.bins == one) for one in bins]), subsets.groups)
-    if not above_zero(resampled.figure(lambda sums: sums.sum(axis=-1))):
+    if not above_zero(resampled.figure(lambda sums: sums.sum(axis=-1), within=None)):
         return []
 
     def share(sums: Array, column: int) -> Array:
@@ -60,7 +60,7 @@ def gain_shares(arms: Sequence[Arm]) -> list[Row]:
             "label": subsets.rule.bin_label(one),
             "is_biased": one in subsets.rule.biased,
             "share_of_examples": float(np.mean(subsets.bins == one)),
-            **asdict(resampled.figure(partial(share, column=column))),
+            **asdict(resampled.figure(partial(share, column=column), within=None)),
         }
         for column, one in enumerate(bins)
     ]

@@ -1,6 +1,8 @@
 """Percentile bootstrap intervals that resample whole groups.
 
 Examples of one document are not independent, so resampling examples would give intervals that are too narrow.
+A resample holds only what was seen, so where all values are equal, or only a handful differ, the bootstrap is too
+sure. Such an interval is widened for the examples that a sample of its size may have missed.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -21,6 +23,11 @@ _MOST_DRAWS_AT_ONCE = 4_000_000
 
 Array = NDArray[np.float64]
 Groups = Sequence[str] | NDArray[Any]
+Bounds = tuple[float, float]
+
+# What one example can be worth.
+SHARE: Bounds = (0.0, 1.0)  # a share or a score
+DIFFERENCE: Bounds = (-1.0, 1.0)  # of two of those
 
 
 class Resampled:
@@ -33,10 +40,13 @@ class Resampled:
         self.totals: Array = np.asarray(sums.sum(axis=0)).ravel()
         self.resamples: Array = _resampled_sums(sums)
 
-    def figure(self, statistic: Callable[[Array], Array], *subsets: NDArray[np.bool_]) -> Figure:
+    def figure(
+        self, statistic: Callable[[Array], Array], *subsets: NDArray[np.bool_], within: Bounds | None = DIFFERENCE
+    ) -> Figure:
         """`statistic` maps sums of shape (..., columns) to shape (...).
 
-        If it rests on `subsets` of the examples, each needs enough groups for an interval.
+        If it rests on `subsets` of the examples, each needs enough groups for an interval. `within` is None for what no
+        unseen example could move, such as a chance level, and for what is no mean: that interval is never widened.
         """
         value, resampled = self._apply(statistic)
         if not np.isfinite(value):
@@ -44,7 +54,9 @@ class Resampled:
         if min([self.groups, *(len(np.unique(self._group_of[one])) for one in subsets)]) < MIN_GROUPS_FOR_INTERVAL:
             return Figure(float(value), n=self.examples)
         low, high = np.nanpercentile(resampled, [2.5, 97.5])  # a resample may miss a rare subset
-        return Figure(float(value), float(low), float(high), self.examples)
+        figure = Figure(float(value), float(low), float(high), self.examples)
+        fewest = min([self.examples, *(int(subset.sum()) for subset in subsets)])
+        return _widened(figure, fewest, within) if within else figure
 
     def largest(self, statistics: Callable[[Array], Array]) -> tuple[int, Figure]:
         """Which of several statistics, along the last axis, is the largest, and its figure.
@@ -56,13 +68,28 @@ class Resampled:
         if self.groups < MIN_GROUPS_FOR_INTERVAL:
             return best, Figure(float(values[best]), n=self.examples)
         errors = np.maximum(np.nanstd(resampled, axis=0), 1e-12)
-        margin = np.nanpercentile((np.abs(resampled - values) / errors).max(axis=1), 95) * errors[best]
-        value = float(values[best])
-        return best, Figure(value, value - float(margin), value + float(margin), self.examples)
+        z = float(np.nanpercentile((np.abs(resampled - values) / errors).max(axis=1), 95))
+        value, margin = float(values[best]), z * float(errors[best])
+        figure = Figure(value, value - margin, value + margin, self.examples)
+        return best, _widened(figure, self.examples, DIFFERENCE, max(z, Z_95))
 
     def _apply(self, statistic: Callable[[Array], Array]) -> tuple[Array, Array]:
         with np.errstate(invalid="ignore", divide="ignore"):
             return statistic(self.totals), statistic(self.resamples)
+
+
+def _widened(figure: Figure, examples: int, within: Bounds, z: float = Z_95) -> Figure:
+    """Each margin is at least half of itself, plus the pull of unseen examples at that end of the range.
+
+    Their share is Wilson's upper limit for none in so many. For yes-or-no values this follows the exact tests, and
+    it leaves a margin alone once that is twice their pull.
+    """
+    if figure.value is None or figure.low is None or figure.high is None:
+        return figure
+    unseen, value = z**2 / (examples + z**2), figure.value
+    low = (value + figure.low) / 2 - unseen * max(value - within[0], 0)
+    high = (value + figure.high) / 2 + unseen * max(within[1] - value, 0)
+    return replace(figure, low=min(figure.low, low), high=max(figure.high, high))
 
 
 def summed_by_group(columns: Any, groups: Groups) -> Any:
@@ -73,18 +100,18 @@ def summed_by_group(columns: Any, groups: Groups) -> Any:
     return csr_array((np.ones(len(membership)), (membership, np.arange(len(membership))))) @ columns
 
 
-def mean(values: Sequence[float] | Array, groups: Groups) -> Figure:
-    """The mean over examples. For a paired difference, pass the differences."""
+def mean(values: Sequence[float] | Array, groups: Groups, *, within: Bounds | None = DIFFERENCE) -> Figure:
+    """The mean over examples. For a paired difference, pass the differences; for scores, pass `within=SHARE`."""
     if not len(values):
         return Figure(None)
     columns = np.column_stack([values, np.ones(len(values))])
-    return Resampled(columns, groups).figure(lambda sums: sums[..., 0] / sums[..., 1])
+    return Resampled(columns, groups).figure(lambda sums: sums[..., 0] / sums[..., 1], within=within)
 
 
 def share(hits: ArrayLike, groups: Groups) -> Figure:
     """The mean of yes-or-no values. Near 0 and 1 the bootstrap is too sure, so Wilson's interval is the least."""
     values = np.asarray(hits, dtype=float)
-    resampled, least = mean(values, groups), wilson(int(values.sum()), len(values))
+    resampled, least = mean(values, groups, within=None), wilson(int(values.sum()), len(values))
     if resampled.low is None or resampled.high is None:
         return resampled
     return replace(resampled, low=min(resampled.low, least.low or 0), high=max(resampled.high, least.high or 1))

@@ -7,7 +7,10 @@ from math import inf, sqrt
 import numpy as np
 
 from zoe.finding import Figure
-from zoe.stats.bootstrap import Z_95, Array
+from zoe.stats.bootstrap import Z_95, Array, Groups, summed_by_group
+
+FEW_GROUPS = 16
+_ROUNDING = 1e-30
 
 
 @dataclass(frozen=True)
@@ -32,14 +35,32 @@ def over_seeds(estimate: Callable[[Array], Figure], *parts: Array) -> Estimate:
         for part in parts
         if len(part) > 1
     ]
-    variance = ((figure.high - figure.low) / (2 * Z_95)) ** 2 + sum(own for own, _ in of_seeds)
-    unsure = sum(own**2 / freedom for own, freedom in of_seeds)
-    freedom = variance**2 / unsure if unsure else inf
+    value, between_seeds = figure.value, sum(variance for variance, _ in of_seeds)
+    # The two sides keep their own errors, since near the end of a scale only one side has any room.
+    below, above = (sqrt(((end - value) / Z_95) ** 2 + between_seeds) for end in (figure.low, figure.high))
+    unsure = sum(variance**2 / freedom for variance, freedom in of_seeds)
+    freedom = ((below + above) / 2) ** 4 / unsure if unsure > _ROUNDING else inf
     if of_seeds:
-        margin = float(stdtrit(freedom, 0.975)) * sqrt(variance)
-        figure = replace(figure, low=figure.value - margin, high=figure.value + margin)
-    size = abs(figure.value or 0.0)
-    return Estimate(figure, float(2 * stdtr(freedom, -size / sqrt(variance))) if variance else float(not size))
+        t = float(stdtrit(freedom, 0.975))
+        figure = replace(figure, low=value - t * below, high=value + t * above)
+    towards_zero = below if value > 0 else above
+    p_value = float(2 * stdtr(freedom, -abs(value) / towards_zero)) if towards_zero else float(not value)
+    return Estimate(figure, p_value)
+
+
+def exact_p(differences: Array, groups: Groups) -> float | None:
+    """Two-sided, from every way to flip the signs of the groups that differ. None where they are too many to need it.
+
+    For yes-or-no scores with a group to each example, it is McNemar's exact test.
+    """
+    sums = summed_by_group(differences, groups)
+    differing = sums[np.abs(sums) > 1e-12]
+    if len(differing) > FEW_GROUPS:
+        return None
+    totals = np.zeros(1)
+    for difference in differing:
+        totals = np.concatenate([totals + difference, totals - difference])
+    return float(np.mean(np.abs(totals) >= abs(differing.sum()) - 1e-12))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
