@@ -37,6 +37,7 @@ class Origin:
     entry: CatalogueEntry | None = None
     lacks_files: bool = False
     identity: str = ""  # the same whenever this corpus is opened
+    path: Path | None = None  # the file or folder, where it is one
     guideline_file: Path | None = None
     files: tuple[Path, ...] = ()
     official: dict[str, list[JsonFile]] = field(default_factory=dict)  # by format
@@ -72,13 +73,14 @@ def open_origin(reference: Reference, hints: FileHints = NO_FILE_HINTS) -> Origi
         return Origin(name=reference, identity=reference, tables=hub.read_dataset(reference.removeprefix(hub.PREFIX)))
     entry, path = locate(reference)
     if entry is None and hub.is_saved_dataset(path):
-        return Origin(name=path.name, identity=str(path), tables=hub.read_dataset(path))
+        return Origin(name=path.name, identity=str(path), path=path, tables=hub.read_dataset(path))
     members, lacks_files = entry.members_in(path) if entry else (members_of(path), False)
     guideline = guideline_in(path) if path.is_dir() else None
     members = [member for member in members if member.path != guideline]
     origin = Origin(
         name=entry.name if entry else path.name,
         identity=entry.name if entry else str(path),
+        path=path,
         entry=entry,
         lacks_files=lacks_files,
         guideline_file=guideline,

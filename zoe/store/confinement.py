@@ -24,7 +24,7 @@ def is_allowed(path: str | Path) -> bool:
     """Links are followed first, so none leads out."""
     if _named is None:
         return True
-    own = [bundled("data"), *corpus_folders(), home() / "runs"]
+    own = [bundled("data"), *corpus_folders(), home() / "runs", home() / "imports"]
     return "\0" not in str(path) and any(map(Path(os.path.realpath(path)).is_relative_to, (*_named, *_uploads, *own)))
 
 

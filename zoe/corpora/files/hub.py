@@ -67,7 +67,7 @@ def split_tables(
         object_table(
             partial(objects_of, split),
             name=f"{source}, {name}",
-            layout=Layout(format="dataset", dataset=dataset, sheet=name),
+            layout=Layout(format="dataset", dataset=dataset, sheet=name, data=split),
             split=SPLIT_NAMES.get(name, name),
             digest=digest_of(split),
             kind_of_file="a Hugging Face data set",

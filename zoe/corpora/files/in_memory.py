@@ -29,12 +29,12 @@ def _frame_table(frame: Any) -> Table:
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
     # Through JSON, so that NumPy's values and every kind of missing one become plain ones.
     content = (frame.reset_index(named) if named else frame).to_json(
-        orient="records", date_format="iso", default_handler=str
+        orient="records", date_format="iso", double_precision=15, default_handler=str
     )
     return object_table(
         partial(enumerate, json.loads(content), start=1),
         name="the data frame",
-        layout=Layout(format="frame"),
+        layout=Layout(format="frame", data=frame),
         split=UNSPLIT,
         digest=hashlib.sha256(content.encode()).hexdigest(),
         kind_of_file="a data frame",

@@ -21,5 +21,6 @@ class Layout:
     header_row: int | None = None  # as a row's number
     sheet: str | None = None  # or the name of a data set's split
     dataset: str | Path | None = None  # a Hub id, or a folder from `save_to_disk`
+    data: Any = field(default=None, repr=False, compare=False)  # the `Dataset` or the pandas frame
     records_path: KeyPath = ()  # from the top of a JSON document
     orient: Orient = "records"

@@ -23,6 +23,7 @@ import chardet
 from zoe.corpora.files import limits
 from zoe.errors import InputError
 from zoe.store.confinement import require_allowed
+from zoe.store.inputs import note_input
 
 UNSPLIT = "all"
 SPLIT_NAMES = {
@@ -138,6 +139,7 @@ def members_of(path: Path) -> list[Member]:
 
 def _unpacked(path: Path, name: str) -> list[Member]:
     require_allowed(path)
+    note_input(path)
     with _explained(name):
         itself = Member(name, path, path.stat().st_size, lambda: path.open("rb"), split_in(name))
         check_size(name, itself.packed_size, itself.packed_size)

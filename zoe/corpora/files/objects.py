@@ -22,7 +22,7 @@ def object_table(objects: Callable[[], Iterator[tuple[int, Any]]], *, name: str,
         for number, item in objects():
             place = f"{unit} {number}"
             if isinstance(item, list):
-                yield TableRow(place, {"messages": item}, number, {"messages": ()})
+                yield TableRow(place, {"messages": item}, number, {"messages": ()}, item)
                 continue
             if not isinstance(item, dict):
                 raise InputError(f"{name}, {place}: a record must be an object with named fields.")
@@ -34,7 +34,7 @@ def object_table(objects: Callable[[], Iterator[tuple[int, Any]]], *, name: str,
                 if column in cells:
                     column = key
                 cells[column], paths[column] = value, path
-            yield TableRow(place, cells, number, paths)
+            yield TableRow(place, cells, number, paths, item)
 
     names = dict.fromkeys(column for row in islice(read(), _ROWS_SEARCHED_FOR_COLUMNS) for column in row.cells)
     return Table(name=name, columns=tuple(names), read=read, layout=layout, **about)

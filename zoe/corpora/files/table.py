@@ -23,6 +23,7 @@ class TableRow(NamedTuple):
     cells: dict[str, Any]
     number: int = 0  # of that line, row or record, from 1
     paths: Mapping[str, KeyPath] | None = None  # from an object to each column's cell
+    item: Any = None  # that object, as parsed
 
 
 @dataclass(frozen=True, kw_only=True)
