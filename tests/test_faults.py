@@ -1,5 +1,6 @@
 import errno
 import json
+import resource
 import shutil
 import subprocess
 import sys
@@ -8,8 +9,8 @@ import psutil
 import pytest
 
 import zoe
-from tests.builders import ROOT, finished_run, queued_run, wait_until
-from tests.test_training import execute_until
+from tests.builders import ROOT, finished_run, outcome, queued_run, wait_until, zoe_command
+from tests.test_training import RESUMABLE, execute_until
 from zoe.execute import execute
 from zoe.experiments.move_plan import plan_move
 from zoe.runs import queue, worker
@@ -81,3 +82,54 @@ def test_a_name_covers_its_submission_and_is_never_a_path(tiny_model, no_worker,
     with pytest.raises(zoe.InputError, match="won't rename"):
         queue.rename(find_run("example-ft"), "mine")
     assert [run["state"] for run in call("runs", "cancel", runs[0].about.submission, "--json")] == ["cancelled"] * 3
+
+
+def flip_a_byte(path):
+    content = bytearray(path.read_bytes())
+    content[-5] ^= 0x40
+    path.write_bytes(content)
+
+
+def test_a_damaged_checkpoint_resumes_from_the_one_before_or_from_the_start(tiny_model, monkeypatch, tmp_path):
+    settings = RESUMABLE | {"epochs": 1, "test_size": 4}
+    unbroken, stopped = outcome(finished_run(tiny_model, **settings)), queued_run(tiny_model, **settings)
+    execute_until(stopped, "Training epoch 1", monkeypatch, done=3)
+
+    def resumed(name, damage):
+        run = Run(shutil.copytree(stopped.folder, tmp_path / name))
+        damage(*sorted((run.scratch / "checkpoints").iterdir()))
+        execute(run)
+        assert outcome(run) == unbroken
+        return run.note("recovery")["warnings"][0]
+
+    def cut_both_as_format_1(*checkpoints):
+        for folder in checkpoints:
+            (folder / "digests.json").unlink()
+            (folder / "optimizer.safetensors").write_bytes(b"cut")
+
+    assert "after step 2" in resumed("flipped", lambda _, last: flip_a_byte(last / "model.safetensors"))
+    assert "after step 2" in resumed("lost", lambda _, last: (last / "cursor.json").unlink())
+    assert "from the start" in resumed("both", cut_both_as_format_1)
+
+
+@pytest.mark.parametrize("number", [errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS])
+def test_a_disk_that_takes_no_more_is_explained_and_the_old_file_stays(number, call, tmp_path, monkeypatch):
+    (target := tmp_path / "ids.csv").write_text("before")
+
+    def refuse(_):
+        raise OSError(number, "refused")
+
+    monkeypatch.setattr("os.fsync", refuse)
+    for command in (["audit", "position", "demo-qa", "--affected", target], ["data", "add", "mine", "demo-qa"]):
+        message = call(*command, code=3).err
+        assert "can't be written. The disk" in message and "Errno" not in message
+    assert target.read_text() == "before"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["home", "ids.csv"]
+
+
+def test_a_real_limit_on_a_files_size_gets_a_message(tmp_path):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
+
+    done = zoe_command("audit", "position", "demo-qa", "--affected", tmp_path / "ids.csv", preexec_fn=limit)
+    assert (done.returncode, "takes no file this large" in done.stderr, "Errno" in done.stderr) == (3, True, False)

@@ -161,6 +161,7 @@ def follow(runs: Sequence[Run], *, detach: bool, as_json: bool, gate: Gate = OPE
     if detach:
         return
     queue.require_done(runs)
+    print_notes(note for run in runs for note in run.note("recovery").get("warnings", ()))
     if not as_json:
         say()
         print_table(score_table(arms := arms_of(runs), list(map(score_arm, arms))))

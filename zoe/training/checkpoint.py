@@ -1,8 +1,10 @@
-"""Checkpoints, as safetensors and JSON.
+"""Checkpoints, as safetensors and JSON. The last two are kept, in case the last one gets damaged.
 
 No random state is stored: data order and dropout are seeded afresh from the seed, the epoch and the step.
 """
 
+import hashlib
+import logging
 import shutil
 from collections import defaultdict
 from dataclasses import asdict, dataclass, field
@@ -10,11 +12,18 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
 from zoe.finding import Row
 from zoe.store import files
 from zoe.training.course import Course
+
+_DIGESTS = "digests.json"
+
+Tensors = dict[str, torch.Tensor]
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -27,10 +36,20 @@ class Cursor:
     dev_scores: list[float] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class _Checkpoint:
+    cursor: Cursor
+    weights: Tensors
+    moments: Tensors
+    method: Tensors
+
+
 def save(folder: Path, cursor: Cursor, course: Course[Any], optimizer: torch.optim.Optimizer) -> None:
     target = folder / f"{cursor.epoch:06d}-{cursor.step:09d}"
-    if target.exists():
-        return
+    # First, so that the disk never holds three. Any from later steps are damaged ones.
+    previous = max((path for path in _complete(folder) if path < target), default=None)
+    for other in set(_complete(folder)) - {previous}:
+        shutil.rmtree(other)
     moments = {
         f"{index}.{name}": value
         for index, state in optimizer.state_dict()["state"].items()
@@ -42,26 +61,56 @@ def save(folder: Path, cursor: Cursor, course: Course[Any], optimizer: torch.opt
         save_file(moments, aside / "optimizer.safetensors")
         save_file(course.state(), aside / "method.safetensors")
         files.write_json(aside / "cursor.json", asdict(cursor))
-    for older in _complete(folder)[:-1]:
-        shutil.rmtree(older)
+        files.write_json(aside / _DIGESTS, {file.name: _digest(file) for file in aside.iterdir()})
 
 
 def restore(folder: Path, course: Course[Any], optimizer: torch.optim.Optimizer) -> Cursor:
-    """Load the last checkpoint, or return the start of training if there is none."""
-    if not (complete := _complete(folder)):
-        return Cursor()
-    last = complete[-1]
-    weights = load_file(last / "model.safetensors")
+    """Load the last checkpoint that is whole, or return the start of training if there is none."""
+    newest_first = _complete(folder)[::-1]
+    for path in newest_first:
+        if checkpoint := _read(path):
+            _load(checkpoint, course, optimizer)
+            if path != newest_first[0]:
+                _note_damage(course, f"the one before, after step {len(checkpoint.cursor.losses):,}")
+            return checkpoint.cursor
+    if newest_first:
+        _note_damage(course, "the start")
+    return Cursor()
+
+
+def _read(path: Path) -> _Checkpoint | None:
+    """None if it is damaged. A changed byte among the weights still loads, so only its digest tells."""
+    try:
+        digests = files.read_json(path / _DIGESTS) if (path / _DIGESTS).exists() else {}  # format 1 has none
+        if any(_digest(path / name) != digest for name, digest in digests.items()):
+            return None
+        tensors = [load_file(path / f"{name}.safetensors") for name in ("model", "optimizer", "method")]
+        return _Checkpoint(Cursor(**files.read_json(path / "cursor.json")), *tensors)
+    except (OSError, ValueError, TypeError, AttributeError, SafetensorError):
+        return None
+
+
+def _load(checkpoint: _Checkpoint, course: Course[Any], optimizer: torch.optim.Optimizer) -> None:
     with torch.no_grad():
         for name, parameter in _trained(course).items():
-            parameter.copy_(weights[name])
-    moments: dict[int, dict[str, torch.Tensor]] = defaultdict(dict)
-    for key, value in load_file(last / "optimizer.safetensors").items():
+            parameter.copy_(checkpoint.weights[name])
+    moments: dict[int, Tensors] = defaultdict(dict)
+    for key, value in checkpoint.moments.items():
         index, name = key.split(".")
-        moments[int(index)][name] = value.clone()  # off the file, which the next checkpoint removes
+        moments[int(index)][name] = value.clone()  # off the file, which a later checkpoint removes
     optimizer.load_state_dict({**optimizer.state_dict(), "state": dict(moments)})
-    course.restore(load_file(last / "method.safetensors"))
-    return Cursor(**files.read_json(last / "cursor.json"))
+    course.restore(checkpoint.method)
+
+
+def _note_damage(course: Course[Any], resumed_from: str) -> None:
+    note = f"The last checkpoint was damaged, so training went on from {resumed_from}."
+    log.warning(note)
+    course.run.write_note("recovery", {"warnings": [note]})
+
+
+def _digest(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _trained(course: Course[Any]) -> dict[str, torch.nn.Parameter]:
