@@ -4,13 +4,13 @@ from zoe import ui
 from zoe.audits import AUDITS
 from zoe.audits.advice import advise
 from zoe.audits.overview import CORPUS_AUDITS, guarded, strongest_first
-from zoe.report.verdicts import advice_callout
+from zoe.report.verdicts import advice_callout, verdict_callout
 from zoe.store.library import example_runs
 from zoe.ui.corpus_picker import chosen_corpus, demo_buttons
 from zoe.ui.demo import quick_demo_button
 from zoe.ui.dismissal import dismissed_words
 from zoe.ui.evidence import affected_records
-from zoe.ui.findings import cached_audit, verdict
+from zoe.ui.findings import cached_audit
 from zoe.ui.guideline_box import guideline_box
 from zoe.ui.next_steps import evidence_step, go_to, next_steps, step_buttons
 from zoe.ui.share import share
@@ -30,7 +30,7 @@ if corpus := chosen_corpus(stop=False):
         tour = st.container()
     for finding in (finding for finding in findings if finding.status != "not_applicable"):
         with st.container(border=True, key=f"audit-{finding.kind}"):
-            verdict(finding, AUDITS[finding.kind].label)
+            st.html(verdict_callout(finding, AUDITS[finding.kind].label, with_scope=False))
             notes(warning for warning in finding.warnings if warning not in corpus.warnings)
             if finding.kind == "lexical":
                 dismissed_words(corpus, [row["word"] for row in finding.tables.get("primed_words", ())])

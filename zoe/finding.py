@@ -91,6 +91,13 @@ class Finding:
             return "collect"
         return "repair" if self.verdict in ("moderate", "strong") else "keep"
 
+    @property
+    def outcome(self) -> str:
+        """The verdict, or the status where there is none. A verdict that grounds no pass must not read as one."""
+        if self.withheld and self.verdict in ("none", "negligible"):
+            return "cannot_tell_yet"
+        return self.verdict or self.status
+
     def to_dict(self) -> dict[str, Any]:
         """The finding as `--json` prints it."""
         return {"format": FINDING_FORMAT, **asdict(self), "advice": self.advice}

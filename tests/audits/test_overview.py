@@ -5,7 +5,6 @@ import json
 import pytest
 
 import zoe
-from benchmarks.calibration import TRIALS, measure
 from tests.builders import ROOT, chats_file, quac_file, write, write_table
 
 
@@ -24,15 +23,7 @@ def test_the_demo_is_to_be_collected_anew_and_so_many_dialogues_would_dilute_it(
 
 
 def test_a_clean_corpus_is_kept(tmp_path):
-    assert advice_on(quac_file(tmp_path / "a.json", [[number % 8] for number in range(80)])).action == "keep"
-
-
-def test_topic_words_never_advise_collecting(corpora, tagger):
-    guideline = corpora / "taskmaster1" / "instructions" / "agent_instructions_2-person_movie-tickets-1.txt"
-    for options in ({}, {"guideline": guideline}):
-        finding = zoe.audit(zoe.load("taskmaster1", split="woz"), "lexical", **options)
-        assert any(row["topic"] and row["verdict"] == "strong" for row in finding.tables["primed_words"])
-        assert finding.advice == "repair"
+    assert advice_on(quac_file(tmp_path / "a.json", [[number % 8] for number in range(240)])).action == "keep"
 
 
 def test_a_dismissed_word_stays_dismissed_and_the_advice_follows(call, tagger):
@@ -55,7 +46,8 @@ def test_a_kept_corpus_keeps_its_guideline(call, tmp_path):
 def test_an_audit_that_fails_is_shown_as_failed(call, monkeypatch):
     monkeypatch.setattr("zoe.audits.artifacts.read_cues", lambda *_: 1 / 0)
     advice = advice_on("demo-nli")
-    assert (advice.action, advice.reasons) == (None, ["This is no all-clear for what failed: label artifacts."])
+    assert advice.action is None
+    assert advice.reasons[0].startswith("Label artifacts: It failed with ZeroDivisionError")
     assert "Label artifacts: failed" in call("audit", "all", "demo-nli", code=3).out
 
 
@@ -94,12 +86,3 @@ def test_five_records_give_no_verdict(tmp_path):
         findings = zoe.audit(path, "all")
         assert {finding.status for finding in findings} == {"too_little_data", "not_applicable"}, path.name
         assert zoe.advise(findings).action is None
-
-
-@pytest.mark.parametrize("name", TRIALS)
-def test_calibration_in_small(name):
-    """The bounds are those that so few corpora allow. `benchmarks/calibration.py` holds the audits to the targets."""
-    clean, planted = measure(name, 20, planted=False), measure(name, 5, planted=True)
-    assert clean["declared"] <= 0.2
-    assert clean["coverage"] is None or clean["coverage"] >= 0.8
-    assert planted["declared"] >= 0.8

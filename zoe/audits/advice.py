@@ -3,18 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from zoe.audits import AUDITS
 from zoe.audits.lexical import tied_to_guideline
+from zoe.audits.scope import audit_name, doubts, not_checked, scope_of
+from zoe.errors import InputError
 from zoe.finding import Figure, Finding
 
-HEADLINES = {
-    "keep": "Keep the data",
-    "repair": "Repair the data",
-    "collect": "Repair the data, and collect more",
-    None: "The data cannot tell",
-}
+_HEADLINES = {"keep": "Keep the data", "repair": "Repair the data", "collect": "Repair the data, and collect more"}
 _REMEDIES = {
-    "lexical": "Replies repeat the assistant's '{word}'. Vary it in the data or, if it names the topic, dismiss it.",
+    "lexical": "Replies repeat the assistant's '{word}'. Vary it in the data, and test your model without it.",
     "order": "Goals come in a fixed order. If your users may take another, test your model on the rare orders.",
     "position": "Answers sit in predictable places, which a model can learn. Move them about, or train with a remedy.",
     "artifacts": "Cues give the label away. Dismiss the fair ones; rewrite the other examples, or score without them.",
@@ -24,63 +20,68 @@ _TIED_REMEDIES = {
     "lexical": "The guideline's '{word}' passes into the replies. Vary it in the data, and test your model without it.",
     "order": "Dialogues follow their guideline's order of goals. Counterbalance it, and test on the rare orders.",
 }
+_FOR_A_REVERSED_ORDER = (
+    "Dialogues take their goals in the reverse of the listed order. Check that the orders are given the right way "
+    "round. Then counterbalance them, and test on the rare orders."
+)
 
 
 @dataclass(frozen=True)
 class Advice:
-    action: str | None  # keep, repair or collect; None where no audit reached a verdict
-    reasons: list[str]
+    action: str | None  # keep, repair or collect; None where the findings ground none of them
+    headline: str
+    why: list[str]
+    scope: list[str]  # what was checked, skipped and set aside
     dialogues_needed: Figure | None = None
 
     @property
-    def headline(self) -> str:
-        return HEADLINES[self.action]
+    def reasons(self) -> list[str]:
+        return self.why + self.scope
 
 
 def advise(findings: Sequence[Finding]) -> Advice:
-    action = next(
-        (one for one in ("collect", "repair", "keep") if any(one == found.advice for found in findings)), None
+    if not findings:
+        raise InputError("An advice needs findings, such as those of the audit 'all'.")
+    advised, unjudged = {finding.advice for finding in findings}, doubts(findings)
+    scope = scope_of(findings) + not_checked(findings)
+    if advised & {"repair", "collect"}:
+        action = "collect" if "collect" in advised else "repair"
+        why = [_remedy(finding) for finding in findings if finding.advice in ("collect", "repair")]
+        needs = [finding.figures["dialogues_needed"] for finding in findings if finding.advice == "collect"]
+        if needed := max(needs, key=lambda figure: figure.value or 0, default=None):
+            why.append(_dilution(needed))
+        return Advice(action, _HEADLINES[action], why, [f"No all-clear: {doubt}" for doubt in unjudged] + scope, needed)
+    if "keep" in advised and not unjudged:
+        passed = ", ".join(audit_name(finding) for finding in findings if finding.advice)
+        return Advice("keep", _HEADLINES["keep"], [f"No bias that matters was found by: {passed}."], scope)
+    if all(finding.status == "not_applicable" for finding in findings):
+        return Advice(None, "No audit fits this data", ["Each audit says why. This is no all-clear."], scope)
+    asks = any(finding.verdict in ("moderate", "strong") for finding in findings)
+    return Advice(None, "Look before you decide" if asks else "Can't tell yet", unjudged, scope)
+
+
+def _dilution(needed: Figure) -> str:
+    return (
+        f"About {_rounded(needed.value)} more dialogues without the bias ({_rounded(needed.low)} to "
+        f"{_rounded(needed.high)}) would make it negligible beside these {needed.n:,}. Revise the guideline first."
     )
-    reasons = [_remedy(finding) for finding in findings if finding.advice in ("collect", "repair")]
-    if action == "keep":
-        passed = ", ".join(_name(finding) for finding in findings if finding.advice)
-        reasons.append(f"No bias that matters was found by: {passed}.")
-    needs = [finding.figures["dialogues_needed"] for finding in findings if finding.advice == "collect"]
-    needed = max(needs, key=lambda figure: figure.value or 0, default=None)
-    if needed:
-        reasons.append(
-            f"About {_rounded(needed.value)} more dialogues without the bias ({_rounded(needed.low)} to "
-            f"{_rounded(needed.high)}) would make it negligible beside these {needed.n:,}. Revise the guideline first."
-        )
-    for status, outcome in (("too_little_data", "had too little data"), ("failed", "failed")):
-        if names := [_name(finding) for finding in findings if finding.status == status]:
-            reasons.append(f"This is no all-clear for what {outcome}: {', '.join(names)}.")
-    return Advice(action, reasons or ["No audit applies to this corpus. Each says why."], needed)
 
 
 def word_to_vary(finding: Finding) -> str | None:
     """The word that a lexical or an artifacts finding points to."""
     if finding.kind == "artifacts":
         cues = (row["token"] for row in finding.tables.get("tokens", ()) if row["significant"])
-        return next((token for token in cues if " " not in token), None)
+        return next((token for token in cues if token.isalpha()), None)
     tied = tied_to_guideline(finding.tables.get("primed_words", ()))
     return tied["word"] if tied else finding.settings.get("word")
 
 
 def _remedy(finding: Finding) -> str:
+    if finding.settings.get("reversed"):
+        return _FOR_A_REVERSED_ORDER
     remedy = _TIED_REMEDIES[finding.kind] if finding.advice == "collect" else _REMEDIES[finding.kind]
     return remedy.format(word=word_to_vary(finding))
 
 
-def _name(finding: Finding) -> str:
-    return AUDITS[finding.kind].label.lower()
-
-
 def _rounded(count: float | None) -> str:
     return f"{float(f'{count or 0:.2g}'):,.0f}"
-
-
-def doubts(findings: Sequence[Finding]) -> list[str]:
-    """Why these findings are no all-clear, whatever their verdicts."""
-    applied = [finding for finding in findings if finding.status != "not_applicable"] or findings
-    return [finding.withheld or finding.summary for finding in applied if finding.withheld or not finding.verdict]

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from zoe.audits import AUDITS
+from zoe.audits.scope import within_scope
 from zoe.corpora.choices import choices_of, guideline_of
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.guidelines import read_guideline
@@ -30,7 +31,7 @@ def cached_audit(corpus: Corpus, kind: str, **options: Any) -> Finding:
     key = audit_key(corpus, kind, options) if corpus.digest else None
     if key and (stored := cache.read("audits", key)):
         return _FINDING.validate_python(stored)
-    finding: Finding = AUDITS[kind].load()(corpus, **options)
+    finding = within_scope(AUDITS[kind].load()(corpus, **options), corpus)
     if key:
         cache.write("audits", key, _FINDING.dump_python(finding))
     return finding

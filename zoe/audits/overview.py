@@ -16,6 +16,7 @@ from zoe.finding import Finding
 
 CORPUS_AUDITS = [kind for kind, entry in AUDITS.items() if entry.reads_corpus]
 _STRENGTH = ["strong", "moderate", "negligible", "none", "failed", "too_little_data", "not_applicable"]
+_GRAVITY = ["collect", "repair", None, "keep"]
 
 log = logging.getLogger(__name__)
 
@@ -45,9 +46,9 @@ def guarded(corpus: Corpus, kind: str, run: Callable[[Corpus, str], Finding]) ->
 
 
 def strongest_first(findings: Iterable[Finding]) -> list[Finding]:
-    def weakness(finding: Finding) -> tuple[int, bool, float]:
+    def weakness(finding: Finding) -> tuple[int, int, float]:
         effect = finding.figures.get(AUDITS[finding.kind].effect)
-        size = (effect.value or 0.0) if effect else 0.0
-        return _STRENGTH.index(finding.verdict or finding.status), finding.advice != "collect", -size
+        size = abs(effect.value or 0.0) if effect else 0.0
+        return _STRENGTH.index(finding.verdict or finding.status), _GRAVITY.index(finding.advice), -size
 
     return sorted(findings, key=weakness)

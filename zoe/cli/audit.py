@@ -21,6 +21,7 @@ from zoe.cli.options import (
     words_in,
 )
 from zoe.cli.output import print_json, print_notes, say, warn
+from zoe.corpora.guidelines import read_guideline
 from zoe.errors import InputError
 from zoe.finding import Finding, Row
 from zoe.store.tables import format_of, table_bytes, write_output
@@ -60,8 +61,10 @@ def every_audit(
         say(f"{corpus_label(opened.source)}: {advice.headline.lower()}")
         for reason in advice.reasons:
             say(f"- {reason}")
-        for finding in findings:
-            say(f"\n{AUDITS[finding.kind].label}: {outcome(finding)}\n{finding.summary}")
+        applied = [finding for finding in findings if finding.status != "not_applicable"]
+        for finding in applied or findings:
+            say(f"\n{AUDITS[finding.kind].label}: {outcome(finding)}")
+            say(finding.summary)
         say("\nFor the evidence, run one audit: `zoe audit --help` lists them.")
     print_notes(warning for finding in findings for warning in finding.warnings)
     if any(finding.status == "failed" for finding in findings):
@@ -181,11 +184,14 @@ def guideline(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the counterbalanced versions here.")
     ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A text file's encoding, such as cp1250. Default: detected.")
+    ] = None,
     as_json: JsonOption = False,
     *,
     gate: Gate,
 ) -> None:
-    finding = api.audit(file, "guideline", goals=goal)
+    finding = api.audit(read_guideline(file, encoding), "guideline", goals=goal)
     if output:
         if not finding.tables["counterbalanced"]:
             raise InputError(f"{finding.source.name} has no list of steps. Give the goals with --goal.")

@@ -1,9 +1,11 @@
 """Findings on the terminal."""
 
+from zoe.audits.scope import scope_of
 from zoe.cli.output import print_json, print_notes, print_table, say
 from zoe.finding import Finding
 from zoe.report.tables import tables_of
-from zoe.wording import corpus_label, counts
+from zoe.report.verdicts import in_full
+from zoe.wording import corpus_label
 
 
 def print_finding(finding: Finding, as_json: bool) -> None:
@@ -11,14 +13,16 @@ def print_finding(finding: Finding, as_json: bool) -> None:
         print_json(finding.to_dict())
     else:
         say(f"{corpus_label(finding.source)}: {outcome(finding)}")
-        say(finding.summary)
+        say(in_full(finding))
         for title, rows in tables_of(finding):
             say(f"\n{title}".rstrip())
             print_table(rows)
-        if finding.figures and (finding.source.skipped or finding.kind == "position"):
-            say(f"\nSkipped, of {finding.source.records:,} records: {counts(finding.source.skipped)}")
+        if finding.figures and (scope := scope_of([finding])):
+            say()
+            for line in scope:
+                say(line)
     print_notes(finding.warnings)
 
 
 def outcome(finding: Finding) -> str:
-    return (finding.verdict or finding.status).replace("_", " ")
+    return finding.outcome.replace("cannot", "can't").replace("_", " ")

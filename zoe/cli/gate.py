@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from zoe.audits.advice import doubts
+from zoe.audits.scope import doubts
 from zoe.cli.output import warn
 from zoe.errors import InputError
 from zoe.finding import Finding

@@ -3,11 +3,12 @@
 import sys
 from importlib.resources import files
 
+from zoe.audits.scope import scope_of
 from zoe.charts.style import CONFIG, as_text
 from zoe.finding import Finding
 from zoe.report.figures import figures_of
 from zoe.report.parts import card
-from zoe.report.verdicts import comparison_callout, verdict_callout
+from zoe.report.verdicts import comparison_callout, in_full, verdict_callout
 from zoe.wording import corpus_label, plain
 
 
@@ -15,8 +16,8 @@ def show_finding(finding: Finding) -> None:
     """Outside a notebook, it prints the words alone."""
     subject, shell = corpus_label(finding.source), sys.modules.get("IPython")
     if not hasattr(shell and shell.get_ipython(), "kernel"):
-        outcome = (finding.verdict or finding.status).replace("_", " ")
-        print(plain("\n".join([f"{subject}: {outcome}", finding.summary, *finding.warnings])))
+        heading = f"{subject}: {finding.outcome.replace('_', ' ')}"
+        print(plain("\n".join([heading, in_full(finding), *scope_of([finding]), *finding.warnings])))
         return
     from IPython.display import HTML, display
 

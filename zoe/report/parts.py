@@ -7,10 +7,13 @@ from typing import Literal
 Tone = Literal["neutral", "good", "warning", "bad"]
 
 
-def callout(text: str, *, tone: Tone = "neutral", title: str = "", items: Iterable[str] = ()) -> str:
+def callout(
+    text: str, *, tone: Tone = "neutral", title: str = "", items: Iterable[str] = (), small_print: Iterable[str] = ()
+) -> str:
     listed = "".join(f"<li>{escape(item)}</li>" for item in items)
     heading = f"<strong>{escape(title)}</strong>" if title else ""
     body = heading + escape(text) + f"<ul>{listed}</ul>" * bool(listed)
+    body += "".join(f'<p class="zoe-small">{escape(line)}</p>' for line in small_print)
     role = "alert" if tone == "bad" and not title else "status"  # a refusal, not a verdict
     return f'<div class="zoe-callout zoe-{tone}" role="{role}">{body}</div>'
 

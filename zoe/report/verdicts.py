@@ -1,6 +1,7 @@
 """Verdicts and advice, as callouts."""
 
 from zoe.audits.advice import Advice
+from zoe.audits.scope import scope_of
 from zoe.finding import Finding
 from zoe.report.parts import Tone, callout
 
@@ -13,6 +14,7 @@ _VERDICTS: dict[str, tuple[str, Tone]] = {
     "worse": ("Worse", "bad"),
     "no_detectable_difference": ("No detectable difference", "neutral"),
     "ok": ("Scored", "neutral"),
+    "cannot_tell_yet": ("Can't tell yet", "neutral"),
     "too_little_data": ("Too little data", "neutral"),
     "not_applicable": ("Does not apply", "neutral"),
     "failed": ("Failed", "bad"),
@@ -21,10 +23,20 @@ _ADVICE_TONES: dict[str | None, Tone] = {"keep": "good", "repair": "warning", "c
 _NOUNS = {"perturbation": "drop", "move": "dependence on position", "guideline": "overuse"}
 
 
-def verdict_callout(finding: Finding, subject: str) -> str:
-    title, tone = _VERDICTS[finding.verdict or finding.status]
+def in_full(finding: Finding) -> str:
+    """Its summary, with the reason why that grounds no advice."""
+    if finding.withheld and finding.withheld not in finding.summary:
+        return f"{finding.summary} {finding.withheld}"
+    return finding.summary
+
+
+def verdict_callout(finding: Finding, subject: str, *, with_scope: bool = True) -> str:
+    title, tone = _VERDICTS[finding.outcome]
     title = title.replace("bias", _NOUNS.get(finding.kind, "bias"))
-    return callout(finding.summary, tone=tone, title=f"{subject}: {title.lower()}")
+    if finding.withheld and finding.verdict in ("moderate", "strong"):
+        title, tone = f"A {finding.verdict} pattern, for you to judge", "neutral"
+    scope = scope_of([finding]) if with_scope and finding.figures else ()
+    return callout(in_full(finding), tone=tone, title=f"{subject}: {title.lower()}", small_print=scope)
 
 
 def comparison_callout(finding: Finding) -> str:
@@ -35,10 +47,9 @@ def comparison_callout(finding: Finding) -> str:
         overall = finding.settings["overall_verdict"]
         title += f" on non-biased examples, {_VERDICTS[overall][0]} overall"
         tone = "warning" if overall == "worse" and tone != "bad" else tone
-    return callout(finding.summary, tone=tone, title=f"{subject}: {title.lower()}")
+    return callout(in_full(finding), tone=tone, title=f"{subject}: {title.lower()}", small_print=scope_of([finding]))
 
 
 def advice_callout(advice: Advice, subject: str) -> str:
-    return callout(
-        "", tone=_ADVICE_TONES[advice.action], title=f"{subject}: {advice.headline.lower()}", items=advice.reasons
-    )
+    title = f"{subject}: {advice.headline.lower()}"
+    return callout("", tone=_ADVICE_TONES[advice.action], title=title, items=advice.why, small_print=advice.scope)

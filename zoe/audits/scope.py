@@ -1,0 +1,100 @@
+"""How far a result reaches: what was checked, what was not, and when that is too little for an all-clear."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from zoe.audits import AUDITS
+from zoe.corpora.corpus import Corpus
+from zoe.corpora.grounding import UNANSWERABLE
+from zoe.finding import Finding
+from zoe.wording import counts
+
+_MOST_LOST = 0.2
+_MOST_WORDS_LISTED = 12
+
+
+def within_scope(finding: Finding, corpus: Corpus) -> Finding:
+    """A bias in part of a file is still a bias, but finding none there says nothing of the rest."""
+    if finding.verdict in ("moderate", "strong") or finding.status in ("not_applicable", "failed"):
+        return finding
+    reasons = [_too_much_lost(finding), _unread(corpus), finding.withheld]
+    return replace(finding, withheld=" ".join(filter(None, reasons)) or None)
+
+
+def _too_much_lost(finding: Finding) -> str | None:
+    lost = Counter(finding.source.skipped | finding.left_out)
+    answerable = finding.source.records - lost.pop(UNANSWERABLE, 0)
+    if lost.total() <= _MOST_LOST * answerable:
+        return None
+    return (
+        f"{lost.total():,} of {finding.source.records:,} records could not be checked "
+        f"({counts(dict(lost.most_common()))}), and may hold a bias that the rest don't show."
+    )
+
+
+def _unread(corpus: Corpus) -> str | None:
+    if not corpus.profile.unread:
+        return None
+    return f"No audit looked at {' or '.join(corpus.profile.unread)}, which this file seems to be for."
+
+
+def is_optional(finding: Finding) -> bool:
+    """Goals that the person didn't name may be the wrong ones, so they neither give nor block an all-clear."""
+    return finding.settings.get("goals_from") in ("steps", "spans") and finding.advice is None
+
+
+def doubts(findings: Sequence[Finding]) -> list[str]:
+    """Why these findings are no all-clear, whatever their verdicts."""
+    applied = [finding for finding in findings if finding.status != "not_applicable" and not is_optional(finding)]
+    reasons = []
+    for finding in applied or findings:
+        said = [None if finding.verdict else finding.summary, finding.withheld]
+        if reason := " ".join(filter(None, said)):
+            reasons.append(_labelled(finding, reason) if len(findings) > 1 else reason)
+    return reasons
+
+
+def scope_of(findings: Sequence[Finding]) -> list[str]:
+    """Of findings on one corpus. Each line stands alone."""
+    # Some findings count what they left out among their source's skipped records too.
+    source = min((finding.source for finding in findings), key=lambda source: len(source.skipped))
+    lines = [
+        f"Checked{_for(finding, findings)}: {finding.checked}."
+        for finding in findings
+        if finding.checked and not (is_optional(finding) and len(findings) > 1)
+    ]
+    if source.skipped:
+        skipped = sum(source.skipped.values())
+        lines.append(f"Skipped: {skipped:,} of {source.records:,} records ({counts(source.skipped)}).")
+    for finding in findings:
+        if left_out := {reason: count for reason, count in finding.left_out.items() if reason not in source.skipped}:
+            lines.append(f"Left out{_for(finding, findings)}: {counts(left_out)}.")
+    if words := list(dict.fromkeys(word for finding in findings for word in finding.set_aside)):
+        more = len(words) - _MOST_WORDS_LISTED
+        listed = ", ".join(f"'{word}'" for word in words[:_MOST_WORDS_LISTED])
+        lines.append(f"Set aside: {listed}, and {more:,} more." if more > 0 else f"Set aside: {listed}.")
+    return lines
+
+
+def not_checked(findings: Sequence[Finding]) -> list[str]:
+    lines = [
+        f"Not checked: {audit_name(finding)}, since its goals were only guessed. Name them to check it."
+        for finding in findings
+        if is_optional(finding)
+    ]
+    if names := [audit_name(finding) for finding in findings if finding.status == "not_applicable"]:
+        lines.append(f"Not checked, since they don't apply here: {', '.join(names)}.")
+    return lines
+
+
+def audit_name(finding: Finding) -> str:
+    return AUDITS[finding.kind].label.lower()
+
+
+def _for(finding: Finding, findings: Sequence[Finding]) -> str:
+    return f" for {audit_name(finding)}" if len(findings) > 1 else ""
+
+
+def _labelled(finding: Finding, text: str) -> str:
+    return f"{AUDITS[finding.kind].label}: {text}" if finding.kind in AUDITS else text
