@@ -79,3 +79,9 @@ def test_the_gate_trips_on_a_worse_run(call):
     assert comparison.verdict == "worse"
     for level in ("moderate", "strong"):
         call("compare", "example-ft", "example-base", "--fail-on", level, code=1)
+
+
+def test_one_audit_alone_does_not_speak_for_the_others(tmp_path):
+    advice = zoe.advise([zoe.audit(answers_file(tmp_path / "a.csv", [0, 1, 2, 3] * 100), "position")])
+    assert advice.headline == "No repair is needed for position"
+    assert advice.reasons[-1].startswith("Not run for this advice: lexical priming")

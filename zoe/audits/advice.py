@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from zoe.audits.lexical import tied_to_guideline
-from zoe.audits.scope import audit_name, doubts, not_checked, scope_of
+from zoe.audits.scope import audit_name, doubts, not_checked, not_run, scope_of
 from zoe.errors import InputError
 from zoe.finding import Figure, Finding
 
@@ -53,7 +53,8 @@ def advise(findings: Sequence[Finding]) -> Advice:
         return Advice(action, _HEADLINES[action], why, [f"No all-clear: {doubt}" for doubt in unjudged] + scope, needed)
     if "keep" in advised and not unjudged:
         passed = ", ".join(audit_name(finding) for finding in findings if finding.advice)
-        return Advice("keep", _HEADLINES["keep"], [f"No bias that matters was found by: {passed}."], scope)
+        headline = f"No repair is needed for {passed}" if not_run(findings) else _HEADLINES["keep"]
+        return Advice("keep", headline, [f"No bias that matters was found by: {passed}."], scope)
     if all(finding.status == "not_applicable" for finding in findings):
         return Advice(None, "No audit fits this data", ["Each audit says why. This is no all-clear."], scope)
     asks = any(finding.verdict in ("moderate", "strong") for finding in findings)

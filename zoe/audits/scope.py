@@ -85,7 +85,14 @@ def not_checked(findings: Sequence[Finding]) -> list[str]:
     ]
     if names := [audit_name(finding) for finding in findings if finding.status == "not_applicable"]:
         lines.append(f"Not checked, since they don't apply here: {', '.join(names)}.")
+    if names := not_run(findings):
+        lines.append(f"Not run for this advice: {', '.join(names)}.")
     return lines
+
+
+def not_run(findings: Sequence[Finding]) -> list[str]:
+    run = {finding.kind for finding in findings}
+    return [entry.label.lower() for kind, entry in AUDITS.items() if entry.reads_corpus and kind not in run]
 
 
 def audit_name(finding: Finding) -> str:

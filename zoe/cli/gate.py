@@ -65,8 +65,10 @@ class Gate:
             warn(line)
         if tripped:
             raise typer.Exit(1)
-        if self.fail_on and (unjudged := doubts(findings)):
-            raise InputError(f"--fail-on: this is no pass, since it could not be judged. {' '.join(unjudged)}")
+        # A model that can't do the task drops by nothing, so a test's figure passes only with its verdict.
+        tests = [finding for finding in findings if finding.kind in ("move", "perturbation") and finding.withheld]
+        if (self.fail_on or self.fail_if) and (unjudged := doubts(findings if self.fail_on else tests)):
+            raise InputError(f"This is no pass, since it could not be judged. {' '.join(unjudged)}")
 
     def _rules(self) -> list[Rule]:
         return list(map(_parsed, self.fail_if or ()))

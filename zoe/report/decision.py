@@ -10,9 +10,10 @@ from zoe.finding import Finding
 from zoe.report.parts import callout
 from zoe.report.remedies import best_first, remedy_callouts, tested_on
 from zoe.report.verdicts import advice_callout
-from zoe.wording import corpus_label
+from zoe.wording import corpus_label, counts
 
 _MOST_LISTED = 4  # of the comparisons and of the warnings, so that it stays one page
+_CAUSES = {"move": "where the evidence stands", "perturbation": "the changed wording"}  # by kind of test
 _TERMS = {
     "BASE": "the model before any training on this data",
     "FT": "the model after plain training (fine-tuning) on this data",
@@ -35,35 +36,49 @@ class Decision:
 def decision_on(findings: Sequence[Finding]) -> Decision:
     audits = [finding for finding in findings if finding.kind in AUDITS]
     models = [finding for finding in findings if finding.kind not in AUDITS]
-    comparisons = best_first([one for one in models if one.kind == "comparison"])
+    comparisons = best_first([finding for finding in models if finding.kind == "comparison"])
     advice = [advice_callout(advise(audits), corpus_label(audits[0].source))] if audits else []
-    tests = [finding for finding in models if finding.kind in ("perturbation", "move")]
-    judged = [one for one in audits if one.verdict] + [one for one in models if one.kind != "comparison"]
-    limits = [
-        "A pattern in the data is no proof of its cause, nor that a model will learn it." * bool(audits and not models),
-        "Only the listed kinds of bias were looked for. Fairness to groups of people is not among them." * bool(audits),
-        "The scores hold for this model and this test set. Another may differ." * bool(models),
-        *(f"{AUDITS[one.kind].label}: {one.summary}" for one in audits if one.status in ("too_little_data", "failed")),
-        *list(dict.fromkeys(warning for finding in findings for warning in finding.warnings))[:_MOST_LISTED],
+    tests = [finding for finding in models if finding.kind in _CAUSES]
+    judged = [
+        finding for finding in findings if finding.kind != "comparison" and (finding.verdict or finding in models)
     ]
-    if unchecked := [AUDITS[one.kind].label.lower() for one in audits if one.status == "not_applicable"]:
-        limits.append(f"This kind of data can't be checked for: {', '.join(unchecked)}.")
     why = [finding.summary for finding in judged + comparisons[:_MOST_LISTED]]
     return Decision(
         [*advice, *remedy_callouts(comparisons), *map(_on_test, tests)],
         why,
         [*filter(None, map(_amount, audits)), *dict.fromkeys(map(tested_on, models))],
-        list(filter(None, limits)),
+        _limits(audits, models),
         [f"{term}: {meaning}." for term, meaning in _TERMS.items() if re.search(rf"\b{term}\b", " ".join(why))],
     )
 
 
+def _limits(audits: Sequence[Finding], models: Sequence[Finding]) -> list[str]:
+    limits = []
+    if audits and not models:
+        limits.append("A pattern in the data is no proof of its cause, nor that a model will learn it.")
+    if audits:
+        limits.append("Only the listed kinds of bias were looked for. Fairness to groups of people is not among them.")
+    if models:
+        limits.append("The scores hold for this model and this test set. Another may differ.")
+    for finding in models:
+        if finding.left_out:
+            limits.append(f"Left out of a result: {counts(finding.left_out)}.")
+        if finding.withheld and finding.kind not in _CAUSES:  # a test's own callout has it
+            limits.append(finding.withheld)
+    warnings = list(dict.fromkeys(warning for finding in (*audits, *models) for warning in finding.warnings))
+    limits += warnings[:_MOST_LISTED]
+    if len(warnings) > _MOST_LISTED:
+        limits.append(f"The chapters have {len(warnings) - _MOST_LISTED} more notes.")
+    return list(dict.fromkeys(limits))
+
+
 def _on_test(finding: Finding) -> str:
-    cause = "where the evidence stands" if finding.kind == "move" else "the changed wording"
+    cause = _CAUSES[finding.kind]
     if finding.verdict in ("moderate", "strong"):
         return callout(f"Its score depends on {cause}.", tone="bad", title="Don't rely on this model as it is")
-    if finding.verdict is None:
-        return callout(f"There is too little to tell whether {cause} matters.", title="Test on more data")
+    if finding.verdict is None or finding.withheld:
+        reason = finding.withheld or f"There is too little to tell whether {cause} matters."
+        return callout(reason, title="This test can't tell")
     return callout(f"No dependence that matters was found on {cause}.", tone="good", title="The model passes this test")
 
 
