@@ -13,6 +13,10 @@ class Span(NamedTuple):
     end: int
 
 
+# An answer in pieces: its text, and in place of each citation the index of the cited unit.
+Citing = tuple[str | int, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class PastTurn:
     """An earlier question of the dialogue. An unanswerable one has no evidence."""
@@ -24,7 +28,11 @@ class PastTurn:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class GroundedExample:
-    """A question whose answer rests on one place in a document."""
+    """A question whose answer rests on one place in a document, or on several.
+
+    What lies outside the units is the document's frame: headings, separators, tags and the labels of slots.
+    It stays where it is when units move.
+    """
 
     id: str
     split: str
@@ -34,7 +42,10 @@ class GroundedExample:
     question: str
     references: tuple[str, ...]  # the first is the training target
     evidence: Span
+    other_evidence: tuple[Span, ...] = ()  # further gold units, each of which counts as much as the first
     evidence_inferred: bool = False
+    slot_names: tuple[str, ...] = ()  # what an answer cites each unit's slot by: "1", "2" or "A", "B"
+    citing: tuple[Citing, ...] = ()  # the references that do so
     dialogue: str | None = None
     history: tuple[PastTurn, ...] = ()
     annotator: str | None = None
@@ -58,6 +69,17 @@ class GroundedExample:
         return self.unit_at(self.evidence.start)
 
     @property
+    def all_evidence(self) -> tuple[Span, ...]:
+        return (self.evidence, *self.other_evidence)
+
+    @property
+    def evidence_units(self) -> tuple[int, ...]:
+        """The units where a piece of evidence starts, in the document's order."""
+        if not self.other_evidence:
+            return (self.evidence_unit,)
+        return tuple(sorted({self.unit_at(span.start) for span in self.all_evidence}))
+
+    @property
     def previous_unit(self) -> int | None:
         """Where the last answered turn's evidence starts, if there is such a turn."""
         for turn in reversed(self.history):
@@ -70,15 +92,29 @@ class GroundedExample:
         return min(bisect_right(self.units, offset, key=lambda unit: unit.end), len(self.units) - 1)
 
     def with_document(self, document: str, moved: Callable[[Span], Span]) -> "GroundedExample":
-        """`moved` says where a span's text stands in the new document."""
+        """`moved` says where a span's text stands in the new document. Citations follow their units."""
+        units = [moved(unit) for unit in self.units]
+        in_order = tuple(sorted(units))
+        citing = tuple(
+            tuple(piece if isinstance(piece, str) else in_order.index(units[piece]) for piece in pieces)
+            for pieces in self.citing
+        )
+        recited = {self._written(old): self._written(new) for old, new in zip(self.citing, citing, strict=True)}
         return replace(
             self,
             document=document,
-            units=tuple(sorted(map(moved, self.units))),
+            units=in_order,
             evidence=moved(self.evidence),
+            other_evidence=tuple(map(moved, self.other_evidence)),
+            references=tuple(recited.get(text, text) for text in self.references),
+            answer=self.answer and recited.get(self.answer, self.answer),
+            citing=citing,
             history=tuple(replace(turn, evidence=turn.evidence and moved(turn.evidence)) for turn in self.history),
             noun_phrases=tuple(sorted(map(moved, self.noun_phrases))),
         )
+
+    def _written(self, pieces: Citing) -> str:
+        return "".join(piece if isinstance(piece, str) else self.slot_names[piece] for piece in pieces)
 
 
 Role = Literal["assistant", "user", "system"]

@@ -98,7 +98,7 @@ def _read(corpus: Corpus, rule: PositionRule) -> tuple[list[Placed], list[Row]]:
                     record.dialogue,
                     record.evidence_unit,
                     rule.of(record),
-                    rule.possible(record),
+                    range(-rule.anchor(record), len(record.units) - rule.anchor(record)),
                     record.previous_unit is None,
                     record.evidence_inferred,
                     record.annotator,

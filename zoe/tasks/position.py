@@ -9,53 +9,72 @@ from zoe.finding import Finding
 from zoe.records import GroundedExample
 from zoe.registry import look_up
 from zoe.store.spec import RunSpec
+from zoe.tasks.places import PREVIOUS, START, Place, Scale, place_named
 
 
 @dataclass(frozen=True)
 class PositionRule:
+    """Positions are counted on the scale of the biased place, so an example is biased if its position is."""
+
     name: Literal["relative", "lead", "artifact"]
     biased: tuple[int, ...]
     shown: tuple[int, int]  # score charts pool the positions from each end outwards
     unit: str = "sentence"
     labels: tuple[str, ...] = ()
+    scale: Scale = START
+    place: str | None = None  # the biased place's name, where it is not the paper's
+
+    @property
+    def biased_place(self) -> Place:
+        return Place(self.scale, self.biased[0], self.biased[-1])
 
     @property
     def biased_in_words(self) -> str:
-        unit = self.unit
-        return f"in the first {unit}" if self.name == "lead" else f"in the previous answer's {unit} or the next one"
+        return self.biased_place.in_words(self.unit)
 
     @property
     def axis_title(self) -> str:
-        return f"{self.unit.capitalize()}s from the {'start' if self.name == 'lead' else 'previous answer'}"
+        return self.scale.title.format(units=f"{self.unit.capitalize()}s")
 
     @property
     def heading(self) -> str:
         """Of a table's column of positions."""
-        return self.axis_title if self.labels else "Position"
+        return self.axis_title if self.labels or self.scale not in (START, PREVIOUS) else "Position"
+
+    def at(self, place: Place) -> "PositionRule":
+        """The rule under which another place is the biased one."""
+        paper = RELATIVE if place.scale is PREVIOUS else LEAD
+        if place == paper.biased_place:
+            return replace(paper, unit=self.unit)
+        biased = tuple(range(place.first, place.last + 1))
+        return PositionRule(paper.name, biased, place.shown, self.unit, scale=place.scale, place=place.name)
 
     def anchor(self, example: GroundedExample) -> int:
-        """The unit that positions are measured from."""
+        """The unit that relative positions are measured from."""
         return (example.previous_unit or 0) if self.name == "relative" else 0
 
     def of_unit(self, example: GroundedExample, unit: int) -> int:
-        return unit - self.anchor(example)
+        return int(self.scale.position(unit, len(example.units), self.anchor(example)))
 
     def of(self, example: GroundedExample) -> int:
-        return self.of_unit(example, example.evidence_unit)
+        """Of several gold units, a biased one stands for the example: the shortcut would find it."""
+        positions = [self.of_unit(example, unit) for unit in example.evidence_units]
+        return next((position for position in positions if position in self.biased), positions[0])
 
     def is_biased(self, example: GroundedExample) -> bool:
         return self.of(example) in self.biased
 
-    def possible(self, example: GroundedExample) -> range:
-        """The positions that the document's units have."""
-        anchor = self.anchor(example)
-        return range(-anchor, len(example.units) - anchor)
+    def biased_units(self, example: GroundedExample) -> range:
+        """The units of its document that lie in the biased place. A short one may have none."""
+        return range(*self.biased_place.bounds(len(example.units), self.anchor(example)))
 
     def bin_of(self, position: int) -> int:
         return max(self.shown[0], min(position, self.shown[1]))
 
     def bin_label(self, position_bin: int) -> str:
-        sign = "≥" if position_bin == self.shown[1] else "≤" if position_bin == self.shown[0] < 0 else ""
+        if position_bin in self.scale.labels:
+            return self.scale.labels[position_bin]
+        sign = {self.shown[0]: "≤", self.shown[1]: "≥"}.get(position_bin, "")
         return f"{sign}{position_bin}".replace("-", "−")
 
 
@@ -78,13 +97,16 @@ class ArtifactRule(PositionRule):
         return f"{self.labels[label]}, {'without' if without else 'with'}"
 
 
-RELATIVE = PositionRule("relative", (0, 1), (-3, 6))
+RELATIVE = PositionRule("relative", (0, 1), (-3, 6), scale=PREVIOUS)
 LEAD = PositionRule("lead", (0,), (0, 5))
 RULES: dict[str, PositionRule] = {rule.name: rule for rule in (RELATIVE, LEAD)}
 
 
-def position_rule(name: str, unit: str, labels: Sequence[str] = ()) -> PositionRule:
-    return ArtifactRule.over(labels) if labels else replace(look_up(RULES, name, "kind of position"), unit=unit)
+def position_rule(name: str, unit: str, labels: Sequence[str] = (), place: str | None = None) -> PositionRule:
+    if labels:
+        return ArtifactRule.over(labels)
+    rule = replace(look_up(RULES, name, "kind of position"), unit=unit)
+    return rule.at(place_named(place)) if place else rule
 
 
 def default_rule(profile: Profile, labels: Sequence[str] = ()) -> PositionRule:
@@ -92,8 +114,11 @@ def default_rule(profile: Profile, labels: Sequence[str] = ()) -> PositionRule:
 
 
 def rule_of(finding: Finding) -> PositionRule:
-    return position_rule(finding.settings["position"], finding.settings["unit"], finding.settings.get("labels", ()))
+    settings = finding.settings
+    return position_rule(
+        settings["position"], settings["unit"], settings.get("labels", ()), settings.get("biased_place")
+    )
 
 
 def rule_of_run(spec: RunSpec) -> PositionRule:
-    return position_rule(spec.position, spec.unit, spec.labels)
+    return position_rule(spec.position, spec.unit, spec.labels, spec.biased_place)

@@ -1,0 +1,184 @@
+"""The search for the peak: the place in a document that most exceeds its own chance of holding the evidence."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from zoe.finding import Figure
+from zoe.records import GroundedExample
+from zoe.stats.bootstrap import Z_95, Array
+from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, NEGLIGIBLE_BELOW, above_zero
+from zoe.tasks.places import LAST, NAMED, PREVIOUS, START, Place
+from zoe.tasks.position import PositionRule
+
+# The chance of a false peak, shared among the places. The paper's place has a test of its own, at 2.5%.
+SEARCH_LEVEL = 0.015
+
+
+class Site(NamedTuple):
+    """Where an example's evidence sits."""
+
+    group: str
+    size: int  # the number of units
+    previous: int  # the unit that relative positions are measured from
+    gold: tuple[int, ...]
+
+    @classmethod
+    def of(cls, example: GroundedExample) -> "Site":
+        return cls(example.group, len(example.units), example.previous_unit or 0, example.evidence_units)
+
+    @property
+    def has_choice(self) -> bool:
+        """A document that is all evidence says nothing about position, and would only dilute the others."""
+        return len(self.gold) < self.size
+
+
+class Sites:
+    """Many of them, as arrays."""
+
+    def __init__(self, sites: Sequence[Site]) -> None:
+        self.size = np.array([site.size for site in sites], dtype=int)
+        self.previous = np.array([site.previous for site in sites], dtype=int)
+        self.golds = np.array([len(site.gold) for site in sites], dtype=int)
+        self.gold = np.array([unit for site in sites for unit in site.gold], dtype=int)
+        self.example_of_gold = np.repeat(np.arange(len(sites)), self.golds)
+        self._group_names = [site.group for site in sites]
+
+    @cached_property
+    def groups(self) -> NDArray[np.intp]:
+        return np.unique(self._group_names, return_inverse=True)[1]
+
+    def hits(self, place: Place) -> Array:
+        """One for each example with a gold unit in the place, else zero."""
+        start, end = place.bounds(self.size, self.previous)
+        inside = (start[self.example_of_gold] <= self.gold) & (self.gold < end[self.example_of_gold])
+        return np.minimum(np.bincount(self.example_of_gold, inside, len(self.size)), 1.0)
+
+    def chances(self, place: Place) -> Array:
+        """The same, if each example's gold units were drawn at random from its own document."""
+        start, end = place.bounds(self.size, self.previous)
+        width = end - start
+        chances = width / self.size
+        several = np.flatnonzero(self.golds > 1)
+        drawn = 1
+        while len(several):
+            chances[several] += (1 - chances[several]) * np.minimum(width[several] / (self.size[several] - drawn), 1)
+            drawn += 1
+            several = several[self.golds[several] > drawn]
+        return np.asarray(chances)
+
+
+@dataclass(frozen=True)
+class Peak:
+    """A place's share of the examples. The intervals' lower ends are corrected for the search."""
+
+    place: Place
+    share: Figure
+    chance: float
+
+    @property
+    def excess(self) -> Figure:
+        value, low, high = ((end or 0.0) - self.chance for end in (self.share.value, self.share.low, self.share.high))
+        return Figure(value, low, high, self.share.n)
+
+    @property
+    def height(self) -> float:
+        """The excess, rounded so that two names for one place tie."""
+        return round(self.excess.value or 0.0, 9)
+
+    @property
+    def is_real(self) -> bool:
+        return above_zero(self.excess)
+
+
+def find_peaks(sites: Iterable[Site], rule: PositionRule) -> list[Peak]:
+    """Every place, the highest excess first. Of equals, the rule's own comes first, then the plainest."""
+    with_choice = [site for site in sites if site.has_choice]
+    if not with_choice:
+        return []
+    arrays = Sites(with_choice)
+    counts: dict[tuple[int, int], tuple[Place, _Count]] = {}
+    for place in _places(arrays, rule):
+        hits, chances = arrays.hits(place), arrays.chances(place)
+        if place == rule.biased_place or ((chances > 0) & (chances < 1)).any():
+            # In documents of one length, the last unit is also an index. It is one test, and one row.
+            same_place = hash(hits.tobytes()), hash(chances.tobytes())
+            counts.setdefault(same_place, (place, _count(hits, chances, arrays.groups)))
+    peaks = [_peak(place, count, SEARCH_LEVEL / len(counts)) for place, count in counts.values()]
+    return sorted(peaks, key=lambda peak: -peak.height)
+
+
+def clear_peak(peaks: Sequence[Peak], rule: PositionRule) -> Peak | None:
+    """The highest real peak, if it is not the rule's own place and is clearly higher."""
+    highest = next((peak for peak in peaks if peak.is_real), None)
+    if highest is None:
+        return None
+    usual = next(peak.height for peak in peaks if peak.place == rule.biased_place)
+    is_clear = (highest.excess.low or 0.0) > usual and highest.height - max(usual, 0.0) >= NEGLIGIBLE_BELOW
+    return highest if is_clear else None
+
+
+def rule_for(examples: Iterable[GroundedExample], paper: PositionRule) -> PositionRule:
+    """The rule to train and score under: the paper's, unless another place is clearly the shortcut."""
+    if paper.labels:
+        return paper
+    peak = clear_peak(find_peaks(map(Site.of, examples), paper), paper)
+    return paper.at(peak.place) if peak else paper
+
+
+def _places(sites: Sites, rule: PositionRule) -> list[Place]:
+    """Without those that too few documents have for an excess that matters."""
+
+    def reach(units: NDArray[np.intp]) -> int:
+        return int(np.quantile(units, 1 - NEGLIGIBLE_BELOW, method="higher"))
+
+    places = [rule.biased_place, LAST, *(Place(START, index, index) for index in range(reach(sites.size)))]
+    places += [place for place in NAMED if place.scale is not PREVIOUS]
+    if rule.scale is PREVIOUS:
+        steps = range(-reach(sites.previous), reach(sites.size - sites.previous))
+        places += [Place(PREVIOUS, step, step) for step in steps]
+    return list(dict.fromkeys(places))
+
+
+class _Count(NamedTuple):
+    """Only the open examples, which could have gone either way, are trials. The others are sure hits or misses."""
+
+    examples: int
+    sure_hits: int
+    open_examples: int
+    open_hits: float
+    chance: float
+    trials: float  # how many independent ones the open examples are worth
+
+
+def _count(hits: Array, chances: Array, groups: NDArray[np.intp]) -> _Count:
+    is_open = (chances > 0) & (chances < 1)
+    surprises, members = (hits - chances)[is_open], groups[is_open]
+    trials = float(len(surprises))
+    if trials and groups.max() + 1 < MIN_GROUPS_FOR_VERDICT:
+        # Too few groups to learn how alike their examples are, so each counts as one trial (Kish's size).
+        trials = trials**2 / float((np.bincount(members) ** 2).sum())
+    elif trials:
+        trials /= max(1.0, float((np.bincount(members, surprises) ** 2).sum() / (surprises**2).sum()))
+    return _Count(
+        len(hits), int(hits[~is_open].sum()), len(surprises), float(hits[is_open].sum()), float(chances.mean()), trials
+    )
+
+
+def _peak(place: Place, count: _Count, level: float) -> Peak:
+    """The lower end is the exact binomial test's (Clopper and Pearson), and the upper end is Wilson's.
+
+    The upper end needs no correction: an all-clear is wrong only if the one biased place's end is too low.
+    """
+    from scipy.special import betaincinv
+
+    trials, rate = count.trials, count.open_hits / max(1, count.open_examples)
+    low = float(betaincinv(rate * trials, (1 - rate) * trials + 1, level)) if rate else 0.0
+    spread = Z_95 * (trials * rate * (1 - rate) + Z_95**2 / 4) ** 0.5
+    high = min(1.0, (rate * trials + Z_95**2 / 2 + spread) / (trials + Z_95**2))
+    value, low, high = ((count.sure_hits + end * count.open_examples) / count.examples for end in (rate, low, high))
+    return Peak(place, Figure(value, low, max(high, value), count.examples), count.chance)

@@ -1,0 +1,122 @@
+"""The places of a document that can be a shortcut, and the scales that they are counted on."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from zoe.errors import InputError
+
+Whole = Any  # a whole number, or an array of them
+
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+
+
+@dataclass(frozen=True, eq=False)
+class Scale:
+    """A way to number a document's units, from left to right.
+
+    Each function also takes the number of units, and the unit of the previous answer.
+    """
+
+    title: str
+    position: Callable[[Whole, Whole, Whole], Whole]  # of a unit
+    first_unit: Callable[[int, Whole, Whole], Whole]  # at a position or beyond it
+    shown: tuple[int, int]
+    labels: Mapping[int, str] = field(default_factory=dict)  # of the positions that nothing is pooled into
+
+
+START = Scale("{units} from the start", lambda unit, _, __: unit, lambda at, _, __: at, (0, 5), {0: "0"})
+PREVIOUS = Scale(
+    "{units} from the previous answer",
+    lambda unit, _, previous: unit - previous,
+    lambda at, _, previous: at + previous,
+    (-3, 6),
+)
+END = Scale(
+    "{units} from the end", lambda unit, size, _: unit - size + 1, lambda at, size, _: at + size - 1, (-5, 0), {0: "0"}
+)
+# An even number of units has two in the middle.
+MIDDLE = Scale(
+    "{units} from the middle",
+    lambda unit, size, _: np.trunc(unit - (size - 1) / 2).astype(int),
+    lambda at, size, _: at + (size // 2 if at > 0 else (size - 1) // 2),
+    (-3, 3),
+)
+# A unit belongs to the third that holds its centre.
+THIRDS = Scale(
+    "Third of the document",
+    lambda unit, size, _: (6 * unit + 3) // (2 * size),
+    lambda at, size, _: (size * at + 1) // 3,
+    (0, 2),
+    {0: "first", 1: "middle", 2: "last"},
+)
+
+
+@dataclass(frozen=True)
+class Place:
+    """Neighbouring positions on one scale, with both ends."""
+
+    scale: Scale
+    first: int
+    last: int
+
+    @property
+    def name(self) -> str:
+        """As runs and tables store it. An index counts from 0."""
+        if self in NAMED:
+            return NAMED[self][0]
+        return f"relative {self.first:+}" if self.scale is PREVIOUS else f"index {self.first}"
+
+    @property
+    def shown(self) -> tuple[int, int]:
+        """The positions that charts keep apart, which include these."""
+        low, high = self.scale.shown
+        if self.scale is START and self.last >= high:
+            return (0 if self.first < 10 else self.first - 4), self.last + 2
+        if self.scale is PREVIOUS:
+            return min(low, self.first - 1), max(high, self.last + 1)
+        return low, high
+
+    def in_words(self, unit: str) -> str:
+        if self in NAMED:
+            return NAMED[self][1].format(unit=unit)
+        if self.scale is START:
+            return f"in the {_ORDINALS[self.first]} {unit}" if self.first < 10 else f"in {unit} {self.first + 1}"
+        if self.first == 0:
+            return f"in the previous answer's {unit}"
+        distance = f"one {unit}" if abs(self.first) == 1 else f"{abs(self.first)} {unit}s"
+        return f"{distance} {'after' if self.first > 0 else 'before'} the previous answer"
+
+    def bounds(self, size: Whole, previous: Whole) -> tuple[Whole, Whole]:
+        """Its first unit in a document of that size, and the one after its last."""
+        start, end = (self.scale.first_unit(at, size, previous) for at in (self.first, self.last + 1))
+        return np.clip(start, 0, size), np.clip(end, 0, size)
+
+
+LAST = Place(END, 0, 0)
+NAMED = {
+    LAST: ("last", "in the last {unit}"),
+    Place(END, -1, -1): ("second last", "in the second last {unit}"),
+    Place(END, -2, -2): ("third last", "in the third last {unit}"),
+    Place(MIDDLE, 0, 0): ("middle", "in the middle {unit}"),
+    Place(START, 0, 1): ("first two", "in the first two {unit}s"),
+    Place(END, -1, 0): ("last two", "in the last two {unit}s"),
+    Place(THIRDS, 0, 0): ("first third", "in the first third of the {unit}s"),
+    Place(THIRDS, 1, 1): ("middle third", "in the middle third of the {unit}s"),
+    Place(THIRDS, 2, 2): ("last third", "in the last third of the {unit}s"),
+    Place(PREVIOUS, 0, 1): ("relative +0 or +1", "in the previous answer's {unit} or the next one"),
+}
+
+
+def place_named(name: str) -> Place:
+    for place, (known, _) in NAMED.items():
+        if name == known:
+            return place
+    match = re.fullmatch(r"index (\d+)|relative ([+-]\d+)", name)
+    if match is None:
+        raise InputError(f"'{name}' is no place in a document that this release of ZOE knows.")
+    position = int(match[1] or match[2])
+    return Place(START if match[1] else PREVIOUS, position, position)
