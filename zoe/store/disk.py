@@ -22,11 +22,13 @@ class DiskError(RunError, OSError):
     """An OSError too, so that a cache can go on without its file."""
 
 
-def disk_trouble(error: BaseException) -> str | None:
+def disk_trouble(error: BaseException | str) -> str | None:
     """The cause and the remedy, without a full stop. Libraries written in Rust or C++ give only the system's words."""
     for number, cause in _CAUSES.items():
         if getattr(error, "errno", None) == number or os.strerror(number) in str(error):
             return cause
+    if "No usable temporary directory" in str(error):
+        return "The disk for temporary files is full or read-only. Free some space, or set TMPDIR"
     return None
 
 
