@@ -28,7 +28,7 @@ with right:
         "Word or phrase",
         primed,
         index=None,
-        placeholder="the most primed",
+        placeholder="the one that the search judged",
         accept_new_options=True,
         help=about,
         key="word",
@@ -36,12 +36,13 @@ with right:
     )
     dismissed_words(corpus, primed)
 with top, ui.explained():
-    finding = cached_audit(corpus, "lexical", word=word, verbs=verbs) if word and [word] != primed[:1] else search
+    is_judged = word == search.settings.get("word") and search.advice in ("repair", "collect")
+    finding = cached_audit(corpus, "lexical", word=word, verbs=verbs) if word and not is_judged else search
     opening(finding, corpus)
 with left:
     paged_table(tables.primed_words(search), key=f"primed-{scope_of(search)}")
     if search.verdict == "none":
-        small("The search found no primed word. You can still trace any word.")
+        small("You can trace any word. One that you name is judged even if it names the topic.")
 
 if finding.figures:
     browse_word(corpus, finding)

@@ -6,18 +6,19 @@ from typing import Any
 
 import numpy as np
 
+from zoe.audits.artifact_power import artifact_doubt, rare_labels
 from zoe.audits.cues import Cues, read_cues
 from zoe.audits.results import Mark, affected_table, without_result
 from zoe.audits.shortcuts import guess_labels, held_out_third
-from zoe.corpora.choices import choices_of
+from zoe.audits.word_lists import BIASED, dismissed_words, listed
 from zoe.corpora.corpus import Corpus
-from zoe.corpora.labelled_view import labelled_texts, why_unlabelled
+from zoe.corpora.labelled_view import NO_SPAN, labelled_texts, why_unlabelled
 from zoe.finding import Figure, Finding, Row
+from zoe.records import LabelledText
 from zoe.stats import bootstrap
 from zoe.stats.association import Association, associate
 from zoe.stats.exact import LEVEL, binomial_tail
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, above_zero, size_verdict
-from zoe.text.terms import Term
 
 EXAMPLES_LISTED = 100
 _TOKENS_LISTED = 100
@@ -28,19 +29,22 @@ _GUESSERS = {
     "partial_input": "the second text alone",
     "overlap": "word overlap alone",
 }
-_BY_RIGHT = (
-    "A word that states its label's meaning, as 'awful' does in a review, is tied to it by right. Dismiss such words."
-)
+UNLABELLED = "in a file or split without labels"
 
 
 def audit_artifacts(corpus: Corpus, *, dismiss: Sequence[str] = ()) -> Finding:
     reason = why_unlabelled(corpus) or ("Its labels are primes." if corpus.profile.has_primes else None)
     if reason:
         return without_result(corpus, "artifacts", f"Label artifacts need labelled texts. {reason}")
-    dismissed = sorted({*choices_of(corpus).dismissed, *(Term.of(word).name for word in dismiss)})
-    cues = read_cues(labelled_texts(corpus), dismissed)
+    dismissed = dismissed_words(corpus, dismiss)
+    cues = read_cues(labelled_texts(corpus), dismissed, joins_copies=True)
     groups = len(set(cues.groups.tolist()))
     too_few = f"A verdict needs {MIN_GROUPS_FOR_VERDICT} independent texts or groups, and this corpus has {groups}."
+    if corpus.profile.kind == "dialogue":  # where a few spans are a side matter
+        annotated = len(set(cues.groups[np.array(cues.label_names)[cues.labels] != NO_SPAN].tolist()))
+        if annotated < MIN_GROUPS_FOR_VERDICT:
+            summary = f"Label artifacts need {MIN_GROUPS_FOR_VERDICT} dialogues with spans, and there are {annotated}."
+            return without_result(corpus, "artifacts", summary)
     if groups < 3:
         return without_result(corpus, "artifacts", too_few, "too_little_data")
     if not 2 <= len(cues.label_names) <= _MOST_LABELS:
@@ -53,7 +57,8 @@ def audit_artifacts(corpus: Corpus, *, dismiss: Sequence[str] = ()) -> Finding:
     tokens = _token_table(cues, found)
     figures, accuracy, clear = _accuracies(cues)
     figures["cue_effect"], strongest = _strongest_cue(cues, found)
-    clear += ["cue_effect"] * (strongest is not None)
+    if strongest is not None:
+        clear.append("cue_effect")
     largest = max(clear, key=lambda name: figures[name].value or 0, default=None)
     figures["artifact_effect"] = figures[largest] if largest else Figure(None)
     has_verdict = groups >= MIN_GROUPS_FOR_VERDICT or strongest is not None  # the words' test is exact
@@ -62,17 +67,58 @@ def audit_artifacts(corpus: Corpus, *, dismiss: Sequence[str] = ()) -> Finding:
     marks = zip(
         cues.ids, cues.groups, cues.annotators, points_to_own[np.arange(len(cues.ids)), cues.labels] > 0, strict=True
     )
+    is_pair, withheld = cues.overlap is not None, None
+    if verdict in BIASED and not is_pair:
+        withheld = _question(tokens)
+    elif verdict and verdict not in BIASED:
+        withheld = artifact_doubt(cues, found, figures)
+    summary = _summary(figures, tokens, found, clear, dismissed) if verdict else too_few
     return Finding(
         kind="artifacts",
         status="ok" if verdict else "too_little_data",
         verdict=verdict,
         source=corpus.source,
         settings={"dismissed": dismissed, "split": corpus.split},
-        summary=_summary(figures, tokens, found, clear) if verdict else too_few,
+        summary=f"{summary} Set aside as dismissed: {listed(dismissed)}." if dismissed else summary,
         figures=figures,
         tables={"tokens": tokens, "accuracy": accuracy, "affected": affected_table(Mark(*mark) for mark in marks)},
-        warnings=[*corpus.warnings, *[_BY_RIGHT] * (cues.overlap is None and strongest is not None)],
+        warnings=[*corpus.warnings, *_warnings(cues, corpus, groups)],
+        checked=f"the words and the overlap of {len(cues.ids):,} labelled pairs"
+        if is_pair
+        else f"the words of {len(cues.ids):,} labelled texts",
+        left_out=_left_out(corpus),
+        set_aside=dismissed,
+        withheld=withheld,
     )
+
+
+def _question(tokens: Sequence[Row]) -> str:
+    """The words of a single text are the task itself, so only the person can tell a fair cue from a stray one."""
+    tied = list(dict.fromkeys(row["token"] for row in tokens if row["significant"]))
+    single = [token for token in tied if not any(word in tied for word in token.split() if word != token)]
+    return (
+        f"Do these mean what their labels say: {listed(single, 10)}? If so, they are the task itself: dismiss them. "
+        "One that has nothing to do with its label is an artifact, and its examples need rewriting."
+    )
+
+
+def _warnings(cues: Cues, corpus: Corpus, groups: int) -> list[str]:
+    warnings = []
+    if rare := [name for name, is_rare in zip(cues.label_names, rare_labels(cues), strict=True) if is_rare]:
+        warnings.append(f"These labels are so rare that their cues may be missed: {listed(rare)}.")
+    if corpus.profile.kind != "dialogue" and groups < 0.9 * corpus.source.groups:
+        warnings.append(f"Near-copies count as one, which leaves {groups:,} independent texts or groups.")
+    return warnings
+
+
+def _left_out(corpus: Corpus) -> dict[str, int]:
+    """The records that gave no labelled text: in dialogues, those of a split without spans."""
+    if corpus.profile.kind == "dialogue":
+        used = {text.split for text in labelled_texts(corpus)}
+        unused = sum(count for split, count in corpus.source.splits.items() if split not in used)
+    else:
+        unused = sum(isinstance(record, LabelledText) and record.label is None for record in corpus.usable())
+    return {UNLABELLED: unused} if unused else {}
 
 
 def _token_table(cues: Cues, found: Association) -> list[Row]:
@@ -143,7 +189,13 @@ def _strongest_cue(cues: Cues, found: Association) -> tuple[Figure, int | None]:
     return bootstrap.contrast(has_token, cues.labels == label, cues.groups), int(token)
 
 
-def _summary(figures: dict[str, Figure], tokens: Sequence[Row], found: Association, clear: Sequence[str]) -> str:
+def _summary(
+    figures: dict[str, Figure],
+    tokens: Sequence[Row],
+    found: Association,
+    clear: Sequence[str],
+    dismissed: Sequence[str],
+) -> str:
     parts = [
         f"{source} gives the label with {figures[f'{name}_accuracy'].value:.1%} accuracy"
         for name, source in _GUESSERS.items()
@@ -164,5 +216,6 @@ def _summary(figures: dict[str, Figure], tokens: Sequence[Row], found: Associati
             f"{top['value']:.0%} of the examples are {top['label']}, against {top['chance']:.0%} of all."
         )
     else:
-        said.append(f"None of the {len(found.z):,} frequent words and pairs is tied to a label by more than luck.")
+        which = "other frequent" if dismissed else "frequent"
+        said.append(f"None of the {len(found.z):,} {which} words and pairs is tied to a label by more than luck.")
     return " ".join(said)

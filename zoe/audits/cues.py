@@ -1,15 +1,17 @@
-"""Labelled texts as matrices of the words and pairs of words that each holds."""
+"""Labelled texts as matrices of the words, pairs of words, numbers and marks that each holds."""
 
 from array import array
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import count, pairwise
 from typing import Any
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 
+from zoe.audits.near_copies import merge_near_copies
 from zoe.audits.shortcuts import overlap_features
 from zoe.records import LabelledText, Span
 from zoe.stats.bootstrap import Array
@@ -17,7 +19,9 @@ from zoe.text.forms import lemma
 from zoe.text.words import WORD, words
 
 PARTS = ("text", "text_pair")
-_LEAST_EXAMPLES = 5
+LEAST_EXAMPLES = 5
+# Brackets and commas only say that a text is long.
+_MARK = regex.compile(r"[[\p{P}\p{S}]--[\p{Ps}\p{Pe},]]", regex.V1)
 
 
 @dataclass(frozen=True)
@@ -35,28 +39,33 @@ class Cues:
         return self.features[:, [column for column, token in enumerate(self.tokens) if token[0] == part]]
 
 
-def read_cues(texts: Iterable[LabelledText], dismissed: Collection[str]) -> Cues:
+def read_cues(texts: Iterable[LabelledText], dismissed: Collection[str], *, joins_copies: bool = False) -> Cues:
     from scipy.sparse import csr_array
 
     numbers: dict[str, int] = defaultdict(count().__next__)
     about, overlap, columns, ends = [], [], array("i"), [0]
     for text in texts:
         about.append((text.id, text.group, text.annotator, str(text.label)))
-        parts = [_outside_spans(text), *([[words(text.text_pair)]] if text.text_pair is not None else [])]
+        sides = [_outside_spans(text), *([[text.text_pair]] if text.text_pair is not None else [])]
+        parts = [list(map(words, pieces)) for pieces in sides]
         for side, pieces in enumerate(parts):
-            grams = dict.fromkeys(gram for piece in pieces for gram in (*piece, *map(" ".join, pairwise(piece))))
-            columns.extend([numbers[f"{side}{gram}"] for gram in grams])
+            grams = [gram for piece in pieces for gram in (*piece, *map(" ".join, pairwise(piece)))]
+            grams += _MARK.findall("".join(sides[side]))
+            columns.extend([numbers[f"{side}{gram}"] for gram in dict.fromkeys(grams)])
         ends.append(len(columns))
         if len(parts) == 2:
             overlap.append(overlap_features(parts[0][0], parts[1][0]))
-    ids, groups, annotators, labels = zip(*about, strict=True)
+    ids, group_names, annotators, labels = zip(*about, strict=True)
     names, numbered = np.unique(np.array(labels, dtype=object), return_inverse=True)
     features = csr_array((np.ones(len(columns), dtype=np.float32), columns, ends), shape=(len(ids), len(numbers)))
-    frequent = np.bincount(columns, minlength=len(numbers)) >= _LEAST_EXAMPLES
-    kept = {column: key for key, column in numbers.items() if frequent[column] and not _is_left_out(key[1:], dismissed)}
+    groups = np.array(group_names, dtype=object)
+    if joins_copies:
+        groups = merge_near_copies(features[:, [column for key, column in numbers.items() if key.isalnum()]], groups)
+    frequent = np.bincount(columns, minlength=len(numbers)) >= LEAST_EXAMPLES
+    kept = {column: key for key, column in numbers.items() if frequent[column] and not _is_out(key[1:], dismissed)}
     return Cues(
         ids=np.array(ids, dtype=object),
-        groups=np.array(groups, dtype=object),
+        groups=groups,
         annotators=list(annotators),
         label_names=names.tolist(),
         labels=numbered,
@@ -67,6 +76,8 @@ def read_cues(texts: Iterable[LabelledText], dismissed: Collection[str]) -> Cues
 
 
 def places_of_token(token: str, text: str) -> list[Span]:
+    if _MARK.fullmatch(token):
+        return [Span(*match.span()) for match in _MARK.finditer(text) if match[0] == token]
     wanted, found = token.split(), list(WORD.finditer(text))
     windows = (found[start : start + len(wanted)] for start in range(len(found)))
     return [
@@ -74,16 +85,14 @@ def places_of_token(token: str, text: str) -> list[Span]:
     ]
 
 
-def _outside_spans(text: LabelledText) -> Sequence[list[str]]:
+def _outside_spans(text: LabelledText) -> list[str]:
     """A span's own words are tied to its label by right."""
     pieces, done = [], 0
     for start, end in sorted(mark.span for mark in text.spans):
-        pieces.append(words(text.text[done:start]))
+        pieces.append(text.text[done:start])
         done = max(done, end)
-    return [*pieces, words(text.text[done:])]
+    return [*pieces, text.text[done:]]
 
 
-def _is_left_out(gram: str, dismissed: Collection[str]) -> bool:
-    if not any(map(str.isalpha, gram)):  # a number is no word
-        return True
+def _is_out(gram: str, dismissed: Collection[str]) -> bool:
     return bool(dismissed) and (gram in dismissed or any(lemma(word) in dismissed for word in gram.split()))

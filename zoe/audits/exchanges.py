@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import groupby
+from itertools import groupby, zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,20 +26,28 @@ class Exchange:
 
 
 def exchanges_of(dialogue: Dialogue) -> Iterator[Exchange]:
-    spoken = (turn for turn in dialogue.turns if turn.role in ("assistant", "user"))
+    return iter(_opening_and_exchanges(dialogue)[1])
+
+
+def _opening_and_exchanges(dialogue: Dialogue) -> tuple[tuple[Turn, ...], list[Exchange]]:
+    """The opening is what the user says before the assistant speaks. Tools, the system and blanks part no turn."""
+    spoken = (turn for turn in dialogue.turns if turn.role in ("assistant", "user") and turn.text.strip())
     runs = [tuple(run) for _, run in groupby(spoken, key=lambda turn: turn.role)]
-    runs = runs[1:] if runs and runs[0][0].role == "user" else runs
-    for number, start in enumerate(range(0, len(runs), 2)):
-        yield Exchange(number, runs[start], runs[start + 1] if start + 1 < len(runs) else ())
+    opening = runs.pop(0) if runs and runs[0][0].role == "user" else ()
+    pairs = zip_longest(runs[::2], runs[1::2], fillvalue=())
+    return opening, [Exchange(number, prompt, reply) for number, (prompt, reply) in enumerate(pairs)]
 
 
 @dataclass(frozen=True)
 class Uses:
     """For each exchange, who uses each of some terms."""
 
-    ids: list[str]  # these three have one value for each dialogue
+    ids: list[str]  # these five have one value for each dialogue
     groups: list[str]
     annotators: list[str | None]
+    has_opening: NDArray[np.bool_]
+    in_opening: NDArray[np.bool_]  # (dialogues, terms)
+    exchanges: list[Exchange]
     dialogue: NDArray[np.intp]
     number: NDArray[np.intp]
     group: NDArray[np.intp]
@@ -49,12 +57,28 @@ class Uses:
 
     def of_term(self, column: int) -> "Uses":
         """With (exchanges,) in place of (exchanges, terms)."""
-        return replace(self, in_prompt=self.in_prompt[:, column], in_reply=self.in_reply[:, column])
+        return replace(
+            self,
+            in_opening=self.in_opening[:, column],
+            in_prompt=self.in_prompt[:, column],
+            in_reply=self.in_reply[:, column],
+        )
 
     def contrast(self) -> Stratified:
         """Of one term. Only exchanges with the same number are compared, since greetings differ from questions."""
+        return self._contrast(self.number)
+
+    def contrast_given_history(self) -> Stratified:
+        """The same among users who are alike in who began, and in whether they said it just now, earlier or never."""
+        is_first, opened_with = self.number == 0, self.in_opening[self.dialogue]
+        just_now = np.where(is_first, opened_with, np.roll(self.in_reply, 1))
+        earlier = np.cumsum(self.in_reply) - self.in_reply
+        ever = opened_with | (earlier > earlier[np.arange(len(earlier)) - self.number])
+        return self._contrast(8 * self.number + 4 * self.has_opening[self.dialogue] + 2 * ever + just_now)
+
+    def _contrast(self, strata: NDArray[np.intp]) -> Stratified:
         kept = self.has_reply
-        return Stratified(self.in_prompt[kept], self.in_reply[kept], self.number[kept], self.group[kept])
+        return Stratified(self.in_prompt[kept], self.in_reply[kept], strata[kept], self.group[kept])
 
     def ids_where(self, chosen: NDArray[np.bool_]) -> list[str]:
         return [self.ids[dialogue] for dialogue in np.unique(self.dialogue[chosen])]
@@ -81,19 +105,34 @@ class _Finder:
 
 def find_uses(dialogues: Iterable[Dialogue], terms: Sequence[Term], counts: Callable[[Term, str], bool] | None) -> Uses:
     """`counts` may rule out a term's use in a text."""
-    ids, groups, annotators, places, turns = [], [], [], [], []
+    ids, groups, annotators, openings, exchanges, owners = [], [], [], [], [], []
     for index, dialogue in enumerate(dialogues):
         ids.append(dialogue.id)
         groups.append(dialogue.group)
         annotators.append(dialogue.annotator)
-        for exchange in exchanges_of(dialogue):
-            places.append((index, exchange.number, bool(exchange.reply)))
-            turns += [[turn.text for turn in run] for run in (exchange.prompt, exchange.reply)]
+        opening, found_exchanges = _opening_and_exchanges(dialogue)
+        openings.append(opening)
+        exchanges += found_exchanges
+        owners += [index] * len(found_exchanges)
+    runs = [*openings, *(exchange.prompt for exchange in exchanges), *(exchange.reply for exchange in exchanges)]
+    turns = [[turn.text for turn in run] for run in runs]
     find = _Finder(terms, counts)
     jobs = (partial(find, turns[start : start + _TURNS_IN_A_JOB]) for start in range(0, len(turns), _TURNS_IN_A_JOB))
     found = in_parallel(jobs) if counts is None and len(turns) > _TURNS_WORTH_SPREADING else find(turns)
     used = np.frombuffer(b"".join(counted(found, "Finding the words", len(turns))), dtype=bool)
-    prompts, replies = used.reshape(len(places), 2, len(terms)).transpose(1, 0, 2)
-    owner, number, has_reply = np.array(places, dtype=np.intp).reshape(-1, 3).T
-    group = np.unique(groups, return_inverse=True)[1][owner]
-    return Uses(ids, groups, annotators, owner, number, group, has_reply.astype(bool), prompts, replies)
+    in_opening, in_prompt, in_reply = np.split(used.reshape(len(turns), len(terms)), [len(ids), len(ids) + len(owners)])
+    owner = np.array(owners, dtype=np.intp)
+    return Uses(
+        ids=ids,
+        groups=groups,
+        annotators=annotators,
+        has_opening=np.array([bool(opening) for opening in openings], dtype=bool),
+        in_opening=in_opening,
+        exchanges=exchanges,
+        dialogue=owner,
+        number=np.array([exchange.number for exchange in exchanges], dtype=np.intp),
+        group=np.unique(groups, return_inverse=True)[1][owner],
+        has_reply=np.array([bool(exchange.reply) for exchange in exchanges], dtype=bool),
+        in_prompt=in_prompt,
+        in_reply=in_reply,
+    )

@@ -48,7 +48,11 @@ def artifact_finder(pool: Sequence[LabelledText]) -> tuple[Finder, str]:
 
 def _pointing_words(cues: Cues) -> dict[str | None, set[str]]:
     """For each label, the second text's words that raise its share by half or more, beyond doubt."""
-    columns = [column for column, (part, token) in enumerate(cues.tokens) if part == "text_pair" and " " not in token]
+    columns = [
+        column
+        for column, (part, token) in enumerate(cues.tokens)
+        if part == "text_pair" and " " not in token and any(map(str.isalpha, token))
+    ]
     pointing: dict[str | None, set[str]] = defaultdict(set)
     if columns and len(cues.label_names) > 1:
         found = associate(cues.features[:, columns], cues.labels, cues.groups)

@@ -103,7 +103,10 @@ def goals_from_spans(dialogues: Iterable[Dialogue]) -> dict[str, str | None]:
 
 def goals_from_steps(guideline: Guideline, dialogues: Iterable[Dialogue]) -> dict[str, str | None]:
     """A pattern for each step of the list that the dialogues show the most of, in the list's order."""
-    said = [{word for turn in dialogue.turns for word in lemmas(turn.text)} for dialogue in dialogues]
+    said = [
+        {word for turn in dialogue.turns if turn.role != "system" for word in lemmas(turn.text)}
+        for dialogue in dialogues
+    ]
     spread = Counter(word for words in said for word in words)
     best: dict[str, str | None] = {}
     for steps in guideline.step_lists():

@@ -1,10 +1,12 @@
 """Check a draft guideline, before any data exists: overused words, phrases to be copied, and fixed orders."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
-from zoe.audits.keyness import key_words, word_class
+from zoe.audits.keyness import KeyWord, key_words
+from zoe.audits.word_classes import word_class
+from zoe.audits.word_lists import BIASED, listed
 from zoe.corpora.guidelines import GuidelineSource, read_guideline
 from zoe.finding import Figure, Finding, Row, Source
 from zoe.perturb.counterbalance import counterbalanced
@@ -12,9 +14,8 @@ from zoe.perturb.thesaurus import alternatives
 from zoe.perturb.vary import varied_sentences
 from zoe.stats.bootstrap import wilson
 from zoe.stats.exact import LEVEL, corrected
-from zoe.stats.verdicts import size_verdict
+from zoe.stats.verdicts import admits_strong, size_verdict
 from zoe.text.guideline import INSTRUCTION_WORDS, Guideline
-from zoe.text.tagging import HOW_TO_GET, has_tagger
 from zoe.text.terms import NOT_ENGLISH, Term, lemmas, looks_english
 
 _LEAST_SENTENCES = 6
@@ -28,13 +29,14 @@ def audit_guideline(guideline: GuidelineSource, *, goals: Sequence[str] | None =
     """`goals` are counterbalanced. By default they are the steps of the draft's longest list."""
     draft = read_guideline(guideline)
     is_english = looks_english(map(lemmas, draft.sentences))
-    overused = _overused(draft)
-    top = next((row for row in overused if not row["topic"]), None)
+    overused, suspects = _overused(draft, is_english)
+    wording = [row for row in overused if not row["topic"] and not row["unsure"]]
+    top = next(iter(wording), None)
     shown = top or next(iter(overused), None)
     figures = {"top_word_share": Figure.of(shown) if shown else Figure(None), "top_word_excess": _excess(top)}
     phrases, lists = draft.example_phrases(), draft.step_lists()
     longest = max((steps for steps in lists if len(steps) <= _MOST_STEPS), key=len, default=[])
-    listed = list(goals) if goals else list(dict.fromkeys(longest))
+    ordered = list(goals) if goals else list(dict.fromkeys(longest))
     size = len(draft.sentences)
     verdict = size_verdict(figures["top_word_excess"]) if top else "none" if size >= _LEAST_SENTENCES else None
     return Finding(
@@ -49,7 +51,7 @@ def audit_guideline(guideline: GuidelineSource, *, goals: Sequence[str] | None =
             splits={"all": size},
             groups=size,
         ),
-        settings={"goals": listed},
+        settings={"goals": ordered},
         summary=_summary(overused, top, size, len(phrases), len(lists)),
         figures=figures,
         tables={
@@ -61,43 +63,70 @@ def audit_guideline(guideline: GuidelineSource, *, goals: Sequence[str] | None =
                 for number, steps in enumerate(lists, start=1)
                 for position, step in enumerate(steps, start=1)
             ],
-            "varied_wording": varied_sentences(draft.sentences, [row for row in overused if not row["topic"]]),
+            "varied_wording": varied_sentences(draft.sentences, wording),
             "counterbalanced": [
                 {"version": number, "order": order}
-                for number, order in enumerate(counterbalanced(listed) if goals or len(listed) > 1 else (), start=1)
+                for number, order in enumerate(counterbalanced(ordered) if goals or len(ordered) > 1 else (), start=1)
             ],
         },
-        warnings=[
-            *[NOT_ENGLISH] * (not is_english),
-            *[f"{HOW_TO_GET} Until then, any word that can be a noun counts as a topic word."]
-            * (bool(overused) and not has_tagger()),
-        ],
+        warnings=[] if is_english else [NOT_ENGLISH],
+        checked=f"the wording of {size:,} sentences",
+        set_aside=[row["word"] for row in overused if row["topic"]],
+        withheld=_doubt(overused, suspects, is_english) if verdict and verdict not in BIASED else None,
     )
 
 
-def _overused(draft: Guideline) -> list[Row]:
-    """Wording first, by its share of the sentences; then the topic words, which can't be avoided."""
-    counts, rows = draft.counts, []
-    lengths = [len(lemmas(sentence)) for sentence in draft.sentences]
+def _overused(draft: Guideline, is_english: bool) -> tuple[list[Row], list[Row]]:
+    """The words that are overused beyond doubt, and those that may be.
+
+    Wording comes first, by its share of the sentences; last are the topic words, which can't be avoided.
+    """
+    counts = draft.counts
+    sentences = list(map(lemmas, draft.sentences))
+
+    def shares(key: KeyWord) -> Row:
+        return {
+            **asdict(wilson(counts.in_sentences[key.word], counts.sentences)),
+            "expected": sum(1 - (1 - key.everyday_rate) ** len(words) for words in sentences) / len(sentences),
+        }
+
+    def row(key: KeyWord) -> Row:
+        numbers = [number for number, words in enumerate(sentences) if key.word in words]
+        texts = [draft.sentences[number] for number in numbers]
+        sample = [(text, Term((key.word,), key.word).places(text)) for text in texts]
+        found = word_class(key.word, sample, is_english=is_english)
+        return {
+            "word": key.word,
+            **found.columns(),
+            "uses": key.uses,
+            **shares(key),
+            "times_everyday": key.ratio,
+            "alternatives": list(alternatives(key.word, found.part_of_speech)),
+            "examples": numbers,  # rows of `sentences`
+        }
+
+    def ranked(keys: Iterable[KeyWord]) -> list[Row]:
+        rows = sorted(map(row, keys), key=lambda row: (row["topic"], row["unsure"], row["expected"] - row["value"]))
+        return rows[:_MOST_LISTED]
+
     repeated = {word: uses for word, uses in counts.uses.items() if counts.in_sentences[word] >= _LEAST_REPEATS}
     keys = key_words(repeated, counts.words, without=INSTRUCTION_WORDS)
-    for key in [key for key in keys if corrected(key.p_value, _VOCABULARY) < LEVEL][:_MOST_LISTED]:
-        places = [Term((key.word,), key.word).places(sentence) for sentence in draft.sentences]
-        part, is_topic = word_class(key.word, list(zip(draft.sentences, places, strict=True)))
-        rows.append(
-            {
-                "word": key.word,
-                "part_of_speech": part,
-                "topic": is_topic,
-                "uses": key.uses,
-                **asdict(wilson(counts.in_sentences[key.word], counts.sentences)),
-                "expected": sum(1 - (1 - key.everyday_rate) ** length for length in lengths) / len(lengths),
-                "times_everyday": key.ratio,
-                "alternatives": list(alternatives(key.word, part)),
-                "examples": [number for number, own in enumerate(places) if own],  # rows of `sentences`
-            }
+    clear = [key for key in keys if corrected(key.p_value, _VOCABULARY) < LEVEL]
+    return ranked(clear), ranked(key for key in keys[len(clear) :] if admits_strong(_excess(shares(key))))
+
+
+def _doubt(overused: Sequence[Row], suspects: Sequence[Row], is_english: bool) -> str | None:
+    """Why finding no overused wording is no all-clear."""
+    if unsure := [row["word"] for row in overused if row["unsure"]]:
+        return f"ZOE can't tell whether these name the topic: {listed(unsure)}. Vary those that don't."
+    if not is_english:
+        return "Only English wording can be judged."
+    if suspect := next((row for row in suspects if not row["topic"]), None):
+        return (
+            f"'{suspect['word']}' is in {len(suspect['examples'])} of the {suspect['n']} sentences. "
+            "That may be luck, but a strong overuse can't be ruled out."
         )
-    return sorted(rows, key=lambda row: (row["topic"], row["expected"] - row["value"]))
+    return None
 
 
 def _excess(row: Row | None) -> Figure:
@@ -114,7 +143,8 @@ def _summary(overused: Sequence[Row], top: Row | None, sentences: int, phrases: 
         )
     elif sentences < _LEAST_SENTENCES:
         said = f"A verdict on the wording needs {_LEAST_SENTENCES} sentences, and this draft has {sentences}."
+    elif overused:
+        said = f"Only words that may name the topic are clearly overused: {listed([row['word'] for row in overused])}."
     else:
-        topics = ", ".join(row["word"] for row in overused[:4])
-        said = "No word is overused" + f", apart from the topic words ({topics})" * bool(overused) + "."
+        said = "No word is clearly overused."
     return f"{said} Example phrases that will be copied: {phrases}. Lists that fix an order: {lists}."

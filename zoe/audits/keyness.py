@@ -1,16 +1,13 @@
-"""The words that a text uses more than everyday English does, and which of them only name its topic."""
+"""The words that a text uses more than everyday English does."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from zoe.records import Span
 from zoe.stats.exact import binomial_tail
-from zoe.text.forms import base_as, everyday_rate, is_content_word
-from zoe.text.tagging import has_tagger, usual_part_of_speech
+from zoe.text.forms import everyday_rate, is_content_word
 
 _RAREST = 1e-6  # the rate of a word that wordfreq hardly knows
 _LEAST_RATIO = 2
-_WORDING = ("verb", "adjective", "adverb")
 
 
 @dataclass(frozen=True)
@@ -33,16 +30,3 @@ def key_words(uses: Mapping[str, int], words: int, *, without: Collection[str] =
     return sorted(
         (key for key in found if key.ratio >= _LEAST_RATIO), key=lambda key: (key.p_value, -key.uses, key.word)
     )
-
-
-def word_class(word: str, uses: Sequence[tuple[str, Sequence[Span]]]) -> tuple[str | None, bool]:
-    """Its usual part of speech in these uses, and whether it is a topic word: one that people can't help saying.
-
-    Without the tagger, any word that can be a noun counts as one.
-    """
-    if not has_tagger():
-        return None, base_as(word, "noun") is not None or not any(
-            base_as(word, kind) for kind in ("verb", "adj", "adv")
-        )
-    part = usual_part_of_speech(uses)
-    return part, part not in _WORDING

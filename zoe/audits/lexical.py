@@ -1,28 +1,55 @@
 """Lexical priming: does a word pass from the guideline, through the assistant, into the users' replies?"""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
-from itertools import islice
+from dataclasses import asdict, dataclass, replace
+
+import numpy as np
 
 from zoe.audits import presets
 from zoe.audits.exchanges import Uses, find_uses
 from zoe.audits.lexical_stages import trace_word
-from zoe.audits.primed_words import LEAST_WEIGHT, candidates, describe, rank, verbs_only
+from zoe.audits.lexical_verdict import Conclusion, of_named_word, of_search
+from zoe.audits.primed_words import (
+    LEAST_WEIGHT,
+    Candidate,
+    assistant_words,
+    guideline_words,
+    is_wording,
+    primed_table,
+    verbs_only,
+)
 from zoe.audits.results import HOLDS, dialogues_needed, without_result
-from zoe.corpora.choices import choices_of, guideline_of
+from zoe.audits.word_lists import BIASED, dismissed_words, listed
+from zoe.corpora.choices import guideline_of
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.guidelines import GuidelineSource, read_guideline
 from zoe.finding import Figure, Finding, Row
 from zoe.stats.bootstrap import wilson
-from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, audit_verdict
+from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT
 from zoe.text.guideline import Guideline, WordCounts
 from zoe.text.tagging import HOW_TO_GET, has_tagger
 from zoe.text.terms import NOT_ENGLISH, Term, lemmas, looks_english
 
+NO_REPLY = "no reply to the assistant"
+_EXCHANGES_SAMPLED = 100
 _ECHO = (
     "No guideline is kept with this corpus, so the assistant's turns stand in for one. "
     "The result is echo: people repeat each other anyway."
 )
+
+
+@dataclass(frozen=True)
+class _Search:
+    """Some words, looked for in every exchange."""
+
+    uses: Uses
+    candidates: list[Candidate]
+    counts_as_use: Callable[[Term, str], bool] | None
+    is_english: bool
+
+    @property
+    def groups(self) -> int:
+        return len(np.unique(self.uses.group[self.uses.has_reply]))
 
 
 def audit_lexical(
@@ -40,47 +67,53 @@ def audit_lexical(
         summary = f"Lexical priming needs free dialogues, and this corpus holds {HOLDS[corpus.profile.kind]}."
         return without_result(corpus, "lexical", summary, word=word)
     counts = text.counts if text and text.sentences else presets.guideline_counts(corpus)
-    dismissed = sorted({*choices_of(corpus).dismissed, *(Term.of(one).name for one in dismiss)})
-    terms = [given] if given else candidates(corpus, counts, dismissed)
-    counts_as_use = _verb_test(corpus, text, terms) if verbs else None
-    uses = find_uses(corpus.dialogues(), terms, counts_as_use)
-    if not uses.has_reply.any():
-        summary = "No user replies to an assistant here. If the speakers have other names, give --assistant."
-        return without_result(corpus, "lexical", summary, word=word)
+    dismissed = dismissed_words(corpus, dismiss)
+    if given:
+        search, primed = _look_for([given], corpus, text, verbs), []
+    else:
+        search, primed = _find_primed(corpus, text, counts, dismissed, verbs)
+    if not search.groups:
+        return without_result(corpus, "lexical", _why_no_reply(search.uses), word=word)
 
-    groups = len(set(uses.group[uses.has_reply]))
-    ranked = rank(terms, uses)
-    primed = describe(corpus, ranked, terms, uses, counts) if not given and groups >= MIN_GROUPS_FOR_VERDICT else []
-    scripted = _scripted(terms, uses)
-    column = _traced_column(ranked, primed, scripted, uses) if terms else None
+    dialogues = len(np.unique(search.uses.dialogue[search.uses.has_reply]))
+    if search.groups < MIN_GROUPS_FOR_VERDICT:
+        conclusion = _too_few(search, dialogues)
+    elif given:
+        conclusion = of_named_word(search.candidates[0], dialogues)
+    else:
+        conclusion = of_search(search.candidates, primed, dialogues, has_dismissed=bool(dismissed))
+    traced, silent = conclusion.candidate, len(search.uses.ids) - dialogues
     finding = Finding(
         kind="lexical",
-        status="too_little_data",
-        verdict=None,
+        status="ok" if conclusion.verdict else "too_little_data",
+        verdict=conclusion.verdict,
         source=corpus.source,
         settings={
-            "word": None if column is None else terms[column].name,
+            "word": traced and traced.term.name,
             "searched": given is None,
             "guideline": counts and (text.name if text and text.sentences else "the ccpe preset"),
             "verbs": verbs,
             "dismissed": dismissed,
             "split": corpus.split,
         },
-        summary=f"A verdict needs {MIN_GROUPS_FOR_VERDICT} dialogues with a reply, and this corpus has {groups}.",
+        summary=conclusion.summary or "",
         tables={"primed_words": primed},
-        warnings=[
-            *corpus.warnings,
-            *_warnings(corpus, counts, primed, [terms[one].name for one in scripted if one != column]),
-        ],
+        warnings=[*corpus.warnings, *_warnings(search, counts, primed, traced)],
+        checked=f"{repr(given.name) if given else 'the wording'} in {search.uses.has_reply.sum():,} exchanges "
+        f"of {dialogues:,} dialogues",
+        left_out={NO_REPLY: silent} if silent else {},
+        withheld=conclusion.withheld,
     )
-    if column is not None:
-        finding = _traced(finding, terms[column], uses.of_term(column), text, counts, counts_as_use)
-    if groups < MIN_GROUPS_FOR_VERDICT:
-        return finding
-    if column is None or (not given and not ranked and column not in scripted):
-        speaker = "the guideline overuses and the assistant says" if counts else "the assistant overuses"
-        return replace(finding, status="ok", verdict="none", summary=f"There is no word that {speaker} often.")
-    return _judged(finding, uses.of_term(column), ranked)
+    if traced:
+        finding = _traced(finding, traced.term, traced.uses, text, counts, search.counts_as_use)
+        finding = finding if conclusion.summary else _with_contrast(finding, traced)
+    return finding if given else _with_set_aside(finding)
+
+
+def tied_to_guideline(primed: Sequence[Row]) -> Row | None:
+    """The strongest word that the guideline repeats by choice, if it primes strongly."""
+    chosen = [row for row in primed if row["verdict"] == "strong" and is_wording(row)]
+    return max((row for row in chosen if (row["guideline_uses"] or 0) > 1), key=lambda row: row["value"], default=None)
 
 
 def _guideline(corpus: Corpus, given: GuidelineSource | None, suggestions: GuidelineSource | None) -> Guideline | None:
@@ -90,27 +123,49 @@ def _guideline(corpus: Corpus, given: GuidelineSource | None, suggestions: Guide
     return replace(text or Guideline("", ""), given_suggestions=tuple(read_guideline(suggestions).sentences))
 
 
-def _verb_test(corpus: Corpus, text: Guideline | None, terms: Sequence[Term]) -> Callable[[Term, str], bool]:
-    turns = [turn.text for dialogue in corpus.dialogues() for turn in dialogue.turns]
-    return verbs_only([*turns, *(text.sentences + text.suggestions if text else ())], terms)
+def _find_primed(
+    corpus: Corpus, text: Guideline | None, counts: WordCounts | None, dismissed: Sequence[str], verbs: bool
+) -> tuple[_Search, list[Row]]:
+    """Among the guideline's words. If none is primed, the assistant may still have a habit of its own."""
+
+    def among(terms: Sequence[Term]) -> tuple[_Search, list[Row]]:
+        search = _look_for(terms, corpus, text, verbs)
+        return search, primed_table(search.candidates, counts) if search.groups >= MIN_GROUPS_FOR_VERDICT else []
+
+    terms = guideline_words(counts, dismissed) if counts else []
+    if terms:
+        search, primed = among(terms)
+        if any(is_wording(row) and row["verdict"] in BIASED for row in primed):
+            return search, primed
+    more = [term for term in assistant_words(corpus.dialogues(), dismissed) if term not in terms]
+    return (search, primed) if terms and not more else among([*terms, *more])
 
 
-def _scripted(terms: Sequence[Term], uses: Uses) -> list[int]:
-    """The terms that replies repeat, but that are so fixed a part of the assistant's script that nothing compares."""
-    repeated = (uses.in_prompt & uses.in_reply).sum(axis=0)
-    return [
-        column
-        for column in sorted(range(len(terms)), key=lambda column: -repeated[column])
-        if repeated[column] >= 2 * LEAST_WEIGHT and uses.of_term(column).contrast().weight < LEAST_WEIGHT
-    ]
+def _look_for(terms: Sequence[Term], corpus: Corpus, text: Guideline | None, verbs: bool) -> _Search:
+    counts_as_use = None
+    if verbs:
+        turns = [turn.text for dialogue in corpus.dialogues() for turn in dialogue.turns]
+        counts_as_use = verbs_only([*turns, *(text.sentences + text.suggestions if text else ())], terms)
+    uses = find_uses(corpus.dialogues(), terms, counts_as_use)
+    sampled = uses.exchanges[:: max(1, len(uses.exchanges) // _EXCHANGES_SAMPLED)]
+    is_english = looks_english(lemmas(turn.text) for exchange in sampled for turn in exchange.prompt + exchange.reply)
+    candidates = [Candidate(term, uses.of_term(column), is_english) for column, term in enumerate(terms)]
+    return _Search(uses, candidates, counts_as_use, is_english)
 
 
-def _traced_column(ranked: Sequence[Row], primed: Sequence[Row], scripted: Sequence[int], uses: Uses) -> int:
-    """The top word. Where none is primed, one that hides in most turns comes first, since that is no all-clear."""
-    hidden = [column for column in scripted if not ranked or uses.in_prompt[uses.has_reply, column].mean() > 0.5]
-    if hidden and not primed:
-        return hidden[0]
-    return ranked[0]["column"] if ranked else int(uses.in_prompt.sum(axis=0).argmax())
+def _why_no_reply(uses: Uses) -> str:
+    if uses.has_opening.any() and uses.exchanges:
+        return "Lexical priming needs a user who replies to the assistant, and here the assistant only answers."
+    return "No user replies to an assistant here. If the speakers have other names, say who the assistant is."
+
+
+def _too_few(search: _Search, dialogues: int) -> Conclusion:
+    unit = "dialogues" if dialogues == search.groups else "independent groups of dialogues"
+    summary = f"A verdict needs {MIN_GROUPS_FOR_VERDICT} {unit} with a reply, and this corpus has {search.groups}."
+    if not search.candidates:
+        return Conclusion(None, None, summary)
+    shown = max(search.candidates, key=lambda word: (word.contrast.z if word.is_testable else -np.inf, word.said))
+    return Conclusion(shown, None, summary)
 
 
 def _traced(
@@ -145,52 +200,53 @@ def _traced(
     )
 
 
-def _judged(finding: Finding, uses: Uses, ranked: Sequence[Row]) -> Finding:
-    word, figures, primed = finding.settings["word"], finding.figures, finding.tables["primed_words"]
-    effect, said = figures["priming_effect"], int((uses.has_reply & uses.in_prompt).sum())
-    if uses.contrast().weight < LEAST_WEIGHT:
-        reason = f"uses '{word}' in only {said:,} turns"
-        if said >= 2 * LEAST_WEIGHT:
-            reason = f"uses '{word}' so regularly that too few comparable turns are without it"
-        return replace(finding, summary=f"The assistant {reason}, so the data cannot tell. That is no all-clear.")
-    if finding.settings["searched"] and not primed:
-        summary = (
-            f"Of the {len(ranked)} overused words that the assistant says, none raises its own rate in the replies "
-            f"by more than luck would. The figures are those of the nearest, '{word}'."
-        )
-        return replace(finding, status="ok", verdict="none", summary=summary)
-
-    verdict, is_echo = audit_verdict(effect), not figures["guideline_share"].value
+def _with_contrast(finding: Finding, candidate: Candidate) -> Finding:
+    """Say what the verdict rests on."""
+    word, verdict, figures = candidate.term.name, finding.verdict, finding.figures
+    effect, primed = figures["priming_effect"], finding.tables["primed_words"]
+    is_echo = not figures["guideline_share"].value
     what = f"{verdict} {'echo' if is_echo else 'priming'}" if verdict != "none" else "no detectable difference"
     summary = (
         f"After the assistant says '{word}', {figures['all_replies_primed'].value:.1%} of the replies have it, against "
         f"{figures['all_replies_unprimed'].value:.1%} otherwise: {what}, {effect.points()}."
-    ) + " This is an association, not a controlled experiment." * (verdict != "none")
-    if not finding.settings["searched"]:
-        row = {"word": word, **asdict(replace(effect, n=said)), "z": ranked[0]["z"], "verdict": verdict}
-        finding = replace(finding, tables={**finding.tables, "primed_words": [row] * (verdict != "none")})
+    )
+    if verdict != "none":
+        summary += " This is an association, not a controlled experiment."
     if tied := tied_to_guideline(primed):
-        figures = {**figures, "dialogues_needed": dialogues_needed(Figure.of(tied), len(uses.ids))}
+        figures = {**figures, "dialogues_needed": dialogues_needed(Figure.of(tied), len(candidate.uses.ids))}
         if tied["word"] != word:
             summary += f" The guideline's own wording passes on too: '{tied['word']}', {Figure.of(tied).points()}."
-    return replace(finding, status="ok", verdict=verdict, summary=summary, figures=figures)
+    if not finding.settings["searched"] and verdict != "none":
+        row = {"word": word, **asdict(replace(effect, n=candidate.said)), "z": candidate.contrast.z, "verdict": verdict}
+        primed = [row]
+    return replace(finding, summary=summary, figures=figures, tables={**finding.tables, "primed_words": primed})
 
 
-def tied_to_guideline(primed: Sequence[Row]) -> Row | None:
-    """The strongest word that the guideline repeats by choice, if it primes strongly."""
-    chosen = [row for row in primed if row["verdict"] == "strong" and not row.get("topic", True)]
-    return max((row for row in chosen if (row["guideline_uses"] or 0) > 1), key=lambda row: row["value"], default=None)
+def _with_set_aside(finding: Finding) -> Finding:
+    dismissed = finding.settings["dismissed"]
+    topics = [row["word"] for row in finding.tables["primed_words"] if row["topic"]]
+    said = []
+    if dismissed:
+        said.append(f"Set aside as dismissed: {listed(dismissed)}.")
+    if topics:
+        said.append(f"Replies repeat {listed(topics)}, set aside as topic words that people can't help saying.")
+    said.insert(0 if finding.verdict in BIASED else len(said), finding.summary)
+    return replace(finding, summary=" ".join(said), set_aside=[*dismissed, *topics])
 
 
-def _warnings(corpus: Corpus, counts: WordCounts | None, primed: Sequence[Row], scripted: Sequence[str]) -> list[str]:
-    sample = (lemmas(turn.text) for dialogue in islice(corpus.dialogues(), 30) for turn in dialogue.turns)
-    warnings = [_ECHO] * (counts is None) + [NOT_ENGLISH] * (not looks_english(sample))
-    if primed and not has_tagger():
-        warnings.append(f"{HOW_TO_GET} Until then, any word that can be a noun counts as a topic word.")
-    if primed and primed[0]["topic"]:
-        warnings.append(
-            f"'{primed[0]['word']}' looks like a topic word, which people can't help saying. If so, dismiss it."
-        )
-    if scripted:
-        warnings.append(f"The data cannot tell for words that the assistant says by script: {', '.join(scripted[:8])}.")
+def _warnings(search: _Search, counts: WordCounts | None, primed: Sequence[Row], traced: Candidate | None) -> list[str]:
+    warnings = []
+    if counts is None:
+        warnings.append(_ECHO)
+    if not search.is_english:
+        warnings.append(NOT_ENGLISH)
+    elif primed and not has_tagger():
+        warnings.append(f"{HOW_TO_GET} Until then, a word's neighbours decide whether it names the topic.")
+    repeated = [
+        word.term.name
+        for word in search.candidates
+        if word is not traced and word.is_scripted and word.contrast.tables[:, 0].sum() >= 2 * LEAST_WEIGHT
+    ]
+    if repeated:
+        warnings.append(f"The data cannot tell for words that the assistant says by script: {listed(repeated)}.")
     return warnings

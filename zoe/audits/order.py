@@ -9,17 +9,17 @@ import numpy as np
 
 from zoe.audits.goals import GoalOptions
 from zoe.audits.order_setup import UNNAMED, Setup, guideline_name, set_up
-from zoe.audits.precedence import Contrast, Orders
+from zoe.audits.order_verdict import OrderTest, choose_test, order_doubt
+from zoe.audits.precedence import Orders
 from zoe.audits.results import HOLDS, Mark, affected_table, dialogues_needed, without_result
+from zoe.audits.word_lists import BIASED
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.guidelines import GuidelineSource
 from zoe.finding import Figure, Finding, Row, Source
-from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, audit_verdict, below_zero
 
 NOT_EVERY_GOAL = "does not mention every goal"
 OTHER_GUIDELINE = "under another guideline"
 _MOST_GUIDELINES = 6
-_LEAST_UNDER_A_GUIDELINE = 15
 
 
 def audit_order(
@@ -49,6 +49,7 @@ def audit_order(
             "goals": {goal.name: goal.pattern for goal in setup.goals},
             "orders": setup.orders,
             "goals_from": setup.origin,
+            "reversed": False,
             "split": corpus.split,
         },
         summary="No dialogue mentions every goal. "
@@ -57,6 +58,7 @@ def audit_order(
         figures={"guideline_effect": Figure(None)},
         tables={"goals": matches, "precedence": []},
         warnings=corpus.warnings,
+        left_out={reason: count for reason, count in source.skipped.items() if reason not in corpus.source.skipped},
     )
     if not kept:
         return finding
@@ -109,90 +111,41 @@ def _read(
 
 
 def _judged(finding: Finding, data: Orders, setup: Setup, annotators: Sequence[str | None]) -> Finding:
-    is_asked = bool(setup.orders) or (setup.is_listed and len(data.names) == 1)
-    if is_asked:
-        contrasts, among = (
-            data.asked_contrasts(setup.orders or {data.names[0]: data.goals}),
-            np.ones(len(data.ids), bool),
-        )
-    else:
-        contrasts, among = data.learnt_contrasts()
-    figures, orders = data.effect(contrasts, among), data.order_table()
-    figures["distinct_orders"] = Figure(len({tuple(row["order"]) for row in orders}), n=len(data.ids))
-    marks = zip(data.ids, data.groups, annotators, data.keeps_to(contrasts).tolist(), strict=True)
+    test = choose_test(data, setup)
+    orders = data.order_table()
+    distinct = Figure(len({tuple(row["order"]) for row in orders}), n=len(data.ids))
+    figures = {**test.figures, "distinct_orders": distinct}
+    followed = [contrast.reversed() for contrast in test.contrasts] if test.is_reversed else test.contrasts
+    marks = zip(data.ids, data.groups, annotators, data.keeps_to(followed).tolist(), strict=True)
     tables = {
         "precedence": data.precedence_table(),
         "differences": data.difference_table(),
         "orders": orders,
         "affected": affected_table(Mark(*mark) for mark in marks),
     }
-    effect, is_compared = figures["guideline_effect"], bool(contrasts[0].opposing)
-    lack = _lack(data, contrasts, among)
-    verdict = None if lack else audit_verdict(effect)
-    if verdict == "strong" and is_compared:
-        figures["dialogues_needed"] = dialogues_needed(effect, len(data.ids))
+    if test.verdict == "strong" and test.is_compared:
+        figures["dialogues_needed"] = dialogues_needed(test.size, len(data.ids))
+    occur = f"{distinct.value:,} of the {factorial(len(data.goals)):,} possible orders occur."
     return replace(
         finding,
-        status="ok" if verdict else "too_little_data",
-        verdict=verdict,
-        summary=lack or _summary(figures, len(data.goals), str(verdict), is_asked, is_compared),
+        status="ok" if test.verdict else "too_little_data",
+        verdict=test.verdict,
+        settings={**finding.settings, "reversed": test.is_reversed},
+        summary=test.lack or f"{test.summary()} {occur}",
         figures=figures,
         tables=finding.tables | tables,
-        warnings=[*finding.warnings, *_warnings(setup, effect, is_asked, is_compared)],
+        warnings=[*finding.warnings, *_warnings(setup, test)],
+        checked=f"the order of {len(data.goals)} goals in {len(data.ids):,} dialogues",
+        withheld=order_doubt(test, setup, tables),
     )
 
 
-def _lack(data: Orders, contrasts: Sequence[Contrast], among: np.typing.NDArray[np.bool_]) -> str | None:
-    if (groups := len(set(data.groups[among]))) < MIN_GROUPS_FOR_VERDICT:
-        purpose = "" if among.all() else ", beside those that suggest the order"
-        return (
-            f"A verdict needs {MIN_GROUPS_FOR_VERDICT} dialogues that mention every goal{purpose}, "
-            f"and there are {groups}."
-        )
-    for side in (side for contrast in contrasts for side in (contrast.asking, contrast.opposing) if side):
-        if (groups := len(set(data.groups[among & data.under(*side)]))) < _LEAST_UNDER_A_GUIDELINE:
-            return (
-                f"A verdict needs {_LEAST_UNDER_A_GUIDELINE} dialogues under each guideline, "
-                f"and {side[0]} has {groups}."
-            )
-    return None
-
-
-def _summary(figures: Mapping[str, Figure], goals: int, verdict: str, is_asked: bool, is_compared: bool) -> str:
-    share, other = (f"{figures[name].value:.1%}" for name in ("share_where_asked", "share_otherwise"))
-    if is_compared and is_asked:
-        seen = (
-            f"A goal comes before another in {share} of the dialogues whose guideline lists it first, "
-            f"and in {other} of the others"
-        )
-    elif is_compared:
-        seen = (
-            f"Where the guidelines differ most, a goal comes before another in {share} of the dialogues under "
-            f"one, and in {other} under the other"
-        )
-    else:
-        seen = (
-            f"Two goals come in {'the listed' if is_asked else 'their usual'} order in {share} of the dialogues, "
-            "against 50% by chance"
-        )
-    conclusion = "no detectable effect" if verdict == "none" else f"a {verdict} effect"
-    if below_zero(figures["guideline_effect"]):
-        conclusion = "no all-clear, but a pull towards the reverse order"
-    distinct = f"{figures['distinct_orders'].value:,} of the {factorial(goals):,} possible orders occur."
-    return f"{seen}: {conclusion}, {figures['guideline_effect'].points()}. {distinct}"
-
-
-def _warnings(setup: Setup, effect: Figure, is_asked: bool, is_compared: bool) -> list[str]:
+def _warnings(setup: Setup, test: OrderTest) -> list[str]:
     warnings = []
-    if not is_compared:
+    if not test.is_compared:
         warnings.append("With one guideline, or one order, nothing compares: a natural order would look the same.")
-    if not is_asked:
-        warnings.append(
-            "The guidelines' orders are not known (--order gives them), so a third of the dialogues suggests the "
-            "order and the rest test it."
-        )
-    if setup.origin == "steps":
+    if not test.is_asked:
+        warnings.append("A third of the dialogues suggests the order, and the rest test it.")
+    if setup.origin == "steps" and test.verdict in BIASED:
         warnings.append("The goals are keywords from the guideline's steps. Check that they match what the steps mean.")
-    if below_zero(effect):
-        warnings.append("The dialogues mostly take the reverse of the listed order. Check how the goals are listed.")
     return warnings

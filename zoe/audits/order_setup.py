@@ -13,6 +13,7 @@ from zoe.errors import InputError
 from zoe.records import Dialogue
 
 UNNAMED = "all"
+GUESSED = ("steps", "spans")  # the origins of goals that nobody named
 _SAMPLE = 20_000
 
 

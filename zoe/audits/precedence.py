@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from zoe.finding import Figure, Row
 from zoe.stats import bootstrap
-from zoe.stats.bootstrap import Array, Resampled
+from zoe.stats.bootstrap import DIFFERENCE, SHARE, Array, Resampled
 from zoe.stats.exact import LEVEL, corrected, stratified_tail
 from zoe.stats.seeds import derive_seed
 
@@ -27,6 +27,9 @@ class Contrast:
     pair: Pair
     asking: tuple[str, ...]
     opposing: tuple[str, ...] = ()
+
+    def reversed(self) -> "Contrast":
+        return Contrast((self.pair[1], self.pair[0]), self.asking, self.opposing)
 
 
 @dataclass(frozen=True)
@@ -91,12 +94,15 @@ class Orders:
                 return np.full(sums.shape[:-1], 0.5)
             return np.asarray((sums[..., 2 * side :: 4] / sums[..., 2 * side + 1 :: 4]).mean(axis=-1))
 
+        def gap(sums: Array) -> Array:
+            return mean_share(sums, 0) - mean_share(sums, 1)
+
         return {
-            "guideline_effect": resampled.figure(
-                lambda sums: mean_share(sums, 0) - mean_share(sums, 1), asked, *others
+            "guideline_effect": resampled.figure(gap, asked, *others, within=DIFFERENCE if others else (-0.5, 0.5)),
+            "share_where_asked": resampled.figure(lambda sums: mean_share(sums, 0), asked, within=SHARE),
+            "share_otherwise": resampled.figure(
+                lambda sums: mean_share(sums, 1), *others, within=SHARE if others else None
             ),
-            "share_where_asked": resampled.figure(lambda sums: mean_share(sums, 0), asked),
-            "share_otherwise": resampled.figure(lambda sums: mean_share(sums, 1), *others),
         }
 
     def keeps_to(self, contrasts: Sequence[Contrast]) -> Mask:

@@ -1,81 +1,143 @@
 """Find the primed words: overused against everyday English, and raising their own rate in the replies."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 
-from zoe.audits.exchanges import Uses
-from zoe.audits.keyness import key_words, word_class
-from zoe.corpora.corpus import Corpus
-from zoe.finding import Row
-from zoe.records import Span
+import numpy as np
+
+from zoe.audits.exchanges import Uses, exchanges_of
+from zoe.audits.keyness import key_words
+from zoe.audits.word_classes import WordClass, word_class
+from zoe.finding import Figure, Row
+from zoe.records import Dialogue
 from zoe.stats.exact import LEVEL, corrected
-from zoe.stats.verdicts import audit_verdict
+from zoe.stats.proportions import effective_size, wilson_margins
+from zoe.stats.stratified import Stratified
+from zoe.stats.verdicts import above_zero, size_verdict
 from zoe.text.guideline import WordCounts
 from zoe.text.tagging import part_of_speech, tag_places
 from zoe.text.terms import Term, lemmas
 
 # About the smaller side of the contrast, in exchanges. With less, its interval can't be trusted.
 LEAST_WEIGHT = 10
+# Of the assistant's turns. A rarer word can reach few replies, so it needn't be ruled out for an all-clear.
+COMMON_FROM = 0.05
 _MOST_CANDIDATES = 150
-_MOST_LISTED = 20
-_USES_TAGGED = 40
+_EXCHANGES_TAGGED = 20
 
 
-def candidates(corpus: Corpus, counts: WordCounts | None, dismissed: Collection[str]) -> list[Term]:
-    """The guideline's key words or, without one, those of the assistant's turns."""
-    if counts is None:
-        turns = (turn for dialogue in corpus.dialogues() for turn in dialogue.turns if turn.role == "assistant")
-        said = Counter(word for turn in turns for word in lemmas(turn.text))
-        keys = key_words(
-            {word: uses for word, uses in said.items() if uses >= LEAST_WEIGHT}, said.total(), without=dismissed
-        )
-    else:
-        keys = key_words(counts.uses, counts.words, without=dismissed)
+@dataclass(frozen=True)
+class Candidate:
+    """A word, and what the exchanges say of it. Each part is worked out when it is first needed."""
+
+    term: Term
+    uses: Uses
+    is_english: bool
+
+    @cached_property
+    def contrast(self) -> Stratified:
+        return self.uses.contrast()
+
+    @property
+    def said(self) -> int:
+        """By the assistant, in turns that got a reply."""
+        return int(self.contrast.exposed.sum())
+
+    @property
+    def is_common(self) -> bool:
+        return self.said >= COMMON_FROM * len(self.contrast.exposed)
+
+    @property
+    def is_testable(self) -> bool:
+        return self.contrast.weight >= LEAST_WEIGHT
+
+    @property
+    def is_scripted(self) -> bool:
+        """So fixed a part of the assistant's script that nothing compares."""
+        return not self.is_testable and self.said >= 2 * LEAST_WEIGHT
+
+    @cached_property
+    def effect(self) -> Figure:
+        return self.contrast.figures()[2]
+
+    @cached_property
+    def ceiling(self) -> float:
+        """The most that it may add to the replies' rate: even if nothing compares, no more than the rate itself."""
+        heard = self.contrast.exposed
+        rate = float(self.contrast.hit[heard].mean())
+        highest_rate = rate + float(wilson_margins(rate, effective_size(self.contrast.group[heard]))[1])
+        highest_effect = self.contrast.difference.high
+        return min(highest_rate, 1.0 if highest_effect is None else highest_effect)
+
+    @cached_property
+    def is_mirrored(self) -> bool:
+        """Whether most of its effect goes once the users' own earlier words are allowed for."""
+        left = self.uses.contrast_given_history().difference
+        return not above_zero(left) and (left.value or 0) < (self.contrast.difference.value or 0) / 2
+
+    @cached_property
+    def word_class(self) -> WordClass:
+        """From both speakers' uses, in exchanges from all over the corpus."""
+        heard = np.flatnonzero(self.uses.in_prompt)
+        sampled = (self.uses.exchanges[index] for index in heard[:: max(1, len(heard) // _EXCHANGES_TAGGED)])
+        texts = dict.fromkeys(turn.text for exchange in sampled for turn in exchange.prompt + exchange.reply)
+        sample = [(text, self.term.places(text)) for text in texts]
+        return word_class(self.term.name, sample, is_english=self.is_english)
+
+
+def guideline_words(counts: WordCounts, dismissed: Collection[str]) -> list[Term]:
+    keys = key_words(counts.uses, counts.words, without=dismissed)
     return [Term((key.word,), key.word) for key in keys if key.p_value < LEVEL][:_MOST_CANDIDATES]
 
 
-def rank(terms: Sequence[Term], uses: Uses) -> list[Row]:
-    """A row for each term that can be tested, by z-score. `p` is corrected for their number."""
-    contrasts = {column: uses.of_term(column).contrast() for column in range(len(terms))}
-    testable = {column: contrast for column, contrast in contrasts.items() if contrast.weight >= LEAST_WEIGHT}
-    rows = [
-        {
-            "word": terms[column].name,
-            "column": column,
-            "z": contrast.z,
-            # Two-sided, like the interval of a word that is named beforehand.
-            "p": float(corrected(contrast.p_value, 2 * len(testable))) if contrast.z > 1 else 1.0,
-        }
-        for column, contrast in testable.items()
+def assistant_words(dialogues: Iterable[Dialogue], dismissed: Collection[str]) -> list[Term]:
+    """The words that the assistant overuses most, and every common one that it overuses at all."""
+    said: Counter[str] = Counter()
+    in_turns: Counter[str] = Counter()
+    turns = 0
+    for exchange in (exchange for dialogue in dialogues for exchange in exchanges_of(dialogue) if exchange.reply):
+        words = [word for turn in exchange.prompt for word in lemmas(turn.text)]
+        said.update(words)
+        in_turns.update(set(words))
+        turns += 1
+    common = COMMON_FROM * turns
+    frequent = {word: uses for word, uses in said.items() if in_turns[word] >= min(LEAST_WEIGHT, common)}
+    keys = [key for key in key_words(frequent, said.total(), without=dismissed) if key.p_value < LEVEL]
+    return [
+        Term((key.word,), key.word)
+        for place, key in enumerate(keys)
+        if place < _MOST_CANDIDATES or in_turns[key.word] >= common
     ]
-    return sorted(rows, key=lambda row: (row["p"] >= LEVEL, -row["z"]))
 
 
-def describe(
-    corpus: Corpus, ranked: Sequence[Row], terms: Sequence[Term], uses: Uses, counts: WordCounts | None
-) -> list[Row]:
-    """The table `primed_words`."""
-    listed = [row for row in ranked if row["p"] < LEVEL][:_MOST_LISTED]
-    samples = _sample_uses(corpus, [terms[row["column"]] for row in listed])
+def primed_table(candidates: Sequence[Candidate], counts: WordCounts | None) -> list[Row]:
+    """The words that pass an exact test, by z-score: wording first, and topic words last."""
+    testable = [candidate for candidate in candidates if candidate.is_testable]
     rows = []
-    for row, sample in zip(listed, samples, strict=True):
-        own = uses.of_term(row["column"])
-        effect = own.contrast().figures()[2]
-        part, is_topic = word_class(row["word"], sample)
-        rows.append(
-            {
-                "word": row["word"],
-                "part_of_speech": part,
-                "topic": is_topic,
-                "guideline_uses": counts and counts.uses.get(row["word"], 0),
-                **asdict(replace(effect, n=int((own.in_prompt & own.has_reply).sum()))),
-                "z": row["z"],
-                "p": row["p"],
-                "verdict": audit_verdict(effect),
-            }
-        )
-    return rows
+    for candidate in (candidate for candidate in testable if candidate.contrast.z > 1):
+        # Two-sided, like the interval of a word that is named beforehand.
+        p_value = float(corrected(candidate.contrast.p_value, 2 * len(testable)))
+        if p_value < LEVEL:
+            rows.append(
+                {
+                    "word": candidate.term.name,
+                    **candidate.word_class.columns(),
+                    "mirrored": candidate.is_mirrored,
+                    "guideline_uses": counts and counts.uses.get(candidate.term.name, 0),
+                    **asdict(replace(candidate.effect, n=candidate.said)),
+                    "z": candidate.contrast.z,
+                    "p": p_value,
+                    "verdict": size_verdict(candidate.effect),
+                }
+            )
+    return sorted(rows, key=lambda row: (row["topic"], not is_wording(row), -row["z"]))
+
+
+def is_wording(row: Row) -> bool:
+    """Whether a row of that table is surely the assistant's choice of words, and so can ground an advice."""
+    return not (row.get("topic", True) or row["unsure"] or row["mirrored"])
 
 
 def verbs_only(texts: Sequence[str], terms: Sequence[Term]) -> Callable[[Term, str], bool]:
@@ -91,25 +153,10 @@ def verbs_only(texts: Sequence[str], terms: Sequence[Term]) -> Callable[[Term, s
         }
         for text in unique
     ]
-    wanted = [(text, [place for _, place in own.values()]) for text, own in zip(unique, places, strict=True)]
+    wanted = [(text, [place for _, place in in_text.values()]) for text, in_text in zip(unique, places, strict=True)]
     found = {
         (places[number][offset + token.idx][0], unique[number])
         for number, offset, token in tag_places(wanted)
         if part_of_speech(token) == "verb"
     }
     return lambda term, text: (term, text) in found
-
-
-def _sample_uses(corpus: Corpus, terms: Sequence[Term]) -> list[list[tuple[str, list[Span]]]]:
-    """Some of the users' turns with each term, at most one from a dialogue."""
-    samples: list[list[tuple[str, list[Span]]]] = [[] for _ in terms]
-    for dialogue in corpus.dialogues():
-        if not (
-            open_terms := [(term, own) for term, own in zip(terms, samples, strict=True) if len(own) < _USES_TAGGED]
-        ):
-            break
-        turns = [(turn.text, lemmas(turn.text)) for turn in dialogue.turns if turn.role == "user"]
-        for term, own in open_terms:
-            if text := next((text for text, words in turns if term.is_in(words)), None):
-                own.append((text, term.places(text)))
-    return samples

@@ -1,20 +1,22 @@
 """A priming experiment: people are prompted with different words, and answer. The paper's Figure 3."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from zoe.audits.results import Mark, affected_table, without_result
+from zoe.audits.word_lists import BIASED, dismissed_words, listed
 from zoe.corpora.corpus import Corpus
 from zoe.finding import Figure, Finding
 from zoe.records import LabelledText
 from zoe.stats import bootstrap
-from zoe.stats.bootstrap import Array, Resampled
-from zoe.stats.exact import LEVEL
-from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, above_zero, size_verdict
+from zoe.stats.bootstrap import SHARE, Array, Resampled
+from zoe.stats.exact import LEVEL, corrected, stratified_tail
+from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, STRONG_FROM, above_zero, cannot_tell_yet, size_verdict
 from zoe.text.forms import base_as, is_content_word
 from zoe.text.terms import NOT_ENGLISH, Term, lemmas, looks_english
 
@@ -23,20 +25,24 @@ _MOST_PRIMES = 30
 _OTHER_VERBS = 3
 _NO_PRIME = ("none", "control", "baseline", "neutral", "no prime", "unprimed")
 _PERMUTATIONS = 4000
+_CODE = re.compile(r"[a-z]?\d*")  # of a condition: a, 2 or c1
 
 
-def audit_priming(corpus: Corpus, *, words: Sequence[str] | None = None) -> Finding:
+def audit_priming(corpus: Corpus, *, words: Sequence[str] | None = None, dismiss: Sequence[str] = ()) -> Finding:
     """`words` are shown beside the primes. By default they are the responses' commonest other verbs."""
     if not corpus.profile.has_primes:
         summary = "A priming experiment is a table with the columns prime and text, and this corpus has no primes."
         return without_result(corpus, "priming", summary)
     responses = [record for record in corpus.usable() if isinstance(record, LabelledText)]
     prompted = [Term.of(str(response.label)) for response in responses]
-    conditions = sorted(dict.fromkeys(prompted), key=lambda term: term.name in _NO_PRIME)
-    primes = [term for term in conditions if term.name not in _NO_PRIME]
+    dismissed = sorted({term.name for term in prompted}.intersection(dismissed_words(corpus, dismiss)))
+    set_aside = f" Set aside as dismissed: {listed(dismissed)}." if dismissed else ""
+    untested = {*_NO_PRIME, *dismissed}
+    conditions = sorted(dict.fromkeys(prompted), key=lambda term: term.name in untested)
+    primes = [term for term in conditions if term.name not in untested]
     if not 2 <= len(primes) <= _MOST_PRIMES:
         summary = f"A priming experiment compares from 2 to {_MOST_PRIMES} primes, and this table has {len(primes):,}."
-        return without_result(corpus, "priming", summary)
+        return replace(without_result(corpus, "priming", summary + set_aside), set_aside=dismissed)
 
     said = [lemmas(response.text) for response in responses]
     others = list(map(Term.of, words)) if words else _commonest_verbs(said, primes)
@@ -59,17 +65,27 @@ def audit_priming(corpus: Corpus, *, words: Sequence[str] | None = None) -> Find
         f"{figures['unprimed_share'].value:.1%} under the other primes"
     )
     own_prime = (mentions[np.arange(len(prime)), prime * is_primed] & is_primed).tolist()
-    few = (
-        f"With under {MIN_GROUPS_FOR_VERDICT} responses the intervals are too narrow. "
-        "The verdict rests on the exact test."
-    )
+    summary = f"{seen}. {lack}" if lack else f"{seen}: {conclusion}, {effect.points()}, p = {p_value:.2g}."
+    withheld = None
+    if verdict and verdict not in BIASED:
+        withheld = _doubt(primes, *tested) or cannot_tell_yet(effect, int(is_primed.sum()), "responses")
+
+    warnings = [*corpus.warnings]
+    if not looks_english(said):
+        warnings.append(NOT_ENGLISH)
+    if controls := [term.name for term in conditions if term.name in _NO_PRIME]:
+        warnings.append(f"Taken for a control, and so shown but no part of the effect: {listed(controls)}.")
+    if unused := [term.name for term, is_used in zip(primes, tested[0].any(axis=0), strict=True) if not is_used]:
+        warnings.append(f"No response has the prime {listed(unused)}.")
+    if not lack and distinct < MIN_GROUPS_FOR_VERDICT:
+        warnings.append(f"With under {MIN_GROUPS_FOR_VERDICT} responses, the verdict rests on the exact test.")
     return Finding(
         kind="priming",
         status="ok" if verdict else "too_little_data",
         verdict=verdict,
         source=corpus.source,
         settings={"words": [term.name for term in terms[len(primes) :]], "split": corpus.split},
-        summary=f"{seen}. {lack}" if lack else f"{seen}: {conclusion}, {effect.points()}, p = {p_value:.2g}.",
+        summary=summary + set_aside,
         figures=figures,
         tables={
             "mentions": [
@@ -86,20 +102,26 @@ def audit_priming(corpus: Corpus, *, words: Sequence[str] | None = None) -> Find
                 Mark(one.id, one.group, one.annotator, hit) for one, hit in zip(responses, own_prime, strict=True)
             ),
         },
-        warnings=[
-            *corpus.warnings,
-            *[NOT_ENGLISH] * (not looks_english(said)),
-            *(
-                f"'{term.name}' is taken for a control: shown, but no part of the effect."
-                for term in conditions[len(primes) :]
-            ),
-            *(
-                f"No response has the prime '{primes[column].name}'."
-                for column in np.flatnonzero(~tested[0].any(axis=0))
-            ),
-            *[few] * (not lack and distinct < MIN_GROUPS_FOR_VERDICT),
-        ],
+        warnings=warnings,
+        checked=f"{is_primed.sum():,} responses to {len(primes)} primes",
+        set_aside=dismissed,
+        withheld=withheld,
     )
+
+
+def _doubt(primes: Sequence[Term], mentions: NDArray[np.bool_], prime: NDArray[np.intp]) -> str | None:
+    """Why a small mean effect may say nothing, however narrow its interval."""
+    if not mentions.any() or all(_CODE.fullmatch(term.name) for term in primes):
+        return "The primes don't look like words that a response could repeat. Their column must hold the word itself."
+    for column, term in enumerate(primes):
+        inside, outside = mentions[prime == column, column], mentions[prime != column, column]
+        tail = stratified_tail(np.array([[inside.sum(), len(inside), outside.sum(), len(outside)]], dtype=float))
+        if inside.mean() - outside.mean() >= STRONG_FROM and corrected(tail, 2 * len(primes)) < LEVEL:
+            return (
+                f"The mean hides one prime: '{term.name}' is in {inside.mean():.0%} of its own responses, "
+                f"against {outside.mean():.0%} of the others."
+            )
+    return None
 
 
 def _commonest_verbs(said: Sequence[Sequence[str]], primes: Sequence[Term]) -> list[Term]:
@@ -124,8 +146,8 @@ def _effect(mentions: NDArray[np.bool_], prime: NDArray[np.intp], groups: NDArra
 
     return {
         "priming_effect": resampled.figure(lambda sums: mean_cell(sums, 0) - mean_cell(sums, 1)),
-        "primed_share": resampled.figure(lambda sums: mean_cell(sums, 0)),
-        "unprimed_share": resampled.figure(lambda sums: mean_cell(sums, 1)),
+        "primed_share": resampled.figure(lambda sums: mean_cell(sums, 0), within=SHARE),
+        "unprimed_share": resampled.figure(lambda sums: mean_cell(sums, 1), within=SHARE),
     }
 
 

@@ -6,6 +6,7 @@ from zoe.finding import Figure, Finding, Row
 
 STAGES = {"guideline": "Guideline", "suggestions": "Suggested questions", "first_turn": "First turn", "reply": "Reply"}
 GUESSERS = {"majority": "Majority label", "partial_input": "Second text alone", "overlap": "Word overlap alone"}
+_WORD_MARKS = {"topic": "topic word", "unsure": "may name the topic", "mirrored": "users say it first"}
 _LEXICAL = {
     "guideline_share": "Guideline's sentences",
     "suggestion_share": "Suggested questions",
@@ -50,14 +51,15 @@ def primed_words(finding: Finding) -> list[Row]:
             "Part of speech": word_class(row),
             "Effect, in points": Figure.of(row).points().replace(" points", ""),
             "z": f"{row['z']:.1f}",
-            "Verdict": row["verdict"],
+            "Verdict": "set aside" if row.get("topic") else row["verdict"],
         }
         for row in finding.tables.get("primed_words", ())
     ]
 
 
 def word_class(row: Row) -> str:
-    return ", ".join(filter(None, [row.get("part_of_speech"), "topic word" * row.get("topic", False)]))
+    marks = [text for column, text in _WORD_MARKS.items() if row.get(column)]
+    return ", ".join(filter(None, [row.get("part_of_speech"), *marks]))
 
 
 def goal_matches(finding: Finding) -> list[Row]:

@@ -1,6 +1,6 @@
 """A difference between two rates that compares like with like: Mantel and Haenszel's, over strata."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import NormalDist
 from typing import Any
@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zoe.finding import Figure
-from zoe.stats.bootstrap import Array, Resampled
+from zoe.stats.bootstrap import SHARE, Array, Resampled
 from zoe.stats.exact import stratified_tail
+from zoe.stats.proportions import newcombe
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,7 @@ class Stratified:
     @cached_property
     def z(self) -> float:
         """Cochran, Mantel and Haenszel's score, with its spread taken over groups, whose examples are alike."""
-        hits_exposed, exposed, hits_others, others = self.tables.T
-        exposure, rate = exposed / (exposed + others), (hits_exposed + hits_others) / (exposed + others)
-        scores = np.bincount(self.group, (self.exposed - exposure[self.stratum]) * (self.hit - rate[self.stratum]))
+        scores = np.bincount(self.group, np.multiply(*self._residuals))
         spread = np.sqrt((scores**2).sum())
         return float(scores.sum() / spread) if spread else 0.0
 
@@ -46,6 +45,28 @@ class Stratified:
         """One-sided, and the larger of two: the exact test guards against rare hits, the score against groups."""
         return max(stratified_tail(self.tables), NormalDist().cdf(-self.z))
 
+    @cached_property
+    def difference(self) -> Figure:
+        """With an interval from formulas, which is quick enough for a search of many words. It is the wider of two.
+
+        The spread between groups, by Student's t, knows that a few long dialogues may carry all the weight.
+        Newcombe's interval knows that rates near 0 and 1 are less sure than they look.
+        """
+        from scipy.special import stdtrit
+
+        if not self.weight:
+            return Figure(None, n=len(self.hit))
+        exposed, others = (float(rate) for rate in _rates(self.tables))
+        value, sizes = exposed - others, self.tables[:, [1, 3]]
+        centred, surprise = self._residuals
+        scores = np.bincount(self.group, centred * (surprise - value * centred))
+        shares = np.bincount(self.group, centred**2) / self.weight
+        freedom = max(1 / float((shares**2).sum()) - 1, 1.0)
+        margin = float(stdtrit(freedom, 0.975) * np.sqrt((scores**2).sum())) / self.weight
+        worth = self.weight**2 / (_weights(self.tables)[:, None] ** 2 / np.maximum(sizes, 1)).sum(axis=0)
+        low, high = (float(end) for end in newcombe(exposed, worth[0], others, worth[1]))
+        return Figure(value, max(min(low, value - margin), -1.0), min(max(high, value + margin), 1.0), len(self.hit))
+
     def figures(self) -> tuple[Figure, Figure, Figure]:
         """The rate among the exposed, that among the others, and their difference, with the strata weighted alike."""
         from scipy.sparse import csr_array
@@ -53,15 +74,29 @@ class Stratified:
         rows = np.tile(np.arange(len(self.hit)), 4)
         places = np.concatenate([4 * self.stratum + cell for cell in range(4)])
         resampled = Resampled(csr_array((np.concatenate(self._cells).astype(float), (rows, places))), self.group)
+        compared = (_weights(self.tables) > 0)[self.stratum]
+        exposed, others = compared & self.exposed, compared & ~self.exposed
 
         def rates(sums: Array) -> tuple[Array, Array]:
             return _rates(sums.reshape(*sums.shape[:-1], -1, 4))
 
+        difference = resampled.figure(lambda sums: np.subtract(*rates(sums)), exposed, others, within=None)
+        if difference.low is not None and difference.high is not None:
+            least = self.difference
+            ends = [end for end in (difference.low, difference.high, least.low, least.high) if end is not None]
+            difference = replace(difference, low=min(ends), high=max(ends))
         return (
-            resampled.figure(lambda sums: rates(sums)[0], self.exposed),
-            resampled.figure(lambda sums: rates(sums)[1], ~self.exposed),
-            resampled.figure(lambda sums: np.subtract(*rates(sums)), self.exposed, ~self.exposed),
+            resampled.figure(lambda sums: rates(sums)[0], exposed, within=SHARE),
+            resampled.figure(lambda sums: rates(sums)[1], others, within=SHARE),
+            difference,
         )
+
+    @cached_property
+    def _residuals(self) -> tuple[Array, Array]:
+        """Each example's exposure and hit, minus the means of its stratum."""
+        hits_exposed, exposed, hits_others, others = self.tables[self.stratum].T
+        size = exposed + others
+        return self.exposed - exposed / size, self.hit - (hits_exposed + hits_others) / size
 
     @property
     def _cells(self) -> list[NDArray[Any]]:

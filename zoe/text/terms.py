@@ -9,12 +9,17 @@ import regex
 
 from zoe.errors import InputError
 from zoe.records import Span
-from zoe.text.forms import FUNCTION_WORDS, lemma
+from zoe.text.forms import FUNCTION_WORDS, base_as, lemma
 from zoe.text.words import WORD
 
 # `don't` is one word here, so that neither half counts as another.
 _TOKEN = regex.compile(rf"(?:{WORD.pattern})(?:['’](?i:t|s|d|m|re|ve|ll)\b)?", regex.V1)
 NOT_ENGLISH = "This text does not look like English. Word forms, frequencies and parts of speech are English only."
+# What one says because the other did, whatever the guideline.
+COURTESIES = frozenset(
+    "afternoon bye evening goodbye hello hey hi morning ok okay please sorry thank thanks welcome yeah yes".split()  # noqa: SIM905
+)
+_LEAST_ENGLISH = 0.65  # of the words; names and slang make up the rest, and other languages borrow some
 
 
 @lru_cache(maxsize=2**18)
@@ -33,9 +38,20 @@ def tokens(text: str) -> list[tuple[str, Span]]:
 
 
 def looks_english(texts: Iterable[Sequence[str]]) -> bool:
-    """By the share of function words among the lemmas, which is near a half in English prose."""
-    words = [word for text in texts for word in text]
-    return len(words) < 20 or sum(word in FUNCTION_WORDS for word in words) >= 0.12 * len(words)
+    """By the share of the lemmas that the dictionary knows. Function words alone mislead: `was` is German too."""
+    words = [word for text in texts for word in text if word.isalpha()]
+    return len(words) < 20 or sum(map(_is_english, words)) >= _LEAST_ENGLISH * len(words)
+
+
+@lru_cache(maxsize=2**16)
+def _is_english(word: str) -> bool:
+    is_listed = word in FUNCTION_WORDS or word in COURTESIES
+    return is_listed or any(base_as(word, category) for category in ("noun", "verb", "adj", "adv"))
+
+
+def dismissed_name(typed: str) -> str:
+    """A single mark, such as `!`, can give a label away too, and so can be dismissed."""
+    return typed.strip() if len(typed.strip()) == 1 and not lemmas(typed) else Term.of(typed).name
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from zoe.audits.goals import MOST_GOALS, count_matches
-from zoe.audits.order_setup import UNNAMED, guideline_name
+from zoe.audits.order_setup import GUESSED, UNNAMED, guideline_name
 from zoe.corpora.choices import choices_of, choose
 from zoe.corpora.corpus import Corpus
 from zoe.errors import InputError
@@ -37,7 +37,8 @@ def edit_goals(corpus: Corpus, default: Finding) -> dict[str, Any]:
     is_changed = (list(goals.items()), orders) != (start, default.settings.get("orders", {}))
     with st.container(horizontal=True):
         about = "The Overview and the commands then use them."
-        if st.button("Keep these goals", disabled=not is_changed or len(goals) < 2, help=about):
+        is_new = is_changed or default.settings.get("goals_from") in GUESSED
+        if st.button("Keep these goals", disabled=not is_new or len(goals) < 2, help=about):
             choose(corpus, goals=list(goals.items()), orders=orders)
             st.rerun()
         if choices_of(corpus).goals and st.button("Forget the kept goals"):
