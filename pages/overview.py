@@ -5,7 +5,7 @@ from zoe.audits import AUDITS
 from zoe.audits.advice import advise
 from zoe.audits.overview import CORPUS_AUDITS, guarded, strongest_first
 from zoe.report.verdicts import advice_callout, verdict_callout
-from zoe.store.library import example_runs
+from zoe.store.library import baseline_first, example_runs
 from zoe.ui.corpus_picker import chosen_corpus, demo_buttons
 from zoe.ui.demo import quick_demo_button
 from zoe.ui.dismissal import dismissed_words
@@ -51,7 +51,7 @@ with (tour or st).container(border=True):
     )
     with st.container(horizontal=True):
         if st.button("Compare the example runs", type="primary"):
-            go_to("compare", run=[run.id for run in example_runs()])
+            go_to("compare", run=[run.id for run in baseline_first(example_runs())])
         quick_demo_button()
         demo_buttons("demo-dialogues", "demo-nli")
 st.page_link("pages/corpora.py", label="Choose another corpus, or open your own →")

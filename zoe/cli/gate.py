@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from zoe.audits import AUDITS
 from zoe.audits.scope import doubts
 from zoe.cli.output import warn
 from zoe.errors import InputError
@@ -59,7 +60,12 @@ class Gate:
             tripped += [
                 f"Failed: the verdict of {finding.kind} is {finding.verdict}."
                 for finding in findings
-                if finding.verdict in _FAILING[self.fail_on] and not finding.withheld
+                if finding.verdict in _FAILING[self.fail_on] and not _only_asks(finding)
+            ]
+            tripped += [
+                f"Failed: {finding.settings['run_label']} is worse overall."
+                for finding in findings
+                if finding.settings.get("overall_verdict") == "worse" and finding.verdict != "worse"
             ]
         for line in tripped:
             warn(line)
@@ -72,6 +78,11 @@ class Gate:
 
     def _rules(self) -> list[Rule]:
         return list(map(_parsed, self.fail_if or ()))
+
+
+def _only_asks(finding: Finding) -> bool:
+    """An audit's words may be the task itself. A harm to a model is never withheld."""
+    return finding.kind in AUDITS and finding.withheld is not None
 
 
 def _parsed(text: str) -> Rule:

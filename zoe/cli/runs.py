@@ -164,7 +164,10 @@ def follow(runs: Sequence[Run], *, detach: bool, as_json: bool, gate: Gate = OPE
     print_notes(note for run in runs for note in run.note("recovery").get("warnings", ()))
     if not as_json:
         say()
-        print_table(score_table(arms := arms_of(runs), list(map(score_arm, arms))))
+        arms = arms_of(runs)
+        scores = list(map(score_arm, arms))
+        print_table(score_table(arms, scores))
+        print_notes(warning for finding in scores for warning in finding.warnings)
         if len(runs) > 1:
             named = [run.id for run in baseline_first(runs)] if len(runs) <= 3 else [runs[0].about.submission]
             say(f"\nNext: zoe compare {' '.join(named)}")

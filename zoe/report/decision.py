@@ -14,10 +14,12 @@ from zoe.wording import corpus_label, counts
 
 _MOST_LISTED = 4  # of the comparisons and of the warnings, so that it stays one page
 _CAUSES = {"move": "where the evidence stands", "perturbation": "the changed wording"}  # by kind of test
-_TERMS = {
+_METHODS = {
     "BASE": "the model before any training on this data",
     "FT": "the model after plain training (fine-tuning) on this data",
     "ZOE": "the model after training on this data and on the untrained model's own answers",
+}
+_TERMS = {
     "ROUGE-L": "how much of its wording an answer shares with the right one, from 0 to 1",
     "F1": "how well a model's labels match the right ones, from 0 to 1",
     "non-biased": "examples where following the pattern doesn't lead to the right answer",
@@ -48,8 +50,16 @@ def decision_on(findings: Sequence[Finding]) -> Decision:
         why,
         [*filter(None, map(_amount, audits)), *dict.fromkeys(map(tested_on, models))],
         _limits(audits, models),
-        [f"{term}: {meaning}." for term, meaning in _TERMS.items() if re.search(rf"\b{term}\b", " ".join(why))],
+        _terms(" ".join(why), models),
     )
+
+
+def _terms(text: str, models: Sequence[Finding]) -> list[str]:
+    """Predictions from a file may be named FT, and ZOE knows nothing of how they were made."""
+    methods = {finding.settings.get(key) for finding in models for key in ("method", "baseline_method")}
+    methods |= {row.get("method") for finding in models for row in finding.tables.get("drops", ())}
+    meanings = {term: meaning for term, meaning in _METHODS.items() if term.lower() in methods} | _TERMS
+    return [f"{term}: {meaning}." for term, meaning in meanings.items() if re.search(rf"\b{term}\b", text)]
 
 
 def _limits(audits: Sequence[Finding], models: Sequence[Finding]) -> list[str]:

@@ -40,7 +40,10 @@ def report_bytes(chapters: Sequence[Chapter]) -> bytes:
     return without_tokens(html).replace(_PLOTLY, f"<script>{get_plotlyjs()}</script>", 1).encode(errors="replace")
 
 
-def _csv(rows: Sequence[Row]) -> str:
+def _csv(rows: Sequence[Row], chapter: Chapter) -> str:
+    """A table that leaves the report takes its warnings along."""
+    if chapter.warnings:
+        rows = [{**rows[0], "Notes": " ".join(chapter.warnings)}, *rows[1:]]
     content = without_tokens(table_bytes(rows, ".csv", for_spreadsheet=True).decode()).encode()
     return f"data:text/csv;base64,{b64encode(content).decode()}"
 
