@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import zoe
 from tests.corpora.tables import as_csv, as_json_lines, as_objects, as_xlsx, save
-from zoe.corpora.files import limits, members
+from zoe.corpora.files import limits
 from zoe.corpora.origin import open_origin
 
 ROWS = [
@@ -78,16 +78,6 @@ SAVED_AS = {
 @pytest.mark.parametrize("name", SAVED_AS)
 def test_a_table_as_people_save_it_reads_the_same(tmp_path, name):
     assert read(save(tmp_path / name, SAVED_AS[name])) == EXPECTED
-
-
-@pytest.mark.parametrize(("text", "encoding"), [("Очень хороший фильм", "cp1251"), ("这部电影非常好看", "gb18030")])
-def test_other_scripts_in_their_code_pages(tmp_path, text, encoding):
-    assert read(save(tmp_path / "a.csv", f"id,text,label\n1,{text},x\n".encode(encoding))) == [("1", text, "x")]
-
-
-def test_utf_8_after_a_long_plain_start(tmp_path, monkeypatch):
-    monkeypatch.setattr(members, "_ENCODING_SAMPLE", 20)
-    assert read(save(tmp_path / "a.csv", as_csv(ROWS))) == EXPECTED
 
 
 @pytest.mark.parametrize("texts", [['"Open', "plain", 'shut"'], ['"Quoted" start', "a", "b"]])

@@ -2,14 +2,11 @@
 
 import io
 import os
-import zipfile
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from zoe.corpora.files import limits
-from zoe.corpora.files.members import Member
+from zoe.corpora.files.members import Member, file_member
+from zoe.corpora.files.word import word_lines
 from zoe.errors import InputError
 from zoe.store.confinement import require_allowed
 from zoe.text.guideline import Guideline
@@ -26,7 +23,7 @@ def read_guideline(source: GuidelineSource, encoding: str | None = None) -> Guid
     require_allowed(path := Path(os.path.expanduser(source)))
     if not os.path.isfile(path):
         raise InputError(f"There is no file '{os.fspath(source)[:200]}'. A guideline is a text, Markdown or docx file.")
-    return _read(Member(path.name, path, path.stat().st_size, lambda: path.open("rb"), named_encoding=encoding))
+    return _read(file_member(path, encoding))
 
 
 def uploaded_guideline(name: str, content: bytes) -> Guideline:
@@ -51,7 +48,7 @@ def guideline_in(folder: Path) -> Path | None:
 def _read(member: Member) -> Guideline:
     head = member.head(8)
     if head.startswith(b"PK\x03\x04"):
-        return typed_guideline(member.name, _docx_text(member))
+        return typed_guideline(member.name, "\n".join(word_lines(member)))
     if head.startswith((b"%PDF", b"\xd0\xcf\x11\xe0", b"{\\rtf")):
         raise InputError(f"{member.name} is a PDF, an RTF or an old Word file. Save it as .docx or as text.")
     with member.open_text() as file:
@@ -88,46 +85,3 @@ def _markdown_lines(text: str) -> Iterator[str]:
             else:
                 yield marker + inline + "\n" * (not marker)
                 marker = ""
-
-
-def _docx_text(member: Member) -> str:
-    import docx
-
-    try:
-        with member.open() as stream:
-            if sum(entry.file_size for entry in zipfile.ZipFile(stream).infolist()) > limits.MAX_RECORD_BYTES * 4:
-                raise InputError(f"{member.name} unpacks to over the limit of 256 MB for a guideline.")
-            document = docx.Document(stream)
-            return "\n".join(_docx_lines(document, document, Counter()))
-    except InputError:
-        raise
-    except (KeyError, ValueError, SyntaxError, AttributeError):
-        raise InputError(f"{member.name} is not a Word document that can be read. Save it as .docx or text.") from None
-
-
-def _docx_lines(document: Any, container: Any, items: Counter[str]) -> Iterator[str]:
-    for block in container.iter_inner_content():
-        if not hasattr(block, "rows"):
-            if text := block.text.strip():
-                marker = _docx_marker(document, block, items)
-                yield marker + text + "\n" * (not marker)
-            continue
-        for row in block.rows:
-            cells = {cell._tc: cell for cell in row.cells}.values()  # a merged cell is listed once for each column
-            texts = ("\n".join(_docx_lines(document, cell, items)).strip() for cell in cells)
-            yield " | ".join(filter(None, texts)) + "\n"
-
-
-def _docx_marker(document: Any, paragraph: Any, items: Counter[str]) -> str:
-    """Word stores no markers, only which list a paragraph or its style belongs to."""
-    owners = (paragraph._p, paragraph.style.element)
-    lists = [number for owner in owners for number in owner.xpath("./w:pPr/w:numPr/w:numId/@w:val")]
-    if not lists or not lists[0].isdigit() or lists[0] == "0" or paragraph.style.name.startswith("Heading"):
-        return ""
-    numbering = document.part.numbering_part.element
-    design = f"w:num[@w:numId='{lists[0]}']/w:abstractNumId/@w:val"
-    first_level = numbering.xpath(f"w:abstractNum[@w:abstractNumId=../{design}]/w:lvl[1]/w:numFmt/@w:val")
-    if first_level == ["bullet"] or paragraph._p.xpath("./w:pPr/w:numPr/w:ilvl[@w:val!='0']"):
-        return "- "
-    items[lists[0]] += 1
-    return f"{items[lists[0]]}. "

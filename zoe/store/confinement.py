@@ -20,6 +20,10 @@ def allow_upload(folder: Path) -> None:
     _uploads.append(folder.resolve())
 
 
+def is_confined() -> bool:
+    return _named is not None
+
+
 def is_allowed(path: str | Path) -> bool:
     """Links are followed first, so none leads out."""
     if _named is None:
@@ -34,7 +38,22 @@ def require_allowed(path: str | Path) -> None:
         raise InputError(f"This server reads paths {listed}, so not '{path}'. Upload the file, or ask its operator.")
 
 
+def require_allowed_throughout(path: str | Path) -> None:
+    """For a folder that another library reads, which would follow any link in it."""
+    require_allowed(path)
+    if not is_confined():
+        return
+    seen: set[str] = set()
+    for folder, subfolders, names in os.walk(path, followlinks=True):
+        if os.path.realpath(folder) in seen:  # links can go round in a circle
+            subfolders.clear()
+            continue
+        seen.add(os.path.realpath(folder))
+        for name in (*subfolders, *names):
+            require_allowed(Path(folder, name))
+
+
 def require_allowed_if_local(name: str) -> None:
     """For what may be a Hugging Face name too."""
     if os.path.isabs(name) or name.startswith(".") or os.path.exists(name):
-        require_allowed(name)
+        require_allowed_throughout(name)

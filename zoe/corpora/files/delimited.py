@@ -4,15 +4,16 @@ import csv
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import islice
 from typing import Any
 
 from zoe.corpora.column_names import is_known
 from zoe.corpora.files import limits
+from zoe.corpora.files.grid import NumberedRow, first_rows, grid_table
+from zoe.corpora.files.header import filled
 from zoe.corpora.files.hints import FileHints
 from zoe.corpora.files.layout import Layout
 from zoe.corpora.files.members import Member
-from zoe.corpora.files.table import SAMPLE_ROWS, Table, filled, find_header, grid_table
+from zoe.corpora.files.table import Table
 from zoe.corpora.files.text_lines import lines_of
 from zoe.errors import InputError
 
@@ -22,11 +23,13 @@ csv.field_size_limit(limits.MAX_RECORD_BYTES)
 
 
 def read_delimited(member: Member, hints: FileHints) -> Table:
-    separator = max(SEPARATORS, key=partial(_fit, member))
+    starts = {separator: _start(member, separator, hints) for separator in SEPARATORS}
+    separator = max(starts, key=lambda separator: _fit(starts[separator]))
+    header = starts[separator][0]
     dialect: dict[str, Any] = {"delimiter": separator, "strict": True}
-    if _has_spaces_after(member, separator):
+    if _has_spaces_after(header):
         dialect["skipinitialspace"] = True
-    if _quotes_are_text(member, dialect):
+    if separator == "\t" and _quotes_are_text(member, dialect, header, hints.header_row or 1):
         dialect["quoting"] = csv.QUOTE_NONE
     return grid_table(
         partial(_grid, member, dialect),
@@ -39,7 +42,7 @@ def read_delimited(member: Member, hints: FileHints) -> Table:
     )
 
 
-def _grid(member: Member, dialect: dict[str, Any]) -> Iterator[tuple[int, list[str]]]:
+def _grid(member: Member, dialect: dict[str, Any]) -> Iterator[NumberedRow]:
     reader, line = csv.reader(lines_of(member), **dialect), 1
     try:
         for cells in reader:
@@ -51,36 +54,39 @@ def _grid(member: Member, dialect: dict[str, Any]) -> Iterator[tuple[int, list[s
         raise InputError(f"{member.name}, line {line}: {cause}.") from None
 
 
-def _start(member: Member, separator: str) -> list[list[str]]:
+def _start(member: Member, separator: str, hints: FileHints) -> list[list[str]]:
     """The header and the rows after it, read leniently."""
-    grid = _grid(member, {"delimiter": separator})
-    rows = list(islice((cells for _, cells in grid if filled(cells)), SAMPLE_ROWS))
-    return rows[find_header(rows) :] if rows else [[]]
+    return [cells for _, cells in first_rows(_grid(member, {"delimiter": separator}), hints)] or [[]]
 
 
-def _fit(member: Member, separator: str) -> tuple[int, bool, float]:
-    """How well a separator explains the file: by known column names, then by rows as wide as the header."""
-    header, *rows = _start(member, separator)
+def _fit(start: list[list[str]]) -> tuple[int, bool, float, bool]:
+    """How well a separator explains the file: by known column names, then by rows as wide as the header.
+
+    Last, a comma with a space after it is likelier to be a sentence's.
+    """
+    header, *rows = start
     as_wide = sum(len(row) == len(header) for row in rows) / max(len(rows), 1)
-    return sum(map(is_known, header)), len(header) > 1 and as_wide > 0.5, as_wide
+    splits_rows = len(header) > 1 and as_wide > 0.5
+    return sum(map(is_known, header)), splits_rows, as_wide, not _has_spaces_after(header)
 
 
-def _has_spaces_after(member: Member, separator: str) -> bool:
-    header = _start(member, separator)[0]
+def _has_spaces_after(header: list[str]) -> bool:
     return len(header) > 1 and all(name.startswith(" ") for name in header[1:])
 
 
-def _quotes_are_text(member: Member, dialect: dict[str, Any]) -> bool:
+def _quotes_are_text(member: Member, dialect: dict[str, Any], header: list[str], first_line: int) -> bool:
     """GLUE's files don't escape quotes: each line is a whole row, and reading quotes fails or merges rows."""
-    if dialect["delimiter"] != "\t":
-        return False
-    header, rows = _start(member, "\t")[0], 0
-    widths = (len(cells) for _, cells in _grid(member, {**dialect, "quoting": csv.QUOTE_NONE}) if filled(cells))
-    for width in widths:
-        if rows and width != len(header):
+
+    def widths(**quoting: int) -> Iterator[int]:
+        rows = _grid(member, dialect | quoting)
+        return (len(cells) for line, cells in rows if line >= first_line and filled(cells))
+
+    whole_rows = 0
+    for width in widths(quoting=csv.QUOTE_NONE):
+        if whole_rows and width != len(header):
             return False
-        rows += width == len(header)
+        whole_rows += width == len(header)
     with suppress(InputError):
-        quoted = sum(len(cells) == len(header) for _, cells in _grid(member, dialect) if filled(cells))
-        return len(header) > 1 and quoted < rows
+        quoted_rows = sum(width == len(header) for width in widths())
+        return len(header) > 1 and quoted_rows < whole_rows
     return True

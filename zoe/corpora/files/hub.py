@@ -1,18 +1,23 @@
 """Data sets of the Hugging Face Hub, and folders from `save_to_disk`. `datasets` runs no code from either."""
 
 import hashlib
+import os
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from zoe.corpora.files.arrow_sizes import check_batches
+from zoe.corpora.files.dataset_folders import local_sources, require_saved_within
 from zoe.corpora.files.layout import Layout
-from zoe.corpora.files.members import SPLIT_NAMES
+from zoe.corpora.files.members import SPLIT_NAMES, members_of
 from zoe.corpora.files.objects import object_table
+from zoe.corpora.files.parquet import read_parquet
 from zoe.corpora.files.table import Table
 from zoe.errors import InputError
 from zoe.imports import LATE_IMPORT
-from zoe.store.confinement import require_allowed_if_local
+from zoe.store.confinement import is_confined, require_allowed_if_local
+from zoe.store.inputs import note_input
 
 PREFIX = "hf:"
 
@@ -24,22 +29,47 @@ def is_saved_dataset(path: Path) -> bool:
 def load_splits(source: str | Path) -> dict[str, Any]:
     """A data set's splits, from `ID[:CONFIG]` or a saved folder."""
     with LATE_IMPORT:
-        import datasets
         from datasets.packaged_modules import _PACKAGED_DATASETS_MODULES
 
     if isinstance(source, str) and source.partition(":")[0] in _PACKAGED_DATASETS_MODULES:
         # These would read the working folder, and one of them unpickles what it finds.
         raise InputError(f"{PREFIX}{source} names a file format, not a data set. Give the file's path.")
-    require_allowed_if_local(str(source) if isinstance(source, Path) else source.partition(":")[0])
     try:
-        if isinstance(source, Path):
-            loaded = datasets.load_from_disk(str(source))
-        else:
-            name, _, configuration = source.partition(":")
-            loaded = datasets.load_dataset(name, configuration or None)
+        loaded = _load_saved(source) if isinstance(source, Path) else _load_named(source)
+    except InputError:
+        raise
     except Exception as error:  # `datasets` passes on whatever the network, the Hub or a parser raises
         raise InputError(f"The data set {source} can't be opened. {_cause(error, source)}") from None
     return splits_of(loaded)
+
+
+def _load_saved(folder: Path) -> Any:
+    import datasets
+
+    if is_confined():
+        require_saved_within(folder)
+    note_input(folder)
+    return datasets.load_from_disk(str(folder))
+
+
+def _load_named(source: str) -> Any:
+    import datasets
+
+    name, _, configuration = source.partition(":")
+    require_allowed_if_local(name)
+    if os.path.isdir(name):
+        note_input(name)
+    if os.path.isdir(name) or is_confined():
+        for file in local_sources(name, configuration or None):
+            _check_limits(file)
+    return datasets.load_dataset(name, configuration or None)
+
+
+def _check_limits(file: Path) -> None:
+    """`datasets` would unpack it into its cache, whatever its size."""
+    for member in members_of(file):
+        if member.size and member.suffix == ".parquet":
+            read_parquet(member)
 
 
 def splits_of(loaded: Any) -> dict[str, Any]:
@@ -54,7 +84,11 @@ def _cause(error: Exception, source: str | Path) -> str:
 
 
 def read_dataset(source: str | Path) -> list[Table]:
-    return split_tables(str(source), load_splits(source), _digest, dataset=source)
+    splits = load_splits(source)
+    for name, split in splits.items():
+        stored = sum(os.path.getsize(file["filename"]) for file in split.cache_files)
+        check_batches(f"{source}, {name}", split.data.to_batches(), stored)
+    return split_tables(str(source), splits, _digest, dataset=source)
 
 
 def split_tables(

@@ -50,8 +50,18 @@ class JsonFile:
 
 def open_json(member: Member) -> JsonFile:
     member.require_fits_in_memory()
-    with member.open_text() as text:
-        return JsonFile(member, parse_json(text.read().removesuffix("\x1a"), member.name))
+    with member.open_text() as file:
+        text = file.read().removesuffix("\x1a")
+    content = parse_json(text, member.name)
+    if 4 * len(text) > limits.MAX_RECORD_BYTES and any(map(limits.is_too_long, texts_in(content))):
+        raise limits.cell_too_large(member.name)
+    return JsonFile(member, content)
+
+
+def texts_in(value: Any) -> Iterator[str]:
+    """Every string in a value, at any depth."""
+    for level in _levels(value):
+        yield from (item for item in level if isinstance(item, str))
 
 
 def parse_json(text: str, name: str, first_line: int = 1) -> Any:
@@ -71,19 +81,24 @@ def parse_json(text: str, name: str, first_line: int = 1) -> Any:
 
 
 def _nests_too_deeply(value: Any) -> bool:
+    return any(islice(_levels(value), limits.MAX_NESTING, None))
+
+
+def _levels(value: Any) -> Iterator[list[Any]]:
+    """The value, then what it holds, then what those hold."""
     level = [value]
-    for _ in range(limits.MAX_NESTING):
+    while level:
+        yield level
         containers = (item for item in level if isinstance(item, dict | list))
         level = [child for item in containers for child in (item.values() if isinstance(item, dict) else item)]
-        if not level:
-            return False
-    return True
 
 
 def is_json_lines(member: Member) -> bool:
     """Its first line is a whole value, and more follows."""
     with member.open_text() as text:
         first, *rest = islice(filter(str.strip, iter(partial(text.readline, limits.MAX_RECORD_BYTES), "")), 2)
+    if len(first) >= limits.MAX_RECORD_BYTES:  # too long to tell
+        return member.suffix in (".jsonl", ".ndjson")
     try:
         return bool(rest) and isinstance(json.loads(first, strict=False), dict | list)
     except (ValueError, RecursionError):

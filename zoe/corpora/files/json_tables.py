@@ -5,7 +5,8 @@ from functools import partial
 from typing import Any
 
 from zoe.corpora.column_names import likeliest
-from zoe.corpora.files.json_file import JsonFile
+from zoe.corpora.files import limits
+from zoe.corpora.files.json_file import JsonFile, texts_in
 from zoe.corpora.files.layout import Layout, Orient
 from zoe.corpora.files.members import UNSPLIT, split_in
 from zoe.corpora.files.objects import object_table
@@ -22,7 +23,7 @@ def tables_in(file: JsonFile) -> list[Table]:
             return split_in(key)
         return key.lower() if fields_of_splits and lists[key][0].keys() in fields_of_splits else file.split
 
-    return [
+    tables = [
         object_table(
             partial(_numbered, records),
             name=f"{file.member.name}, {key}" if key else file.member.name,
@@ -33,6 +34,18 @@ def tables_in(file: JsonFile) -> list[Table]:
         )
         for key, records in lists.items()
     ]
+    if file.member.size > limits.MAX_RECORD_BYTES:
+        for table in tables:
+            _check_lists(table)
+    return tables
+
+
+def _check_lists(table: Table) -> None:
+    """A list of texts is one cell, too."""
+    for row in table.read():
+        lists = (cell for cell in row.cells.values() if isinstance(cell, list))
+        if any(sum(map(len, texts_in(cell))) > limits.MAX_RECORD_BYTES for cell in lists):
+            raise limits.cell_too_large(f"{table.name}, {row.place}")
 
 
 def _lists_in(content: Any) -> tuple[Orient, dict[str, list[Any]]]:

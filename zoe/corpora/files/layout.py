@@ -19,6 +19,7 @@ class Layout:
     member: Member | None = None  # a data set or a frame has none
     dialect: Mapping[str, Any] = field(default_factory=dict)  # the arguments of `csv.reader`
     header_row: int | None = None  # as a row's number
+    column_numbers: tuple[int, ...] = ()  # of each column in a grid, from 1
     sheet: str | None = None  # or the name of a data set's split
     dataset: str | Path | None = None  # a Hub id, or a folder from `save_to_disk`
     data: Any = field(default=None, repr=False, compare=False)  # the `Dataset` or the pandas frame

@@ -12,15 +12,14 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, TextIO
 
-import chardet
-
 from zoe.corpora.files import limits
+from zoe.corpora.files.encodings import encoding_of
 from zoe.errors import InputError
 from zoe.store.confinement import require_allowed
 from zoe.store.inputs import note_input
@@ -34,10 +33,6 @@ SPLIT_NAMES = {
 DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".dataset")
 ARCHIVE_SUFFIXES = (".zip", ".tar.gz", ".tgz", ".tar")
 
-# Among all code pages, a few accents in English text would be guessed wrongly too often.
-_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-_ENCODINGS = [*_UNICODE, "cp1252", "cp1251", "gb18030", "cp932"]
-_ENCODING_SAMPLE = 32 * limits.MB
 _UNREADABLE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, tarfile.TarError, NotImplementedError)
 
 
@@ -68,7 +63,12 @@ class Member:
             with self.open() as stream:
                 yield io.TextIOWrapper(stream, encoding=self.encoding, newline="")
         except UnicodeError:
-            raise InputError(f"{self.name} is damaged or mixes encodings. Save it as UTF-8.") from None
+            place = f"{self.name}, line {self._first_undecodable_line()}"
+            if self.named_encoding:
+                advice = f"the text is not in the encoding {self.named_encoding}. Name another, or none."
+            else:
+                advice = f"the text is not {self.encoding}, as its start is. The file is damaged or mixes encodings."
+            raise InputError(f"{place}: {advice}") from None
 
     def head(self, size: int) -> bytes:
         with self.open() as stream:
@@ -76,19 +76,33 @@ class Member:
 
     @cached_property
     def encoding(self) -> str:
-        if self.named_encoding:
-            return self.named_encoding
-        guess = chardet.detect(self.head(_ENCODING_SAMPLE), include_encodings=_ENCODINGS, max_bytes=_ENCODING_SAMPLE)
-        if guess["encoding"] is None:
-            raise InputError(f"{self.name} is not text, a workbook (.xlsx) or Parquet.")
-        return "utf-8" if guess["encoding"] == "ascii" else guess["encoding"]  # the sample is not the whole file
+        with self.open() as stream:
+            encoding = encoding_of(stream, self.named_encoding)
+        if encoding is None:
+            raise InputError(
+                f"{self.name} is not text, a workbook (.xlsx) or Parquet. If it is text, name its encoding."
+            )
+        return encoding
+
+    def _first_undecodable_line(self) -> int:
+        number = 1
+        with self.open() as stream, suppress(UnicodeError):
+            text = io.TextIOWrapper(stream, encoding=self.encoding, errors="replace")
+            while (part := text.readline(limits.MB)) and "\ufffd" not in part:
+                number += part.endswith("\n")
+        return number
 
     @property
     def digest(self) -> str:
         return self._measured[0]
 
+    @property
+    def size(self) -> int:
+        """Unpacked."""
+        return self._measured[1]
+
     def require_fits_in_memory(self) -> None:
-        if self._measured[1] > limits.MAX_BYTES_IN_MEMORY:
+        if self.size > limits.MAX_BYTES_IN_MEMORY:
             raise InputError(f"{self.name} is over the limit of 2 GB for its format. Save it as JSON Lines or Parquet.")
 
     @cached_property
@@ -132,16 +146,21 @@ def files_under(path: Path) -> list[Path]:
     return found
 
 
+def file_member(path: Path, encoding: str | None = None) -> Member:
+    """A file that is read whole, such as a guideline."""
+    require_allowed(path)
+    note_input(path)
+    return Member(path.name, path, path.stat().st_size, lambda: path.open("rb"), named_encoding=encoding)
+
+
 def members_of(path: Path) -> list[Member]:
     base = path if path.is_dir() else path.parent
     return [member for file in files_under(path) for member in _unpacked(file, file.relative_to(base).as_posix())]
 
 
 def _unpacked(path: Path, name: str) -> list[Member]:
-    require_allowed(path)
-    note_input(path)
     with _explained(name):
-        itself = Member(name, path, path.stat().st_size, lambda: path.open("rb"), split_in(name))
+        itself = replace(file_member(path), name=name, split=split_in(name))
         check_size(name, itself.packed_size, itself.packed_size)
         head = itself.head(512)
         if head[257:262] == b"ustar":

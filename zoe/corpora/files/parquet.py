@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from zoe.corpora.files import limits
+from zoe.corpora.files.arrow_sizes import check_batches, rows_in_a_batch
 from zoe.corpora.files.layout import Layout
 from zoe.corpora.files.members import Member, check_size
 from zoe.corpora.files.objects import object_table
@@ -14,13 +16,13 @@ from zoe.errors import InputError
 
 def read_parquet(member: Member) -> Table:
     with _opened(member) as file:
-        groups = (file.metadata.row_group(index) for index in range(file.num_row_groups))
-        check_size(member.name, sum(group.total_byte_size for group in groups), member.packed_size)
+        _check_metadata(member, file)
         label_names = _label_names(file.schema_arrow.metadata or {})
+        batch_size = rows_in_a_batch(check_batches(member.name, _unexpanded_batches(member, file), member.packed_size))
 
     def objects() -> Iterator[tuple[int, Any]]:
         with _opened(member) as file:
-            items = (item for batch in file.iter_batches(batch_size=512) for item in batch.to_pylist())
+            items = (item for batch in file.iter_batches(batch_size) for item in batch.to_pylist())
             yield from enumerate(items, start=1)
 
     return object_table(
@@ -34,13 +36,44 @@ def read_parquet(member: Member) -> Table:
     )
 
 
+def _chunks(file: Any) -> Iterator[tuple[int, Any]]:
+    """Each row group's part of each column, with the column's index."""
+    for group in map(file.metadata.row_group, range(file.num_row_groups)):
+        yield from ((index, group.column(index)) for index in range(group.num_columns))
+
+
+def _check_metadata(member: Member, file: Any) -> None:
+    """A few bytes can stand for a billion equal values."""
+    size = 0
+    for index, chunk in _chunks(file):
+        width = max(file.schema.column(index).length, limits.BYTES_OF_A_VALUE)
+        size += max(chunk.total_uncompressed_size, chunk.num_values * width)
+    check_size(member.name, size, member.packed_size)
+
+
+def _unexpanded_batches(member: Member, file: Any) -> Iterator[Any]:
+    """Parquet stores a repeated text once. It stays so here, or else comes a few rows at a time."""
+    texts = [(index, chunk) for index, chunk in _chunks(file) if chunk.physical_type == "BYTE_ARRAY"]
+    if not all(_fits_a_dictionary(chunk) for _, chunk in texts):
+        yield from file.iter_batches(16)
+        return
+    with _opened(member, read_dictionary=sorted({index for index, _ in texts})) as unexpanded:
+        for group in range(file.num_row_groups):
+            yield from unexpanded.iter_batches(row_groups=[group])
+
+
+def _fits_a_dictionary(chunk: Any) -> bool:
+    """Arrow holds all of a dictionary's values in memory, and makes none from the delta encodings."""
+    return chunk.total_uncompressed_size <= 128 * limits.MB and not any("DELTA" in name for name in chunk.encodings)
+
+
 @contextmanager
-def _opened(member: Member) -> Iterator[Any]:
+def _opened(member: Member, **options: Any) -> Iterator[Any]:
     import pyarrow.parquet
 
     with member.open() as stream:
         try:
-            yield pyarrow.parquet.ParquetFile(stream)
+            yield pyarrow.parquet.ParquetFile(stream, **options)
         except (pyarrow.ArrowException, UnicodeError, OverflowError) as error:
             cause = str(error).partition("\n")[0].rstrip(".")
             raise InputError(f"{member.name} is not Parquet that can be read: {cause}.") from None

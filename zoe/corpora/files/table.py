@@ -1,21 +1,15 @@
 """A table from any source: named columns, and rows that can be read again."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
-from zoe.corpora.column_names import is_known
-from zoe.corpora.files.hints import FileHints
 from zoe.corpora.files.layout import KeyPath, Layout
-from zoe.errors import InputError
 
 SAMPLE_ROWS = 200
-
-Grid = Callable[[], Iterator[tuple[int, list[str]]]]
 
 
 class TableRow(NamedTuple):
@@ -54,61 +48,3 @@ def text_of(cell: Any) -> str:
     text = str(cell)
     # JSON can spell half of a surrogate pair, which no tokenizer or file accepts.
     return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
-
-
-def filled(cells: Iterable[str]) -> list[str]:
-    return [cell for cell in cells if cell.strip()]
-
-
-def find_header(rows: Sequence[Sequence[str]]) -> int:
-    """Which of a grid's first rows names the columns. Titles and notes above it fill fewer cells."""
-    widths = [len(filled(row)) for row in rows]
-    usual = Counter(widths).most_common(1)[0][0]
-    candidates = [index for index, width in enumerate(widths[:30]) if 2 * width > usual or (width > 1 and index == 0)]
-    known = {index: sum(map(is_known, rows[index])) for index in candidates}
-    # Data may happen to look like a column's name, so one known name doesn't outweigh being the first full row.
-    full = next((index for index in candidates if widths[index] >= usual), 0)
-    named = next((index for index in candidates if known[index] and 2 * known[index] >= widths[index]), full)
-    return named if named <= full or not known.get(full) else full
-
-
-def grid_table(grid: Grid, hints: FileHints, *, name: str, layout: Layout, **about: Any) -> Table:
-    """A table from a sheet or a delimited file, whose rows come with their numbers. Empty rows don't count."""
-    unit = "row" if layout.format == "workbook" else "line"
-
-    def rows() -> Iterator[tuple[int, list[str]]]:
-        return ((number, cells) for number, cells in grid() if filled(cells))
-
-    start = list(
-        islice(((number, cells) for number, cells in rows() if number >= (hints.header_row or 0)), SAMPLE_ROWS)
-    )
-    if not start:
-        raise InputError(f"{name} is empty.")
-    if hints.no_header:
-        header_row, header = 0, []
-        columns = tuple(str(number + 1) for number in range(max(len(cells) for _, cells in start)))
-    else:
-        header_row, header = start[0 if hints.header_row else find_header([cells for _, cells in start])]
-        columns = _column_names(header)
-
-    def read() -> Iterator[TableRow]:
-        for number, cells in rows():
-            if number <= header_row:
-                continue
-            if filled(cells[len(columns) :]):
-                raise InputError(
-                    f"{name}, {unit} {number}: {len(cells)} cells under a header of {len(columns)}. "
-                    "A cell that holds the separator needs quotes around it."
-                )
-            if cells != header:  # files that were joined end to end repeat it
-                yield TableRow(f"{unit} {number}", dict(zip(columns, cells, strict=False)), number)
-
-    return Table(name=name, columns=columns, read=read, layout=replace(layout, header_row=header_row or None), **about)
-
-
-def _column_names(header: Sequence[str]) -> tuple[str, ...]:
-    names: list[str] = []
-    for number, cell in enumerate(header, start=1):
-        name = " ".join(cell.split()) or f"(column {number})"
-        names.append(f"{name} ({number})" if name in names else name)
-    return tuple(names)

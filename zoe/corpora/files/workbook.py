@@ -3,45 +3,63 @@
 import io
 import warnings
 import zipfile
+from collections.abc import Iterator
 from datetime import datetime, time
-from functools import partial
 from typing import Any
 
 from zoe.corpora.column_names import is_known, plain_name
 from zoe.corpora.files import limits
+from zoe.corpora.files.grid import NumberedRow, grid_table
 from zoe.corpora.files.hints import FileHints
 from zoe.corpora.files.layout import Layout
 from zoe.corpora.files.members import UNSPLIT, Member, check_size, split_in
-from zoe.corpora.files.table import Table, filled, grid_table, text_of
+from zoe.corpora.files.table import Table, text_of
 from zoe.errors import InputError
 
-Grid = list[tuple[int, list[str]]]
+Sheet = dict[int, dict[int, str]]  # the filled cells, by row and column
 
 
 def read_workbook(member: Member, hints: FileHints) -> tuple[list[Table], list[Table]]:
     """The sheet that looks most like a corpus, with any that have its columns or a split's name; and the rest."""
-    tables = [
-        grid_table(
-            partial(iter, grid),
-            hints,
-            layout=Layout(format="workbook", member=member, sheet=title),
-            name=f"{member.name}, sheet {title}",
-            split=member.split if split_in(title) == UNSPLIT else split_in(title),
-            digest=f"{member.digest}/{title}",
-            kind_of_file=f"sheet {title} of a workbook",
-        )
-        for title, grid in _sheets(member).items()
-        if grid
-    ]
-    if not tables:
+    sheets = {title: sheet for title, sheet in _sheets(member).items() if sheet}
+    if not sheets:
         raise InputError(f"{member.name} is empty.")
+    if hints.header_row and any(hints.header_row in sheet for sheet in sheets.values()):
+        # A page of notes need not reach that row. A split must, or it would go missing.
+        sheets = {
+            title: sheet for title, sheet in sheets.items() if hints.header_row in sheet or split_in(title) != UNSPLIT
+        }
+    tables = [_table(member, title, sheet, hints) for title, sheet in sheets.items()]
     best = max(tables, key=lambda table: (1 + sum(map(is_known, table.columns))) * sum(1 for _ in table.read()))
     names = set(map(plain_name, best.columns))
-    used = [table for table in tables if table.split != member.split or set(map(plain_name, table.columns)) == names]
-    return used, [table for table in tables if table not in used]
+
+    def is_data(table: Table) -> bool:
+        shares_names = not hints.no_header and set(map(plain_name, table.columns)) == names
+        return table is best or table.split != member.split or shares_names
+
+    return [table for table in tables if is_data(table)], [table for table in tables if not is_data(table)]
 
 
-def _sheets(member: Member) -> dict[str, Grid]:
+def _table(member: Member, title: str, sheet: Sheet, hints: FileHints) -> Table:
+    """Without its empty columns, so that a stray cell far away widens it by one."""
+    columns = tuple(sorted({column for cells in sheet.values() for column in cells}))
+    check_size(member.name, len(sheet) * len(columns) * limits.BYTES_OF_A_VALUE, member.packed_size)
+
+    def grid() -> Iterator[NumberedRow]:
+        return ((number, [cells.get(column, "") for column in columns]) for number, cells in sheet.items())
+
+    return grid_table(
+        grid,
+        hints,
+        name=f"{member.name}, sheet {title}",
+        layout=Layout(format="workbook", member=member, sheet=title, column_numbers=columns),
+        split=member.split if split_in(title) == UNSPLIT else split_in(title),
+        digest=f"{member.digest}/{title}",
+        kind_of_file=f"sheet {title} of a workbook",
+    )
+
+
+def _sheets(member: Member) -> dict[str, Sheet]:
     from openpyxl import load_workbook
 
     member.require_fits_in_memory()
@@ -52,19 +70,46 @@ def _sheets(member: Member) -> dict[str, Grid]:
         check_size(member.name, size, member.packed_size, limits.MAX_BYTES_IN_MEMORY)
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which don't matter here
             workbook = load_workbook(content, read_only=True, data_only=True)
-            return {sheet.title: _grid(sheet) for sheet in workbook.worksheets if sheet.sheet_state == "visible"}
+            return _filled_cells(member, workbook)
     except InputError:
         raise
     except Exception as error:  # a damaged workbook fails anywhere in zipfile, the XML parser or openpyxl
         raise InputError(f"{member.name} is not a workbook that can be read: {error}.") from None
 
 
-def _grid(sheet: Any) -> Grid:
-    sheet.reset_dimensions()  # some programs save a wrong size
-    rows = enumerate(sheet.iter_rows(values_only=True), start=1)
-    grid = [(number, cells) for number, values in rows if filled(cells := [_text(value) for value in values])]
-    width = max((len(cells) for _, cells in grid), default=0)
-    return [(place, cells + [""] * (width - len(cells))) for place, cells in grid]
+def _filled_cells(member: Member, workbook: Any) -> dict[str, Sheet]:
+    sheets: dict[str, Sheet] = {}
+    size = 0
+    for worksheet in workbook.worksheets:
+        if worksheet.sheet_state != "visible":
+            continue
+        sheet = sheets[worksheet.title] = {}
+        for row, column, value in _stored_cells(workbook, worksheet):
+            text = _text(value)
+            size += len(text)  # a workbook stores a repeated text once
+            check_size(member.name, size, member.packed_size, limits.MAX_BYTES_IN_MEMORY)
+            if limits.is_too_long(text):
+                raise limits.cell_too_large(f"{member.name}, sheet {worksheet.title}, row {row}")
+            if text:
+                sheet.setdefault(row, {})[column] = text
+    return sheets
+
+
+def _stored_cells(workbook: Any, worksheet: Any) -> Iterator[tuple[int, int, Any]]:
+    """Row, column and value. `iter_rows` would also make up every empty cell on the way to a formatted one."""
+    from openpyxl.worksheet._reader import WorkSheetParser
+
+    with worksheet._get_source() as source:
+        parser = WorkSheetParser(
+            source,
+            worksheet._shared_strings,
+            data_only=True,
+            epoch=workbook.epoch,
+            date_formats=workbook._date_formats,
+            timedelta_formats=workbook._timedelta_formats,
+        )
+        for row, cells in parser.parse():
+            yield from ((row, cell["column"], cell["value"]) for cell in cells if cell["value"] is not None)
 
 
 def _text(value: Any) -> str:
