@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from zoe.audits.primed_words import COMMON_FROM, Candidate, is_wording
+from zoe.audits.primed_words import COMMON_FROM, LEAST_WEIGHT, Candidate, is_wording
 from zoe.audits.word_lists import BIASED, listed
 from zoe.finding import Row
 from zoe.stats.verdicts import STRONG_FROM, audit_verdict, cannot_tell_yet
@@ -86,6 +86,8 @@ def _why_untestable(candidate: Candidate) -> str:
     word = candidate.term.name
     if candidate.is_scripted:
         return f"The assistant uses '{word}' so regularly that too few comparable turns are without it"
+    if candidate.contrast.weight >= LEAST_WEIGHT:
+        return f"Nearly all that compares for '{word}' is in a few dialogues"
     return f"The assistant uses '{word}' in only {candidate.said:,} turns that got a reply"
 
 

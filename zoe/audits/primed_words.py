@@ -7,11 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
-from zoe.audits.exchanges import Uses, exchanges_of
+from zoe.audits.exchanges import Exchange, Uses, exchanges_of
 from zoe.audits.keyness import key_words
-from zoe.audits.word_classes import WordClass, word_class
+from zoe.audits.word_classes import Sample, WordClass, usual_slot, word_class
 from zoe.finding import Figure, Row
-from zoe.records import Dialogue
+from zoe.records import Dialogue, Turn
+from zoe.stats.bootstrap import MIN_GROUPS_FOR_INTERVAL
 from zoe.stats.exact import LEVEL, corrected
 from zoe.stats.proportions import effective_size, wilson_margins
 from zoe.stats.stratified import Stratified
@@ -51,12 +52,12 @@ class Candidate:
 
     @property
     def is_testable(self) -> bool:
-        return self.contrast.weight >= LEAST_WEIGHT
+        return self.contrast.weight >= LEAST_WEIGHT and self.contrast.effective_groups >= MIN_GROUPS_FOR_INTERVAL
 
     @property
     def is_scripted(self) -> bool:
         """So fixed a part of the assistant's script that nothing compares."""
-        return not self.is_testable and self.said >= 2 * LEAST_WEIGHT
+        return self.contrast.weight < LEAST_WEIGHT and self.said >= 2 * LEAST_WEIGHT
 
     @cached_property
     def effect(self) -> Figure:
@@ -79,12 +80,22 @@ class Candidate:
 
     @cached_property
     def word_class(self) -> WordClass:
-        """From both speakers' uses, in exchanges from all over the corpus."""
-        heard = np.flatnonzero(self.uses.in_prompt)
-        sampled = (self.uses.exchanges[index] for index in heard[:: max(1, len(heard) // _EXCHANGES_TAGGED)])
-        texts = dict.fromkeys(turn.text for exchange in sampled for turn in exchange.prompt + exchange.reply)
-        sample = [(text, self.term.places(text)) for text in texts]
+        """From both speakers' uses."""
+        sample = self._sample(turn for exchange in self._exchanges for turn in exchange.prompt + exchange.reply)
         return word_class(self.term.name, sample, is_english=self.is_english)
+
+    @cached_property
+    def slot(self) -> tuple[str, str] | None:
+        return usual_slot(self._sample(turn for exchange in self._exchanges for turn in exchange.prompt))
+
+    @property
+    def _exchanges(self) -> list[Exchange]:
+        """Some in which the assistant says it, from all over the corpus."""
+        heard = np.flatnonzero(self.uses.in_prompt)
+        return [self.uses.exchanges[index] for index in heard[:: max(1, len(heard) // _EXCHANGES_TAGGED)]]
+
+    def _sample(self, turns: Iterable[Turn]) -> Sample:
+        return [(text, self.term.places(text)) for text in dict.fromkeys(turn.text for turn in turns)]
 
 
 def guideline_words(counts: WordCounts, dismissed: Collection[str]) -> list[Term]:
@@ -115,23 +126,28 @@ def assistant_words(dialogues: Iterable[Dialogue], dismissed: Collection[str]) -
 def primed_table(candidates: Sequence[Candidate], counts: WordCounts | None) -> list[Row]:
     """The words that pass an exact test, by z-score: wording first, and topic words last."""
     testable = [candidate for candidate in candidates if candidate.is_testable]
+    # Two-sided, like the interval of a word that is named beforehand.
+    tested = [(word, corrected(word.contrast.p_value, 2 * len(testable))) for word in testable if word.contrast.z > 1]
+    primed = [(word, float(p_value)) for word, p_value in tested if p_value < LEVEL]
+    topic_slots = {word.slot for word, _ in primed if word.word_class.kind == "topic"} - {None}
     rows = []
-    for candidate in (candidate for candidate in testable if candidate.contrast.z > 1):
-        # Two-sided, like the interval of a word that is named beforehand.
-        p_value = float(corrected(candidate.contrast.p_value, 2 * len(testable)))
-        if p_value < LEVEL:
-            rows.append(
-                {
-                    "word": candidate.term.name,
-                    **candidate.word_class.columns(),
-                    "mirrored": candidate.is_mirrored,
-                    "guideline_uses": counts and counts.uses.get(candidate.term.name, 0),
-                    **asdict(replace(candidate.effect, n=candidate.said)),
-                    "z": candidate.contrast.z,
-                    "p": p_value,
-                    "verdict": size_verdict(candidate.effect),
-                }
-            )
+    for word, p_value in primed:
+        found = word.word_class
+        # The vegetarian pizza, beside the chicken pizza.
+        if found.kind == "wording" and found.part_of_speech == "adjective" and word.slot in topic_slots:
+            found = found._replace(kind="unsure")
+        rows.append(
+            {
+                "word": word.term.name,
+                **found.columns(),
+                "mirrored": word.is_mirrored,
+                "guideline_uses": counts and counts.uses.get(word.term.name, 0),
+                **asdict(replace(word.effect, n=word.said)),
+                "z": word.contrast.z,
+                "p": p_value,
+                "verdict": size_verdict(word.effect),
+            }
+        )
     return sorted(rows, key=lambda row: (row["topic"], not is_wording(row), -row["z"]))
 
 

@@ -57,16 +57,27 @@ def word_class(word: str, sample: Sample, *, is_english: bool) -> WordClass:
         part: str | None = possible[0]
     elif possible and has_tagger():
         part = usual_part_of_speech(sample)
+    elif by_neighbours or "noun" in possible:
+        part = by_neighbours
     else:
-        part = by_neighbours or next(iter(possible), None)
-        if by_neighbours is None and "noun" in possible:
-            part = None
+        part = next(iter(possible), None)
     if part == "noun":
-        return WordClass(part, "unsure" if by_neighbours == "verb" else "topic")
+        is_topic = by_neighbours == "noun" or (by_neighbours is None and "adjective" not in possible)
+        return WordClass(part, "topic" if is_topic else "unsure")
     if part not in _WORDING and by_neighbours == "verb" and "verb" in possible:  # a verb that is also a filler
         part = "verb"
     is_sure = part in _WORDING and bool(possible) and by_neighbours != "noun" and word not in _OPTIONS
     return WordClass(part, "wording" if is_sure else "unsure")
+
+
+def usual_slot(sample: Sample) -> tuple[str, str] | None:
+    """The words on its two sides, if they are mostly the same."""
+    slots: Counter[tuple[str, str]] = Counter()
+    for text, places in sample:
+        for start, end in places:
+            after = _WORD_AFTER.match(text, end)
+            slots[_word_before(text, start).lower(), after[1].lower() if after else ""] += 1
+    return next((slot for slot, count in slots.items() if 2 * count > slots.total() and slot[0]), None)
 
 
 def _is_name(uses: Sequence[tuple[str, Span]]) -> bool:

@@ -34,6 +34,12 @@ class Stratified:
         return float(_weights(self.tables).sum())
 
     @cached_property
+    def effective_groups(self) -> float:
+        """How many equally heavy groups the weight is spread over. Two very long dialogues may hold it all."""
+        weights = np.bincount(self.group, self._residuals[0] ** 2)
+        return float(weights.sum() ** 2 / (weights**2).sum()) if self.weight else 0.0
+
+    @cached_property
     def z(self) -> float:
         """Cochran, Mantel and Haenszel's score, with its spread taken over groups, whose examples are alike."""
         scores = np.bincount(self.group, np.multiply(*self._residuals))
@@ -60,8 +66,7 @@ class Stratified:
         value, sizes = exposed - others, self.tables[:, [1, 3]]
         centred, surprise = self._residuals
         scores = np.bincount(self.group, centred * (surprise - value * centred))
-        shares = np.bincount(self.group, centred**2) / self.weight
-        freedom = max(1 / float((shares**2).sum()) - 1, 1.0)
+        freedom = max(self.effective_groups - 1, 1.0)
         margin = float(stdtrit(freedom, 0.975) * np.sqrt((scores**2).sum())) / self.weight
         worth = self.weight**2 / (_weights(self.tables)[:, None] ** 2 / np.maximum(sizes, 1)).sum(axis=0)
         low, high = (float(end) for end in newcombe(exposed, worth[0], others, worth[1]))
