@@ -2,7 +2,7 @@ import streamlit as st
 
 from zoe import ui
 from zoe.audits import AUDITS
-from zoe.audits.position_tables import share_table
+from zoe.audits.position_tables import peak_table, share_table
 from zoe.tasks.position import RULES
 from zoe.ui.corpus_picker import required_corpus
 from zoe.ui.evidence import affected_records
@@ -30,7 +30,9 @@ if not finding.figures:
     if st.button("Choose another corpus"):
         st.switch_page("pages/corpora.py")
     st.stop()
-table(share_table(finding))
+tables = [share_table(finding), peak_table(finding)]
+for rows in reversed(tables) if finding.settings["biased_place"] else tables:  # the verdict's place first
+    table(rows)
 
 skipped = finding.tables["skipped"]
 with st.expander(f"Skipped records: {sum(row['count'] for row in skipped):,} of {finding.source.records:,}"):

@@ -2,25 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
+from zoe.audits.position_verdict import judge
 from zoe.audits.results import HOLDS, Mark, affected_table
 from zoe.corpora.corpus import Corpus
 from zoe.finding import Figure, Finding, Row
 from zoe.records import GroundedExample, Skipped
 from zoe.stats import bootstrap
-from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, STRONG_FROM, above_zero, audit_verdict
+from zoe.tasks.peak import Peak, Site, Sites, find_peaks
+from zoe.tasks.places import Place
 from zoe.tasks.position import PositionRule, default_rule, position_rule
 
 SKIPPED_IDS_LISTED = 20
-
-_CONCLUSIONS = {
-    "strong": "a strong position bias",
-    "moderate": "a moderate position bias",
-    "negligible": "a real but negligible position bias",
-    "none": "no sign of that position bias",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,11 +23,8 @@ class Placed:
     """What the audit keeps of an example."""
 
     id: str
-    group: str
+    site: Site
     dialogue: str | None
-    unit: int
-    position: int
-    possible: range
     is_first_turn: bool
     inferred: bool
     annotator: str | None
@@ -40,83 +32,94 @@ class Placed:
 
 def audit_position(corpus: Corpus, *, position: str | None = None) -> Finding:
     profile = corpus.profile
-    rule = position_rule(position, profile.unit) if position else default_rule(profile)
-    about: dict[str, Any] = {
-        "kind": "position",
-        "source": corpus.source,
-        "settings": {"position": rule.name, "unit": rule.unit, "split": corpus.split},
-    }
+    paper = position_rule(position, profile.unit) if position else default_rule(profile)
+    settings = {"position": paper.name, "unit": paper.unit, "split": corpus.split}
+    about: dict[str, Any] = {"kind": "position", "source": corpus.source, "settings": settings}
     if profile.kind != "grounded":
         summary = f"Position needs documents with answers or summaries, and this corpus holds {HOLDS[profile.kind]}."
         return Finding(**about, status="not_applicable", verdict=None, summary=summary, warnings=corpus.warnings)
-    if rule.name == "relative" and not profile.has_dialogues:
+    if paper.name == "relative" and not profile.has_dialogues:
         summary = "Relative position needs dialogues, and this corpus has none. Its lead position can be audited."
         return Finding(**about, status="not_applicable", verdict=None, summary=summary)
 
-    placed, skipped = _read(corpus, rule)
-    if all(len(example.possible) == 1 for example in placed):
-        summary = (
-            f"Every document is one {rule.unit}, so an answer has only one place to be. "
-            "If the documents hold several passages, give the separator between them."
-        )
+    placed, skipped = _read(corpus)
+    peaks = find_peaks((example.site for example in placed), paper)
+    if not peaks:
+        summary = _why_no_choice(placed, paper.unit)
         return Finding(**about, status="not_applicable", verdict=None, summary=summary, warnings=corpus.warnings)
-    figures = _shares(placed, rule)
-    marks = (Mark(example.id, example.group, example.annotator, example.position in rule.biased) for example in placed)
-    tables = {"histogram": _histogram(placed), "skipped": skipped, "affected": affected_table(marks)}
-    if rule.name == "relative":
+    figures = _shares(placed, paper) | {"peak_share": peaks[0].share, "peak_excess": peaks[0].excess}
+    tables = {"histogram": _histogram(placed, paper), "peaks": _peak_rows(peaks, paper.unit), "skipped": skipped}
+    if paper.name == "relative":
         first = [example for example in placed if example.is_first_turn]
         later = [example for example in placed if not example.is_first_turn]
-        figures |= {f"first_turn_{name}": figure for name, figure in _shares(first, rule).items()}
-        figures |= {f"later_turn_{name}": figure for name, figure in _shares(later, rule).items()}
-        figures |= _order_effect(placed, rule)
-        tables |= {"first_turns": _histogram(first), "later_turns": _histogram(later)}
+        figures |= {f"first_turn_{name}": figure for name, figure in _shares(first, paper).items()}
+        figures |= {f"later_turn_{name}": figure for name, figure in _shares(later, paper).items()}
+        figures |= _order_effect(placed, paper)
+        tables |= {"first_turns": _histogram(first, paper), "later_turns": _histogram(later, paper)}
 
-    groups = corpus.source.groups
-    verdict = audit_verdict(figures["excess_share"]) if groups >= MIN_GROUPS_FOR_VERDICT else None
+    several_gold = any(len(example.site.gold) > 1 for example in placed)
+    judged = judge(
+        figures, peaks, paper, corpus.source.groups, follow_peak=corpus.entry is None, several_gold=several_gold
+    )
+    settings["biased_place"] = judged.rule.place
+    with_choice = [example for example in placed if example.site.has_choice]
+    if judged.rule != paper:
+        tables["peak_histogram"] = _histogram(with_choice, judged.rule)
+    tables["affected"] = _affected(placed if judged.rule == paper else with_choice, judged.rule.biased_place)
+    # Such examples have no position to be biased in. Where they are most, the audit hardly saw the corpus.
+    without_choice = len(placed) - len(with_choice)
+    is_mostly_without = without_choice > len(with_choice)
     return Finding(
         **about,
-        status="ok" if verdict else "too_little_data",
-        verdict=verdict,
-        summary=_summary(figures, rule, verdict, groups),
+        status="ok" if judged.verdict else "too_little_data",
+        verdict=judged.verdict,
+        summary=judged.summary,
         figures=figures,
         tables=tables,
-        warnings=[*corpus.warnings, *_warnings(placed, tables["histogram"], rule, verdict)],
+        warnings=[*corpus.warnings, *_warnings(placed)],
+        checked=f"the position of the evidence in {len(with_choice if is_mostly_without else placed):,} examples",
+        left_out={f"no {paper.unit} beside the evidence": without_choice} if is_mostly_without else {},
+        withheld=judged.withheld,
     )
 
 
-def _read(corpus: Corpus, rule: PositionRule) -> tuple[list[Placed], list[Row]]:
+def _read(corpus: Corpus) -> tuple[list[Placed], list[Row]]:
     placed = []
     skipped: dict[str, list[str]] = defaultdict(list)
     for record in corpus.records():
         if isinstance(record, Skipped):
             skipped[record.reason].append(record.id)
         elif isinstance(record, GroundedExample):
+            is_first = record.previous_unit is None
             placed.append(
                 Placed(
-                    record.id,
-                    record.group,
-                    record.dialogue,
-                    record.evidence_unit,
-                    rule.of(record),
-                    range(-rule.anchor(record), len(record.units) - rule.anchor(record)),
-                    record.previous_unit is None,
-                    record.evidence_inferred,
-                    record.annotator,
+                    record.id, Site.of(record), record.dialogue, is_first, record.evidence_inferred, record.annotator
                 )
             )
     rows = [{"reason": why, "count": len(ids), "examples": ids[:SKIPPED_IDS_LISTED]} for why, ids in skipped.items()]
     return placed, rows
 
 
+def _why_no_choice(placed: Sequence[Placed], unit: str) -> str:
+    if any(example.site.size > 1 for example in placed):
+        return f"Every {unit} of every document is evidence, so no place can be a shortcut."
+    return (
+        f"Every document is one {unit}, so an answer has only one place to be. "
+        "If the documents hold several passages, give the separator between them."
+    )
+
+
 def _shares(placed: Sequence[Placed], rule: PositionRule) -> dict[str, Figure]:
-    """Chance is the biased share if each example's evidence fell on any unit of its own document."""
-    groups = [example.group for example in placed]
-    biased = [float(example.position in rule.biased) for example in placed]
-    chance = [sum(place in example.possible for place in rule.biased) / len(example.possible) for example in placed]
+    """Chance is the biased share if each example's evidence fell on any units of its own document."""
+    if not placed:
+        return dict.fromkeys(("biased_share", "chance_share", "excess_share"), Figure(None))
+    sites = Sites([example.site for example in placed])
+    biased, chances = sites.hits(rule.biased_place), sites.chances(rule.biased_place)
+    chance = float(chances.mean())
     return {
-        "biased_share": bootstrap.mean(biased, groups),
-        "chance_share": bootstrap.mean(chance, groups),
-        "excess_share": bootstrap.mean([seen - luck for seen, luck in zip(biased, chance, strict=True)], groups),
+        "biased_share": bootstrap.mean(biased, sites.groups, within=bootstrap.SHARE),
+        "chance_share": bootstrap.mean(chances, sites.groups, within=None),
+        "excess_share": bootstrap.mean(biased - chances, sites.groups, within=(-chance, 1 - chance)),
     }
 
 
@@ -125,65 +128,75 @@ def _order_effect(placed: Sequence[Placed], rule: PositionRule) -> dict[str, Fig
 
     After a shuffle, two neighbouring turns are any ordered pair of the dialogue's, so the expectation is exact.
     """
-    dialogues: dict[tuple[str, str | None], list[Placed]] = defaultdict(list)
+    dialogues: dict[tuple[str, str | None], list[Site]] = defaultdict(list)
     for example in placed:
-        dialogues[example.group, example.dialogue].append(example)
+        dialogues[example.site.group, example.dialogue].append(example.site)
     shuffled, excess, groups = [], [], []
     for turns in dialogues.values():
         if len(turns) < 2:
             continue
-        units = Counter(turn.unit for turn in turns)
-        pairs = sum(count * (units[unit + step] - (step == 0)) for unit, count in units.items() for step in rule.biased)
-        expected = pairs / (len(turns) * (len(turns) - 1))
-        for turn in turns[1:]:
-            shuffled.append(expected)
-            excess.append((turn.position in rule.biased) - expected)
-            groups.append(turn.group)
-    return {"shuffled_order_share": bootstrap.mean(shuffled, groups), "order_effect": bootstrap.mean(excess, groups)}
-
-
-def _histogram(placed: Sequence[Placed]) -> list[Row]:
-    ids: dict[int, list[str]] = defaultdict(list)
-    for example in placed:
-        ids[example.position].append(example.id)
-    expected: dict[int, float] = defaultdict(float)
-    for possible, count in Counter(example.possible for example in placed).items():
-        for position in possible:
-            expected[position] += count / len(possible)
-    return [
-        {"position": position, "count": len(ids[position]), "chance": expected[position], "examples": ids[position]}
-        for position in sorted(expected)
-    ]
-
-
-def _summary(figures: dict[str, Figure], rule: PositionRule, verdict: str | None, groups: int) -> str:
-    first_turns = " (a first turn counts from the start)" * (rule.name == "relative")
-    seen = (
-        f"{figures['biased_share'].percent()} of the answers are {rule.biased_in_words}{first_turns}, "
-        f"against {figures['chance_share'].value:.1%} by chance"
-    )
-    if verdict is None:
-        return f"{seen}. A verdict needs {MIN_GROUPS_FOR_VERDICT} documents, and this corpus has {groups}."
-    summary = f"{seen}: {_CONCLUSIONS[verdict]}."
-    if verdict == "none" or not figures.get("order_effect", Figure(None)).n:
-        return summary
-    shuffled = f"{figures['shuffled_order_share'].value:.1%}"
-    later = f"{figures['later_turn_biased_share'].value:.1%}"
-    if above_zero(figures["order_effect"]):
-        return f"{summary} The order of the turns matters: shuffling it takes later turns from {later} to {shuffled}."
-    return f"{summary} Later turns give {later}, and {shuffled} when shuffled, so the answers cluster in any order."
-
-
-def _warnings(placed: Sequence[Placed], histogram: Sequence[Row], rule: PositionRule, verdict: str | None) -> list[str]:
-    warnings = []
-    if inferred := sum(example.inferred for example in placed):
-        warnings.append(
-            f"The evidence of {inferred:,} examples was not given and was inferred, so the result is approximate."
+        units = Counter(turn.gold[0] for turn in turns)
+        # The units of the previous answer that would make each turn biased.
+        leads = [{unit - step for unit in turn.gold for step in rule.biased} for turn in turns]
+        pairs = sum(
+            units[unit] - (unit == turn.gold[0]) for turn, lead in zip(turns, leads, strict=True) for unit in lead
         )
-    warnings += [
-        f"Position {row['position']} is not counted as biased, but holds {row['count'] / len(placed):.0%} of the "
-        f"answers against {row['chance'] / len(placed):.0%} by chance. A model can learn that too."
-        for row in histogram
-        if verdict and row["position"] not in rule.biased and row["count"] - row["chance"] >= STRONG_FROM * len(placed)
+        expected = pairs / (len(turns) * (len(turns) - 1))
+        for turn, lead in zip(turns[1:], leads[1:], strict=True):
+            shuffled.append(expected)
+            excess.append((turn.previous in lead) - expected)
+            groups.append(turn.group)
+    return {
+        "shuffled_order_share": bootstrap.mean(shuffled, groups, within=bootstrap.SHARE),
+        "order_effect": bootstrap.mean(excess, groups),
+    }
+
+
+def _histogram(placed: Sequence[Placed], rule: PositionRule) -> list[Row]:
+    """How many examples have a gold unit at each position."""
+    if not placed:
+        return []
+    sites = Sites([example.site for example in placed])
+    ids: dict[int, list[str]] = defaultdict(list)
+    for index, position in dict.fromkeys(zip(sites.example_of_gold.tolist(), sites.positions(rule.scale), strict=True)):
+        ids[position].append(placed[index].id)
+    return [
+        {
+            "position": position,
+            "count": len(ids[position]),
+            "chance": expected,
+            "examples": ids[position],
+            "is_biased": position in rule.biased,
+            "label": rule.scale.labels.get(position, str(position).replace("-", "−")),
+        }
+        for position, expected in sites.expected(rule.scale).items()
     ]
-    return warnings
+
+
+def _peak_rows(peaks: Sequence[Peak], unit: str) -> list[Row]:
+    return [
+        {
+            "place": peak.place.name,
+            **asdict(peak.share),
+            "chance": peak.chance,
+            "excess": peak.excess.value,
+            "significant": peak.is_real,
+            "label": peak.place.in_words(unit),
+        }
+        for peak in peaks
+    ]
+
+
+def _affected(placed: Sequence[Placed], place: Place) -> list[Row]:
+    hits = Sites([example.site for example in placed]).hits(place)
+    return affected_table(
+        Mark(example.id, example.site.group, example.annotator, bool(hit))
+        for example, hit in zip(placed, hits, strict=True)
+    )
+
+
+def _warnings(placed: Sequence[Placed]) -> list[str]:
+    inferred = sum(example.inferred for example in placed)
+    if not inferred:
+        return []
+    return [f"The evidence of {inferred:,} examples was not given and was inferred, so the result is approximate."]

@@ -1,19 +1,24 @@
 """A position audit's tables, as pages and commands show them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
-from zoe.finding import Finding, Row
+from zoe.finding import Figure, Finding, Row
+from zoe.tasks.position import position_rule
 
 _FAR = 7
+_PEAKS_SHOWN = 3
 
 
 def share_table(finding: Finding) -> list[Row]:
-    figures = finding.figures
+    """Of the paper's place."""
+    figures, settings = finding.figures, finding.settings
+    share = position_rule(settings["position"], settings["unit"]).biased_in_words.capitalize()
     rows = [
         {
             "Turns": label,
             "Examples": f"{figures[prefix + 'biased_share'].n:,}",
-            "Biased share": figures[prefix + "biased_share"].percent(),
+            share: figures[prefix + "biased_share"].percent(),
             "By chance": figures[prefix + "chance_share"].percent(),
         }
         for label, prefix in (("All", ""), ("First", "first_turn_"), ("Later", "later_turn_"))
@@ -25,14 +30,47 @@ def share_table(finding: Finding) -> list[Row]:
     return rows
 
 
+def peak_table(finding: Finding) -> list[Row]:
+    """The places that most exceed their chance."""
+    return [
+        {
+            "Where the evidence is": row["label"].capitalize(),
+            "Share": Figure.of(row).percent(),
+            "By chance": f"{row['chance']:.1%}",
+            "More than luck": "yes" if row["significant"] else "no",
+        }
+        for row in finding.tables["peaks"][:_PEAKS_SHOWN]
+    ]
+
+
+def histograms_of(finding: Finding) -> dict[str, str]:
+    """The tables to chart, with their titles. The first shows the place that the verdict is about."""
+    tables = finding.tables
+    if "peak_histogram" in tables:
+        return {"peak_histogram": "All examples"}
+    apart = {"first_turns": "First turns", "later_turns": "Later turns"}
+    return {name: title for name, title in apart.items() if tables.get(name)} or {"histogram": "All examples"}
+
+
 def pooled_histogram(histogram: Sequence[Row]) -> list[Row]:
-    """The histogram with each long tail in one labelled bar."""
-    bars: dict[int, Row] = {}
+    """The histogram with each long tail in one labelled bar. A biased position is never in a tail."""
+    biased = [row["position"] for row in histogram if row["is_biased"]]
+    is_one_sided = histogram[0]["position"] == 0 or histogram[-1]["position"] == 0
+    far = 2 * _FAR if is_one_sided else _FAR
+    low, high = min([-far, *(at - 2 for at in biased)]), max([far, *(at + 2 for at in biased)])
+    low = max(low, min(biased, default=0) - 2 * _FAR)
+    bars: dict[int, list[Row]] = defaultdict(list)
     for row in histogram:
-        position = max(-_FAR, min(row["position"], _FAR * (2 if histogram[0]["position"] == 0 else 1)))
-        bar = bars.setdefault(position, {"position": position, "label": "", "count": 0, "chance": 0.0, "examples": []})
-        if row["position"] != position:
-            bar["label"] = "≤" if position < 0 else "≥"
-        for column in ("count", "chance", "examples"):
-            bar[column] += row[column]
-    return [{**bar, "label": f"{bar['label']}{position}".replace("-", "−")} for position, bar in bars.items()]
+        bars[max(low, min(row["position"], high))].append(row)
+    return [_bar(position, rows, "≤" if position == low else "≥") for position, rows in bars.items()]
+
+
+def _bar(position: int, rows: Sequence[Row], sign: str) -> Row:
+    return {
+        "position": position,
+        "label": rows[0]["label"] if len(rows) == 1 else f"{sign}{position}".replace("-", "−"),
+        "count": sum(row["count"] for row in rows),
+        "chance": sum(row["chance"] for row in rows),
+        "examples": list(dict.fromkeys(example for row in rows for example in row["examples"])),
+        "is_biased": rows[0]["is_biased"],
+    }

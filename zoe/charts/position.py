@@ -10,11 +10,12 @@ from zoe.tasks.position import position_rule, rule_of
 
 def position_histogram(finding: Finding, table: str) -> go.Figure:
     """One of the audit's histograms. Each point's `customdata` is its bar's label."""
-    rule, bars = rule_of(finding), pooled_histogram(finding.tables[table])
-    total, labels = sum(bar["count"] for bar in bars), [bar["label"] for bar in bars]
+    bars = pooled_histogram(finding.tables[table])
+    total = len({example for bar in bars for example in bar["examples"]})  # one may have several gold units
+    labels = [bar["label"] for bar in bars]
     figure = go.Figure()
     for name, colour, is_biased in (("Biased", BIASED, True), ("Non-biased", NON_BIASED, False)):
-        shown = [bar for bar in bars if (bar["position"] in rule.biased) == is_biased]
+        shown = [bar for bar in bars if bar["is_biased"] == is_biased]
         figure.add_bar(
             name=name,
             x=[bar["label"] for bar in shown],
@@ -34,7 +35,8 @@ def position_histogram(finding: Finding, table: str) -> go.Figure:
         unselected={"marker": {"opacity": 1}},
         hovertemplate="By chance: %{y:.1%}<extra></extra>",
     )
-    title = position_rule("lead", rule.unit).axis_title if table == "first_turns" else rule.axis_title
+    paper = position_rule("lead" if table == "first_turns" else finding.settings["position"], finding.settings["unit"])
+    title = (rule_of(finding) if table == "peak_histogram" else paper).axis_title
     figure.update_layout(barmode="overlay")
     figure.update_xaxes(title=title, type="category", categoryorder="array", categoryarray=labels, tickangle=0)
     figure.update_yaxes(title="Share of answers", tickformat=".0%", rangemode="tozero")

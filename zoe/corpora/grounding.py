@@ -1,24 +1,21 @@
 """What the readers of grounded examples share: from a document and its questions to records."""
 
 import hashlib
-import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import accumulate
+from dataclasses import dataclass, field, replace
 
-from zoe.records import GroundedExample, PastTurn, Skipped, Span
+from zoe.corpora.evidence import UNANSWERABLE, Finder, Found, Given
+from zoe.corpora.frames import Frame, Layout, citations_in, slot_names_of, without_citations
+from zoe.records import Citing, GroundedExample, PastTurn, Skipped
 from zoe.text.front_matter import body_sentences
-from zoe.text.locate import locate
 from zoe.text.sentences import split_sentences
 
-UNANSWERABLE = "unanswerable"
 NO_QUESTION = "empty question"
-NO_DOCUMENT = "empty document"
-NOT_IN_DOCUMENT = "evidence not in the document"
-UNLOCATED = "unlocated evidence"
 
-_BETWEEN_PASSAGES = "\n\n"
+Records = Iterator[GroundedExample | Skipped]
+
+_NO_FRAME = Frame()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,10 +24,8 @@ class Question:
 
     id: str
     text: str | None  # None where the task asks nothing, as in summarization
-    references: tuple[str, ...] = ()
-    evidence_text: str = ""
-    evidence_start: int | None = None
-    evidence_index: int | None = None
+    references: tuple[str, ...] | None = ()  # None where the file has evidence and no answers at all
+    evidence: Given = field(default_factory=Given)
     unusable: str | None = None  # the reader's own reason to skip it
     split: str | None = None
     group: str | None = None
@@ -44,91 +39,86 @@ def digest_of(text: str) -> str:
 
 
 def ground(
-    document: str, questions: Iterable[Question], *, split: str, dialogue: str | None
-) -> Iterator[GroundedExample | Skipped]:
-    """One record for each question, by sentence. In a dialogue, the skipped ones stay in the history."""
+    document: str, questions: Iterable[Question], *, split: str, dialogue: str | None, as_the_paper: bool = False
+) -> Records:
+    """One record for each question, by sentence. In a dialogue, the skipped ones stay in the history.
+
+    The paper gives a summary one position, that of the best match for the whole of it.
+    """
     units = body_sentences(document) if dialogue is None else split_sentences(document)
-    return _ground(document, units, questions, split, dialogue)
+    finder = Finder(Layout(document, units), in_passages=False, by_sentence=dialogue is None and not as_the_paper)
+    return _ground(finder, questions, split, dialogue)
 
 
 def ground_in_passages(
-    passages: Sequence[str], questions: Iterable[Question], *, split: str, dialogue: str | None
-) -> Iterator[GroundedExample | Skipped]:
-    texts = [passage.strip() for passage in passages]
-    starts = accumulate((len(text) + len(_BETWEEN_PASSAGES) for text in texts), initial=0)
-    units = tuple(Span(start, start + len(text)) for start, text in zip(starts, texts, strict=False))
-    return _ground(_BETWEEN_PASSAGES.join(texts), units if any(texts) else (), questions, split, dialogue)
+    passages: Sequence[str],
+    questions: Iterable[Question],
+    *,
+    split: str,
+    dialogue: str | None,
+    frame: Frame = _NO_FRAME,
+    around: tuple[str, str] = ("", ""),
+) -> Records:
+    """`around` holds the instructions before and after them. A blank passage is padding, and no place."""
+    kept = [index for index, passage in enumerate(passages) if passage.strip()]
+    layout = frame.lay_out([passages[index] for index in kept], *around)
+
+    def renumbered(question: Question) -> Question:
+        indices = tuple(kept.index(index) if index in kept else -1 for index in question.evidence.indices)
+        return replace(question, evidence=replace(question.evidence, indices=indices))
+
+    finder = Finder(layout, in_passages=True, by_sentence=True)
+    return _ground(finder, map(renumbered, questions) if len(kept) < len(passages) else questions, split, dialogue)
 
 
-def _ground(
-    document: str, units: tuple[Span, ...], questions: Iterable[Question], split: str, dialogue: str | None
-) -> Iterator[GroundedExample | Skipped]:
-    group = digest_of(document)
+def _ground(finder: Finder, questions: Iterable[Question], split: str, dialogue: str | None) -> Records:
+    layout = finder.layout
+    group = digest_of(layout.document)
     history: tuple[PastTurn, ...] = ()
     for question in questions:
-        references = tuple(dict.fromkeys(text.strip() for text in question.references if text.strip()))
+        references = tuple(dict.fromkeys(text.strip() for text in question.references or () if text.strip()))
         asked = (question.text or "").strip()
-        found = question.unusable or (
-            _find_evidence(document, units, question, references[0]) if references else UNANSWERABLE
-        )
+        found, citing = _evidence(finder, question, references)
         if isinstance(found, str) or (question.text is not None and not asked):
             reason = found if isinstance(found, str) else NO_QUESTION
             yield Skipped(question.id, question.split or split, reason, question.place)
         else:
+            evidence, *other_evidence = dict.fromkeys(found.spans)
             yield GroundedExample(
                 id=question.id,
                 split=question.split or split,
                 group=question.group or group,
-                document=document,
-                units=units,
+                document=layout.document,
+                units=layout.units,
                 question=asked,
-                references=references,
-                evidence=found[0],
-                evidence_inferred=found[1],
+                references=references or (layout.document[evidence.start : evidence.end],),
+                evidence=evidence,
+                other_evidence=tuple(other_evidence),
+                evidence_inferred=found.inferred,
+                slot_names=slot_names_of(layout) if citing else (),
+                citing=citing,
                 dialogue=dialogue,
                 history=history,
                 annotator=question.annotator,
                 instruction=question.instruction,
             )
         if dialogue is not None:
-            evidence = None if isinstance(found, str) else found[0]
-            history += (PastTurn(asked, references[0] if references else "", evidence),)
+            answer = references[0] if references else ""
+            history += (PastTurn(asked, answer, None if isinstance(found, str) else found.spans[0]),)
 
 
-def _find_evidence(document: str, units: tuple[Span, ...], question: Question, target: str) -> tuple[Span, bool] | str:
-    """The evidence and whether it was inferred, or the reason why there is none."""
-    if not units:
-        return NO_DOCUMENT
-    if (index := question.evidence_index) is not None:
-        return (units[index], False) if 0 <= index < len(units) else NOT_IN_DOCUMENT
-    quoted, start = question.evidence_text.strip(), question.evidence_start
-    if quoted:
-        span = _find_quote(document, units, question.evidence_text, start)
-        return span if isinstance(span, str) else (span, False)
-    if start is None:
-        unit = locate(target, [document[start:end] for start, end in units])
-        return UNLOCATED if unit is None else (units[unit], True)
-    if not 0 <= start < len(document):
-        return NOT_IN_DOCUMENT
-    # An offset alone points at the target, or at a rationale for a target in other words.
-    span = _find_quote(document, units, target, start)
-    if isinstance(span, Span) and abs(span.start - start) <= 2 + document.count("\n"):
-        return span, False
-    return next(((Span(start, unit.end), False) for unit in units if unit.end > start), NOT_IN_DOCUMENT)
-
-
-def _find_quote(document: str, units: tuple[Span, ...], text: str, start: int | None) -> Span | str:
-    quoted = text.strip()
-    if start is not None:
-        start += len(text) - len(text.lstrip())
-        if start >= 0 and document.startswith(quoted, start):
-            return Span(start, start + len(quoted))
-    pattern = r"\s+".join(map(re.escape, quoted.split()))
-    occurrences = [Span(*match.span()) for match in re.finditer(pattern, document)]
-    occurrences = occurrences or [Span(*match.span()) for match in re.finditer(pattern, document, re.IGNORECASE)]
-    if not occurrences:
-        return NOT_IN_DOCUMENT
-    if start is not None:  # offsets drift when a file's line ends or spaces are changed
-        return min(occurrences, key=lambda span: abs(span.start - start))
-    in_one_unit = not any(occurrences[0].start < unit.end <= occurrences[-1].start for unit in units)
-    return occurrences[0] if in_one_unit else UNLOCATED
+def _evidence(finder: Finder, question: Question, references: Sequence[str]) -> tuple[Found | str, tuple[Citing, ...]]:
+    """The evidence or the reason why there is none, and the references that cite a slot."""
+    if question.unusable or (question.references is not None and not references):
+        return question.unusable or UNANSWERABLE, ()
+    layout = finder.layout
+    citing = [citations_in(text, layout) for text in references] if finder.in_passages else []
+    if not any(citing):
+        return finder.find(question.evidence, references, question.text, ()), ()
+    answers = [without_citations(text, layout) for text in references]
+    cited = [piece for piece in citing[0] if isinstance(piece, int)]
+    # Without labels, "[2]" is taken for the second passage only if the answer doesn't say otherwise.
+    located = [] if layout.slot_names else finder.infer(answers, question.text)
+    if located and not set(located) & set(cited):
+        return finder.find(question.evidence, references, question.text, ()), ()
+    return finder.find(question.evidence, answers, question.text, cited), tuple(filter(None, citing))

@@ -12,7 +12,7 @@ from zoe.finding import Figure
 from zoe.records import GroundedExample
 from zoe.stats.bootstrap import Z_95, Array
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, NEGLIGIBLE_BELOW, above_zero
-from zoe.tasks.places import LAST, NAMED, PREVIOUS, START, Place
+from zoe.tasks.places import LAST, NAMED, PREVIOUS, START, Place, Scale
 from zoe.tasks.position import PositionRule
 
 # The chance of a false peak, shared among the places. The paper's place has a test of its own, at 2.5%.
@@ -25,11 +25,17 @@ class Site(NamedTuple):
     group: str
     size: int  # the number of units
     previous: int  # the unit that relative positions are measured from
-    gold: tuple[int, ...]
+    gold: tuple[int, ...]  # the evidence's unit, then the others
+    gold_key: int = 0  # equal for the same several gold texts
 
     @classmethod
     def of(cls, example: GroundedExample) -> "Site":
-        return cls(example.group, len(example.units), example.previous_unit or 0, example.evidence_units)
+        gold: tuple[int, ...] = (example.evidence_unit,)
+        key = 0
+        if example.other_evidence:
+            gold = tuple(dict.fromkeys([*gold, *example.evidence_units]))
+            key = hash(frozenset(example.document[slice(*example.units[unit])] for unit in gold))
+        return cls(example.group, len(example.units), example.previous_unit or 0, gold, key)
 
     @property
     def has_choice(self) -> bool:
@@ -60,16 +66,38 @@ class Sites:
 
     def chances(self, place: Place) -> Array:
         """The same, if each example's gold units were drawn at random from its own document."""
-        start, end = place.bounds(self.size, self.previous)
-        width = end - start
-        chances = width / self.size
-        several = np.flatnonzero(self.golds > 1)
-        drawn = 1
-        while len(several):
-            chances[several] += (1 - chances[several]) * np.minimum(width[several] / (self.size[several] - drawn), 1)
-            drawn += 1
-            several = several[self.golds[several] > drawn]
-        return np.asarray(chances)
+        shapes, shape_of, _ = self._shapes
+        return _chances(place, *shapes)[shape_of]
+
+    def positions(self, scale: Scale) -> list[int]:
+        """Of each gold unit."""
+        example = self.example_of_gold
+        return list(scale.position(self.gold, self.size[example], self.previous[example]).tolist())
+
+    def expected(self, scale: Scale) -> dict[int, float]:
+        """For each position that a document has, how many examples would have a gold unit there by chance."""
+        shapes, _, counts = self._shapes
+        size, previous, _ = shapes
+        first, last = np.min(scale.position(0, size, previous)), np.max(scale.position(size - 1, size, previous))
+        return {at: float(_chances(Place(scale, at, at), *shapes) @ counts) for at in range(first, last + 1)}
+
+    @cached_property
+    def _shapes(self) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
+        """Chance depends on these three numbers alone, and few examples differ in them."""
+        columns = np.stack([self.size, self.previous, self.golds])
+        shapes, shape_of, counts = np.unique(columns, axis=1, return_inverse=True, return_counts=True)
+        return shapes, shape_of.ravel(), counts
+
+
+def _chances(place: Place, size: NDArray[np.intp], previous: NDArray[np.intp], golds: NDArray[np.intp]) -> Array:
+    """One minus the chance that every draw, without replacement, misses the place."""
+    start, end = place.bounds(size, previous)
+    width = end - start
+    chances = width / size
+    for drawn in range(1, golds.max()):
+        more = golds > drawn
+        chances[more] += (1 - chances[more]) * np.minimum(width[more] / (size[more] - drawn), 1)
+    return np.asarray(chances.round(12))
 
 
 @dataclass(frozen=True)
@@ -79,6 +107,7 @@ class Peak:
     place: Place
     share: Figure
     chance: float
+    groups: int
 
     @property
     def excess(self) -> Figure:
@@ -100,6 +129,10 @@ def find_peaks(sites: Iterable[Site], rule: PositionRule) -> list[Peak]:
     with_choice = [site for site in sites if site.has_choice]
     if not with_choice:
         return []
+    if rule.unit == "passage" and len({site.group for site in with_choice}) < MIN_GROUPS_FOR_VERDICT:
+        # Questions with several gold passages can chain a whole corpus into one group. A split must respect
+        # that, but the order of one list says nothing about that of a list with other gold passages.
+        with_choice = [site._replace(group=f"{site.group} {site.gold_key}") for site in with_choice]
     arrays = Sites(with_choice)
     counts: dict[tuple[int, int], tuple[Place, _Count]] = {}
     for place in _places(arrays, rule):
@@ -108,7 +141,8 @@ def find_peaks(sites: Iterable[Site], rule: PositionRule) -> list[Peak]:
             # In documents of one length, the last unit is also an index. It is one test, and one row.
             same_place = hash(hits.tobytes()), hash(chances.tobytes())
             counts.setdefault(same_place, (place, _count(hits, chances, arrays.groups)))
-    peaks = [_peak(place, count, SEARCH_LEVEL / len(counts)) for place, count in counts.values()]
+    level, groups = SEARCH_LEVEL / len(counts), int(arrays.groups.max()) + 1
+    peaks = [Peak(place, _share(count, level), count.chance, groups) for place, count in counts.values()]
     return sorted(peaks, key=lambda peak: -peak.height)
 
 
@@ -117,9 +151,9 @@ def clear_peak(peaks: Sequence[Peak], rule: PositionRule) -> Peak | None:
     highest = next((peak for peak in peaks if peak.is_real), None)
     if highest is None:
         return None
-    usual = next(peak.height for peak in peaks if peak.place == rule.biased_place)
-    is_clear = (highest.excess.low or 0.0) > usual and highest.height - max(usual, 0.0) >= NEGLIGIBLE_BELOW
-    return highest if is_clear else None
+    usual = next(peak for peak in peaks if peak.place == rule.biased_place)
+    stands_out = not usual.is_real or (highest.excess.low or 0.0) > usual.height
+    return highest if stands_out and highest.height - max(usual.height, 0.0) >= NEGLIGIBLE_BELOW else None
 
 
 def rule_for(examples: Iterable[GroundedExample], paper: PositionRule) -> PositionRule:
@@ -169,7 +203,7 @@ def _count(hits: Array, chances: Array, groups: NDArray[np.intp]) -> _Count:
     )
 
 
-def _peak(place: Place, count: _Count, level: float) -> Peak:
+def _share(count: _Count, level: float) -> Figure:
     """The lower end is the exact binomial test's (Clopper and Pearson), and the upper end is Wilson's.
 
     The upper end needs no correction: an all-clear is wrong only if the one biased place's end is too low.
@@ -181,4 +215,4 @@ def _peak(place: Place, count: _Count, level: float) -> Peak:
     spread = Z_95 * (trials * rate * (1 - rate) + Z_95**2 / 4) ** 0.5
     high = min(1.0, (rate * trials + Z_95**2 / 2 + spread) / (trials + Z_95**2))
     value, low, high = ((count.sure_hits + end * count.open_examples) / count.examples for end in (rate, low, high))
-    return Peak(place, Figure(value, low, max(high, value), count.examples), count.chance)
+    return Figure(value, low, max(high, value), count.examples)

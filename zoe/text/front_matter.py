@@ -1,10 +1,9 @@
-"""Headings and bylines, which don't count for lead position."""
+"""Headings, bylines, rules and the numbers of a list, which are no sentences and don't count for lead position."""
 
 import regex
 
 from zoe.records import Span
 from zoe.text.sentences import split_sentences
-from zoe.text.words import words
 
 _BYLINE = regex.compile(
     r"By \. .{1,80}? \. (?:and \. .{1,80}? \. )?"  # the Daily Mail's, flattened to one line
@@ -12,35 +11,55 @@ _BYLINE = regex.compile(
     r"|Last updated at .{1,60}? \. "
     r"|(?:By|BY|Published|Updated):?(?: +(?:[\p{Lu}\d]\S*|and|for|on|at)){1,10}(?<![.!?]) *[\r\n]"
 )
-_FIRST_LINE = regex.compile(r"([^\r\n]{1,1000}+)[\r\n]\s*")
+_LABEL = regex.compile(r"(?i)(?:context|passage|document|article|text|story|source): ")
+_FIRST_LINE = regex.compile(r"([^\r\n]{1,1000}+)([\r\n]\s*)")
 _ENDS_LIKE_A_SENTENCE = regex.compile(r"""[\p{Sentence_Terminal}…,;]["'\p{Pe}\p{Pf}]*\s*$""")
-_MOST_HEADING_WORDS = 16
+_MARKED_HEADING = regex.compile(
+    r"(?:\#{1,6}[ ][^\r\n]+ | \*\*[^*\r\n]+\*\* | (?i:title|headline|subject):[ ][^\r\n]+ | <h\d>[^\r\n]+</h\d>"
+    r"| [^\r\n]+\r?\n={3,}) [ ]*[\r\n]",
+    regex.VERBOSE,
+)
+_NO_SENTENCE = regex.compile(r"\#{1,6} .*|[^\p{L}\p{N}]+")
+_LIST_NUMBER = regex.compile(r"(?<=^|\n)\d{1,3}\.(?= +\S)")
+_MOST_HEADINGS = 2
 
 
 def body_sentences(document: str) -> tuple[Span, ...]:
     start = _body_start(document)
-    if not start:
-        return split_sentences(document)
-    return tuple(Span(start + first, start + last) for first, last in split_sentences(document[start:]))
+    sentences = split_sentences(document[start:] if start else document)
+    if start:
+        sentences = tuple(Span(start + first, start + last) for first, last in sentences)
+    body = tuple(span for span in sentences if document[span.start].isalpha() or _is_sentence(document, span))
+    return body or sentences
+
+
+def _is_sentence(document: str, span: Span) -> bool:
+    number = _LIST_NUMBER.match(document, span.start)
+    return not (number and number.end() == span.end) and not _NO_SENTENCE.fullmatch(document, *span)
 
 
 def _body_start(document: str) -> int:
     start, headings = 0, 0
     while True:
         start = len(document) - len(document[start:].lstrip())
-        front = _BYLINE.match(document, start)
-        if front is None and headings < 2 and (front := _heading(document, start)):
+        front = _BYLINE.match(document, start) or _MARKED_HEADING.match(document, start)
+        if front is None and headings < _MOST_HEADINGS and (front := _heading(document, start)):
             headings += 1
+        front = front or _LABEL.match(document, start)
         if front is None or not document[front.end() :].strip():
             return start
         start = front.end()
 
 
 def _heading(document: str, start: int) -> regex.Match[str] | None:
-    """A short line without a full stop, above text that has them. Lists and wrapped lines have no heading."""
+    """A line of any length without a full stop, above text that has them. Lists and wrapped lines have no heading."""
     line = _FIRST_LINE.match(document, start)
-    if line is None or _ENDS_LIKE_A_SENTENCE.search(line[1]) or len(words(line[1])) > _MOST_HEADING_WORDS:
+    if line is None or _ENDS_LIKE_A_SENTENCE.search(line[1]):
         return None
     rest = document[line.end() :]
-    is_prose = bool(_ENDS_LIKE_A_SENTENCE.search(rest[-20:])) and not (rest[:1].islower() or rest[:1].isdigit())
-    return line if is_prose and len(split_sentences(line[1])) == 1 else None
+    stands_apart = line[2].count("\n") > 1
+    is_wrapped = not stands_apart and (rest[:1].islower() or rest[:1].isdigit())
+    is_prose = any(_ENDS_LIKE_A_SENTENCE.search(text[-20:]) for text in (rest, rest.partition("\n")[0]))
+    # "Annual report. Part one" is a heading. A paragraph that lost its last full stop is none.
+    is_brief = len(split_sentences(line[1])) == 1 or (stands_apart and len(line[1]) <= 60)
+    return line if is_prose and is_brief and not is_wrapped else None

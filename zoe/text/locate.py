@@ -1,28 +1,84 @@
-"""Find the unit of a document that an answer came from."""
+"""Find the units of a document that an answer came from."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import extract_iter
 
+from zoe.text.forms import FUNCTION_WORDS
 from zoe.text.metrics import contains_words
 from zoe.text.words import words
+
+Words = list[str]
+
+_LONGEST_SHORT_WORD = 3  # in other languages, most function words are as short as this
+_COPIED_SHARE = 0.6
+_FEWEST_COPIED_WORDS = 3
 
 
 def locate(answer: str, units: Sequence[str]) -> int | None:
     """The one unit that contains the answer, else the one with the best ROUGE-L.
 
-    A tie or no overlap gives None: taking the first candidate would invent a lead bias.
+    A tie, or an overlap of function words alone, gives None: taking the first candidate would invent a lead bias.
     """
-    answer_words, unit_words = words(answer), [words(unit) for unit in units]
-    if not answer_words:
-        return None
-    shared = [length for _, length, _ in extract_iter(answer_words, unit_words, scorer=LCSseq.similarity)]
-    complete = (index for index, length in enumerate(shared) if length == len(answer_words))
-    if containing := [index for index in complete if contains_words(unit_words[index], answer_words)]:
-        whole = [index for index in containing if unit_words[index] == answer_words]
-        candidates = whole or containing
-        return candidates[0] if len(candidates) == 1 else None
-    scores = [length / (len(answer_words) + len(unit)) for length, unit in zip(shared, unit_words, strict=True)]
-    best = max(scores, default=0.0)
-    return scores.index(best) if best > 0 and scores.count(best) == 1 else None
+    return Locator(units).only(answer)
+
+
+class Locator:
+    """The units of one document, to look several texts up in."""
+
+    def __init__(self, units: Sequence[str]) -> None:
+        self.units = [words(unit) for unit in units]
+
+    def only(self, text: str) -> int | None:
+        found = self.all(text)
+        return found[0] if len(found) == 1 else None
+
+    def all(self, text: str) -> list[int]:
+        """Every unit that contains the text, else the single best match."""
+        wanted = words(text)
+        shared = self._shared(wanted)
+        if containing := self._containing(wanted, shared):
+            return containing
+        scores = [
+            length and length / (len(wanted) + len(unit)) for length, unit in zip(shared, self.units, strict=True)
+        ]
+        best = max(scores, default=0.0)
+        if not best or scores.count(best) > 1:
+            return []
+        index = scores.index(best)
+        return [index] if _shares_content(wanted, self.units[index]) else []
+
+    def containing(self, text: str) -> list[int]:
+        wanted = words(text)
+        return self._containing(wanted, self._shared(wanted))
+
+    def holds_most_of(self, text: str) -> bool:
+        """Whether the text is more or less copied from one unit."""
+        wanted = words(text)
+        return max(self._shared(wanted), default=0) >= max(_FEWEST_COPIED_WORDS, _COPIED_SHARE * len(wanted))
+
+    def _shared(self, wanted: Words) -> list[int]:
+        if not wanted:
+            return [0] * len(self.units)
+        return [length for _, length, _ in extract_iter(wanted, self.units, scorer=LCSseq.similarity)]
+
+    def _containing(self, wanted: Words, shared: Sequence[int]) -> list[int]:
+        complete = (index for index, length in enumerate(shared) if length == len(wanted))
+        containing = [index for index in complete if contains_words(self.units[index], wanted)]
+        whole = [index for index in containing if self.units[index] == wanted]
+        # A "no" in a document is not where the answer "no" came from.
+        return whole if whole or wanted in (["yes"], ["no"]) else containing
+
+
+def _shares_content(text: Words, unit: Words) -> bool:
+    """Short words count only side by side, or as half of the text."""
+    shared = set(text).intersection(unit) - FUNCTION_WORDS
+    if any(len(word) > _LONGEST_SHORT_WORD or not word.isalpha() for word in shared):
+        return True
+    if 2 * len(shared) >= len(set(text) - FUNCTION_WORDS):
+        return bool(shared)
+    runs = {pair for pair in pairwise(text) if shared.issuperset(pair)}.intersection(pairwise(unit))
+    # "in den" is two short words and says nothing. Two Chinese characters are often one word.
+    return len(runs) > 1 or any(not "".join(pair).isascii() and len("".join(pair)) == 2 for pair in runs)

@@ -10,7 +10,7 @@ import regex
 from zoe.records import Span
 
 # Runs record this. Raise it whenever a rule changes, since positions move with it.
-SPLITTER_VERSION = 1
+SPLITTER_VERSION = 2
 
 _CLOSERS = r"""["'\p{Pe}\p{Pf}]*+"""
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from zoe.corpora.evidence import Given
 from zoe.corpora.files.json_file import JsonFile, Shape, Text
 from zoe.corpora.grounding import Question, ground
 from zoe.corpora.reading import Hints, Profile, Reading
@@ -61,10 +62,10 @@ def _question(story: Story, story_id: str, turn: int) -> Question:
     others = [answers[turn] for answers in (story.additional_answers or {}).values() if turn < len(answers)]
     references = [] if answer.is_unknown else [given.input_text for given in (answer, *others) if not given.is_unknown]
     has_offsets = answer.span_start is not None and answer.span_end is not None
+    rationale = answer.span_text or (story.story[answer.span_start : answer.span_end] if has_offsets else "")
     return Question(
         id=f"{story_id}_q#{turn}",
         text=next((rewrite for rewrite in asked.paraphrase if rewrite.strip()), asked.input_text),
         references=tuple(references),
-        evidence_text=answer.span_text or (story.story[answer.span_start : answer.span_end] if has_offsets else ""),
-        evidence_start=answer.span_start,
+        evidence=Given(texts=(rationale,), starts=(answer.span_start,), marks_rationale=True),
     )

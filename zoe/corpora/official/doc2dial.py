@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from zoe.corpora.evidence import Given
 from zoe.corpora.files.json_file import JsonFile, Shape, Text, open_json
 from zoe.corpora.files.members import members_of
 from zoe.corpora.grounding import Question, ground
@@ -98,11 +99,11 @@ def _questions(conversation: Conversation, document: Document | None) -> Iterato
             [document.spans[mark.sp_id] for mark in turn.references if mark.sp_id in document.spans] if document else []
         )
         first = min(cited, key=lambda clause: clause.start_sp, default=None)
+        clause = document.doc_text[first.start_sp : first.end_sp] if document and first else ""
         yield Question(
             id=f"{conversation.dial_id}_t#{turn.turn_id}",
             text=asked,
             references=(turn.utterance,),
-            evidence_text=document.doc_text[first.start_sp : first.end_sp] if document and first else "",
-            evidence_start=first.start_sp if first else None,
+            evidence=Given(texts=(clause,), starts=(first.start_sp if first else None,), marks_rationale=True),
             unusable=None if first else NO_GROUNDING,
         )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from zoe.corpora.evidence import Given
 from zoe.corpora.files.json_file import Shape, Text, open_json
 from zoe.corpora.files.members import Member
 from zoe.corpora.grounding import Question, digest_of, ground_in_passages
@@ -40,7 +41,7 @@ def read(members: Sequence[Member]) -> tuple[Reading, list[Member]]:
                 id=item.id,
                 text=item.article,
                 references=(item.options[index],) if known else (),
-                evidence_index=index,
+                evidence=Given(indices=(index,)),
                 unusable=None if known else WITHHELD,
                 group=digest_of(item.article),  # dialogues repeat with other candidates
             )

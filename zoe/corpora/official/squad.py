@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from zoe.corpora.evidence import Given
 from zoe.corpora.files.json_file import JsonFile, Shape, Text
 from zoe.corpora.grounding import Question, ground
+from zoe.corpora.groups import by_document
 from zoe.corpora.reading import Hints, Profile, Reading
 from zoe.records import GroundedExample, Skipped
 
@@ -44,12 +46,12 @@ def paragraphs_of(file: JsonFile, format_name: str) -> list[tuple[str, Paragraph
 def to_question(entry: QuestionEntry, answers: Sequence[Answer], default_id: str) -> Question:
     """The first answer is the target and the evidence."""
     answers = [answer for answer in answers if answer.text.strip() and not entry.is_impossible]
+    has_offset = bool(answers) and answers[0].answer_start is not None
     return Question(
         id=entry.id or default_id,
         text=entry.question or "",
         references=tuple(answer.text for answer in answers),
-        evidence_text=answers[0].text if answers and answers[0].answer_start is not None else "",
-        evidence_start=answers[0].answer_start if answers else None,
+        evidence=Given(texts=(answers[0].text,), starts=(answers[0].answer_start,)) if has_offset else Given(),
     )
 
 
@@ -64,4 +66,4 @@ def read(files: Sequence[JsonFile], hints: Hints) -> Reading:
             )
             yield from ground(paragraph.context, questions, split=split, dialogue=None)
 
-    return Reading(records, Profile("grounded", "cqa"))
+    return Reading(lambda: by_document(records()), Profile("grounded", "cqa"))

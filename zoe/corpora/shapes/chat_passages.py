@@ -4,15 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
-from zoe.corpora.grounding import ground_in_passages
+from zoe.corpora.frames import Frame, rejoined
+from zoe.corpora.grounding import Question, Records, ground_in_passages
+from zoe.corpora.groups import by_all_they_share
 from zoe.corpora.reading import Profile, Reading
-from zoe.corpora.shapes.grounded import question_in
+from zoe.corpora.shapes.grounded import COUNTS_FROM_ONE, counted_from, first_index_of, question_in
 from zoe.corpora.shapes.rows import MappedRow, split_at
 from zoe.corpora.speakers import KNOWN_SPEAKERS, name_key
 from zoe.errors import InputError
-from zoe.records import GroundedExample, Skipped, Turn
+from zoe.records import Skipped, Turn
 from zoe.text.metrics import contains_words
 from zoe.text.words import words
 
@@ -42,7 +45,7 @@ class Exchange:
 
 def guess_separator(chats: Sequence[Sequence[Turn]]) -> str | None:
     """One of the usual marks, if nearly every chat has it, and not just in a system prompt that they share."""
-    prompts = [[turn.text for turn in chat if not _is_assistant(turn, None)] for chat in chats]
+    prompts = [[turn.text for turn in chat if not _is_assistant(turn, ())] for chat in chats]
     for mark in dict.fromkeys(
         mark for texts in prompts[:5] for text in texts for mark in _USUAL_SEPARATOR.findall(text)
     ):
@@ -56,21 +59,26 @@ def read_chat_passages(
     chats: Callable[[], Iterator[tuple[MappedRow, list[Turn] | None]]],
     sample: Sequence[Sequence[Turn]],
     separator: str,
-    assistant: str | None,
+    assistants: Sequence[str],
 ) -> Reading:
-    sampled = [exchange for chat in sample for exchange in islice(_exchanges(chat, separator, assistant), 1)]
+    sampled = [exchange for chat in sample for exchange in islice(_exchanges(chat, separator, assistants), 1)]
     if not sampled:
         raise InputError(f"No message before an assistant's answer holds the separator {separator!r}.")
-    opening, closing = (_instruction_at(end, sampled) for end in (0, -1))
+    opening, closing = _instructions_at(0, sampled), _instructions_at(-1, sampled)
+    between = separator if separator.isspace() else f"\n{separator.strip()}\n"
+    frame = Frame.of([_taken_apart(exchange, opening, closing)[0] for exchange in sampled], between)
 
-    def records() -> Iterator[GroundedExample | Skipped]:
+    def grounded(row: MappedRow, exchange: Exchange, question: Question) -> Records:
+        passages, around = _taken_apart(exchange, opening, closing)
+        around = between.join(around[0]), between.join(around[1])
+        return ground_in_passages(passages, [question], split=row.split, dialogue=None, frame=frame, around=around)
+
+    def questions() -> Iterator[tuple[Question, Callable[[Question], Records]] | Skipped]:
         for row, turns in chats():
-            exchanges = list(_exchanges(turns or [], separator, assistant))
+            exchanges = list(_exchanges(turns or [], separator, assistants))
             if not exchanges:
                 yield Skipped(row.id, row.split, NO_PASSAGES, row.place)
             for number, exchange in enumerate(exchanges):
-                parts = exchange.parts[: -1 if closing else None]
-                parts = parts[1:] if opening or exchange.parts[0].endswith(":") else parts
                 question = replace(
                     question_in(row),
                     id=f"{row.id}_q#{number}" if number else row.id,
@@ -78,27 +86,67 @@ def read_chat_passages(
                     references=(exchange.answer,),
                     instruction=exchange.instruction,
                 )
-                yield from ground_in_passages(list(filter(None, parts)), [question], split=row.split, dialogue=None)
+                yield question, partial(grounded, row, exchange)
+
+    first_index = first_index_of([item for item in islice(questions(), len(sample)) if not isinstance(item, Skipped)])
+
+    def records() -> Records:
+        for item in questions():
+            if isinstance(item, Skipped):
+                yield item
+            else:
+                question, ground = item
+                yield from ground(counted_from(first_index, question))
 
     notes = [f'Passages were split at {separator!r}. To read the rows as dialogues, give --separator "".']
-    notes += [f"{text[:60]!r} was taken for an instruction, not a passage." for text in (opening, closing) if text]
-    return Reading(records, Profile("grounded", "cqa", "passage"), notes=notes)
+    notes += [f"{text[:60]!r} was taken for an instruction, not a passage." for text in (*opening, *closing) if text]
+    if first_index:
+        notes.append(COUNTS_FROM_ONE)
+    return Reading(
+        lambda: by_all_they_share(records(), passages=True, options=False),
+        Profile("grounded", "cqa", "passage"),
+        notes=notes,
+    )
 
 
-def _instruction_at(end: int, exchanges: Sequence[Exchange]) -> str | None:
-    """The text at one end that most chats share and that holds no answers. As a passage, it would shift the rest."""
-    text, count = Counter(exchange.parts[end] for exchange in exchanges).most_common(1)[0]
-    answers = sum(contains_words(words(text), words(exchange.answer)) for exchange in exchanges)
-    return text if count > max(1, len(exchanges) / 2) and answers <= 0.05 * len(exchanges) else None
+def _taken_apart(
+    exchange: Exchange, opening: Sequence[str], closing: Sequence[str]
+) -> tuple[list[str], tuple[list[str], list[str]]]:
+    """The passages, and the instructions before and after them."""
+    parts = exchange.parts
+    start, end = len(opening), len(parts) - len(closing)
+    if start < end - 1 and parts[start].endswith(":"):
+        start += 1
+    passages = list(filter(None, parts[start:end]))
+    return rejoined(passages), (parts[:start], parts[max(start, end) :])
 
 
-def _exchanges(turns: Sequence[Turn], separator: str, assistant: str | None) -> Iterator[Exchange]:
+def _instructions_at(end: int, exchanges: Sequence[Exchange]) -> list[str]:
+    """The texts at one end that most chats share and that hold no answers. As passages, they would shift the rest."""
+    found: list[str] = []
+    while True:
+        index = len(found) if end == 0 else -1 - len(found)
+        texts = Counter(exchange.parts[index] for exchange in exchanges if len(exchange.parts) > len(found) + 1)
+        text, count = max(texts.items(), key=lambda item: item[1], default=("", 0))
+        answers = sum(contains_words(words(text), words(exchange.answer)) for exchange in exchanges)
+        if count <= max(1, len(exchanges) / 2) or answers > 0.05 * len(exchanges):
+            return found
+        if _is_prose(text) and any(map(_is_prose, found)):  # more of them are a fixed set of distractors
+            return found
+        found.append(text)
+
+
+def _is_prose(text: str) -> bool:
+    return bool(text) and not text.endswith((":", ">"))
+
+
+def _exchanges(turns: Sequence[Turn], separator: str, assistants: Sequence[str]) -> Iterator[Exchange]:
     """Each answer that follows passages, with the latest passages and the user's latest question."""
     parts: list[str] = []
     system: list[str] = []
     question = ""
     for turn in turns:
-        if _is_assistant(turn, assistant):
+        if _is_assistant(turn, assistants):
             if parts:
                 yield Exchange(parts, question, turn.text, "\n".join(system) or None)
             question = ""
@@ -125,5 +173,5 @@ def _role(turn: Turn) -> str | None:
     return KNOWN_SPEAKERS.get(name_key(turn.speaker))
 
 
-def _is_assistant(turn: Turn, assistant: str | None) -> bool:
-    return name_key(turn.speaker) == name_key(assistant) if assistant else _role(turn) == "assistant"
+def _is_assistant(turn: Turn, assistants: Sequence[str]) -> bool:
+    return name_key(turn.speaker) in map(name_key, assistants) if assistants else _role(turn) == "assistant"

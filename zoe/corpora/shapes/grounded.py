@@ -1,95 +1,198 @@
-"""Tables of grounded examples: a document or a list of passages, with a target."""
+"""Tables of grounded examples: a document or a list of passages, with a target or with evidence."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
 from zoe.corpora.column_names import plain_name
-from zoe.corpora.grounding import Question, ground, ground_in_passages
+from zoe.corpora.evidence import Given
+from zoe.corpora.files.table import SAMPLE_ROWS
+from zoe.corpora.frames import Frame, labelled_passages, rejoined
+from zoe.corpora.grounding import Question, Records, ground, ground_in_passages
+from zoe.corpora.groups import by_all_they_share, by_document
 from zoe.corpora.parallel import in_parallel
+from zoe.corpora.passage_lists import as_indices, flagged, named, passage_text
 from zoe.corpora.reading import Hints, Profile, Reading
 from zoe.corpora.shapes.rows import MappedRow, MappedTable, as_list, as_number, as_text, by_dialogue, rows_of, split_at
 from zoe.errors import InputError
-from zoe.records import GroundedExample, Skipped
+from zoe.records import GroundedExample
 
 NOT_A_NUMBER = "evidence offset or index is not a whole number"
+COUNTS_FROM_ONE = "The evidence's indices count from 1: none is 0, and the answers stand one place before them."
 
-_PASSAGE_KEYS = ("text", "content", "passage", "passage_text", "paragraph_text", "page_content", "body", "chunk")
-_GOLD_KEYS = ("is_gold", "isgold", "is_selected", "is_supporting")
+_OPTION_COLUMNS = ("options", "choices", "candidates")
 
-Records = Iterator[GroundedExample | Skipped]
 Job = Callable[[], Records]  # splitting and locating, which another process may do
-Grounder = Callable[[MappedRow, list[Question], str | None], Job]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Rows:
+    """How one corpus's rows are read, as its first rows show."""
+
+    role: str  # of the column with the document
+    in_passages: bool
+    separator: str | None = None
+    frame: Frame = field(default_factory=Frame)
+    first_index: int = 0
+    marks_rationale: bool = False
+    as_the_paper: bool = False
+
+    def items(self, row: MappedRow) -> list[Any]:
+        if (listed := as_list(row.cell(self.role))) is not None:
+            return listed
+        text = row.text(self.role)
+        parts = rejoined(split_at(text, self.separator)) if self.separator else labelled_passages(text) or [text]
+        return [part for part in parts if part.strip()]
+
+    def job(self, row: MappedRow, questions: list[Question], dialogue: str | None) -> Job:
+        questions = [self._as_meant(question) for question in questions]
+        about = {"split": row.split, "dialogue": dialogue}
+        if not self.in_passages:
+            return partial(ground, row.text(self.role), questions, as_the_paper=self.as_the_paper, **about)
+        items = self.items(row)
+        if len(questions) == 1:
+            questions = [_with_marked_passages(questions[0], row, items)]
+        return partial(ground_in_passages, list(map(passage_text, items)), questions, frame=self.frame, **about)
+
+    def _as_meant(self, question: Question) -> Question:
+        if not (self.first_index or self.marks_rationale):
+            return question
+        given = replace(question.evidence, marks_rationale=self.marks_rationale)
+        return counted_from(self.first_index, replace(question, evidence=given))
 
 
 def read_documents(tables: Sequence[MappedTable], hints: Hints) -> Reading:
     if hints.separator or _holds_lists(tables[0], "document"):
-        return _reading(tables, "document", "passage", partial(_in_passages, "document", hints.separator))
-    reading = _reading(tables, "document", "sentence", _in_sentences)
+        return _reading(tables, _Rows(role="document", in_passages=True, separator=hints.separator))
+    if "dialogue" not in tables[0].columns and _holds_slots(tables[0], "document"):
+        return _reading(tables, _Rows(role="document", in_passages=True))
+    reading = _reading(tables, _Rows(role="document", in_passages=False, as_the_paper=_is_news_release(tables[0])))
     if "rank" in map(plain_name, tables[0].table.columns):
         note = "Each row is read as a document of its own. To audit ranks, put a question's passages in one list."
-        return replace(reading, notes=[note])
+        return replace(reading, notes=[*reading.notes, note])
     return reading
 
 
 def read_passages(tables: Sequence[MappedTable], hints: Hints) -> Reading:
-    if not hints.separator and not _holds_lists(tables[0], "passages"):
+    if not (hints.separator or _holds_lists(tables[0], "passages") or _holds_slots(tables[0], "passages")):
         column = tables[0].columns["passages"]
         raise InputError(
             f"In {tables[0].table.name}, the column '{column}' holds no lists. Say what stands between its passages "
             f"with --separator, or read it as one text with --column document={column}."
         )
-    return _reading(tables, "passages", "passage", partial(_in_passages, "passages", hints.separator))
+    return _reading(tables, _Rows(role="passages", in_passages=True, separator=hints.separator))
+
+
+def _sampled(source: MappedTable, role: str) -> list[Any]:
+    return [cell for row in source.table.sample if (cell := row.cells.get(source.columns[role]))]
 
 
 def _holds_lists(source: MappedTable, role: str) -> bool:
-    cells = [cell for row in source.table.sample if (cell := row.cells.get(source.columns[role]))]
+    cells = _sampled(source, role)
     return 2 * sum(as_list(cell) is not None for cell in cells) > len(cells)
 
 
-def _in_sentences(row: MappedRow, questions: list[Question], dialogue: str | None) -> Job:
-    return partial(ground, row.text("document"), questions, split=row.split, dialogue=dialogue)
+def _holds_slots(source: MappedTable, role: str) -> bool:
+    cells = _sampled(source, role)[:50]
+    return 2 * sum(labelled_passages(as_text(cell)) is not None for cell in cells) > len(cells)
 
 
-def _in_passages(
-    role: str, separator: str | None, row: MappedRow, questions: list[Question], dialogue: str | None
-) -> Job:
-    items = as_list(row.cell(role))
-    if items is None:
-        items = [
-            part for part in (split_at(row.text(role), separator) if separator else [row.text(role)]) if part.strip()
-        ]
-    # MS MARCO keeps its flags in a list beside the texts.
-    flags = as_list(row.row.cells.get("passages.is_selected")) or list(map(_is_gold, items))
-    if len(questions) == 1 and questions[0].evidence_index is None and 1 in flags:
-        questions = [replace(questions[0], evidence_index=flags.index(1))]
-    return partial(ground_in_passages, list(map(_passage_text, items)), questions, split=row.split, dialogue=dialogue)
+def _is_news_release(source: MappedTable) -> bool:
+    """CNN/DM, whose ids are hashes, or Newsroom. Under any name, they keep the paper's rule for a summary."""
+    columns = set(source.table.columns)
+    has_hashes = all(re.fullmatch(r"[0-9a-f]{40}", as_text(row.cells.get("id"))) for row in source.table.sample[:5])
+    return ({"article", "highlights"} <= columns and has_hashes) or {"text", "summary", "density_bin"} <= columns
 
 
-def _reading(tables: Sequence[MappedTable], role: str, unit: str, grounder: Grounder) -> Reading:
+def _reading(tables: Sequence[MappedTable], rows: _Rows) -> Reading:
     first = tables[0]
     in_one_row = any(isinstance(row.cells.get(first.columns.get("question", "")), list) for row in first.table.sample)
     # Passages that are retrieved afresh for each turn have no position relative to the turn before.
-    over_rows = "dialogue" in first.columns and not in_one_row and unit == "sentence"
+    over_rows = "dialogue" in first.columns and not in_one_row and not rows.in_passages
+    rows = _as_the_sample_shows(rows, list(islice(rows_of(tables), SAMPLE_ROWS)), in_one_row)
 
     def jobs() -> Iterator[Job]:
         if over_rows:
-            for name, rows in by_dialogue(rows_of(tables)):
-                for _, same in groupby(rows, key=lambda row: row.text(role)):
+            for name, dialogue in by_dialogue(rows_of(tables)):
+                for _, same in groupby(dialogue, key=lambda row: row.text(rows.role)):
                     turns = list(same)
-                    yield grounder(turns[0], [question_in(row) for row in turns], name)
+                    yield rows.job(turns[0], [question_in(row) for row in turns], name)
             return
         for row in rows_of(tables):
             if in_one_row:
                 name = row.name("dialogue") or row.id
-                yield grounder(row, _questions_in(row, name), name)
+                yield rows.job(row, _questions_in(row, name), name)
             else:
-                yield grounder(row, [question_in(row)], None)
+                yield rows.job(row, [question_in(row)], None)
 
-    task = "cqa" if "question" in first.columns else "summarization"
-    return Reading(lambda: in_parallel(jobs()), Profile("grounded", task, unit, has_dialogues=in_one_row or over_rows))
+    def records() -> Records:
+        if not rows.in_passages and not any("group" in source.columns for source in tables):
+            return by_document(in_parallel(jobs()))
+        options = plain_name(first.columns[rows.role]) in _OPTION_COLUMNS
+        return by_all_they_share(in_parallel(jobs()), passages=rows.in_passages, options=options)
+
+    task = None if "target" not in first.columns else "cqa" if "question" in first.columns else "summarization"
+    profile = Profile("grounded", task, "passage" if rows.in_passages else "sentence", in_one_row or over_rows)
+    return Reading(records, profile, notes=[COUNTS_FROM_ONE] if rows.first_index else [])
+
+
+def _as_the_sample_shows(rows: _Rows, sample: Sequence[MappedRow], in_one_row: bool) -> _Rows:
+    if not sample:
+        return rows
+    if rows.in_passages:
+        rows = replace(rows, frame=Frame.of([list(map(passage_text, rows.items(row))) for row in sample]))
+    # `answer_start` promises the answer, and a column of zeros promises nothing.
+    if sample[0].has("evidence_start"):
+        is_filled = any(as_number(value) for row in sample for value in _values(row.cell("evidence_start")))
+        is_answers = "answer" in plain_name(sample[0].source.columns["evidence_start"]) and sample[0].has("target")
+        rows = replace(rows, marks_rationale=is_filled and not is_answers)
+    if sample[0].has("evidence_index") and not in_one_row:
+        asked = [(question_in(row), partial(_ground_one, rows, row)) for row in sample]
+        rows = replace(rows, first_index=first_index_of(asked))
+    return rows
+
+
+def _ground_one(rows: _Rows, row: MappedRow, question: Question) -> Records:
+    return rows.job(row, [question], None)()
+
+
+def first_index_of(sample: Sequence[tuple[Question, Callable[[Question], Records]]]) -> int:
+    """Indices count from 0, unless none is 0 and counting from 1 fits far better. Each question has its grounder."""
+    if any(0 in question.evidence.indices for question, _ in sample):
+        return 0
+    fits: Counter[int] = Counter()
+    for question, grounded in sample:
+        if not question.evidence.indices:
+            continue
+        inferred = _gold_units(grounded(replace(question, evidence=Given())))
+        for first in (0, 1):
+            given = _gold_units(grounded(counted_from(first, question)))
+            fits[first] += bool(given & inferred) - (not given)
+    return int(fits[1] - fits[0] >= max(3, len(sample) / 20))
+
+
+def counted_from(first: int, question: Question) -> Question:
+    indices = tuple(index - first for index in question.evidence.indices)
+    return replace(question, evidence=replace(question.evidence, indices=indices))
+
+
+def _gold_units(records: Records) -> set[int]:
+    return {unit for record in records if isinstance(record, GroundedExample) for unit in record.evidence_units}
+
+
+def _with_marked_passages(question: Question, row: MappedRow, items: Sequence[Any]) -> Question:
+    """Gold passages that flags, ids or titles mark, in place of indices or texts."""
+    listed = _values(row.cell("evidence_index"))
+    if (indices := as_indices(listed, len(items))) is not None:
+        return replace(question, evidence=replace(question.evidence, indices=indices), unusable=None)
+    if question.evidence.indices:
+        return question
+    indices = named(items, listed) or flagged(items, row.row.cells) or named(items, _values(row.cell("evidence")))
+    return replace(question, evidence=Given(indices=indices), unusable=None) if indices else question
 
 
 def question_in(row: MappedRow) -> Question:
@@ -106,7 +209,7 @@ def _questions_in(row: MappedRow, dialogue: str) -> list[Question]:
     questions = [_question(row, f"{dialogue}_q#{turn}", cells_of(turn)) for turn in turns]
     return [
         replace(question, references=())
-        if question.evidence_start == -1 or "CANNOTANSWER" in question.references
+        if question.evidence.starts[:1] == (-1,) or "CANNOTANSWER" in (question.references or ())
         else question
         for question in questions
     ]
@@ -119,23 +222,20 @@ def _question(row: MappedRow, name: str, cell: Callable[[str], Any]) -> Question
         isinstance(cell("target"), str) and not all(isinstance(t, str | dict) for t in targets)
     )
     answers = [cell("target")] if is_one else targets or []
-    start, index = _first(cell("evidence_start")), _first(cell("evidence_index"))
-    if start is None and answers and isinstance(answers[0], dict):  # SQuAD's answers, in a flat row
-        start = answers[0].get("answer_start")
-    numbers = [as_number(value) for value in (start, index)]
-    is_whole = [
-        not as_text(value).strip() or (number is not None and number.is_integer())
-        for value, number in zip((start, index), numbers, strict=True)
-    ]
-    start, index = (None if number is None else int(number) for number in numbers)
+    references = tuple(as_text(answer.get("text") if isinstance(answer, dict) else answer) for answer in answers)
+    starts = _values(cell("evidence_start"))
+    if not starts and answers and isinstance(answers[0], dict):  # SQuAD's answers, in a flat row
+        starts = _values(answers[0].get("answer_start"))
+    if len(answers) > 1:  # each has its own offset, and they are other wordings of one answer
+        starts = starts[:1]
+    offsets, indices = _whole_numbers(starts), _whole_numbers(_values(cell("evidence_index")))
+    texts = tuple(map(passage_text, _values(cell("evidence"))))
     return Question(
         id=name,
         text=as_text(cell("question")) if row.has("question") else None,
-        references=tuple(as_text(answer.get("text") if isinstance(answer, dict) else answer) for answer in answers),
-        evidence_text=as_text(_first(cell("evidence"))),
-        evidence_start=start,
-        evidence_index=index,
-        unusable=None if all(is_whole) else NOT_A_NUMBER,
+        references=references if row.has("target") else None,
+        evidence=Given(texts=texts, starts=offsets or (), indices=indices or ()),
+        unusable=NOT_A_NUMBER if offsets is None or indices is None else None,
         split=row.split,
         group=row.name("group") or (row.name("dialogue") if row.has("passages") else None),
         annotator=row.name("annotator"),
@@ -143,19 +243,14 @@ def _question(row: MappedRow, name: str, cell: Callable[[str], Any]) -> Question
     )
 
 
-def _first(cell: Any) -> Any:
+def _values(cell: Any) -> list[Any]:
     listed = as_list(cell)
-    return cell if listed is None else next(iter(listed), None)
+    return [value for value in ([cell] if listed is None else listed) if as_text(value).strip()]
 
 
-def _passage_text(item: Any) -> str:
-    if isinstance(item, dict):
-        texts = [value for value in item.values() if isinstance(value, str)]
-        return _passage_text(next((item[key] for key in _PASSAGE_KEYS if key in item), max(texts, key=len, default="")))
-    if isinstance(item, list):  # as in HotpotQA: a title and its sentences
-        return " ".join(_passage_text(part).strip() for part in item)
-    return as_text(item)
-
-
-def _is_gold(item: Any) -> bool:
-    return isinstance(item, dict) and any(item.get(key) in (True, 1) for key in _GOLD_KEYS)
+def _whole_numbers(values: Sequence[Any]) -> tuple[int, ...] | None:
+    """A spreadsheet's cell may list several: "0, 2" or "0;2". None if any is something else."""
+    parts = [part for value in values for part in re.split(r"[,;|]\s*|\s+", as_text(value).strip())]
+    numbers = [as_number(part) for part in parts]
+    whole = tuple(int(number) for number in numbers if number is not None and number.is_integer())
+    return whole if len(whole) == len(numbers) else None

@@ -1,0 +1,108 @@
+"""From a position audit's figures and peaks to its verdict, in words."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from zoe.finding import Figure
+from zoe.stats.verdicts import (
+    MIN_GROUPS_FOR_VERDICT,
+    STRONG_FROM,
+    above_zero,
+    admits_strong,
+    audit_verdict,
+    cannot_tell_yet,
+    size_verdict,
+)
+from zoe.tasks.peak import Peak, clear_peak
+from zoe.tasks.position import PositionRule
+
+FEWEST_GROUPS_FOR_EXACT_VERDICT = 20
+
+_CONCLUSIONS = {
+    "none": "no sign of a position bias, there or elsewhere",
+    "negligible": "a real but negligible position bias",
+    "moderate": "a moderate position bias",
+    "strong": "a strong position bias",
+}
+_MILDEST_FIRST = [None, *_CONCLUSIONS]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: str | None
+    rule: PositionRule  # whose place the verdict is about
+    summary: str
+    withheld: str | None
+
+
+def judge(
+    figures: Mapping[str, Figure],
+    peaks: Sequence[Peak],
+    paper: PositionRule,
+    groups: int,
+    *,
+    follow_peak: bool,
+    several_gold: bool,
+) -> Judgement:
+    """The worse of the verdicts on the paper's place and on the highest real peak."""
+    on_papers = audit_verdict(figures["excess_share"]) if groups >= MIN_GROUPS_FOR_VERDICT else None
+    real = next((peak for peak in peaks if peak.is_real), None)
+    on_peak = _verdict_on(real, groups) if real and follow_peak else None
+    verdict = max(on_papers, on_peak, key=_MILDEST_FIRST.index)
+    withheld = _doubt(figures["excess_share"], peaks) if verdict in ("none", "negligible") else None
+    clear, examples = clear_peak(peaks, paper), figures["biased_share"].n
+    verb = "have evidence" if several_gold else "are"
+
+    def at_peak(peak: Peak) -> str:
+        answers = "answers" if peak.share.n == examples else f"{peak.share.n:,} answers that could be elsewhere"
+        where = peak.place.in_words(paper.unit)
+        return f"{peak.share.percent()} of the {answers} {verb} {where}, against {peak.chance:.1%} by chance"
+
+    if clear and follow_peak:
+        seen = at_peak(clear)
+    else:
+        first_turns = " (a first turn counts from the start)" if paper.name == "relative" else ""
+        seen = (
+            f"{figures['biased_share'].percent()} of the answers {verb} {paper.biased_in_words}{first_turns}, "
+            f"against {figures['chance_share'].value:.1%} by chance"
+        )
+        if real and verdict != on_papers and (real.place != paper.biased_place or real.share.n < examples):
+            seen += f", and {at_peak(real)}"
+
+    if verdict is None:
+        sentences = [f"{seen}. A verdict needs {MIN_GROUPS_FOR_VERDICT} documents, and this corpus has {groups}."]
+    elif withheld:
+        sentences = [f"{seen}: too few examples to tell whether there is a position bias."]
+    elif verdict == "none" and real:
+        sentences = [f"{seen}: no sign of that position bias."]
+    else:
+        sentences = [f"{seen}: {_CONCLUSIONS[verdict]}."]
+    if real and not follow_peak and (clear or (verdict == "none" and real.place != paper.biased_place)):
+        sentences.append(f"The peak is elsewhere: {at_peak(real)}.")
+    rule = paper.at(clear.place) if clear and follow_peak else paper
+    if rule == paper and on_papers not in (None, "none") and figures.get("order_effect", Figure(None)).n:
+        sentences.append(_order_of_turns(figures))
+    return Judgement(verdict, rule, " ".join(sentences), withheld)
+
+
+def _verdict_on(peak: Peak, groups: int) -> str | None:
+    """With few groups the test is still exact, but the size is uncertain: only what is surely strong is called so."""
+    if groups >= MIN_GROUPS_FOR_VERDICT:
+        return size_verdict(peak.excess)
+    is_overwhelming = peak.groups >= FEWEST_GROUPS_FOR_EXACT_VERDICT and (peak.excess.low or 0.0) >= STRONG_FROM
+    return "strong" if is_overwhelming else None
+
+
+def _doubt(at_papers: Figure, peaks: Sequence[Peak]) -> str | None:
+    """An all-clear must rule out a strong bias in every place."""
+    widest = max((peak.excess for peak in peaks), key=lambda excess: excess.high or 0.0)
+    doubtful = at_papers if admits_strong(at_papers) else widest
+    return cannot_tell_yet(doubtful, doubtful.n, "examples")
+
+
+def _order_of_turns(figures: Mapping[str, Figure]) -> str:
+    shuffled = f"{figures['shuffled_order_share'].value:.1%}"
+    later = f"{figures['later_turn_biased_share'].value:.1%}"
+    if above_zero(figures["order_effect"]):
+        return f"The order of the turns matters: shuffling it takes later turns from {later} to {shuffled}."
+    return f"Later turns give {later}, and {shuffled} when shuffled, so the answers cluster in any order."

@@ -1,0 +1,252 @@
+"""A list of passages as one document: what is passage, and what is the frame that stays when passages move."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from zoe.records import Citing, Span
+
+BETWEEN_PASSAGES = "\n\n"
+
+_SLOT_WORD = (
+    r"(?i:doc(?:ument)?|passage|source|context|chunk|snippet|excerpt|paragraph|reference|(?:search )?result|text"
+    r"|article|option|candidate)"
+)
+_NAME = r"(?P<name>\d{1,3}|[A-Za-z])(?![A-Za-z0-9])"
+_END = r"[*_]*(?:[ \t]*(?:[:：]|[.)\-–—](?=\s)|[-=]{2,}))?[*_]*\s*"
+_OPENING = r"[ \t#*_>=-]*"
+# Each gives a slot's name, after the text that every label of one list starts with.
+_PLAIN_LABELS = [
+    re.compile(
+        r"""(?P<lead>\s*<(?P<tag>[\w:-]+)\s[^<>]*?\b(?:index|id|rank|number|n)=["']?)""" + _NAME + r"""["']?>?\s*"""
+    ),
+    re.compile(r"(?P<lead>\s*<(?P<tag>[A-Za-z]+)[_ -]?)" + _NAME + r">\s*"),
+    re.compile(rf"(?P<lead>{_OPENING}(?:{_SLOT_WORD} ?)?[\[【](?:\^|{_SLOT_WORD}[ _]?#?)?){_NAME}[\]】]{_END}"),
+    re.compile(rf"(?P<lead>{_OPENING}{_SLOT_WORD}(?:[ _]#?|(?=\d))){_NAME}{_END}"),
+]
+# These also number the steps of a text, so they are labels only where the passages are known to be such.
+_OTHER_LABELS = [
+    re.compile(rf"(?P<lead>{_OPENING}[^\W\d_]{{2,15}} ?#?)(?=\d|(?<= )[A-Z]){_NAME}(?=[*_]* ?[:：\n]){_END}"),
+    re.compile(rf"(?P<lead>{_OPENING}\(?){_NAME}(?:[.):](?=\s)|[、）：])[*_]*\s*"),
+]
+_WRAPPED = re.compile(r"(?s)(<([\w:-]+)>\s*).*</\2>")
+_HEADER = re.compile(
+    r"(?i)[#* ]*(?:(?:retrieved|relevant|the) )?(?:contexts?|documents|passages|sources|search results|references)"
+    r"\**(?::\**\s*|[ \t]*\n\s*)|<(?:context|documents|passages|sources)>\s*"
+)
+_FOOTER = re.compile(r"(?i)\s*</(?:context|documents|passages|sources)>$")
+_LINE = re.compile(r"(?m)^.+")
+_FIRST_LINE = re.compile(r"[^\n]*\n\s*")
+_LEAD_IN = re.compile(r"[^\n:：]{1,80}(?::\s+|：)")
+
+_CITED = r"(?:\d{1,3}|[A-Z])(?![A-Za-z0-9]|[-–.]\d)"
+_CITED_LIST = rf"{_CITED}(?:(?:[,;，] ?|,? (?:and|or|&) )(?:{_SLOT_WORD} ?)?{_CITED})*"
+_CITED_NAME = re.compile(r"\d+|\b[A-Z]\b")
+
+
+class Layout(NamedTuple):
+    document: str
+    units: tuple[Span, ...]
+    slot_names: tuple[str, ...] = ()  # where the slots have labels
+    label_word: str = ""  # what stands before the name in each: "Document", "[" or "("
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What one corpus puts around its passages."""
+
+    headers: frozenset[str] = frozenset()
+    footers: frozenset[str] = frozenset()
+    between: str = BETWEEN_PASSAGES
+
+    @classmethod
+    def of(cls, lists: Sequence[Sequence[str]], between: str = BETWEEN_PASSAGES) -> "Frame":
+        """A line is frame if it opens many different first passages, or closes last ones, and is in no other."""
+        lists = [texts for passages in lists if len(texts := [text.strip() for text in passages if text.strip()]) > 1]
+        later = {head for texts in lists for text in texts[1:] for head in _heads(text)}
+        earlier = {tail for texts in lists for text in texts[:-1] for tail in _tails(text)}
+        headers = _common([(texts[0], _heads(texts[0])) for texts in lists]) - later
+        footers = _common([(texts[-1], _tails(texts[-1])) for texts in lists]) - earlier
+        return cls(frozenset(headers), frozenset(footers), between)
+
+    def lay_out(self, passages: Sequence[str], opening: str = "", closing: str = "") -> Layout:
+        """No passage may be blank. `opening` and `closing` are instructions that stand apart from them."""
+        parts = [part.strip() for part in (opening, *passages, closing) if part.strip()]
+        document, spans, start = self.between.join(parts), [], 0
+        for part in parts:
+            spans.append(Span(start, start + len(part)))
+            start += len(part) + len(self.between)
+        spans = spans[1:] if opening.strip() else spans
+        spans = spans[:-1] if closing.strip() else spans
+        if not spans:
+            return Layout(document, ())
+        spans[-1] = self._without_footer(document, spans[-1])
+        if labelled := _labelled(document, spans):
+            return labelled
+        spans[0] = self._without_header(document, spans[0], spans[1:])
+        return _labelled(document, spans) or Layout(document, _unwrapped(document, spans))
+
+    def _without_header(self, document: str, first: Span, others: Sequence[Span]) -> Span:
+        text = document[first.start : first.end]
+        lengths = [len(head) for head in _heads(text) if head in self.headers] if self.headers else []
+        usual = _HEADER.match(text)
+        if usual and not any(document.startswith(usual[0], other.start) for other in others):
+            lengths.append(usual.end())
+        length = max((length for length in lengths if length < len(text)), default=0)
+        return Span(first.start + length, first.end)
+
+    def _without_footer(self, document: str, last: Span) -> Span:
+        text = document[last.start : last.end]
+        lengths = [len(tail) for tail in _tails(text) if tail in self.footers] if self.footers else []
+        usual = _FOOTER.search(text) if text.endswith(">") else None
+        if usual and document.count(usual[0].strip()) == 1:
+            lengths.append(len(usual[0]))
+        length = max((length for length in lengths if length < len(text)), default=0)
+        return Span(last.start, last.end - length)
+
+
+def labelled_passages(text: str) -> list[str] | None:
+    """A text cut before each of its lines "[1] …", "[2] …", "Document 1: …" or the like, if it has such slots."""
+    starts = _label_starts(text)
+    if not starts or starts[0] > len(text) / 3:  # the notes under an article
+        return None
+    return [text[start:end] for start, end in pairwise([0, *starts[1:], len(text)])]
+
+
+def rejoined(parts: Sequence[str]) -> list[str]:
+    """Where passages have labels, a separator that no label follows lies inside one, or in the header."""
+    parts = [part.strip() for part in parts if part.strip()]
+    text = "\n".join(parts)
+    edges = set(accumulate((len(part) + 1 for part in parts), initial=0))
+    starts = _label_starts(text)
+    if not starts or not set(starts[1:]) <= edges:
+        return parts
+    return [text[start:end] for start, end in pairwise([0, *starts[1:], len(text)])]
+
+
+def _label_starts(text: str) -> list[int]:
+    lines = [line.start() for line in _LINE.finditer(text)]
+    for pattern in _PLAIN_LABELS:
+        labels = [label for start in lines if (label := pattern.match(text, start))]
+        if len(labels) > 1 and _count_up(labels):
+            return [label.start() for label in labels]
+    return []
+
+
+def citations_in(answer: str, layout: Layout) -> Citing:
+    """The answer in pieces, or nothing where it cites no slot. Slots without labels count from 1."""
+    names = slot_names_of(layout)
+    if layout.slot_names and answer.isalpha() and answer in names:
+        return (names.index(answer),)
+    pieces: list[str | int] = []
+    done = 0
+    for citation in _citation_pattern(layout.label_word).finditer(answer):
+        # A passage's own footnote, copied with the words before it, cites no slot.
+        quoted = answer[max(0, citation.start() - 10) : citation.end()]
+        if citation.start() and any(layout.document.find(quoted, *unit) >= 0 for unit in layout.units):
+            continue
+        for name in _CITED_NAME.finditer(answer, *citation.span(citation.lastindex or 0)):
+            if name[0] in names:
+                pieces += [answer[done : name.start()], names.index(name[0])]
+                done = name.end()
+    return (*pieces, answer[done:]) if pieces else ()
+
+
+def without_citations(answer: str, layout: Layout) -> str:
+    return _citation_pattern(layout.label_word).sub(" ", answer)
+
+
+def slot_names_of(layout: Layout) -> tuple[str, ...]:
+    return layout.slot_names or tuple(str(number + 1) for number in range(len(layout.units)))
+
+
+def _citation_pattern(label_word: str) -> re.Pattern[str]:
+    forms = [rf"[\[【](?:\^|{_SLOT_WORD}[ _]?#?)?({_CITED_LIST})[\]】]", rf"\b{_SLOT_WORD}s?:? #?({_CITED_LIST})"]
+    if label_word.isalpha():
+        forms.append(rf"(?i:{re.escape(label_word)}) ?#?({_CITED_LIST})")
+    if label_word in ("(", "."):
+        forms.append(rf"\(({_CITED_LIST})\)|^([A-Z])[.):] ")
+    return re.compile("|".join(forms))
+
+
+def _labelled(document: str, spans: Sequence[Span]) -> Layout | None:
+    """Labels count up from the start. Any other number is a source's own id, and stays in its passage."""
+    first, last = spans[0], spans[-1]
+    for pattern in (*_PLAIN_LABELS, *_OTHER_LABELS):
+        if len(spans) > 1 and not pattern.match(document, *last):
+            continue
+        others = [label for span in spans[1:] if (label := pattern.match(document, *span))]
+        # A header may stand above the first label.
+        lines = [line.start() for line in _LINE.finditer(document, *first)] if others else []
+        for start in (first.start, *lines):
+            label = pattern.match(document, start, first.end)
+            if label and len(others) == len(spans) - 1 and _count_up([label, *others]):
+                return _inside_labels(document, [label, *others], spans)
+    return None
+
+
+def _count_up(labels: Sequence[re.Match[str]]) -> bool:
+    names = [label["name"] for label in labels]
+    if len({label["lead"].strip() for label in labels}) > 1:
+        return False
+    if all(map(str.isdigit, names)):
+        return int(names[0]) <= 1 and all(int(after) == int(before) + 1 for before, after in pairwise(names))
+    return names[0] in "Aa" and names == [chr(ord(names[0]) + step) for step in range(len(names))]
+
+
+def _inside_labels(document: str, labels: Sequence[re.Match[str]], spans: Sequence[Span]) -> Layout | None:
+    units = []
+    for label, span in zip(labels, spans, strict=True):
+        tag = label.groupdict().get("tag")
+        closing = document.rfind(f"</{tag}", label.end(), span.end) if tag else -1
+        text = document[label.end() : span.end if closing < 0 else closing].rstrip()
+        if not text:  # "Option A" is the whole passage
+            return None
+        units.append(Span(label.end(), label.end() + len(text)))
+    lead = labels[0]["lead"].strip(" \t\n#*_>=-")
+    return Layout(document, tuple(units), tuple(label["name"] for label in labels), lead or ".")
+
+
+def _unwrapped(document: str, spans: Sequence[Span]) -> tuple[Span, ...]:
+    """Without a plain tag around each passage."""
+    units = []
+    for span in spans:
+        wrapped = _WRAPPED.fullmatch(document, *span)
+        text = document[wrapped.end(1) : span.end - len(wrapped[2]) - 3].rstrip() if wrapped else ""
+        if not (wrapped and text):
+            return tuple(spans)
+        units.append(Span(wrapped.end(1), wrapped.end(1) + len(text)))
+    return tuple(units)
+
+
+def _heads(text: str) -> list[str]:
+    """Its first line, its first two lines and so on, each also with the next line up to a colon."""
+    heads, start = [], 0
+    for _ in range(20):
+        if lead_in := _LEAD_IN.match(text, start):
+            heads.append(text[: lead_in.end()])
+        if not (line := _FIRST_LINE.match(text, start)):
+            break
+        start = line.end()
+        heads.append(text[:start])
+    return heads
+
+
+def _tails(text: str) -> list[str]:
+    return [text[len(text[: line.start()].rstrip()) :] for line in list(_LINE.finditer(text))[1:][-20:]]
+
+
+def _common(ends: Sequence[tuple[str, list[str]]]) -> set[str]:
+    """Those of a tenth of the passages, and of at least three different ones."""
+    counts: Counter[str] = Counter()
+    passages: dict[str, set[str]] = defaultdict(set)
+    for text, candidates in ends:
+        for candidate in set(candidates):
+            counts[candidate] += 1
+            passages[candidate].add(text)
+    return {
+        candidate for candidate, count in counts.items() if count >= len(ends) / 10 and len(passages[candidate]) > 2
+    }

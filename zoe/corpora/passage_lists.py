@@ -1,0 +1,81 @@
+"""A list of passages in a row: their texts, and the ways in which files mark the gold ones."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from zoe.corpora.column_names import plain_name
+from zoe.corpora.shapes.rows import as_list, as_text
+
+_TEXT_KEYS = ("text", "content", "passage", "passage_text", "paragraph_text", "page_content", "body", "chunk")
+_NAME_KEYS = ("id", "docid", "passageid", "chunkid", "pid", "title")
+# The surest first: a passage may have the answer's words without being its evidence.
+_FLAGS = (
+    *("isgold", "gold", "golden", "isselected", "selected", "issupporting", "supporting", "isevidence", "ispositive"),
+    *("positive", "isrelevant", "relevant", "iscorrect", "goldflags", "goldmask", "relevance", "relevancelabels"),
+    *("label", "labels", "hasanswer", "containsanswer"),
+)
+_YES = {"true", "yes", "y", "gold", "positive", "relevant"}
+
+
+def passage_text(item: Any) -> str:
+    if isinstance(item, dict):
+        texts = [value for value in item.values() if isinstance(value, str)]
+        return passage_text(next((item[key] for key in _TEXT_KEYS if key in item), max(texts, key=len, default="")))
+    if isinstance(item, list):  # as in HotpotQA: a title and its sentences
+        return " ".join(passage_text(part).strip() for part in item)
+    return as_text(item)
+
+
+def flagged(items: Sequence[Any], cells: Mapping[str, Any]) -> tuple[int, ...]:
+    """The passages with a flag: on themselves, in a list beside them (MS MARCO), or by title (HotpotQA)."""
+    lists = {
+        name: flags
+        for column, cell in cells.items()
+        if (name := plain_name(column.rpartition(".")[2])) in _FLAGS and len(flags := as_list(cell) or ()) == len(items)
+    }
+    fields = [_fields(item) for item in items]
+    for name in _FLAGS:
+        flags = lists.get(name) or [passage.get(name) for passage in fields]
+        if gold := tuple(index for index, flag in enumerate(flags) if _is_set(flag)):
+            return gold
+    facts = as_list(cells.get("supporting_facts")) or as_list(cells.get("supporting_facts.title")) or []
+    titles = as_list(cells.get("context.title"))
+    return named([{"title": title} for title in titles] if titles else items, facts)
+
+
+def named(items: Sequence[Any], names: Sequence[Any]) -> tuple[int, ...]:
+    """The passages that have one of these ids or titles. A name may open a pair, as in HotpotQA."""
+    wanted = {as_text(name[0] if isinstance(name, list) and name else name).strip() for name in names} - {""}
+    return tuple(index for index, item in enumerate(items) if wanted & _names_of(item)) if wanted else ()
+
+
+def as_indices(values: Sequence[Any], passages: int) -> tuple[int, ...] | None:
+    """The set places, if a list of indices is really one flag for each passage."""
+    is_flags = all(isinstance(value, bool) for value in values) or (
+        passages > 2 and all(value in (0, 1) for value in values)
+    )
+    if len(values) != passages or not values or not is_flags:
+        return None
+    return tuple(index for index, value in enumerate(values) if value)
+
+
+def _fields(item: Any) -> dict[str, Any]:
+    if not isinstance(item, dict):
+        return {}
+    metadata = item.get("metadata")
+    merged = {**metadata, **item} if isinstance(metadata, dict) else item
+    return {plain_name(str(key)): value for key, value in merged.items()}
+
+
+def _names_of(item: Any) -> set[str]:
+    if isinstance(item, list) and item:
+        return {as_text(item[0]).strip()}
+    fields = _fields(item)
+    return {as_text(fields[key]).strip() for key in _NAME_KEYS if key in fields}
+
+
+def _is_set(flag: Any) -> bool:
+    """A grade of 1 or more is a flag. A retriever's score is none."""
+    if isinstance(flag, str):
+        return flag.strip().lower() in _YES or (flag.strip().isdecimal() and int(flag) > 0)
+    return isinstance(flag, int | float) and flag >= 1 and float(flag).is_integer()
