@@ -58,16 +58,17 @@ def judge(
         where = peak.place.in_words(paper.unit)
         return f"{peak.share.percent()} of the {answers} {verb} {where}, against {peak.chance:.1%} by chance"
 
+    first_turns = " (a first turn counts from the start)" if paper.name == "relative" else ""
+    at_papers = (
+        f"{figures['biased_share'].percent()} of the answers {verb} {paper.biased_in_words}{first_turns}, "
+        f"against {figures['chance_share'].value:.1%} by chance"
+    )
     if clear and follow_peak:
-        seen = at_peak(clear)
+        rule, seen = paper.at(clear.place), at_peak(clear)
+    elif real and verdict != on_papers and (real.place != paper.biased_place or real.share.n < examples):
+        rule, seen = paper, f"{at_papers}, and {at_peak(real)}"
     else:
-        first_turns = " (a first turn counts from the start)" if paper.name == "relative" else ""
-        seen = (
-            f"{figures['biased_share'].percent()} of the answers {verb} {paper.biased_in_words}{first_turns}, "
-            f"against {figures['chance_share'].value:.1%} by chance"
-        )
-        if real and verdict != on_papers and (real.place != paper.biased_place or real.share.n < examples):
-            seen += f", and {at_peak(real)}"
+        rule, seen = paper, at_papers
 
     if verdict is None:
         sentences = [f"{seen}. A verdict needs {MIN_GROUPS_FOR_VERDICT} documents, and this corpus has {groups}."]
@@ -79,9 +80,11 @@ def judge(
         sentences = [f"{seen}: {_CONCLUSIONS[verdict]}."]
     if real and not follow_peak and (clear or (verdict == "none" and real.place != paper.biased_place)):
         sentences.append(f"The peak is elsewhere: {at_peak(real)}.")
-    rule = paper.at(clear.place) if clear and follow_peak else paper
-    if rule == paper and on_papers not in (None, "none") and figures.get("order_effect", Figure(None)).n:
-        sentences.append(_order_of_turns(figures))
+    if on_papers not in (None, "none"):
+        if rule != paper:
+            sentences.append(f"{at_papers}.")
+        if figures.get("order_effect", Figure(None)).n:
+            sentences.append(_order_of_turns(figures))
     return Judgement(verdict, rule, " ".join(sentences), withheld)
 
 

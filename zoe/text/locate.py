@@ -12,7 +12,10 @@ from zoe.text.words import words
 
 Words = list[str]
 
-_LONGEST_SHORT_WORD = 3  # in other languages, most function words are as short as this
+_CONTRACTED = "t d ll m re ve don doesn didn isn aren wasn weren couldn wouldn shouldn hasn haven"
+_FUNCTION_WORDS = FUNCTION_WORDS.union(_CONTRACTED.split())
+_SURELY_ENGLISH = frozenset({"the", "and", "that", "with", "from", "this", "it"})
+_LONGEST_SHORT_WORD = 3
 _COPIED_SHARE = 0.6
 _FEWEST_COPIED_WORDS = 3
 
@@ -73,11 +76,12 @@ class Locator:
 
 
 def _shares_content(text: Words, unit: Words) -> bool:
-    """Short words count only side by side, or as half of the text."""
-    shared = set(text).intersection(unit) - FUNCTION_WORDS
-    if any(len(word) > _LONGEST_SHORT_WORD or not word.isalpha() for word in shared):
+    """We know only English function words. In other languages, short words count side by side, or as half the text."""
+    shared = set(text).intersection(unit) - _FUNCTION_WORDS
+    longest_short = 1 if _SURELY_ENGLISH.intersection(text) else _LONGEST_SHORT_WORD
+    if any(len(word) > longest_short or not word.isalpha() for word in shared):
         return True
-    if 2 * len(shared) >= len(set(text) - FUNCTION_WORDS):
+    if 2 * len(shared) >= len(set(text) - _FUNCTION_WORDS):
         return bool(shared)
     runs = {pair for pair in pairwise(text) if shared.issuperset(pair)}.intersection(pairwise(unit))
     # "in den" is two short words and says nothing. Two Chinese characters are often one word.
