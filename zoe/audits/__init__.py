@@ -31,7 +31,7 @@ AUDITS = {
         "Position",
         "Do answers sit in the same place more often than chance would put them there?",
         "zoe.audits.position:audit_position",
-        "excess_share",
+        "peak_excess",
         "examples at a biased position",
     ),
     "artifacts": AuditEntry(

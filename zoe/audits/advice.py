@@ -7,12 +7,13 @@ from zoe.audits.lexical import tied_to_guideline
 from zoe.audits.scope import audit_name, doubts, not_checked, not_run, scope_of
 from zoe.errors import InputError
 from zoe.finding import Figure, Finding
+from zoe.tasks.position import rule_of
 
 _HEADLINES = {"keep": "Keep the data", "repair": "Repair the data", "collect": "Repair the data, and collect more"}
 _REMEDIES = {
     "lexical": "Replies repeat the assistant's '{word}'. Vary it in the data, and test your model without it.",
     "order": "Goals come in a fixed order. If your users may take another, test your model on the rare orders.",
-    "position": "Answers sit in predictable places, which a model can learn. Move them about, or train with a remedy.",
+    "position": "Answers are too often {place}, which a model can learn. Move them about, or train with a remedy.",
     "artifacts": "Cues give the label away. Dismiss the fair ones; rewrite the other examples, or score without them.",
     "priming": "People answer with the word that they are prompted with. Vary that word in the guideline.",
 }
@@ -81,6 +82,8 @@ def _remedy(finding: Finding) -> str:
     if finding.settings.get("reversed"):
         return _FOR_A_REVERSED_ORDER
     remedy = _TIED_REMEDIES[finding.kind] if finding.advice == "collect" else _REMEDIES[finding.kind]
+    if finding.kind == "position":
+        return remedy.format(place=rule_of(finding).biased_in_words)
     return remedy.format(word=word_to_vary(finding))
 
 

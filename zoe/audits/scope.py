@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from zoe.audits import AUDITS
 from zoe.corpora.corpus import Corpus
-from zoe.corpora.grounding import UNANSWERABLE
+from zoe.corpora.evidence import UNANSWERABLE
 from zoe.finding import Finding
 from zoe.wording import counts
 

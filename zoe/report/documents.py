@@ -45,16 +45,20 @@ def example_card(example: GroundedExample, caption: str, answers: Sequence[Answe
 
 def marked_document(example: GroundedExample, answers: Sequence[Answer]) -> str:
     """The evidence is highlighted. A tag opens each sentence that an answer came from, and a line runs under it."""
-    marks = [(example.previous_unit, "Previous answer", NEUTRAL), (example.evidence_unit, "Target", TRUE)]
+    marks = [
+        (example.previous_unit, "Previous answer", NEUTRAL),
+        *((unit, "Target", TRUE) for unit in example.evidence_units),
+    ]
     marks += [(answer.unit, answer.label, answer.colour) for answer in answers]
     tagged = [(example.units[unit], label, colour) for unit, label, colour in marks if unit is not None]
     underlined = [(example.units[answer.unit], answer.colour) for answer in answers if answer.unit is not None]
-    cuts = sorted({0, len(example.document), *example.evidence, *(edge for span, *_ in tagged for edge in span)})
+    spans = [*example.all_evidence, *(span for span, *_ in tagged)]
+    cuts = sorted({0, len(example.document), *(edge for span in spans for edge in span)})
     pieces = []
     for start, end in pairwise(cuts):
         pieces += [tag(label, colour) for span, label, colour in tagged if span.start == start]
         text = escape(example.document[start:end])
-        if example.evidence.start <= start < example.evidence.end:
+        if any(span.start <= start < span.end for span in example.all_evidence):
             text = f"<mark>{text}</mark>"
         for span, colour in underlined:
             if span.start <= start < span.end:

@@ -38,7 +38,8 @@ def first_cards(corpus: Corpus, finding: Finding, count: int) -> Iterable[str]:
 
 def position_cards(corpus: Corpus, ids: Sequence[str]) -> Iterator[str]:
     for example in corpus.look_up(ids):
-        place = f"{corpus.profile.unit} {example.evidence_unit + 1} of {len(example.units)}"
+        units = ", ".join(str(unit + 1) for unit in example.evidence_units)
+        place = f"{corpus.profile.unit} {units} of {len(example.units)}"
         yield example_card(example, f"{example.id} · {place}" + " · inferred" * example.evidence_inferred)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import plotly.graph_objects as go
 
 from zoe.audits.order_setup import UNNAMED
+from zoe.audits.position_tables import histograms_of
 from zoe.charts import heatmaps, lexical, perturbation, runs, words
 from zoe.charts.parts import named_rows
 from zoe.charts.position import position_histogram
@@ -18,9 +19,8 @@ def figures_of(finding: Finding) -> Iterator[tuple[str, go.Figure]]:
     tables = finding.tables
     match finding.kind if finding.figures else None:
         case "position":
-            apart = {"first_turns": "First turns", "later_turns": "Later turns"}
-            for table in [name for name in apart if tables.get(name)] or ["histogram"]:
-                yield apart.get(table, "All examples"), position_histogram(finding, table)
+            for table, title in histograms_of(finding).items():
+                yield title, position_histogram(finding, table)
         case "lexical":
             yield "From the guideline to the first reply", lexical.stages(finding)
             yield "Primed against unprimed replies", lexical.contrast(finding)

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from zoe.audits import AUDITS, tables
-from zoe.audits.position_tables import pooled_histogram, share_table
+from zoe.audits.position_tables import peak_table, pooled_histogram, share_table
 from zoe.finding import Finding, Row
 from zoe.runs import perturbation_tables as grids
+from zoe.tasks.position import rule_of
 
 Section = tuple[str, Sequence[Row]]
 _ROWS_SHOWN = 15
@@ -19,14 +20,15 @@ def tables_of(finding: Finding) -> list[Section]:
 
 
 def _position(finding: Finding) -> Iterable[Section]:
-    bars = pooled_histogram(finding.tables["histogram"])
+    bars = pooled_histogram(finding.tables.get("peak_histogram") or finding.tables["histogram"])
     tallest = max(bar["count"] for bar in bars)
     yield "", share_table(finding)
+    yield "", peak_table(finding)
     yield (
         "",
         [
             {
-                "Position": bar["label"],
+                rule_of(finding).heading: bar["label"],
                 "Count": f"{bar['count']:,}",
                 "": "█" * round(40 * bar["count"] / tallest),
                 "By chance": f"{bar['chance']:,.0f}",
