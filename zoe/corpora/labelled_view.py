@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from zoe.corpora.corpus import Corpus
+from zoe.corpora.shapes.labelled import NO_SPAN
 from zoe.records import Dialogue, LabelledText, Span
 from zoe.text.sentences import split_sentences
-
-NO_SPAN = "NONE"
 
 
 def labelled_texts(corpus: Corpus) -> Iterator[LabelledText]:

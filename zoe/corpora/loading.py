@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from zoe.commands import flags
+from zoe.commands import Command, flags
 from zoe.corpora import imports
 from zoe.corpora.catalogue import catalogue
 from zoe.corpora.choices import choices_file
@@ -20,8 +20,9 @@ from zoe.corpora.official import FORMATS, canard, mutual
 from zoe.corpora.origin import Origin, Reference, locate, open_origin
 from zoe.corpora.reading import Hints, Reading
 from zoe.corpora.shapes import SHAPES
-from zoe.corpora.shapes.mapping import guess_mapping
+from zoe.corpora.shapes.mapping import guess_mapping, with_objects_unfolded
 from zoe.corpora.shapes.rows import MappedTable
+from zoe.corpora.shapes.unread import large_parts, prose_sizes, unread_in
 from zoe.errors import InputError
 from zoe.wording import counts
 
@@ -32,15 +33,20 @@ def load_corpus(reference: Reference, *, split: str | None = None, hints: Hints 
     """Read it through once, so that a broken file is refused here."""
     if isinstance(reference, str) and (folder := imports.import_folder(reference)):
         if hints != NO_HINTS:
-            raise InputError(f"{reference} keeps the columns that it was added with. To change them, add it again.")
+            raise InputError(f"{reference} is read as it was when it was added. To change that, add it again.")
         corpus = imports.open_import(folder)
     else:
-        corpus = read_origin(open_origin(reference), hints)
+        corpus = read_origin(open_origin(reference, hints), hints)
     split = SPLIT_NAMES.get(split.lower(), split.lower()) if split else None
     columns = [f"{role}={name}" for role, name in hints.columns.items()]
     separator = hints.separator and hints.separator.replace("\n", "\\n")
-    options = flags({"split": split, "column": columns, "assistant": hints.assistants, "separator": separator})
+    given = {"split": split, "column": columns, "assistant": hints.assistants, "separator": separator}
+    options = (*flags(given), *_file_flags(hints))
     return checked(replace(corpus, split=split, opened_as=(_lasting_name(reference), *options)))
+
+
+def _file_flags(hints: Hints) -> Command:
+    return flags({"encoding": hints.encoding, "no_header": hints.no_header, "header_row": hints.header_row})
 
 
 def _lasting_name(reference: Reference) -> str:
@@ -70,17 +76,21 @@ def read_origin(origin: Origin, hints: Hints) -> Corpus:
         raise InputError(f"{origin.name} is in an official format, which has no columns to map.")
     if origin.mutual_files:
         reading, members = mutual.read(origin.mutual_files)
-        return _corpus(origin, reading, members, format="MuTual")
+        return _corpus(origin, hints, reading, members, format="MuTual", documents=members)
     if len(origin.official) > 1:
         mixed = ", ".join(f"{same[0].member.name} is {FORMATS[name].label}" for name, same in origin.official.items())
         raise InputError(f"{origin.name} mixes formats: {mixed}. Give one file, or a folder of one format.")
     ((name, files),) = origin.official.items()
     left_out = [f"{table.name} is not in the format of the other files, and was left out." for table in origin.tables]
+    reading, members = FORMATS[name].load()(files, hints), [file.member for file in files]
+    sizes = (len(str(file.content)) // 2 for file in files)  # about half of a JSON document is running text
     return _corpus(
         replace(origin, notes=origin.notes + left_out),
-        FORMATS[name].load()(files, hints),
-        [file.member for file in files],
+        hints,
+        _with_unread(reading, large_parts(origin.tables, sizes)),
+        members,
         format=FORMATS[name].label,
+        documents=members,
         synthetic=all(isinstance(file.content, dict) and file.content.get("synthetic") is True for file in files),
     )
 
@@ -95,19 +105,15 @@ def _from_tables(origin: Origin, hints: Hints) -> Corpus:
     mapped, shapes, refusals = [], {}, {}
     for table in origin.tables:
         try:
-            guess = guess_mapping(table, hints.columns)
+            shape_name, source = _mapped(table, hints)
         except InputError as error:
             refusals[table.name] = str(error)
-            continue
-        if guess.question:
-            refusals[table.name] = guess.question
         else:
-            mapped.append(MappedTable(table, guess.columns))
-            shapes[guess.shape] = table.name
+            mapped.append(source)
+            shapes[shape_name] = table.name
+    refused = [table for table in origin.tables if table.name in refusals]
     # A file that names no split may be metadata. One that names a split is data, and must not go missing.
-    if blocking := [
-        table for table in origin.tables if table.name in refusals and (table.split != "all" or not mapped)
-    ]:
+    if blocking := [table for table in refused if table.split != "all" or not mapped]:
         raise InputError(refusals[blocking[0].name])
     if not mapped:
         raise InputError(f"{origin.name} has no records.")
@@ -117,15 +123,39 @@ def _from_tables(origin: Origin, hints: Hints) -> Corpus:
     shape = SHAPES[next(iter(shapes))]
     left_out = [f"{name} was left out. {reason}" for name, reason in refusals.items()]
     left_out += [f"{sheet.name} was left out. To read it instead, name its columns." for sheet in origin.other_sheets]
+    reading, tables = shape.load()(mapped, hints), [source.table for source in mapped]
+    unread = (*unread_in(mapped, reading, hints), *large_parts([*refused, *origin.other_sheets], prose_sizes(tables)))
+    assistants = ", ".join(sorted(hints.assistants)) or None
     return _corpus(
         replace(origin, notes=origin.notes + left_out),
-        shape.load()(mapped, hints),
-        [source.table for source in mapped],
-        choices=[repr((sorted(source.columns.items()), hints.assistant, hints.separator)) for source in mapped],
+        hints,
+        _with_unread(reading, unread),
+        tables,
+        choices=[repr((sorted(source.columns.items()), assistants, hints.separator)) for source in mapped],
         format=shape.label,
         tables=mapped,
         read_as={source.table.name: _described(source) for source in mapped},
     )
+
+
+def _mapped(table: Table, hints: Hints) -> tuple[str, MappedTable]:
+    """With the name of its shape."""
+    if table.header_may_be_record:
+        row = table.layout.header_row
+        raise InputError(
+            f"In {table.name}, row {row} looks like a record, not like column names. "
+            f"Give --no-header, or --header-row {row} if it is the header."
+        )
+    unfolded = with_objects_unfolded(table)
+    guess = guess_mapping(unfolded, hints.columns)
+    if guess.question:
+        raise InputError(guess.question)
+    is_unfolded = not set(guess.columns.values()) & set(unfolded.columns) <= set(table.columns)
+    return guess.shape, MappedTable(unfolded if is_unfolded else table, guess.columns)
+
+
+def _with_unread(reading: Reading, unread: Iterable[str]) -> Reading:
+    return replace(reading, profile=replace(reading.profile, unread=(*reading.profile.unread, *unread)))
 
 
 def _described(source: MappedTable) -> str:
@@ -134,6 +164,7 @@ def _described(source: MappedTable) -> str:
 
 def _corpus(
     origin: Origin,
+    hints: Hints,
     reading: Reading,
     files: Iterable[Member | Table],
     choices: Iterable[str] = (),
@@ -143,7 +174,7 @@ def _corpus(
     contents = sorted(f"{file.split}:{file.digest}" for file in (*files, *reading.joined))
     return Corpus(
         name=origin.name,
-        digest=hashlib.sha256(" ".join([*contents, *choices]).encode()).hexdigest(),
+        digest=hashlib.sha256(" ".join([*contents, *choices, *_file_flags(hints)]).encode()).hexdigest(),
         profile=reading.profile,
         read=reading.records,
         entry=origin.entry,
@@ -152,6 +183,8 @@ def _corpus(
         choices_file=choices_file(origin.identity),
         guideline_file=origin.guideline_file,
         files=origin.files,
+        root=origin.path,
+        hints=hints,
         synthetic=synthetic or (origin.entry is not None and origin.entry.synthetic),
         **about,
     )

@@ -40,11 +40,7 @@ class Hints:
     separator: str | None = None
     encoding: str | None = None
     no_header: bool = False
-    header_row: int | None = None  # from 1
-
-    @property
-    def assistant(self) -> str | None:
-        return self.assistants[0] if self.assistants else None
+    header_row: int | None = None
 
 
 def typed_separator(typed: str | None) -> str | None:

@@ -1,23 +1,69 @@
-"""Who speaks in a set of dialogues, and which of them is the assistant."""
+"""Who speaks in a set of dialogues, and which of them are assistants."""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from itertools import groupby, pairwise
 
 from zoe.corpora.reading import Profile, Reading
 from zoe.errors import InputError
-from zoe.records import Dialogue, Role, Skipped, Turn
+from zoe.records import Dialogue, Role, Skipped
 
 EMPTY_DIALOGUE = "empty dialogue"
 
+_TOOLS = ["tool", "function", "observation", "ipython"]
+_TOOLS += [f"{tool}_{part}" for tool in ("tool", "function") for part in ("call", "result", "response", "output")]
+# These tell the role even as one word of a longer name: "Agent North", "Maria (support)".
+_ASSISTANT_WORDS = ["assistant", "agent", "gpt", "chatgpt", "bot", "chatbot", "operator", "support", "representative"]
+_ASSISTANT_WORDS += ["advisor", "adviser", "interviewer"]
+_USER_WORDS = ["user", "customer", "client", "caller", "visitor", "interviewee", "respondent"]
+_DESK_WORDS = {"service", "care", "success", "rep"}  # "Customer Care" is no customer
+_FIELD_WORDS = {"id", "name", "number", "email", "note", "notes"}  # "Agent name:" heads a transcript
+
 KNOWN_SPEAKERS: dict[str, Role] = {
-    **dict.fromkeys(["assistant", "agent", "gpt", "chatgpt", "bot", "chatbot", "ai", "model"], "assistant"),
-    **dict.fromkeys(["wizard", "operator", "support"], "assistant"),
-    **dict.fromkeys(["user", "customer", "human", "client", "caller", "visitor"], "user"),
-    **dict.fromkeys(["system", "developer", "tool", "function"], "system"),
+    **dict.fromkeys([*_ASSISTANT_WORDS, "ai", "model", "wizard", "rep"], "assistant"),
+    **dict.fromkeys([*_USER_WORDS, "human", "usr", "prompter", "apprentice"], "user"),
+    **dict.fromkeys(["system", "developer", *_TOOLS], "system"),
 }
+
+_FEWEST_GUESTS = 5
+
+
+def name_key(name: str) -> str:
+    """The same for `Agent`, `agent:` and `ＡＧＥＮＴ`, and for `1` and `1.0`."""
+    key = " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
+    return without_zero_fraction(key.rstrip(".: ") or key)
+
+
+def without_zero_fraction(name: str) -> str:
+    """pandas writes 1 as 1.0 once a column has a blank."""
+    return name.partition(".")[0] if re.fullmatch(r"-?\d+\.0+", name) else name
+
+
+@lru_cache(maxsize=4096)
+def known_role(name: str) -> Role | None:
+    """What a speaker's name alone says. A tool counts as the system."""
+    parts = _name_words(name)
+    if role := KNOWN_SPEAKERS.get("_".join(parts)):
+        return role
+    if _FIELD_WORDS.intersection(parts):
+        return None
+    if any(part in _ASSISTANT_WORDS or part in _DESK_WORDS for part in parts):
+        return "assistant"
+    if any(part in _USER_WORDS for part in parts):
+        return "user"
+    return "system" if parts[:1] in (["system"], ["tool"]) else None
+
+
+def is_tool(name: str) -> bool:
+    return known_role(name) == "system" and _name_words(name)[0] not in ("system", "developer")
+
+
+def _name_words(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", name_key(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", name)))
 
 
 def one_spelling(names: Iterable[str], what: str) -> tuple[dict[str, str], list[str]]:
@@ -27,60 +73,112 @@ def one_spelling(names: Iterable[str], what: str) -> tuple[dict[str, str], list[
         spellings.setdefault(name_key(name), []).append(name)
     chosen = {name: " ".join(same[0].split()) for same in spellings.values() for name in same}
     merged = [" and ".join(map(repr, same)) for same in spellings.values() if len(same) > 1]
-    return chosen, [f"These were read as one {what} each: {'; '.join(merged[:5])}."] * bool(merged)
+    return chosen, [f"These were read as one {what} each: {'; '.join(merged[:5])}."] if merged else []
 
 
 def dialogue_reading(records: Sequence[Dialogue | Skipped], assistants: Sequence[str]) -> Reading:
-    turns = [turn for record in records if isinstance(record, Dialogue) for turn in record.turns]
-    spelling, notes = one_spelling((turn.speaker for turn in turns), "speaker")
+    dialogues = [record for record in records if isinstance(record, Dialogue)]
+    spelling, notes = one_spelling((turn.speaker for dialogue in dialogues for turn in dialogue.turns), "speaker")
     speakers = [name for name in dict.fromkeys(spelling.values()) if name]
-    roles = _roles(speakers, assistants)
-    if speakers and "assistant" not in roles.values():
-        notes.append(
-            f"No speaker ({_listed(speakers)}) has a usual English name for an assistant. Name it with --assistant."
-        )
-    elif unknown := [name for name in speakers if name not in roles]:
-        notes.append(f"These speakers count as neither the assistant nor the user: {_listed(unknown)}.")
-    if nameless := sum(not spelling[turn.speaker] for turn in turns):
-        notes.append(f"{nameless:,} turns have no speaker.")
+    given = {_speaker_called(name, speakers) for name in assistants}
 
-    def named(turn: Turn) -> Turn:
-        return replace(turn, speaker=spelling[turn.speaker], role=roles.get(spelling[turn.speaker]))
+    def voices(dialogue: Dialogue) -> list[str]:
+        return [name for name, _ in groupby(spelling[turn.speaker] for turn in dialogue.turns) if name]
+
+    by_name = _roles_by_name(speakers, given, map(voices, dialogues))
+    hosts = _hosts([set(voices(dialogue)) for dialogue in dialogues], by_name)
 
     def finished(record: Dialogue | Skipped) -> Dialogue | Skipped:
         if isinstance(record, Skipped):
             return record
         if not any(turn.text.strip() for turn in record.turns):
             return Skipped(record.id, record.split, EMPTY_DIALOGUE)
-        return replace(record, turns=tuple(map(named, record.turns)))
+        roles = _roles_in(voices(record), by_name, hosts, given)
+        turns = [
+            replace(turn, speaker=spelling[turn.speaker], role=roles.get(spelling[turn.speaker]))
+            for turn in record.turns
+        ]
+        return replace(record, turns=tuple(turns))
 
-    return Reading([finished(record) for record in records].__iter__, Profile("dialogue"), notes=notes)
+    done = [finished(record) for record in records]
+    return Reading(done.__iter__, Profile("dialogue"), notes=[*notes, *_notes_on(done, by_name, hosts)])
 
 
-def _roles(speakers: Sequence[str], assistants: Sequence[str]) -> dict[str, Role]:
-    """A speaker whose role can't be told is left out."""
-    plain = {name: re.sub(r"[\s_#-]*\d+$", "", name_key(name)) for name in speakers}  # "Agent 2" is an agent
-    roles = {name: KNOWN_SPEAKERS[plain[name]] for name in speakers if plain[name] in KNOWN_SPEAKERS}
-    others = [name for name in speakers if roles.get(name) != "user"]
-    for assistant in assistants:
-        named = next((name for name in speakers if name_key(name) == name_key(assistant)), None)
-        if named is None:
-            raise InputError(f"No speaker is called '{assistant}'. The speakers are {_listed(speakers)}.")
-        if roles.get(named) == "user":  # the names mislead
-            roles = {name: role for name, role in roles.items() if role == "system"}
-        roles[named] = "assistant"
-    if not assistants and len(others) == 1 < len(speakers):  # the one beside a known user, even if it is called "system"
-        roles[others[0]] = "assistant"
-    if "assistant" in roles.values() and "user" not in roles.values():
-        return {name: roles.get(name, "user") for name in speakers}
+def _speaker_called(name: str, speakers: Sequence[str]) -> str:
+    for speaker in speakers:
+        if name_key(speaker) == name_key(name):
+            return speaker
+    raise InputError(f"No speaker is called '{name}'. The speakers are {_listed(speakers)}.")
+
+
+def _roles_by_name(speakers: Sequence[str], given: Collection[str], dialogues: Iterable[list[str]]) -> dict[str, Role]:
+    roles: dict[str, Role] = {name: role for name in speakers if (role := known_role(name))}
+    if any(roles.get(name) == "user" for name in given):  # the names mislead
+        roles = {name: role for name, role in roles.items() if role == "system"}
+    systems = [name for name in speakers if name_key(name) == "system"]
+    if given or not systems or "assistant" in roles.values():
+        return roles | dict.fromkeys(given, "assistant")
+    # Some corpora call the assistant "system". A system prompt answers nobody, and a notice only now and then.
+    pairs = (pair for voices in dialogues for pair in pairwise(voices))
+    answering = Counter(second for first, second in pairs if roles.get(first) == "user")
+    if 2 * answering[systems[0]] > answering.total():
+        roles[systems[0]] = "assistant"
     return roles
 
 
-def name_key(name: str) -> str:
-    """The same for `Agent`, `agent:` and `ＡＧＥＮＴ`."""
-    key = " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
-    return key.rstrip(".: ") or key
+def _hosts(dialogues: Sequence[set[str]], by_name: Mapping[str, Role]) -> set[str]:
+    """Where no name tells the user: the few who return in many dialogues, each time with someone else."""
+    unnamed = [names - by_name.keys() for names in dialogues if "user" not in map(by_name.get, names)]
+    casts = [names for names in unnamed if len(names) > 1]
+    appearances = Counter(name for names in casts for name in names)
+    most_seen = {max(sorted(names), key=appearances.__getitem__) for names in casts}
+    guests = appearances.keys() - most_seen
+    meetings = sum(len(names & most_seen) > 1 for names in casts)
+    is_clear = len(guests) >= max(_FEWEST_GUESTS, 2 * len(most_seen)) and meetings <= 0.2 * len(casts)
+    return most_seen if is_clear else set()
+
+
+def _roles_in(
+    voices: Sequence[str], by_name: Mapping[str, Role], hosts: Collection[str], given: Collection[str]
+) -> dict[str, Role]:
+    """The roles in one dialogue, from its speakers in turn. A speaker whose role can't be told is left out."""
+    roles = {name: by_name[name] for name in voices if name in by_name}
+    unknown = [name for name in dict.fromkeys(voices) if name not in roles]
+    is_settled = any(name in given for name in voices)
+    if "user" in roles.values():
+        for name in () if is_settled else unknown:
+            partners = Counter(
+                by_name.get(other) for pair in pairwise(voices) if name in pair for other in pair if other != name
+            )
+            if partners["user"] > partners["assistant"]:
+                roles[name] = "assistant"
+        return roles
+    if not is_settled and len(unknown) > 1:
+        roles |= {name: "assistant" for name in unknown if name in hosts}
+    if "assistant" in roles.values():
+        return {name: roles.get(name, "user") for name in voices}
+    return roles
+
+
+def _notes_on(records: Sequence[Dialogue | Skipped], by_name: Collection[str], hosts: Collection[str]) -> list[str]:
+    turns = Counter(
+        (turn.speaker, turn.role) for record in records if isinstance(record, Dialogue) for turn in record.turns
+    )
+    speakers = list(dict.fromkeys(name for name, _ in turns if name))
+    notes = []
+    if speakers and not any(role == "assistant" for _, role in turns):
+        notes.append(
+            f"No speaker ({_listed(speakers)}) has a usual English name for an assistant. Name it with --assistant."
+        )
+    elif unknown := [name for name, role in turns if name and role is None]:
+        notes.append(f"These speakers count as neither the assistant nor the user: {_listed(unknown)}.")
+    if guessed := [name for name, role in turns if role == "assistant" and name not in by_name]:
+        reason = "return in many dialogues" if guessed[0] in hosts else "answer the user"
+        notes.append(f"These speakers {reason}, and so count as assistants: {_listed(guessed)}.")
+    if nameless := turns["", None]:
+        notes.append(f"{nameless:,} turns have no speaker.")
+    return notes
 
 
 def _listed(speakers: Sequence[str]) -> str:
-    return ", ".join(speakers[:8]) + ", …" * (len(speakers) > 8)
+    return ", ".join([*speakers[:8], "…"] if len(speakers) > 8 else speakers)

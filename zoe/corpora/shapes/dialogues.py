@@ -1,14 +1,17 @@
-"""Tables of dialogues: one row a turn, or one row a dialogue."""
+"""Tables of dialogues: one row a turn, an exchange or a whole dialogue."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from zoe.corpora.files.table import SAMPLE_ROWS
 from zoe.corpora.reading import Hints, Reading
+from zoe.corpora.shapes.annotations import annotations_of, spans_on
 from zoe.corpora.shapes.chat_passages import guess_separator, read_chat_passages
-from zoe.corpora.shapes.messages import speakers_in, turns_in
-from zoe.corpora.shapes.rows import MappedRow, MappedTable, by_dialogue, rows_of
-from zoe.corpora.speakers import dialogue_reading
+from zoe.corpora.shapes.messages import in_time_order, messages_of, speakers_in
+from zoe.corpora.shapes.rows import MappedRow, MappedTable, as_list, as_number, rows_of
+from zoe.corpora.shapes.sequences import Gathered, gather
+from zoe.corpora.speakers import dialogue_reading, known_role
 from zoe.records import Dialogue, Skipped, Turn
 
 EMPTY_TURN = "row without text"
@@ -16,42 +19,100 @@ NOT_A_DIALOGUE = "neither a list of messages nor a transcript"
 
 
 def read_turns(tables: Sequence[MappedTable], hints: Hints) -> Reading:
+    gathered = gather(rows_of(tables))
     records: list[Dialogue | Skipped] = []
-    for name, rows in by_dialogue(rows_of(tables)):
+    for name, rows in gathered.dialogues:
+        spoken = [row for row in rows if row.name("text")]
         records += [Skipped(name, row.split, EMPTY_TURN, row.place) for row in rows if not row.name("text")]
-        if spoken := [row for row in rows if row.name("text")]:
+        if spoken:
             turns = [Turn(row.text("speaker"), row.text("text").strip()) for row in spoken]
             records.append(_dialogue(name, spoken, turns))
-    return dialogue_reading(records, hints.assistants)
+    return _with_notes(dialogue_reading(records, hints.assistants), gathered)
 
 
 def read_messages(tables: Sequence[MappedTable], hints: Hints) -> Reading:
-    speakers = speakers_in([row.cell("messages") for row in islice(rows_of(tables), SAMPLE_ROWS)])
+    speakers = transcript_speakers(tables)
+    gathered = gather(rows_of(tables)) if _has_one_exchange_a_row(tables[0]) else Gathered()
+
+    def dialogues() -> Iterator[tuple[str, list[MappedRow], list[Turn] | None]]:
+        alone = ((row.name("dialogue") or row.id, [row]) for row in rows_of(tables))
+        for name, rows in gathered.dialogues or alone:
+            parts = [_turns(row, speakers) for row in rows]
+            yield name, rows, None if None in parts else [turn for part in parts for turn in part or ()]
 
     def chats() -> Iterator[tuple[MappedRow, list[Turn] | None]]:
-        return ((row, turns_in(row.cell("messages"), speakers)) for row in rows_of(tables))
+        return ((rows[0], turns) for _, rows, turns in dialogues())
 
     sample = [turns for _, turns in islice(chats(), SAMPLE_ROWS) if turns]
     if separator := guess_separator(sample) if hints.separator is None else hints.separator:
-        return read_chat_passages(chats, sample, separator, hints.assistant)
+        return read_chat_passages(chats, sample, separator, hints.assistants)
     records = [
-        Skipped(row.id, row.split, NOT_A_DIALOGUE, row.place)
+        Skipped(rows[0].id, rows[0].split, NOT_A_DIALOGUE, rows[0].place)
         if turns is None
-        else _dialogue(row.name("dialogue") or row.id, [row], turns)
-        for row, turns in chats()
+        else _dialogue(name, rows, turns)
+        for name, rows, turns in dialogues()
     ]
-    return dialogue_reading(records, hints.assistants)
+    if "dialogue" not in tables[0].columns:
+        records = _grouped_apart(records)
+    return _with_notes(dialogue_reading(records, hints.assistants), gathered)
+
+
+def transcript_speakers(tables: Sequence[MappedTable]) -> set[str]:
+    return speakers_in([row.cell("messages") for row in islice(rows_of(tables), SAMPLE_ROWS)])
+
+
+def _has_one_exchange_a_row(source: MappedTable) -> bool:
+    """A prompt that is a list of messages holds its own history."""
+    if not source.columns.keys() >= {"prompt", "dialogue"}:
+        return False
+    return all(as_list(row.cells.get(source.columns["prompt"])) is None for row in source.table.sample)
+
+
+def _turns(row: MappedRow, speakers: Collection[str]) -> list[Turn] | None:
+    messages = messages_of(row, speakers)
+    if messages is None:
+        return None
+    turns = [message.turn() for message in messages]
+    annotations = annotations_of(row) if row.has("spans") else []
+    for mark in annotations[0].marks if annotations else ():
+        number = as_number(mark.get("start"))  # Label Studio counts a dialogue's paragraphs, and offsets within one
+        if "startOffset" in mark and number is not None and 0 <= number < len(turns):
+            turn = turns[int(number)]
+            turns[int(number)] = replace(turn, spans=(*turn.spans, *spans_on(turn.text, turn.text, [mark])))
+    return [turns[index] for index in in_time_order(messages, row.place)]
 
 
 def _dialogue(name: str, rows: Sequence[MappedRow], turns: Sequence[Turn]) -> Dialogue:
     def first(role: str) -> str | None:
         return next(filter(None, (row.name(role) for row in rows)), None)
 
+    annotations = annotations_of(rows[0])
     return Dialogue(
         id=name,
         split=next((row.split for row in rows if row.name("split")), rows[0].split),
         group=first("group") or name,
         turns=tuple(turns),
         guideline=first("guideline"),
-        annotator=first("annotator"),
+        annotator=first("annotator") or (annotations[0].annotator if annotations else None),
     )
+
+
+def _grouped_apart(records: Sequence[Dialogue | Skipped]) -> list[Dialogue | Skipped]:
+    """Ids may start again in each file or batch. Chats with one id are one group only if they open alike."""
+    openings: dict[str, list[tuple[str, ...]]] = {}
+    grouped = []
+    for record in records:
+        if isinstance(record, Dialogue) and record.group == record.id:
+            opening = tuple(turn.text for turn in record.turns if known_role(turn.speaker) != "system")[:2]
+            seen = openings.setdefault(record.id, [])
+            if opening not in seen:
+                seen.append(opening)
+            if number := seen.index(opening):
+                record = replace(record, group=f"{record.id}~{number + 1}")
+        grouped.append(record)
+    return grouped
+
+
+def _with_notes(reading: Reading, gathered: Gathered) -> Reading:
+    profile = replace(reading.profile, unread=gathered.unread)
+    return replace(reading, profile=profile, notes=[*reading.notes, *gathered.notes])

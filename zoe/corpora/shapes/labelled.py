@@ -1,12 +1,14 @@
 """Tables of labelled texts or pairs."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from zoe.corpora.column_names import plain_name
 from zoe.corpora.grounding import digest_of
 from zoe.corpora.reading import Hints, Profile, Reading
-from zoe.corpora.shapes.rows import MappedRow, MappedTable, as_list, as_number, as_text, rows_of
+from zoe.corpora.shapes.annotations import Annotation, annotations_of, spans_on
+from zoe.corpora.shapes.rows import MappedRow, MappedTable, as_number, rows_of
 from zoe.corpora.speakers import one_spelling
 from zoe.records import LabelledText, Skipped
 from zoe.text.words import words
@@ -14,21 +16,35 @@ from zoe.text.words import words
 NO_TEXT = "empty text"
 NO_LABEL = "no label"
 NO_PRIME = "no prime"
+NO_SPAN = "NONE"
 
 
 def read(tables: Sequence[MappedTable], hints: Hints) -> Reading:
-    records = [_record(row) for row in rows_of(tables)]
-    labels = (record.label for record in records if isinstance(record, LabelledText) and record.label)
-    spelling, notes = one_spelling(labels, "label")
-    records = [
-        replace(record, label=spelling[record.label]) if isinstance(record, LabelledText) and record.label else record
-        for record in records
-    ]
+    read_from = [(record, row) for row in rows_of(tables) for record in _records(row)]
+    labelled = [record for record, _ in read_from if isinstance(record, LabelledText) and record.label]
+    spelling, notes = one_spelling((record.label or "" for record in labelled), "label")
+    absent = _marks_for_no_label(labelled, tables[0])
+
+    def finished(record: LabelledText | Skipped, row: MappedRow) -> LabelledText | Skipped:
+        if isinstance(record, Skipped) or record.label is None:
+            return record
+        if record.label in absent:
+            return Skipped(record.id, record.split, NO_LABEL, row.place)
+        return replace(record, label=spelling[record.label])
+
+    records = [finished(record, row) for record, row in read_from]
     notes += [
-        f"{source.table.name} has no label column. If it has one under another name, give --column label=NAME."
-        for source in tables
-        if "label" not in source.columns
+        f"The label {mark} was taken to mean that a record has no label, since {why}." for mark, why in absent.items()
     ]
+    if "-1" in spelling and "-1" not in absent:
+        notes.append("The label -1 was taken for a class of its own, and not for a missing label.")
+    for source in tables:
+        if "spans" in source.columns and "label" not in source.columns:
+            notes.append(f"In {source.table.name}, a text takes the label of its first span, or {NO_SPAN}.")
+        elif "label" not in source.columns:
+            notes.append(
+                f"{source.table.name} has no label column. If it has one under another name, give --column label=NAME."
+            )
     is_pair = "text_pair" in tables[0].columns
     return Reading(records.__iter__, Profile("labelled", "nli" if is_pair else None), notes=notes)
 
@@ -49,30 +65,57 @@ def _primed_record(row: MappedRow) -> LabelledText | Skipped:
     )
 
 
-def _record(row: MappedRow) -> LabelledText | Skipped:
-    text, pair, label = row.name("text"), row.name("text_pair"), _label(row)
+def _records(row: MappedRow) -> Iterator[LabelledText | Skipped]:
+    text, pair = row.name("text"), row.name("text_pair")
     if text is None or (row.has("text_pair") and pair is None):
-        return Skipped(row.id, row.split, NO_TEXT, row.place)
-    if row.has("label") and label is None:
-        return Skipped(row.id, row.split, NO_LABEL, row.place)
-    return LabelledText(
-        id=row.id,
-        split=row.split,
-        group=row.name("group") or row.name("dialogue") or digest_of(text),
-        text=text,
-        text_pair=pair,
-        label=label,
-        annotator=row.name("annotator"),
-    )
+        yield Skipped(row.id, row.split, NO_TEXT, row.place)
+        return
+    annotations = annotations_of(row)
+    if not annotations:
+        yield Skipped(row.id, row.split, NO_LABEL, row.place)
+    for annotation in annotations:
+        spans = spans_on(text, str(row.cell("text")), annotation.marks)
+        label = _label(row, annotation)
+        if row.has("label") and label is None:
+            yield Skipped(row.id, row.split, NO_LABEL, row.place)
+            continue
+        if label is None and row.has("spans"):
+            label = spans[0].label if spans else NO_SPAN
+        yield LabelledText(
+            id=row.id,
+            split=row.split,
+            group=row.name("group") or row.name("dialogue") or digest_of(text),
+            text=text,
+            text_pair=pair,
+            label=label,
+            spans=spans,
+            annotator=annotation.annotator,
+        )
 
 
-def _label(row: MappedRow) -> str | None:
-    label, columns = row.name("label"), row.source.columns
-    if (several := as_list(row.cell("label"))) is not None:  # a set of labels is one label, in any order
-        return " + ".join(sorted(as_text(one) for one in several)) or None
-    names, number = row.source.table.label_names.get(columns.get("label", "")), as_number(label)
+def _label(row: MappedRow, annotation: Annotation) -> str | None:
+    names = row.source.table.label_names.get(row.source.columns.get("label", ""))
+    number = as_number(annotation.label)
     if names and number is not None:
         return str(names[int(number)]) if 0 <= number < len(names) else None
-    # SNLI marks a pair that its annotators disagreed on like this. Elsewhere, "-" and -1 may be real labels.
-    is_snli = plain_name(columns.get("text_pair", "")) == "hypothesis" or columns.get("label") == "gold_label"
-    return None if is_snli and label in ("-", "-1") else label
+    return annotation.label
+
+
+def _marks_for_no_label(records: Sequence[LabelledText], source: MappedTable) -> dict[str, str]:
+    """SNLI writes `-` or -1 where its annotators disagreed, and the Hub -1 for a test split's hidden labels."""
+    labels = Counter(record.label for record in records)
+    is_like_snli = "text_pair" in source.columns or plain_name(source.columns.get("label", "")) == "goldlabel"
+    marks = {}
+    if is_like_snli and "-" in labels and "+" not in labels:
+        marks["-"] = "SNLI marks disagreement so"
+    others = {label: count for label, count in labels.items() if label not in ("-", "-1")}
+    if "-1" not in labels or "-2" in labels:
+        return marks
+    with_minus_one = {record.split for record in records if record.label == "-1"}
+    if not any(record.split in with_minus_one for record in records if record.label in others):
+        marks["-1"] = "a whole split has no other"
+    elif is_like_snli and all(as_number(label) is None for label in others):
+        marks["-1"] = "the other labels are words"
+    elif is_like_snli and others.keys() >= {"0", "1", "2"} and labels["-1"] <= max(1, min(others.values()) / 2):
+        marks["-1"] = "it is rare beside 0, 1 and 2, as in SNLI"
+    return marks

@@ -1,25 +1,30 @@
 """Guess a table's shape and the roles of its columns. Where two readings are as likely, ask."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
-from zoe.corpora.column_names import ROLES, SUMMARY_NAMES, likeliest, plain_name
-from zoe.corpora.files.members import SPLIT_NAMES
-from zoe.corpora.files.table import Table, text_of
+from zoe.corpora.column_names import ROLES, is_known, likeliest, plain_name
+from zoe.corpora.files.table import Table, TableRow
 from zoe.corpora.shapes import SHAPES
-from zoe.corpora.shapes.messages import looks_like_a_dialogue
-from zoe.corpora.speakers import KNOWN_SPEAKERS, name_key
+from zoe.corpora.shapes.clues import Clues
+from zoe.corpora.shapes.literals import as_value
 from zoe.errors import InputError
 
 # A role that only one shape has decides it.
 _DECIDING = {
     "prime": "primed",
     "messages": "messages",
+    "prompt": "prompted",
     "speaker": "turns",
     "passages": "passages",
     "document": "document",
 }
 _LABELLED_ONLY = ("label", "text_pair")
+_EVIDENCE = {"evidence", "evidence_start", "evidence_index"}
+_FIRST_WILL_DO = ("id", "time")
+_ANSWER_NAMES = ("answer", "response", "reply")
+_SUMMARY_NAMES = ("summary", "highlights", "abstract")
 
 
 @dataclass(frozen=True)
@@ -28,21 +33,23 @@ class Guess:
     columns: dict[str, str]  # by role
     open_roles: tuple[str, ...]  # which the person must still decide
     question: str | None  # about the first of those
+    offered: Sequence[str]  # the columns to choose from
 
 
 def guess_mapping(table: Table, given: Mapping[str, str]) -> Guess:
-    chosen = {role: _column_named(table, role, name) for role, name in given.items()}
-    free = [column for column in table.columns if column not in chosen.values()]
+    clues = Clues(table)
+    chosen = {role: _column_named(clues, role, name) for role, name in given.items()}
+    if chosen.get("dialogue"):
+        clues = Clues(table, chosen["dialogue"])
+    free = [column for column in clues.columns if column not in chosen.values()]
 
     def candidates(role: str) -> list[str]:
         if role in chosen:
             return [chosen[role]] if chosen[role] else []
-        return [column for column in likeliest(role, free) if _suits(table, role, column)] or _by_content(
-            table, role, free
-        )
+        return clues.candidates(role, free)
 
     has = {role for role in ROLES if candidates(role)}
-    shape = _shape(has, {role for role in chosen if chosen[role]}, candidates("question"))
+    shape = _shape(has, {role for role in chosen if chosen[role]}, candidates("document") == candidates("text"))
     if unused := [role for role in chosen if chosen[role] and role not in SHAPES[shape].roles]:
         raise InputError(f"{table.name} reads as '{SHAPES[shape].label.lower()}', which has no role '{unused[0]}'.")
     if shape == "labelled" and not chosen.keys() & {"text", "text_pair"} and "text_pair" not in has:
@@ -51,26 +58,29 @@ def guess_mapping(table: Table, given: Mapping[str, str]) -> Guess:
             chosen |= {"text": pair[0], "text_pair": pair[1]}
     if shape == "primed" and "text" not in has and len(responses := candidates("target")) == 1:
         chosen["text"] = responses[0]
+    if "time" in has and "turn" not in chosen and all(map(clues.is_row_number, candidates("turn"))):
+        chosen["turn"] = ""
 
     columns, questions = {}, {}
     for role in SHAPES[shape].roles:
-        found = candidates(role)
-        if len(found) == 1 or (found and role == "id"):
+        found = [] if role in ("turn", "time") and "dialogue" not in has else candidates(role)
+        if len(found) == 1 or (found and role in _FIRST_WILL_DO):
             columns[role] = found[0]
             free = [column for column in free if column != found[0]]
         elif found:
             questions[role] = (
                 f"{' and '.join(map(repr, found))} could each be the {role}. Say which with --column {role}=NAME"
             )
-        elif role in SHAPES[shape].required or (role == "question" and role not in chosen and not _is_summary(columns)):
-            questions[role] = (
-                f"no column has a usual English name for the {role}. Say which it is with --column {role}=NAME"
-            )
-    asked = (f"In {table.name}, {question}. Its columns are: {_listed(table)}." for question in questions.values())
-    return Guess(shape, columns, tuple(questions), next(asked, None))
+    for role in _needed(shape, columns, chosen, clues, free):
+        missing = f"no column has a usual English name for the {role}. Say which it is with --column {role}=NAME"
+        questions.setdefault(role, missing)
+    open_roles = tuple(role for role in SHAPES[shape].roles if role in questions)
+    asked = f"In {table.name}, {questions[open_roles[0]]}. {_offer(clues)}" if open_roles else None
+    return Guess(shape, columns, open_roles, asked, clues.columns)
 
 
-def _shape(has: set[str], given: set[str], questions: list[str]) -> str:
+def _shape(has: set[str], given: set[str], is_plain_text: bool) -> str:
+    """`is_plain_text`: no column is called a document, though one may be called a text."""
     for role, shape in _DECIDING.items():
         if role in given:
             return shape
@@ -80,55 +90,85 @@ def _shape(has: set[str], given: set[str], questions: list[str]) -> str:
         return "primed"
     if "messages" in has and "text" not in given:
         return "messages"
-    if "speaker" in has and "question" not in has:
+    if "speaker" in has and ("question" not in has or has >= {"dialogue", "text"}):
         return "turns"
     if "text" in given:
         return "labelled"
     if "passages" in has:
         return "passages"
-    is_grounded = has >= {"document", "target"} and (bool(questions) or "label" not in has or "text" not in has)
-    if is_grounded or given & {"question", "target"} or (has & {"document", "target"} and not has & {"text", "label"}):
+    is_exchange = has >= {"prompt", "response"} and not has & {"document", "text", "label"}
+    if "response" in given or (is_exchange and not given & {"question", "target"}):
+        return "prompted"
+    is_grounded = has >= {"document", "target"} and ("question" in has or "label" not in has or "text" not in has)
+    if is_grounded or given & {"question", "target", *_EVIDENCE}:
         return "document"
-    return "document" if has >= {"document", "question"} and "label" not in has else "labelled"
+    if has & {"document", "target"} and not has & {"text", "label"}:
+        return "document"
+    is_asked_about = "question" in has or ("evidence" in has and not is_plain_text)
+    return "document" if "document" in has and is_asked_about and "label" not in has else "labelled"
 
 
-def _is_summary(columns: Mapping[str, str]) -> bool:
-    return plain_name(columns.get("target", "")) in SUMMARY_NAMES
+def _needed(
+    shape: str, columns: Mapping[str, str], chosen: Mapping[str, str], clues: Clues, free: Sequence[str]
+) -> Iterator[str]:
+    """The roles that the shape can't do without, and that no column has."""
+    yield from (role for role in SHAPES[shape].required if role not in columns)
+    if shape in ("document", "passages") and "target" not in columns and not _EVIDENCE & columns.keys():
+        yield "target"
+    if shape == "document" and "question" not in columns and "question" not in chosen:
+        # Without a question the target is a summary, unless the table seems to have one under another name.
+        target = plain_name(columns.get("target", ""))
+        is_answer = "target" not in chosen and any(name in target for name in _ANSWER_NAMES)
+        if is_answer or (target not in _SUMMARY_NAMES and any(map(clues.holds_questions, free))):
+            yield "question"
 
 
-def _suits(table: Table, role: str, column: str) -> bool:
-    """Some names are too common to go by alone."""
-    cells = [cell for row in table.sample if text_of(cell := row.cells.get(column)).strip()]
-    if role == "messages":
-        return 2 * sum(map(looks_like_a_dialogue, cells)) > len(cells)
-    if role == "speaker" and plain_name(column) != "speaker" and not likeliest("dialogue", list(table.columns)):
-        return 2 * sum(name_key(text_of(cell)) in KNOWN_SPEAKERS for cell in cells) > len(
-            cells
-        )  # not a review's author
-    if role == "passages" and plain_name(column) in ("options", "candidates"):
-        return not likeliest("document", list(table.columns))  # else they are a multiple-choice question's answers
-    if role == "split" and plain_name(column) != "split":
-        return bool(cells) and all(text_of(cell).strip().lower() in SPLIT_NAMES for cell in cells)
-    return True
+def with_objects_unfolded(table: Table) -> Table:
+    """A cell that spells out SQuAD's `answers` gives the columns that the same object has in JSON."""
+    inner: dict[str, list[str]] = {}
+    for column in table.columns:
+        values = (as_value(row.cells.get(column)) for row in table.sample[:20])
+        keys = list(dict.fromkeys(key for value in values if isinstance(value, dict) for key in value))
+        if any(likeliest(role, [f"{column}.{key}"]) for key in keys for role in ("target", "passages")):
+            inner[column] = keys
+    if not inner:
+        return table
+
+    def unfolded(row: TableRow) -> TableRow:
+        cells: dict[str, Any] = {}
+        for column, cell in row.cells.items():
+            value = as_value(cell) if column in inner else None
+            if isinstance(value, dict):
+                cells |= {f"{column}.{key}": item for key, item in value.items()}
+            else:
+                cells[column] = cell
+        return row._replace(cells=cells)
+
+    names = [[f"{column}.{key}" for key in inner[column]] if column in inner else [column] for column in table.columns]
+    columns = tuple(name for group in names for name in group)
+    return replace(table, columns=columns, read=lambda: map(unfolded, table.read()))
 
 
-def _by_content(table: Table, role: str, free: list[str]) -> list[str]:
-    if role != "messages" or any(likeliest(other, free) for other in ("label", "target", "speaker")):
-        return []
-    return [column for column in free if _suits(table, role, column)]
-
-
-def _column_named(table: Table, role: str, name: str) -> str:
+def _column_named(clues: Clues, role: str, name: str) -> str:
     if role not in ROLES:
         raise InputError(f"There is no role '{role}'. Choose from: {', '.join(ROLES)}.")
-    if not name or name in table.columns:
+    if not name or name in clues.columns:
         return name
-    for column in table.columns:
-        if plain_name(column) == plain_name(name):
-            return column
-    raise InputError(f"{table.name} has no column '{name}'. Its columns are: {_listed(table)}.")
+    wanted = plain_name(name)
+    same = [column for column in clues.columns if plain_name(column) == wanted]
+    fields = [column for column in clues.columns if plain_name(column).endswith(f".{wanted}")]
+    inside = likeliest(role, [column for column in clues.columns if plain_name(column).startswith(f"{wanted}.")])
+    for found in (same[:1], fields, inside):
+        if len(found) == 1:
+            return found[0]
+    raise InputError(f"{clues.table.name} has no column '{name}'. {_offer(clues)}")
 
 
-def _listed(table: Table) -> str:
-    shown = ", ".join(column[:40] for column in table.columns[:30])
-    return shown + ", …" * (len(table.columns) > 30)
+def _offer(clues: Clues) -> str:
+    table, names = clues.table, [column[:40] for column in clues.columns[:30]]
+    if len(clues.columns) > len(names):
+        names.append("…")
+    offer = f"Its columns are: {', '.join(names)}."
+    if table.layout.header_row and not any(map(is_known, table.columns)):
+        return f"{offer} If those are a record, give --no-header; if the names stand in another row, --header-row N."
+    return offer

@@ -1,20 +1,49 @@
 """A dialogue in one cell: a list of messages, or a transcript."""
 
-from collections.abc import Collection, Sequence
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
-from zoe.corpora.shapes.rows import as_list, as_text
-from zoe.corpora.shapes.transcripts import frequent_speakers, transcript_turns
-from zoe.records import Turn
+from zoe.corpora.column_names import likeliest
+from zoe.corpora.files.layout import KeyPath
+from zoe.corpora.shapes.literals import as_value
+from zoe.corpora.shapes.order import ordered, time_keys
+from zoe.corpora.shapes.rows import MappedRow, as_list, as_text
+from zoe.corpora.shapes.transcripts import frequent_speakers, transcript_parts
+from zoe.corpora.speakers import KNOWN_SPEAKERS, known_role, name_key
+from zoe.errors import InputError
+from zoe.records import Span, Turn
 
-_SPEAKER_KEYS = ("role", "from", "speaker", "author", "sender", "type")
-_TEXT_KEYS = ("content", "value", "text", "utterance", "message", "parts", "data")
+_SPEAKER_KEYS = ("role", "from", "speaker", "author", "sender", "type", "user", "name")
+_TEXT_KEYS = ("content", "value", "text", "utterance", "message", "body", "parts", "data")
+_TOOL_PARTS = ("tool_result", "function_response", "function_call_output")
+_UNSPOKEN_PARTS = ("tool_use", "tool_call", "function_call", "thinking", "reasoning", "image", "audio", "file")
+
+
+class TextPlace(NamedTuple):
+    """Where a text stands in a row: a range of the string that `path` leads to in a cell."""
+
+    column: str
+    path: KeyPath
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Message:
+    speaker: str
+    places: list[TextPlace]
+    fields: Mapping[str, Any] = field(default_factory=dict)
+
+    def turn(self) -> Turn:
+        return Turn(self.speaker, "\n".join(as_text(place.text).strip() for place in self.places).strip())
 
 
 def looks_like_a_dialogue(cell: Any) -> bool:
-    turns = turns_in(cell, speakers_in([cell])) or []
+    turns = [message.turn() for message in _messages_in("", cell, speakers_in([cell])) or []]
     return len({turn.speaker for turn in turns} - {""}) > 1 or (
-        as_list(cell) is not None and any(t.speaker and t.text for t in turns)
+        as_list(cell) is not None and any(turn.speaker and turn.text for turn in turns)
     )
 
 
@@ -22,25 +51,129 @@ def speakers_in(cells: Sequence[Any]) -> set[str]:
     return frequent_speakers([as_text(cell) for cell in cells if isinstance(cell, str) and as_list(cell) is None])
 
 
-def turns_in(cell: Any, speakers: Collection[str]) -> list[Turn] | None:
-    """None if the cell is neither a list of messages nor a transcript."""
-    messages = as_list(cell)
-    if messages is None:
-        return transcript_turns(as_text(cell), speakers)
-    if all(isinstance(item, str) for item in messages):
-        return transcript_turns("\n".join(map(as_text, messages)), speakers)
-    if not all(isinstance(item, dict) for item in messages):
+def messages_of(row: MappedRow, speakers: Collection[str]) -> list[Message] | None:
+    """A row's chat, in the order that it is written in. None if it is neither a list of messages nor a transcript."""
+    columns = row.source.columns
+    if row.has("messages"):
+        messages = _messages_in(columns["messages"], row.cell("messages"), speakers)
+        if not messages or known_role(messages[-1].speaker) == "assistant":  # a response column only repeats it
+            return messages
+        return [*messages, *_one_side(row, "response", "assistant")]
+    sides = [_one_side(row, "prompt", "user"), _one_side(row, "response", "assistant")]
+    names = [columns["prompt"], columns["response"]]
+    # In a table of `agent` and `customer`, whoever has the earlier column speaks first.
+    if all(map(known_role, names)) and names != sorted(names, key=row.source.table.columns.index):
+        sides.reverse()
+    return [*sides[0], *sides[1]]
+
+
+def in_time_order(messages: Sequence[Message], place: str) -> list[int]:
+    """Their indices. Many services list a chat's messages newest first."""
+    names = likeliest("time", list(messages[-1].fields)) if messages else []
+    cells = [as_text(message.fields.get(names[0])).strip() for message in messages] if names else []
+    if not cells or all(len(cell) < 5 for cell in cells):  # a short number is a duration
+        return list(range(len(messages)))
+    try:
+        keys = time_keys([cells])
+    except InputError as error:
+        raise InputError(f"{place}: {error}.") from None
+    if keys is None or (names[0].casefold() == "time" and 0 <= keys[0][0][0] < 1e9 and ":" not in cells[-1]):
+        return list(range(len(messages)))
+    return ordered(keys)[0]
+
+
+def whole_text(column: str, cell: Any, path: KeyPath = ()) -> TextPlace:
+    text = cell if isinstance(cell, str) else as_text(cell)
+    return TextPlace(column, path, 0, len(text), text)
+
+
+def _one_side(row: MappedRow, role: str, speaker: str) -> list[Message]:
+    """A prompt or a response: a plain text, a message, or several."""
+    column, cell = row.source.columns.get(role, ""), row.cell(role)
+    value = as_value(cell)
+    if isinstance(value, dict) and _key(value, ("role", "from")):
+        return list(_from_object(column, value, ()))
+    if isinstance(value, list) or role == "prompt":
+        messages = _messages_in(column, cell, ()) or []
+        roles = [KNOWN_SPEAKERS.get(name_key(message.speaker)) for message in messages]
+        if any(roles) if isinstance(value, list) else roles and all(roles) and "user" in roles:
+            return [message for message in messages if message.turn().text or isinstance(value, list)]
+    return [Message(speaker, [whole_text(column, cell)])] if as_text(cell).strip() else []
+
+
+def _messages_in(column: str, cell: Any, speakers: Collection[str]) -> list[Message] | None:
+    items = as_list(cell)
+    if items is None:
+        return _from_transcript([whole_text(column, cell)], speakers)
+    if all(isinstance(item, str) for item in items):
+        return _from_transcript([whole_text(column, item, (index,)) for index, item in enumerate(items)], speakers)
+    messages: list[Message] = []
+    for index, item in enumerate(items):
+        if isinstance(item, dict):
+            messages += _from_object(column, item, (index,))
+        elif isinstance(item, list) and len(item) == 2 and isinstance(item[0], str) and known_role(item[0][:40]):
+            messages.append(Message(item[0], list(_texts_in(column, item[1], (index, 1)))))
+        elif item is not None:
+            return None
+    return messages
+
+
+def _from_transcript(lines: Sequence[TextPlace], speakers: Collection[str]) -> list[Message] | None:
+    parts = transcript_parts("\n".join(line.text for line in lines), speakers)
+    if parts is None:
         return None
-    return [Turn(as_text(_field(item, _SPEAKER_KEYS)), _content(item)) for item in messages]
+    return [Message(speaker, list(_within(lines, span))) for speaker, span in parts]
 
 
-def _field(item: dict[Any, Any], keys: Sequence[str]) -> Any:
-    fields = {str(key).strip().casefold(): value for key, value in item.items()}
-    return next((fields[key] for key in keys if fields.get(key) is not None), None)
+def _within(lines: Sequence[TextPlace], span: Span) -> Iterator[TextPlace]:
+    """The parts of lines that a span of their joined text covers, without white space around them."""
+    offset = 0
+    for line in lines:
+        start = max(span.start - offset, 0)
+        covered = line.text[start : max(span.end - offset, 0)]
+        if text := covered.strip():
+            start += len(covered) - len(covered.lstrip())
+            yield line._replace(start=start, end=start + len(text), text=text)
+        offset += len(line.text) + 1
 
 
-def _content(value: Any) -> str:
+def _from_object(column: str, item: dict[Any, Any], path: KeyPath) -> Iterator[Message]:
+    text_key = _key(item, _TEXT_KEYS)
+    if text_key is None and not _key(item, ("role", "from", "speaker", "type")):  # {"user": …, "assistant": …}
+        for key, value in item.items():
+            if name_key(str(key)) in KNOWN_SPEAKERS:
+                yield Message(key, list(_texts_in(column, value, (*path, key))))
+        return
+    content = item.get(text_key)
+    # Some APIs return a tool's output as a part of the user's message.
+    results = [
+        Message("tool", list(_texts_in(column, part.get("content"), (*path, text_key, index, "content"))))
+        for index, part in enumerate(content if isinstance(content, list) else ())
+        if isinstance(part, dict) and part.get("type") in _TOOL_PARTS
+    ]
+    yield from results
+    message = Message(_speaker_of(item), list(_texts_in(column, content, (*path, text_key))))
+    if message.places or not results:
+        yield replace(message, fields={str(key): value for key, value in item.items()})
+
+
+def _speaker_of(item: dict[Any, Any]) -> str:
+    speaker = item.get(_key(item, _SPEAKER_KEYS))
+    return _speaker_of(speaker) if isinstance(speaker, dict) else as_text(speaker)
+
+
+def _texts_in(column: str, value: Any, path: KeyPath) -> Iterator[TextPlace]:
     """A message's text, which chat APIs may give as a list of parts."""
     if isinstance(value, dict):
-        return _content(_field(value, _TEXT_KEYS))
-    return "\n".join(map(_content, value)).strip() if isinstance(value, list) else as_text(value).strip()
+        if value.get("type") not in (*_TOOL_PARTS, *_UNSPOKEN_PARTS) and (key := _key(value, _TEXT_KEYS)):
+            yield from _texts_in(column, value[key], (*path, key))
+    elif isinstance(value, list):
+        for index, part in enumerate(value):
+            yield from _texts_in(column, part, (*path, index))
+    elif as_text(value):
+        yield whole_text(column, value, path)
+
+
+def _key(item: dict[Any, Any], names: Sequence[str]) -> Any:
+    keys = {str(key).strip().casefold(): key for key, value in item.items() if value is not None}
+    return next((keys[name] for name in names if name in keys), None)

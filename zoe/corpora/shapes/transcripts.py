@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import regex
 
 from zoe.corpora.speakers import KNOWN_SPEAKERS, name_key
-from zoe.records import Turn
+from zoe.records import Span
 
 _WORD = r"#?\p{L}[\p{L}\p{M}\p{N}_#'-]{0,24}"
 _CLOCK = r"(?:\d[\d/.-]+[ T,]+)?\d{1,2}:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?"
@@ -31,17 +31,16 @@ def frequent_speakers(transcripts: Sequence[str]) -> set[str]:
     return {name for name, count in counts.items() if 2 * count > len(transcripts)}
 
 
-def transcript_turns(text: str, frequent: Collection[str]) -> list[Turn] | None:
-    text = text.strip()
-    if not text:
+def transcript_parts(text: str, frequent: Collection[str]) -> list[tuple[str, Span]] | None:
+    """Each turn's speaker, and where its words stand. None if the text is no transcript."""
+    if not text.strip():
         return []
     marks = sorted({mark.end(): mark for mark in _marks(text, frequent)}.values(), key=lambda mark: mark.end())
     if not marks:
         return None
     ends = [mark.start() for mark in marks[1:]] + [len(text)]
-    turns = [Turn(mark[1], text[mark.end() : end].strip()) for mark, end in zip(marks, ends, strict=True)]
-    before = text[: marks[0].start()].strip()
-    return [Turn("", before), *turns] if before else turns
+    parts = [(mark[1], Span(mark.end(), end)) for mark, end in zip(marks, ends, strict=True)]
+    return [("", Span(0, marks[0].start())), *parts] if text[: marks[0].start()].strip() else parts
 
 
 def _marks(text: str, frequent: Collection[str]) -> list[Mark]:

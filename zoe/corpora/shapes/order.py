@@ -1,0 +1,168 @@
+"""The order of turns, by their numbers or their times as people write them."""
+
+import re
+import warnings
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from functools import partial
+from itertools import pairwise
+
+from dateutil import parser
+
+from zoe.errors import InputError
+
+Key = tuple[float, ...]
+Values = Sequence[Sequence[str]]  # for each dialogue, a column's cells in the file's order
+Keys = list[list[Key]]
+KeyReader = Callable[[Sequence[str]], list[Key | None]]
+
+_NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?")
+_COUNTER = re.compile(r"[^\d]{0,12}\d+(?:[^\d]{1,8}\d+)*[a-z]?")  # turn_3, 1.10, D4-T2, 7b
+_CLOCK = re.compile(r"(?i)[\[(]?(\d{1,3})[:h](\d\d)(?::(\d\d))?([.,]\d+)?\s*(?:([ap])\.?m\.?)?[\])]?")
+_YEAR_LAST = re.compile(r"(?<![\d./:-])(\d{1,2})([./-])(\d{1,2})\2(?:\d{4}|\d\d)(?!\d)")
+_HOUR = 3600
+_LEAST_SHARE_READ = 0.8
+
+
+def turn_keys(values: Values) -> Keys | None:
+    """None where the cells are neither numbers nor times, as random ids are."""
+    filled = _filled(values)
+    if _mostly(filled, _NUMBER):
+        readers = [_dotted, _decimal] if any(re.search(r"\.\d+0$", value) for value in filled) else [_decimal, _dotted]
+        # 1.10 follows 1.9, but 1.25 may stand between 1 and 1.5. The file's own order tells which is meant.
+        readings = [keys for reader in readers if (keys := _keys(values, reader))]
+        return max(readings, key=lambda keys: sum(map(is_monotonic, keys)), default=None)
+    if sum(map(looks_like_a_time, filled)) > len(filled) / 2:
+        return time_keys(values)
+    return _keys(values, _counted)
+
+
+def time_keys(values: Values) -> Keys | None:
+    """Refuses dates such as 01/02/2024 where the order depends on which number is the day."""
+    filled = _filled(values)
+    if _mostly(filled, _NUMBER):
+        return _keys(values, _decimal)
+    if _mostly(filled, _CLOCK):
+        return _keys(values, _clock_times)
+    dates = [match for value in filled if (match := _YEAR_LAST.search(value))]
+    day_first = any(int(date[1]) > 12 or date[2] == "." for date in dates)
+    keys = _keys(values, partial(_moments, day_first=day_first))
+    if keys is None or not dates or day_first or any(int(date[3]) > 12 for date in dates):
+        return keys
+    other_keys = _keys(values, partial(_moments, day_first=True)) or keys
+    for cells, order, other_order in zip(values, ordered(keys), ordered(other_keys), strict=True):
+        if order != other_order:
+            moved = next(index for index, other in zip(order, other_order, strict=True) if index != other)
+            raise InputError(
+                f"'{cells[moved]}' may have its day or its month first, and the order of the turns depends on which. "
+                "Write the dates as 2024-12-31"
+            )
+    return keys
+
+
+def looks_like_a_time(value: str) -> bool:
+    if _CLOCK.fullmatch(value):
+        return True
+    is_dated = re.search(r"\d\d:\d\d|\d{4}[-/]\d\d?[-/]\d", value) or _YEAR_LAST.search(value)
+    return bool(is_dated) and len(value) < 60 and _moment(value, day_first=False) is not None
+
+
+def is_monotonic(keys: Sequence[Key]) -> bool:
+    return list(keys) in (sorted(keys), sorted(keys, reverse=True))
+
+
+def ordered(keys: Keys) -> list[list[int]]:
+    """Each dialogue's indices by their keys. Where the file runs backwards, its ties do too."""
+    steps = [earlier < later for dialogue in keys for earlier, later in pairwise(dialogue) if earlier != later]
+    step = -1 if 3 * sum(steps) < len(steps) else 1
+    return [sorted(range(len(dialogue))[::step], key=dialogue.__getitem__) for dialogue in keys]
+
+
+def _filled(values: Values) -> list[str]:
+    return [value for cells in values for value in cells if value]
+
+
+def _mostly(values: Sequence[str], pattern: re.Pattern[str]) -> bool:
+    return sum(bool(pattern.fullmatch(value)) for value in values) >= _LEAST_SHARE_READ * len(values)
+
+
+def _keys(values: Values, reader: KeyReader) -> Keys | None:
+    """A cell that can't be read stays with the row above it."""
+    found = [reader(cells) for cells in values]
+    count = sum(key is not None for dialogue in found for key in dialogue)
+    if not count or count < _LEAST_SHARE_READ * len(_filled(values)):
+        return None
+    keys: Keys = []
+    for dialogue in found:
+        last = next((key for key in dialogue if key is not None), ())
+        keys.append([last := key or last for key in dialogue])
+    return keys
+
+
+def _decimal(cells: Sequence[str]) -> list[Key | None]:
+    return [(float(cell.replace(",", ".")),) if _NUMBER.fullmatch(cell) else None for cell in cells]
+
+
+def _dotted(cells: Sequence[str]) -> list[Key | None]:
+    keys = _counted(cells)
+    for index, (before, key) in enumerate(pairwise(keys), start=1):
+        if before and key and len(key) == 2 and before == (key[0], 10 * key[1] - 1):  # a spreadsheet made 1.10 a number
+            keys[index] = (key[0], 10 * key[1])
+    return keys
+
+
+def _counted(cells: Sequence[str]) -> list[Key | None]:
+    # What all ids of a dialogue start with, such as its own id, says nothing about their order.
+    stems = {re.sub(r"\d+[a-z]?$", "", cell) for cell in cells if cell}
+    stem = stems.pop() if len(stems) == 1 and not any(map(_NUMBER.fullmatch, cells)) else ""
+    return [_counter(cell.removeprefix(stem)) for cell in cells]
+
+
+def _counter(cell: str) -> Key | None:
+    if len(cell) > 40 or not _COUNTER.fullmatch(cell) or re.search(r"(?i)^(?=.*[a-f])[0-9a-f-]{8,}$", cell):
+        return None
+    numbers = [int(digits) for digits in re.findall(r"\d+", cell)]
+    return (*numbers, ord(cell[-1])) if cell[-1].isalpha() else tuple(numbers)
+
+
+def _clock_times(cells: Sequence[str]) -> list[Key | None]:
+    clocks = [_CLOCK.fullmatch(cell) for cell in cells]
+    # A recording's times go from 59:30 to 1:00:10.
+    in_minutes = any(clock and not clock[3] and int(clock[1]) > 24 for clock in clocks)
+    seconds = [_seconds(clock, in_minutes) if clock else None for clock in clocks]
+    known = sorted(second for second in seconds if second is not None)
+    is_half_day = all(1 <= int(clock[1]) <= 12 and not clock[5] for clock in clocks if clock)
+    period = (12 if is_half_day else 24) * _HOUR
+    # A chat that passes midnight leaves most of the clock empty between its last turn and its first.
+    last = next((before for before, after in pairwise(known) if after - before > 0.75 * period), -1.0)
+    return [None if second is None else (second + period if second <= last else second,) for second in seconds]
+
+
+def _seconds(clock: re.Match[str], in_minutes: bool) -> float:
+    first, second, fraction = int(clock[1]), int(clock[2]), float((clock[4] or "0").replace(",", "."))
+    if in_minutes and not clock[3]:
+        return 60 * first + second + fraction
+    if clock[5]:
+        first = first % 12 + (12 if clock[5].lower() == "p" else 0)
+    return _HOUR * first + 60 * second + int(clock[3] or 0) + fraction
+
+
+def _moments(cells: Sequence[str], day_first: bool) -> list[Key | None]:
+    return [_moment(cell, day_first) if cell else None for cell in cells]
+
+
+def _moment(value: str, day_first: bool) -> Key | None:
+    try:
+        moment = datetime.fromisoformat(value)
+    except ValueError:
+        try:
+            with warnings.catch_warnings(action="ignore"):  # about time zones' names
+                moment = parser.parse(
+                    value, dayfirst=day_first and bool(_YEAR_LAST.search(value)), default=datetime(2000, 1, 1)
+                )
+        except (ValueError, OverflowError):
+            return None
+    try:
+        return (moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(),)
+    except (ValueError, OverflowError):
+        return None
