@@ -75,7 +75,9 @@ def train(
     ] = None,
     history_turns: Annotated[int, typer.Option(help="Earlier turns in the prompt.")] = _DEFAULTS.history_turns,
     max_input_tokens: Annotated[int, typer.Option(help="Longer documents are cut.")] = _DEFAULTS.max_input_tokens,
-    max_new_tokens: Annotated[int, typer.Option(help="The longest answer.")] = _DEFAULTS.max_new_tokens,
+    max_new_tokens: Annotated[
+        int | None, typer.Option(help="The longest answer. Default: 128, or more if your targets need it.")
+    ] = None,
     device: Annotated[str, typer.Option(help="auto, cuda, one GPU such as cuda:1, mps or cpu.")] = _DEFAULTS.device,
     precision: Annotated[str, typer.Option(help="auto (bf16 where it is faster), fp32 or bf16.")] = "auto",
     processes: Annotated[int, typer.Option(help="How many GPUs share each run, with DDP.")] = _DEFAULTS.processes,
@@ -89,7 +91,7 @@ def train(
     """Train and test BASE, FT, ZOE or other methods on one split, with a run for each point of a grid."""
     given = {key: value for key, value in context.params.items() if key in Settings.model_fields and value is not None}
     given["alignment"] = [True] * with_alignment + [False] * no_alignment
-    given["prompt"] = read_prompt(prompt) if prompt else None
+    given["prompt"] = read_prompt(prompt, reading.encoding) if prompt else None
     plan = plan_training(reading.open(corpus), method or DEFAULT_METHODS, *parse_sweep(given))
     sizes = ", ".join(f"{len(examples):,} {part}" for part, examples in plan.split.parts().items())
     warn(f"{corpus_label(plan.source)}, {plan.settings.task}: {sizes}. Runs: {len(plan.cells)}.")

@@ -10,7 +10,7 @@ from zoe.methods import method_entry
 from zoe.models.prompts import Prompt
 from zoe.perturb.move import at_positions
 from zoe.records import GroundedExample
-from zoe.store.perturb_spec import MoveSpec
+from zoe.store.perturb_spec import MoveSpec, Slot
 from zoe.store.run import Run
 from zoe.tasks import get_task
 from zoe.tasks.scoring import scored_prediction
@@ -35,7 +35,7 @@ def execute(run: Run) -> None:
     run.write_rows("predictions", scored_moves(spec, moved, answers))
 
 
-def moved_examples(run: Run) -> list[tuple[int, GroundedExample]]:
+def moved_examples(run: Run) -> list[tuple[Slot, GroundedExample]]:
     spec = run.spec_of(MoveSpec)
     return [
         pair
@@ -44,7 +44,7 @@ def moved_examples(run: Run) -> list[tuple[int, GroundedExample]]:
     ]
 
 
-def scored_moves(spec: MoveSpec, moved: Sequence[tuple[int, GroundedExample]], answers: Sequence[str]) -> list[Row]:
+def scored_moves(spec: MoveSpec, moved: Sequence[tuple[Slot, GroundedExample]], answers: Sequence[str]) -> list[Row]:
     task = get_task(spec.settings.task)
     return [
         {**scored_prediction(task, example, answer, evidence_cut=False), "position": position}

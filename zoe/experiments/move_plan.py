@@ -13,30 +13,30 @@ from typing import Any
 from zoe.commands import Command, flags
 from zoe.corpora.corpus import Corpus
 from zoe.errors import InputError
+from zoe.experiments.legibility import check_legible
+from zoe.experiments.move_examples import unseen_examples
+from zoe.experiments.move_slots import shared_slots
 from zoe.experiments.needs import check_fit, cost_model, prepared_for
 from zoe.experiments.prepared import PreparedRun
-from zoe.experiments.splits import hold_out
-from zoe.experiments.task_data import task_data, with_task
+from zoe.experiments.task_data import with_task
 from zoe.finding import Source
 from zoe.methods import method_entry
 from zoe.models.device import available_devices, choose_device
 from zoe.models.files import canonical_name, read_shape
 from zoe.models.prompts import Encoder
-from zoe.perturb.move import at_positions, places_of, shared_positions
+from zoe.perturb.move import at_positions, has_room
 from zoe.records import GroundedExample
-from zoe.stats.seeds import derive_seed
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT
 from zoe.store.library import find_run, matching_runs, runs_folder
-from zoe.store.perturb_spec import MoveSpec
+from zoe.store.perturb_spec import CUT, MoveSpec, Slot
 from zoe.store.run import Run
 from zoe.store.spec import Settings, parse_settings
-from zoe.tasks.position import PositionRule, position_rule
+from zoe.tasks.position import PositionRule, position_rule, rule_of_run
 from zoe.training.cost import START_UP_SECONDS
 from zoe.wording import counts
 
 DEFAULT_TEST_SIZE = 100
 NO_ROOM = "has no room for every position"
-CUT = "cut by the length limit"
 _OF_THE_TASK = {"task", "prompt", "metric"}
 _ANY_MACHINE = {"device": "auto", "precision": "auto", "processes": 1}
 
@@ -64,7 +64,7 @@ class MovePlan:
     source: Source
     answerers: list[Answerer]
     rule: PositionRule
-    positions: list[int]
+    positions: list[Slot]
     examples: list[GroundedExample]
     left_out: dict[str, int]
     seconds: float
@@ -133,14 +133,18 @@ def plan_move(
     device = choose_device(wanted.device, available_devices())
     encoders = [Encoder.of(one.model, one.settings) for one in answerers]
 
-    pool = _unseen(corpus, answerers, wanted)
-    positions = shared_positions(pool, rule.name)
+    runs = [answerer.run for answerer in answerers if answerer.run]
+    data = unseen_examples(corpus, runs, wanted)
+    pool, biased_rules = data.examples, [data.rule, *(rule_of_run(run.spec) for run in runs)]
+    for answerer, encoder in zip(answerers, encoders, strict=True):
+        check_legible(answerer.name, encoder, pool)
+    positions = shared_slots(pool, rule.name, [biased.biased_place for biased in biased_rules])
     examples: list[GroundedExample] = []
     left_out: Counter[str] = Counter()
     for example in pool:
         if len(examples) == (wanted.test_size or DEFAULT_TEST_SIZE):
             break
-        if not places_of(example, rule.name).keys() >= set(positions):
+        if not has_room(example, rule.name, positions):
             left_out[NO_ROOM] += 1
         elif any(
             prompt.is_cut for one in encoders for prompt in one.prompts(at_positions(example, rule.name, positions))
@@ -149,7 +153,7 @@ def plan_move(
         else:
             examples.append(example)
     if not examples:
-        advice = " Raise the limit with --max-input-tokens." * (CUT in left_out)
+        advice = " Raise the limit on input tokens." * (CUT in left_out)
         raise InputError(f"No test example's evidence can be moved ({counts(left_out)}).{advice}")
 
     seconds = 0.0
@@ -160,7 +164,11 @@ def plan_move(
         cost = cost_model(shape, device, encoder, examples)
         seconds += START_UP_SECONDS + method_entry(one.method).answering_cost * cost.generation(lengths)
     groups = len({example.group for example in examples})
-    few = f"The examples come from {groups} of the {MIN_GROUPS_FOR_VERDICT} documents that a verdict needs."
+    if groups < MIN_GROUPS_FOR_VERDICT:
+        notes = [
+            *notes,
+            f"The examples come from {groups} of the {MIN_GROUPS_FOR_VERDICT} documents that a verdict needs.",
+        ]
     opened_as = corpus.opened_as if isinstance(corpus, Corpus) else (corpus.spec.corpus,)
     options = {"model": [one.id if isinstance(one, Run) else one for one in named], "position": rule.name, **given}
     return MovePlan(
@@ -172,7 +180,7 @@ def plan_move(
         examples=examples,
         left_out=dict(left_out),
         seconds=seconds,
-        notes=(*notes, *[few] * (groups < MIN_GROUPS_FOR_VERDICT)),
+        notes=tuple(notes),
     )
 
 
@@ -215,36 +223,6 @@ def _named_apart(answerers: Sequence[Answerer]) -> list[Answerer]:
         replace(one, name=f"{one.name} ({one.run.id if one.run else one.model})") if named[one.name] > 1 else one
         for one in answerers
     ]
-
-
-def _unseen(corpus: Corpus | Run, answerers: Sequence[Answerer], wanted: Settings) -> list[GroundedExample]:
-    """The runs' own test set, or else the corpus's, without any document that one of them was trained on.
-
-    They come in a seeded order that takes one example from each document before it takes a second.
-    """
-    runs, seed = [one.run for one in answerers if one.run], wanted.split_seed
-    if isinstance(corpus, Run):
-        test = corpus.examples("test")
-    elif corpus.split:
-        test = task_data(corpus, wanted).examples
-    else:
-        own = next((run for run in runs if run.spec.source.digest == corpus.digest), None)
-        test = (
-            own.examples("test")
-            if own
-            else hold_out(task_data(corpus, wanted).examples, seed, corpus.source.partial)[0]
-        )
-    trained = (one.run for one in answerers if one.run and one.has_weights)
-    seen = {example.group for run in trained for part in ("train", "dev") for example in run.examples(part)}
-    taken: Counter[str] = Counter()
-    turns = []
-    for example in sorted(test, key=lambda example: derive_seed(seed, "move", example.id)):
-        if example.group not in seen:
-            turns.append((taken[example.group], example))
-            taken[example.group] += 1
-    if not turns:
-        raise InputError("The runs were trained on every one of the test documents.")
-    return [example for _, example in sorted(turns, key=lambda turn: turn[0])]
 
 
 def _reference(run: Run) -> str:

@@ -20,6 +20,8 @@ from zoe.training.cost import CostModel
 from zoe.training.memory import MemoryPlan, adapter_parameters, plan_memory
 
 _SURELY_TOO_MUCH = 1.15  # of the device's memory, since the estimate is rough
+_LONGEST_ANSWER = 1024
+_TARGETS_WHOLE = 0.98
 
 
 def check_method(method: str, settings: Settings, profile: Profile, device: Device) -> None:
@@ -45,6 +47,17 @@ def prepared_for(method: str, examples: Sequence[GroundedExample]) -> Sequence[G
     documents = list(dict.fromkeys(example.document for example in examples))
     found = dict(zip(documents, noun_phrases(documents), strict=True))
     return [replace(example, noun_phrases=found[example.document]) for example in examples]
+
+
+def answer_limit(settings: Settings, examples: Sequence[GroundedExample]) -> int:
+    """The usual limit or, where it would cut more than a few targets, one that has room for them."""
+    model, usual = str(settings.model), settings.max_new_tokens
+    shape, most = read_shape(model), _LONGEST_ANSWER
+    if shape.max_positions:
+        most = min(most, shape.max_positions - (settings.max_input_tokens if shape.is_decoder_only else 0))
+    encoder = Encoder.of(model, settings.model_copy(update={"max_new_tokens": max(usual, most)}))
+    lengths = sorted(len(encoder.target_for(example)) for example in examples)
+    return max(usual, lengths[int(_TARGETS_WHOLE * len(lengths))])
 
 
 def cost_model(shape: ModelShape, device: Device, encoder: Encoder, examples: Sequence[GroundedExample]) -> CostModel:

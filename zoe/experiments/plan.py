@@ -9,7 +9,10 @@ from datetime import datetime
 from zoe.commands import Command, flags
 from zoe.corpora.corpus import Corpus
 from zoe.errors import InputError
+from zoe.experiments.fitting import fitted
+from zoe.experiments.legibility import check_legible
 from zoe.experiments.needs import (
+    answer_limit,
     check_fit,
     check_method,
     cost_model,
@@ -28,6 +31,7 @@ from zoe.methods import method_entry
 from zoe.models.device import Device, available_devices, choose_device, default_model
 from zoe.models.files import canonical_name, read_shape
 from zoe.models.prompts import Encoder, Prompt
+from zoe.records import GroundedExample
 from zoe.store.spec import RunSpec, Settings, default_lr
 from zoe.tasks import get_task
 from zoe.tasks.position import PositionRule
@@ -53,7 +57,7 @@ class Plan:
     weights_gb: float  # of one tuned run
     sample_prompt: str
     sample_target: str
-    evidence_cut: list[Row]  # for each bin of positions: label, examples, cut
+    evidence_cut: list[Row]  # for each bin of test positions: label, examples, cut
     notes: tuple[str, ...]  # stay with the runs' scores
     command: Command = ()
 
@@ -94,6 +98,7 @@ class Plan:
             position=self.rule.name,
             unit=self.rule.unit,
             labels=self.rule.labels,
+            biased_place=self.rule.place,
             splitter_version=SPLITTER_VERSION,
             split_rule=self.split.rule,
             test_digest=digest_of(self.split.test, self.rule),
@@ -120,6 +125,8 @@ def _command(corpus: Corpus, wanted: Settings, plan: Plan, sweep: Sweep) -> Comm
     usual = with_task(corpus, Settings(task=plan.settings.task))
     options = {name: value for name, value in wanted if value not in (getattr(usual, name), getattr(Settings(), name))}
     options |= plan.settings.model_dump(include={"task", "model", "epochs"})
+    if "max_new_tokens" in wanted.model_fields_set or plan.settings.max_new_tokens != usual.max_new_tokens:
+        options["max_new_tokens"] = plan.settings.max_new_tokens
     options |= {name: values for name, values in sweep.items() if values}
     options["prompt"] = PROMPT_FILE if plan.settings.prompt != usual.prompt else None
     aligned = {cell.settings.alignment for cell in plan.cells if method_entry(cell.method).collects_responses}
@@ -144,9 +151,16 @@ def plan_cells(corpus: Corpus, wanted: Settings, cells: Sequence[Cell], *, lenie
     split = max(splits.values(), key=lambda one: len(one.train))
 
     device = choose_device(wanted.device, available_devices(), wanted.precision, wanted.processes)
-    settings = _with_defaults(wanted, corpus, device, splits[wanted.train_size])
+    settings = _with_defaults(wanted, corpus, device, split.train)
     shape, encoder = read_shape(str(settings.model)), Encoder.of(str(settings.model), settings)
-    filled = {cell: _filled(cell, settings, len(splits[cell.settings.train_size].train)) for cell in cells}
+    check_legible(str(settings.model), encoder, [*split.train, *split.dev, *split.test])
+    split = fitted(split, encoder, settings.max_input_tokens)
+    kept = {example.id for example in split.train}
+    train_sizes = {size: max(1, sum(example.id in kept for example in cut.train)) for size, cut in splits.items()}
+    settings = settings.model_copy(
+        update={"train_size": train_sizes[wanted.train_size], "dev_size": len(split.dev), "test_size": len(split.test)}
+    )
+    filled = {cell: _filled(cell, settings, train_sizes[cell.settings.train_size]) for cell in cells}
     refused = {}
     for cell in dict.fromkeys(filled.values()):
         try:
@@ -161,13 +175,9 @@ def plan_cells(corpus: Corpus, wanted: Settings, cells: Sequence[Cell], *, lenie
     memory = check_fit(
         settings, shape, device, longest_of(prompts), trains=any(method_entry(one).trains for one in methods)
     )
-    if all(prompt.evidence_cut for prompt in prompts["train"]):
-        raise InputError(
-            f"An input limit of {settings.max_input_tokens} tokens cuts the evidence of every training example. "
-            "Raise the limit."
-        )
-    every_example = [example for examples in split.parts().values() for example in examples]
-    every_prompt = [prompt for part in prompts.values() for prompt in part]
+    for other in {cell.settings.responses_from for cell in cells} - {None}:
+        check_legible(str(other), Encoder.of(str(other), settings), split.train)
+    judged = [example for example, prompt in zip(split.test, prompts["test"], strict=True) if not prompt.evidence_cut]
     shown = next((index for index, example in enumerate(split.train) if example.history), 0)
     return Plan(
         source=corpus.source,
@@ -182,27 +192,30 @@ def plan_cells(corpus: Corpus, wanted: Settings, cells: Sequence[Cell], *, lenie
         weights_gb=weights_gb(shape, settings),
         sample_prompt=encoder.decode(prompts["train"][shown].ids, special_tokens=True),
         sample_target=encoder.decode(encoder.target_for(split.train[shown]), special_tokens=True),
-        evidence_cut=cut_by_position(every_example, every_prompt, data.rule),
+        evidence_cut=cut_by_position(split.test, prompts["test"], data.rule),
         notes=(
             *corpus.warnings,
             *data.notes,
-            *caveats(corpus, methods, settings, split, data.rule),
-            *losses(encoder, settings, every_example, every_prompt),
+            *split.notes,
+            *caveats(corpus, methods, settings, data.rule, split.train, judged),
+            *losses(encoder, settings, split, prompts),
         ),
     )
 
 
-def _with_defaults(wanted: Settings, corpus: Corpus, device: Device, split: Split) -> Settings:
+def _with_defaults(wanted: Settings, corpus: Corpus, device: Device, train: Sequence[GroundedExample]) -> Settings:
     own_alpha = corpus.entry.alpha if corpus.entry and wanted.task == corpus.profile.task else None
-    return wanted.model_copy(
+    settings = wanted.model_copy(
         update={
             "model": canonical_name(wanted.model or default_model(device)),
             "epochs": wanted.epochs or (1 if device.kind == "cpu" else 3),
             "lr": wanted.lr or default_lr(wanted),
             "alpha": (own_alpha or get_task(wanted.task).alpha) if wanted.alpha is None else wanted.alpha,
-            **{f"{part}_size": len(examples) for part, examples in split.parts().items()},
         }
     )
+    if corpus.entry or "max_new_tokens" in wanted.model_fields_set:
+        return settings
+    return settings.model_copy(update={"max_new_tokens": answer_limit(settings, train)})
 
 
 def _filled(cell: Cell, shared: Settings, train_size: int) -> Cell:

@@ -1,17 +1,20 @@
 """What a person should know of a training plan before it runs, and beside its scores."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from zoe.corpora.corpus import Corpus
 from zoe.experiments.splits import Split
 from zoe.finding import Row
+from zoe.models.device import ANY_SCRIPT_MODEL
 from zoe.models.prompts import Encoder, Prompt
 from zoe.records import GroundedExample
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT
 from zoe.store.spec import Settings
 from zoe.tasks.position import PositionRule
 from zoe.tasks.template import as_answered
+
+_MANY_TOGETHER = 0.1
 
 
 def cut_by_position(examples: Sequence[GroundedExample], prompts: Sequence[Prompt], rule: PositionRule) -> list[Row]:
@@ -23,8 +26,15 @@ def cut_by_position(examples: Sequence[GroundedExample], prompts: Sequence[Promp
     ]
 
 
-def caveats(corpus: Corpus, methods: Sequence[str], settings: Settings, split: Split, rule: PositionRule) -> list[str]:
-    """What limits the conclusions."""
+def caveats(
+    corpus: Corpus,
+    methods: Sequence[str],
+    settings: Settings,
+    rule: PositionRule,
+    train: Sequence[GroundedExample],
+    judged: Sequence[GroundedExample],
+) -> list[str]:
+    """What limits the conclusions. `judged` has the test examples that a verdict can rest on."""
     notes = []
     if settings.train_on == "biased":
         notes.append("This is a simulation: it trains on biased examples only, as the paper does.")
@@ -34,8 +44,23 @@ def caveats(corpus: Corpus, methods: Sequence[str], settings: Settings, split: S
         notes.append(
             f"FlanT5 saw {corpus.entry.seen_by_flan} in its instruction tuning, so BASE is not new to this data."
         )
-    groups = len({example.group for example in split.test if not rule.is_biased(example)})
-    if groups < MIN_GROUPS_FOR_VERDICT:
+    if any(label.isdigit() for label in rule.labels):
+        notes.append(
+            "The labels are numbers, which tell an untuned model nothing. Give them as words, for BASE and ZOE."
+        )
+    together = sum(example.previous_unit in example.evidence_units for example in train)
+    if together > _MANY_TOGETHER * len(train) and any("shuffle" in method for method in methods):
+        notes.append(
+            f"{together:,} of {len(train):,} training examples have their evidence in the previous answer's "
+            f"{rule.unit}. No order can part the two, so under shuffle they stay at relative position 0."
+        )
+    groups = len({example.group for example in judged if not rule.is_biased(example)})
+    if judged and not groups and not rule.labels:
+        notes.append(
+            f"Every test example that counts has its evidence {rule.biased_in_words}, so a comparison can give no "
+            "verdict. To test the runs, move the evidence."
+        )
+    elif groups < MIN_GROUPS_FOR_VERDICT:
         notes.append(
             f"The non-biased test examples come from {groups} of the {MIN_GROUPS_FOR_VERDICT} documents "
             "that a verdict needs."
@@ -43,23 +68,21 @@ def caveats(corpus: Corpus, methods: Sequence[str], settings: Settings, split: S
     return notes
 
 
-def losses(
-    encoder: Encoder, settings: Settings, examples: Sequence[GroundedExample], prompts: Sequence[Prompt]
-) -> list[str]:
+def losses(encoder: Encoder, settings: Settings, split: Split, prompts: Mapping[str, Sequence[Prompt]]) -> list[str]:
     """What the model doesn't get to see."""
-    notes = []
-    if cut := sum(prompt.evidence_cut for prompt in prompts):
+    notes, examples = [], [*split.train, *split.dev, *split.test]
+    if cut := sum(prompt.evidence_cut for prompt in prompts["test"]):
         notes.append(
             f"The limit of {settings.max_input_tokens:,} tokens cuts the evidence of {cut:,} of "
-            f"{len(prompts):,} examples ({cut / len(prompts):.1%}), which favours early positions."
+            f"{len(split.test):,} test examples, which stay out of the verdict."
         )
     if cut := sum(encoder.cuts_target(as_answered(example.target, example, encoder.template)) for example in examples):
         notes.append(
             f"The answer limit of {settings.max_new_tokens:,} tokens cuts {cut:,} of {len(examples):,} targets."
         )
-    if (unknown := encoder.unknown_share(prompts)) >= 0.01:
+    if (unknown := encoder.unknown_share([prompt for part in prompts.values() for prompt in part])) >= 0.01:
         notes.append(
-            f"{unknown:.0%} of the input tokens are unknown to this model, which can't read that text. "
-            "Choose a model whose vocabulary covers the corpus."
+            f"{unknown:.0%} of the input tokens are unknown to this model, so it can't tell those words "
+            f"or signs apart. {ANY_SCRIPT_MODEL} reads any text."
         )
     return notes

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import filterfalse
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from zoe.errors import InputError
 from zoe.records import GroundedExample, LabelledText
@@ -16,6 +16,7 @@ from zoe.tasks.position import PositionRule
 
 PAPERS_TRAIN_SIZE = 500
 PAPERS_DEV_SIZE = 250
+_MOST_DROPPED = 0.2  # of the training examples, to keep a corpus's own split
 
 Examples = list[GroundedExample]
 R = TypeVar("R", GroundedExample, LabelledText)
@@ -27,9 +28,15 @@ class Split:
     dev: Examples
     test: Examples
     rule: str  # how the test set was chosen, in words
+    notes: tuple[str, ...] = ()
 
     def parts(self) -> dict[str, Examples]:
         return {"train": self.train, "dev": self.dev, "test": self.test}
+
+
+class OwnSplit(NamedTuple):
+    name: str | None  # of the corpus's split to hold out; None to pool the records and split them by group
+    note: str | None = None
 
 
 def make_split(
@@ -57,10 +64,11 @@ def make_split(
         # An order over examples spreads a sample across the groups, and keeps the corpus's own mix of positions.
         return sorted(own, key=lambda example: derive_seed(seed, part, example.id))[: size or default]
 
-    own_dev = [example for example in pool if example.split == "dev"] if test_split == "test" else []
-    if own_dev and {example.group for example in pool} - {example.group for example in own_dev}:
-        dev = sample(own_dev, settings.dev_size, PAPERS_DEV_SIZE, "dev", f"{kind} in the dev split")
-        dev_groups = {example.group for example in own_dev}
+    own_dev = _apart(pool, "dev") if test_split == "test" else OwnSplit(None)
+    if own_dev.name:
+        offered = [example for example in pool if example.split == "dev"]
+        dev = sample(offered, settings.dev_size, PAPERS_DEV_SIZE, "dev", f"{kind} in the dev split")
+        dev_groups = {example.group for example in offered}
     else:
         default = max(1, min(PAPERS_DEV_SIZE, len(pool) // (3 if biased_only else 10)))
         size = min(settings.dev_size or default, default) if shrink else settings.dev_size or default
@@ -73,7 +81,8 @@ def make_split(
     if mix := settings.test_mix:
         drawn = sample(test, None, len(test), "test", "")
         test = [*filter(rule.is_biased, drawn)][: mix[0]] + [*filterfalse(rule.is_biased, drawn)][: mix[1]]
-    return Split(train, dev, sample(test, settings.test_size, len(test), "test", "test examples"), described)
+    notes = tuple(filter(None, (own_split(examples, partial).note, own_dev.note)))
+    return Split(train, dev, sample(test, settings.test_size, len(test), "test", "test examples"), described, notes)
 
 
 def digest_of(test: Iterable[GroundedExample], rule: PositionRule) -> str:
@@ -81,13 +90,33 @@ def digest_of(test: Iterable[GroundedExample], rule: PositionRule) -> str:
     rows = sorted(
         (example.id, example.group, example.question, example.references, rule.of(example)) for example in test
     )
-    return hashlib.sha256(json.dumps([rule.name, rows]).encode()).hexdigest()
+    return hashlib.sha256(json.dumps([rule.place or rule.name, rows]).encode()).hexdigest()
+
+
+def own_split(records: Sequence[R], partial: bool) -> OwnSplit:
+    """Which of a corpus's own splits to test on."""
+    splits = {record.split for record in records}
+    name = next((name for name in ("test", "dev") if name in splits), None)
+    return _apart(records, name) if name and not partial else OwnSplit(None)
+
+
+def _apart(records: Sequence[R], name: str) -> OwnSplit:
+    """A split serves if few of the other records must be dropped for sharing its groups."""
+    held_out = {record.group for record in records if record.split == name}
+    rest = [record for record in records if record.split != name]
+    if not held_out or not rest:
+        return OwnSplit(None)
+    shared = sum(record.group in held_out for record in rest)
+    others = f"{shared:,} of the {len(rest):,} other examples"
+    overlap = f"The corpus's {name} split shares documents, questions or texts with {others}"
+    if shared > _MOST_DROPPED * len(rest):
+        return OwnSplit(None, f"{overlap}, so the examples are split again by document.")
+    return OwnSplit(name, f"{overlap}, which are left out of training." if shared else None)
 
 
 def hold_out(examples: Sequence[R], seed: int, partial: bool) -> tuple[list[R], str | None, str]:
-    splits = {example.split for example in examples}
-    own = next((name for name in ("test", "dev") if name in splits), None)
-    if own and len(splits) > 1 and not partial:
+    """The test examples, the corpus's split if they are one, and the rule in words."""
+    if own := own_split(examples, partial).name:
         return [example for example in examples if example.split == own], own, f"the corpus's own {own} split"
     groups = _groups(examples, seed, "test")
     divisor, share = (3, "a third") if len(groups) < 500 else (5, "a fifth")

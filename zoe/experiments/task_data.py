@@ -6,11 +6,13 @@ from zoe.audits.giveaways import artifact_finder
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.labelled_view import labelled_texts, why_unlabelled
 from zoe.errors import InputError
+from zoe.experiments.overlap import with_overlaps_grouped
 from zoe.experiments.splits import hold_out
 from zoe.records import GroundedExample
 from zoe.store.spec import Settings
 from zoe.tasks import get_task, main_metric, tasks_for
 from zoe.tasks.nli import as_example, label_word
+from zoe.tasks.peak import rule_for
 from zoe.tasks.position import PositionRule, default_rule
 from zoe.tasks.template import check_template
 
@@ -29,6 +31,11 @@ def with_task(corpus: Corpus, wanted: Settings) -> Settings:
     served = tasks_for(corpus.profile)
     name = wanted.task if "task" in wanted.model_fields_set or not served else served[0]
     task = get_task(name)
+    if not served and corpus.profile.kind == "grounded":
+        raise InputError(
+            f"{corpus.name} has evidence but no answers, so it can be audited, but not trained on or scored. "
+            "If a column holds the answers, give it the role target."
+        )
     if not served:
         holds = "dialogues without documents" if corpus.profile.kind == "dialogue" else "single texts"
         raise InputError(
@@ -47,7 +54,7 @@ def with_task(corpus: Corpus, wanted: Settings) -> Settings:
 
 def task_data(corpus: Corpus, settings: Settings) -> TaskData:
     if corpus.profile.kind == "grounded":
-        return TaskData(list(map(get_task(settings.task).from_record, corpus.examples())), default_rule(corpus.profile))
+        return _grounded(corpus, settings)
     if reason := why_unlabelled(corpus):
         raise InputError(reason)
     pairs = list(labelled_texts(corpus))
@@ -57,9 +64,15 @@ def task_data(corpus: Corpus, settings: Settings) -> TaskData:
     held_out = {pair.group for pair in hold_out(pairs, settings.split_seed, corpus.source.partial)[0]}
     find, described = artifact_finder([pair for pair in pairs if pair.group not in held_out] or pairs)
     examples = [as_example(pair, labels, artifact) for pair, artifact in zip(pairs, find(pairs), strict=True)]
-    notes = [f"A pair is biased if {described}."]
-    if any(label.isdigit() for label in labels):
-        notes.append(
-            "The labels are numbers, which tell an untuned model nothing. Give them as words, for BASE and ZOE."
-        )
-    return TaskData(examples, default_rule(corpus.profile, labels), tuple(notes))
+    return TaskData(examples, default_rule(corpus.profile, labels), (f"A pair is biased if {described}.",))
+
+
+def _grounded(corpus: Corpus, settings: Settings) -> TaskData:
+    """A catalogue corpus keeps its publishers' groups and the paper's rule."""
+    records, rule, notes = list(corpus.examples()), default_rule(corpus.profile), list[str]()
+    if not corpus.entry:
+        rule = rule_for(records, rule)
+        records, notes = with_overlaps_grouped(records, rule.unit)
+    if rule.place:
+        notes.append(f"An example counts as biased if its evidence is {rule.biased_in_words}, where this corpus peaks.")
+    return TaskData(list(map(get_task(settings.task).from_record, records)), rule, tuple(notes))

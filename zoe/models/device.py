@@ -7,6 +7,7 @@ import platform
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 
@@ -14,12 +15,14 @@ import psutil
 
 from zoe.errors import InputError, RunError
 from zoe.store import files
+from zoe.store.disk import disk_trouble
 from zoe.store.paths import PACKAGE, home
 
 SUGGESTED_MODELS = [
     *(f"google/flan-t5-{size}" for size in ("small", "base", "large")),
     "HuggingFaceTB/SmolLM2-135M-Instruct",
 ]
+ANY_SCRIPT_MODEL = "Qwen/Qwen2.5-0.5B-Instruct"  # multilingual, and its tokenizer works on bytes
 _PROBE = 3  # raise it when the probe's answer changes
 
 
@@ -52,7 +55,8 @@ def available_devices() -> list[Device]:
         return [Device(**fields) for fields in files.read_json(cached)]
     except (OSError, ValueError, TypeError):
         devices = _probe()
-    files.write_json(cached, [asdict(device) for device in devices])
+    with suppress(OSError):  # a full disk only makes the next look slower
+        files.write_json(cached, [asdict(device) for device in devices])
     return devices
 
 
@@ -61,7 +65,7 @@ def _probe() -> list[Device]:
     probe = subprocess.run(command, cwd=PACKAGE.parent, capture_output=True, text=True, check=False)
     if probe.returncode:
         cause = probe.stderr.strip().rpartition("\n")[2]
-        raise RunError(f"PyTorch could not start on this machine: {cause}")
+        raise RunError(f"PyTorch could not start on this machine: {disk_trouble(cause) or cause}")
     return [Device(**fields) for fields in json.loads(probe.stdout.splitlines()[-1])]
 
 

@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 
 from zoe.errors import InputError
 from zoe.models.chat import ChatFormat
-from zoe.store.confinement import require_allowed_if_local
+from zoe.store.confinement import require_allowed, require_allowed_if_local
 from zoe.store.files import read_json
 
 _ADAPTER_CONFIG = "adapter_config.json"
@@ -72,6 +72,9 @@ def read_config(model: str) -> dict[str, Any]:
     whole = lineage(model)[-1]
     if os.path.isdir(whole) and not any(Path(whole).glob("*.safetensors")):
         raise InputError(f"{whole} has no .safetensors weights. ZOE loads no pickled weights, which can run code.")
+    if os.path.isdir(whole) and (index := _optional_file(whole, "model.safetensors.index.json")):
+        for shard in set(_read_object(index, whole).get("weight_map", {}).values()):
+            require_allowed(os.path.join(whole, shard))  # its name may lead out of the folder
     return _read_object(_config_file(whole), whole)
 
 

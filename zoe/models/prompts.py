@@ -1,7 +1,7 @@
 """From examples to token ids. The form's preview and the run share this code, so they can't disagree."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from statistics import fmean
@@ -36,7 +36,7 @@ class Encoder:
         self.template = settings.prompt or self._task.defaults()[0]
         self._around = lru_cache(maxsize=64)(chat.around if chat else lambda system: (f"{system} " * bool(system), ""))
         self._room = settings.max_input_tokens - (0 if chat else tokenizer.num_special_tokens_to_add(False))
-        self._unknown: int | None = tokenizer.token_to_id("<unk>")
+        self._unknown: int | None = tokenizer.token_to_id(getattr(tokenizer.model, "unk_token", None) or "<unk>")
         special = {
             index: token.content for index, token in tokenizer.get_added_tokens_decoder().items() if token.special
         }
@@ -71,6 +71,13 @@ class Encoder:
         ids: list[int] = self._encode(self._as_text(text)).ids
         return ids
 
+    def token_starts(self, text: str) -> list[int]:
+        return [start for start, _ in self._encode(text).offsets]
+
+    def room_for_document(self, example: GroundedExample) -> int:
+        """In tokens."""
+        return self._room - self._length(self._fitting_frame(example, ""))
+
     def target(self, text: str) -> list[int]:
         """A target that the limit cuts loses its end token too, so the model isn't taught to stop there."""
         return self._whole_target(text)[: self._settings.max_new_tokens]
@@ -91,6 +98,16 @@ class Encoder:
 
     def unknown_share(self, prompts: Sequence[Prompt]) -> float:
         return fmean(token == self._unknown for prompt in prompts for token in prompt.ids)
+
+    def unknown_letters(self, texts: Iterable[str]) -> set[str]:
+        """Those that no token of the model has."""
+        letters = {character for character in set().union(*texts) if character.isalpha()}
+        unknown = {letter for letter in letters if self._unknown in self._encode(letter).ids}
+        if not unknown:
+            return unknown
+        # A vocabulary of whole words has its letters only inside them.
+        spelt = set("".join(self._tokenizer.get_vocab()).lower())
+        return {letter for letter in unknown if not letter.isascii() and letter.lower() not in spelt}
 
     def _whole_target(self, text: str) -> list[int]:
         lead = self._chat.before_answer if self._chat else ""
@@ -124,7 +141,8 @@ class Encoder:
             return Prompt(self._ids(encoding), False, False)
         tail = self._encode(frame[1])
         encoding.truncate(self._room - len(tail))
-        evidence_end = len(frame[0]) + len(self._as_text(example.document[: example.evidence.end]))
+        last = max(span.end for span in example.all_evidence)
+        evidence_end = len(frame[0]) + len(self._as_text(example.document[:last]))
         return Prompt(self._ids(Encoding.merge([encoding, tail])), encoding.offsets[-1][1] < evidence_end, True)
 
     def _as_text(self, text: str) -> str:

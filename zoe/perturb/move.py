@@ -1,80 +1,120 @@
-"""Put an example's evidence at another position in its document, and keep all else."""
+"""Put an example's evidence at another position in its document, and keep all else.
 
+Only units move. What stands between them, such as a header or a slot's label, stays where it is.
+"""
+
+from bisect import bisect_left
 from collections.abc import Sequence
 from random import Random
 
 from zoe.records import GroundedExample, Span
-
-_MOST_POSITIONS = {"lead": 20, "relative": 8}
-_SHARE_KEPT = {"lead": 0.75, "relative": 0.5}  # of the examples, as positions are added
+from zoe.store.perturb_spec import Slot
 
 
 def places_of(example: GroundedExample, position: str) -> dict[int, int]:
     """The positions that its evidence can take, each with the number of other units that then come before it."""
-    block = _evidence_units(example)
-    others = len(example.units) - len(block)
+    gold = _gold_units(example)
+    others = len(example.units) - len(gold)
     if position == "lead":
         return {place: place for place in range(others + 1)}
     previous = example.previous_unit
-    if previous is None or previous in block:
+    if previous is None or previous in gold:
         return {}
-    anchor = previous - len(block) * (previous > block[0])
+    anchor = previous - sum(unit < previous for unit in gold)
     return {place - anchor - (place <= anchor): place for place in range(others + 1)}
 
 
-def shared_positions(examples: Sequence[GroundedExample], position: str) -> list[int]:
-    """As many neighbouring positions as most examples have, since the same examples must stand at each."""
-    chosen = [0, 1] if position == "lead" else [1, 2]
-    fitting = [places for example in examples if (places := places_of(example, position)).keys() >= set(chosen)]
-    least = max(1, _SHARE_KEPT[position] * len(fitting))
-    while len(chosen) < _MOST_POSITIONS[position]:
-        step = max((max(chosen) + 1, min(*chosen, 0) - 1), key=lambda step: sum(step in places for places in fitting))
-        fitting = [places for places in fitting if step in places]
-        if len(fitting) < least:
-            break
-        chosen.append(step)
-    return sorted(chosen)
+def place_at(example: GroundedExample, position: str, slot: Slot) -> int | None:
+    """None where it has no room. A lead position below zero counts from the end, so that -1 is the last."""
+    places = places_of(example, position)
+    if isinstance(slot, str):
+        return len(places) // 2
+    return places.get(slot + len(places) if position == "lead" and slot < 0 else slot)
+
+
+def has_room(example: GroundedExample, position: str, slots: Sequence[Slot]) -> bool:
+    return all(place_at(example, position, slot) is not None for slot in slots)
+
+
+def at_positions(example: GroundedExample, position: str, slots: Sequence[Slot]) -> list[GroundedExample]:
+    """It must have room for each."""
+    places = [place_at(example, position, slot) for slot in slots]
+    return [with_evidence_at(example, place) for place in places if place is not None]
 
 
 def with_evidence_at(example: GroundedExample, place: int) -> GroundedExample:
-    """The other units keep their order, and what stands between units stays where it is."""
-    order = _pieces(example)
-    order.insert(place, order.pop(example.evidence_unit))
-    return _in_order(example, order)
+    """Several gold units stand together there, or one that stayed behind would hide the move."""
+    gold = _gold_units(example)
+    others = [unit for unit in range(len(example.units)) if unit not in gold]
+    return _in_order(example, [*others[:place], *gold, *others[place:]])
+
+
+def with_evidence_scattered(example: GroundedExample, random: Random) -> GroundedExample:
+    """Each piece of evidence goes to a random place. The pieces keep their order, and so do the other units."""
+    gold, blocks = _gold_units(example), _blocks(example)
+    pieces = (block for block in blocks if block[0] in gold)
+    others = (block for block in blocks if block[0] not in gold)
+    places = random.sample(range(len(blocks)), sum(block[0] in gold for block in blocks))
+    return _rearranged(example, [next(pieces if place in places else others) for place in range(len(blocks))])
 
 
 def with_units_shuffled(example: GroundedExample, random: Random) -> GroundedExample:
-    pieces = _pieces(example)
-    return _in_order(example, random.sample(pieces, len(pieces)))
+    blocks = _blocks(example)
+    return _rearranged(example, random.sample(blocks, len(blocks)))
 
 
-def _pieces(example: GroundedExample) -> list[Span]:
-    block, units = _evidence_units(example), example.units
-    return [*units[: block[0]], Span(units[block[0]].start, units[block[-1]].end), *units[block[-1] + 1 :]]
+def _units_under(example: GroundedExample, span: Span) -> range:
+    first = example.unit_at(span.start)
+    return range(first, max(first + 1, bisect_left(example.units, span.end, key=lambda unit: unit.start)))
 
 
-def _in_order(example: GroundedExample, order: Sequence[Span]) -> GroundedExample:
-    pieces = sorted(order)
-    document, done, shifts = "", 0, {}
-    for slot, piece in zip(pieces, order, strict=True):
+def _gold_units(example: GroundedExample) -> list[int]:
+    return sorted({unit for span in example.all_evidence for unit in _units_under(example, span)})
+
+
+def _blocks(example: GroundedExample) -> list[list[int]]:
+    """What moves as one: each unit that has text, or the units that one piece of evidence runs over."""
+    joined = {unit for span in example.all_evidence for unit in _units_under(example, span)[1:]}
+    blocks: list[list[int]] = []
+    for unit, (start, end) in enumerate(example.units):
+        if start < end and blocks and unit in joined:
+            blocks[-1].append(unit)
+        elif start < end:
+            blocks.append([unit])
+    return blocks
+
+
+def _rearranged(example: GroundedExample, blocks: Sequence[Sequence[int]]) -> GroundedExample:
+    """Empty units keep their slots."""
+    arriving = (unit for block in blocks for unit in block)
+    order = [next(arriving) if start < end else unit for unit, (start, end) in enumerate(example.units)]
+    return _in_order(example, order)
+
+
+def _in_order(example: GroundedExample, order: Sequence[int]) -> GroundedExample:
+    """`order` has each slot's new unit."""
+    document, done, arrived = "", 0, {}
+    for slot, unit in zip(example.units, order, strict=True):
         document += example.document[done : slot.start]
-        shifts[piece] = len(document) - piece.start
-        document += example.document[slice(*piece)]
+        text = example.document[slice(*example.units[unit])]
+        arrived[unit] = Span(len(document), len(document) + len(text))
+        document += text
         done = slot.end
+    of_unit = {span: arrived[unit] for unit, span in enumerate(example.units)}
+    slot_of = {unit: slot for slot, unit in enumerate(order)}
+
+    def offset_in(unit: int, offset: int) -> int:
+        start, end = example.units[unit]
+        return arrived[unit].start + min(max(offset, start), end) - start
 
     def moved(span: Span) -> Span:
-        piece = next((piece for piece in pieces if span.start < piece.end), pieces[-1])
-        return Span(*(min(max(edge, piece.start), piece.end) + shifts[piece] for edge in span))
+        """A span whose units are parted keeps those at its start."""
+        if span in of_unit:
+            return of_unit[span]
+        under = _units_under(example, span)
+        last = under[0]
+        while last + 1 in under and slot_of[last + 1] == slot_of[last] + 1:
+            last += 1
+        return Span(offset_in(under[0], span.start), offset_in(last, span.end))
 
     return example.with_document(document + example.document[done:], moved)
-
-
-def at_positions(example: GroundedExample, position: str, positions: Sequence[int]) -> list[GroundedExample]:
-    places = places_of(example, position)
-    return [with_evidence_at(example, places[wanted]) for wanted in positions]
-
-
-def _evidence_units(example: GroundedExample) -> range:
-    """Evidence that runs over several units moves as one block."""
-    first, end = example.evidence_unit, example.evidence.end
-    return range(first, max(first + 1, sum(unit.start < end for unit in example.units)))

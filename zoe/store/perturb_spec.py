@@ -11,6 +11,16 @@ THESAURUS = "thesaurus"
 AS_IT_IS = "as it is"
 OUT_OF_SAMPLE = "out-of-sample"
 
+# Where evidence is put. A lead position below zero counts from the end.
+Slot = int | Literal["middle"]
+MIDDLE: Slot = "middle"
+CUT = "cut by the length limit"
+_FROM_THE_END: dict[Slot, str] = {-1: "last", -2: "second last", -3: "third last"}
+
+
+def slot_label(slot: Slot, position: str) -> str:
+    return _FROM_THE_END[slot] if position == "lead" and slot in _FROM_THE_END else str(slot).replace("-", "−")
+
 
 class ClassifierSettings(Frozen):
     """None means the model's default. A stored specification holds the values that those came to."""
@@ -61,7 +71,7 @@ class MoveSpec(Spec):
     run: str | None = None  # whose weights it reads: a run beside this one, or a folder
     position: Literal["relative", "lead"]
     unit: str
-    positions: tuple[int, ...]
+    positions: tuple[Slot, ...]
     left_out: dict[str, int]
     test_digest: str
     settings: Settings

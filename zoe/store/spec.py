@@ -10,7 +10,9 @@ from pydantic_core import PydanticCustomError
 from zoe.errors import InputError
 from zoe.finding import Source
 
-RUN_FORMAT = 1
+# Format 2 adds fields to records and specifications, so format 1 opens as it is. But in format 1, a passage's unit
+# includes its slot's label.
+RUN_FORMAT = 2
 
 Count = Annotated[int, Field(ge=1)]
 Seed = Annotated[int, Field(ge=0)]

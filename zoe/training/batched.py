@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Any
 
 from accelerate.utils import broadcast_object_list, gather_object
@@ -23,8 +24,7 @@ def in_batches(
 ) -> list[Any]:
     """The results in the order of the indices. `known` has those of some whole batches."""
     saved, total = run.scratch / f"{stage.lower().replace(' ', '-')}.json", sum(map(len, batches))
-    earlier = files.read_json(saved) if saved.exists() else {}
-    (results,) = broadcast_object_list([{int(index): result for index, result in earlier.items()} | dict(known)])
+    (results,) = broadcast_object_list([_saved_results(saved, batches) | dict(known)])
     tracker.report(stage, len(results), total)
     if left := [batch for batch in batches if batch[0] not in results]:
         log.info("%s: %d of %d to go", stage, total - len(results), total)
@@ -36,3 +36,14 @@ def in_batches(
                     files.write_json(saved, results)
                 tracker.report(stage, len(results), total)
     return [results[index] for index in range(total)]
+
+
+def _saved_results(path: Path, batches: Sequence[list[int]]) -> dict[int, Any]:
+    """Of whole batches only. What can't be read is made again."""
+    try:
+        saved = files.read_json(path) if path.exists() else {}
+        whole = (batch for batch in batches if all(str(index) in saved for index in batch))
+        return {index: saved[str(index)] for batch in whole for index in batch}
+    except (OSError, ValueError, TypeError):
+        log.warning("%s is damaged, so its results are made again", path.name)
+        return {}

@@ -7,6 +7,7 @@ import torch
 from transformers import PreTrainedModel
 
 from zoe.models.prompts import Encoder
+from zoe.models.window import around_evidence
 from zoe.records import GroundedExample
 from zoe.training.course import Loss
 from zoe.training.likelihood import Likelihood
@@ -23,10 +24,13 @@ class Item:
 
 
 def items_of(examples: Sequence[GroundedExample], encoder: Encoder) -> list[Item]:
-    return [
-        Item(example, prompt.ids, encoder.target_for(example))
-        for example, prompt in zip(examples, encoder.prompts(examples), strict=True)
-    ]
+    """A method's marks or moves may have pushed the evidence past the length limit, so it is brought back."""
+    items = []
+    for example, prompt in zip(examples, encoder.prompts(examples), strict=True):
+        shortened = around_evidence(example, encoder) if prompt.evidence_cut else None
+        ids = encoder.prompts([shortened])[0].ids if shortened else prompt.ids
+        items.append(Item(example, ids, encoder.target_for(example)))
+    return items
 
 
 class Method:

@@ -5,7 +5,7 @@ from typing import cast
 
 import streamlit as st
 
-from zoe.charts.perturbation import model_colours, scores_by_position
+from zoe.charts.moves import model_colours, scores_by_position
 from zoe.corpora.corpus import Corpus
 from zoe.experiments.move_plan import DEFAULT_TEST_SIZE, MovePlan, plan_move
 from zoe.finding import Finding
@@ -14,10 +14,10 @@ from zoe.perturb.move import at_positions
 from zoe.report.documents import Answer
 from zoe.runs import describe
 from zoe.runs.arms import labels
-from zoe.runs.perturbation_tables import position_table
+from zoe.runs.moves import position_table
 from zoe.runs.queue import submit
 from zoe.store.library import by_submission, statuses
-from zoe.store.perturb_spec import MoveSpec
+from zoe.store.perturb_spec import MoveSpec, slot_label
 from zoe.store.run import Run
 from zoe.tasks import main_metric
 from zoe.tasks.position import RULES
@@ -66,9 +66,20 @@ def move_form(corpus: Corpus | Run) -> None:
                 "Position", sorted(RULES), horizontal=True, help=about, key="moved", bind="query-params"
             )
         size = st.number_input("Examples", value=DEFAULT_TEST_SIZE, step=10, key="move-size", persist_state="session")
+        about = "An example that is longer than this is left out. Default: a run's own, else 1,024."
+        limit = st.number_input(
+            "Input limit (tokens)",
+            value=None,
+            step=256,
+            placeholder="auto",
+            help=about,
+            key="move-limit",
+            persist_state="session",
+        )
+    given = {"test_size": size} if limit is None else {"test_size": size, "max_input_tokens": limit}
     plan = None
     with preview, explained(stop=False):
-        plan = _plan(corpus, (repr(corpus), source.digest), list(map(typed_reference, models)), size, position)
+        plan = _plan(corpus, (repr(corpus), source.digest), list(map(typed_reference, models)), given, position)
         share(plan.command)
         sizes = f"{len(plan.examples):,} examples at {len(plan.positions)} positions each"
         notes(
@@ -79,27 +90,31 @@ def move_form(corpus: Corpus | Run) -> None:
             ]
         )
         shown = at_positions(plan.examples[0], position, plan.positions)[-1]
-        example_card(shown, f"{shown.id}, with its evidence moved to position {plan.positions[-1]}")
+        example_card(
+            shown, f"{shown.id}, with its evidence moved to position {slot_label(plan.positions[-1], position)}"
+        )
     if form.button("Move the evidence", type="primary", disabled=plan is None, width="stretch") and plan:
         link_to(submit(plan))
         st.rerun()
 
 
 @st.cache_resource(max_entries=4, ttl=120, show_spinner="Choosing the examples")
-def _plan(_corpus: Corpus | Run, key: tuple[str, ...], models: list[str], size: int, position: str) -> MovePlan:
-    return plan_move(_corpus, models, {"test_size": size}, position)
+def _plan(
+    _corpus: Corpus | Run, key: tuple[str, ...], models: list[str], given: dict[str, int], position: str
+) -> MovePlan:
+    return plan_move(_corpus, models, given, position)
 
 
 def browse_moves(runs: Sequence[Run], finding: Finding) -> None:
-    positions = dict.fromkeys(row["position"] for row in finding.tables["by_position"])
-    names = {str(position): f"Evidence at position {position}" for position in positions}
+    cells = {str(row["position"]): row for row in finding.tables["by_position"]}
+    names = {name: f"Evidence at position {row['label']}" for name, row in cells.items()}
     evidence = Evidence(scope_of(finding), names, str(finding.tables["drops"][-1]["worst"]))
     evidence.chart(scores_by_position(finding), "curves")
     with st.expander("The scores, with 95% intervals"):
         table(position_table(finding))
 
     def show(chosen: str) -> None:
-        position = int(chosen)
+        position = cells[chosen]["position"]
         metric, about = main_metric(cast(MoveSpec, runs[0].about).settings)
         answers = dict(zip(model_colours(finding).items(), map(results.moved_answers, runs), strict=True))
         examples, last = {example.id: example for example in runs[0].examples("test")}, list(answers.values())[-1]

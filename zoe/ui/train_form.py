@@ -74,7 +74,12 @@ def ask_settings(corpus: Corpus) -> tuple[list[str], str, dict[str, Any]]:
         with right:
             values["lr"] = _number("Learning rate", "lr", step=0.00005, format="%.5f")
             values |= _ask_machine(devices)
-            values["max_new_tokens"] = _number("Answer limit (tokens)", "max_new_tokens")
+            values["max_new_tokens"] = _number(
+                "Answer limit (tokens)",
+                "max_new_tokens",
+                value=None,
+                help="Default: 128, or more if the targets need it.",
+            )
             values["threshold"] = _number(
                 "Alignment threshold",
                 "threshold",
@@ -168,10 +173,9 @@ def _ask_machine(devices: list[Device]) -> dict[str, Any]:
 def _number(label: str, setting: str, *, step: Any = 1, scope: str = "", **options: Any) -> Any:
     return st.number_input(
         label,
-        value=getattr(_DEFAULTS, setting),
         step=step,
         placeholder="auto",
         key=f"{setting}-{scope}",
         persist_state="session",
-        **options,
+        **{"value": getattr(_DEFAULTS, setting), **options},
     )

@@ -55,7 +55,7 @@ def show_plan(plan: Plan) -> None:
     st.code(plan.sample_prompt, language=None, wrap_lines=True, height=300)
     small(f"Target: {plan.sample_target}")
     cut = sum(row["cut"] for row in plan.evidence_cut)
-    st.markdown(f"**Evidence cut by the input limit: {cut:,} of {sum(map(len, parts.values())):,} examples**")
+    st.markdown(f"**Evidence cut by the input limit: {cut:,} of {len(plan.split.test):,} test examples**")
     if cut:
         table(
             [

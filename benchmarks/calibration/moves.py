@@ -1,0 +1,71 @@
+"""Evidence-moving tests: simulated scores at each position, through the real verdict."""
+
+import random
+from functools import partial
+
+import numpy as np
+
+from benchmarks.calibration.trial import PLANTED, Outcome, Trial
+from zoe.runs.move_verdict import PASSING, Floors, judge
+from zoe.stats.bootstrap import Array
+
+_SKILL = 0.8
+
+
+def outcome(scores: Array, chance: float, drop: float, per_document: int = 1) -> Outcome:
+    """The model answers from a right unit as often as it scores, and `chance` is a guess's score."""
+    nothing = np.zeros(len(scores))
+    floors = Floors(
+        other_answers=nothing,
+        question=nothing,
+        document=nothing,
+        guess=nothing + chance,
+        right_unit_excess=scores.mean(axis=1) - chance,
+    )
+    judged = judge(scores, floors, [str(index // per_document) for index in range(len(scores))])
+    return Outcome(
+        alarm=judged.verdict not in (None, "none"),
+        all_clear=judged.verdict in PASSING and not judged.withheld,
+        covered=[(judged.drop.low or 0) <= drop <= (judged.drop.high or 0)],
+    )
+
+
+def right_or_wrong(
+    source: random.Random, size: int, *, positions: int, noise: float, weak: int | None = None, per_document: int = 1
+) -> Outcome:
+    """A document has its luck, which is drawn anew for a share `noise` of the positions. The `weak` one is harder."""
+    rng, shape = np.random.default_rng(source.getrandbits(64)), (size, positions)
+    luck = np.where(rng.random(shape) < noise, rng.random(shape), rng.random((size, 1)))
+    skill = np.full(positions, _SKILL)
+    if weak is not None:
+        skill[weak] -= PLANTED
+    scores = np.repeat(luck < skill, per_document, axis=0).astype(float)
+    return outcome(scores, 1 / positions, float(_SKILL - skill.min()), per_document)
+
+
+def graded(source: random.Random, size: int, *, drop: float) -> Outcome:
+    """Scores such as ROUGE-L, with any drop in the middle of five positions."""
+    rng = np.random.default_rng(source.getrandbits(64))
+    scores = rng.uniform(0.4, 0.8, (size, 1)) + rng.uniform(-0.2, 0.2, (size, 5))
+    scores[:, 2] -= drop
+    return outcome(scores, 0.2, drop)
+
+
+def guessing(source: random.Random, size: int) -> Outcome:
+    """It picks one of three units at random, so its curve is flat. A pass is the error here."""
+    rng = np.random.default_rng(source.getrandbits(64))
+    return outcome(np.repeat(rng.random((size, 1)) < 1 / 3, 3, axis=1).astype(float), 1 / 3, 0)
+
+
+TRIALS = {
+    "move, two positions": Trial(partial(right_or_wrong, positions=2, noise=0.5), planted=False),
+    "move, ten positions": Trial(partial(right_or_wrong, positions=10, noise=0.3), planted=False),
+    "move, three questions a document": Trial(
+        partial(right_or_wrong, positions=4, noise=0.5, per_document=3), planted=False
+    ),
+    "move, graded scores": Trial(partial(graded, drop=0), planted=False),
+    "move, worse at the end": Trial(partial(right_or_wrong, positions=2, noise=0, weak=-1), planted=True),
+    "move, worse in the middle": Trial(partial(right_or_wrong, positions=5, noise=0.3, weak=2), planted=True),
+    "move, graded and worse in the middle": Trial(partial(graded, drop=PLANTED), planted=True),
+    "move, a model that guesses": Trial(guessing, planted=True),
+}
