@@ -38,6 +38,8 @@ WRITTEN = [
     (FRENCH, "mac_roman"),
     ("We met at the café", "cp1252"),
     ("They said that it would cost £5 – and I don’t think that is “too much” for it.", "cp1252"),
+    ("It cost £5 and I don’t mind", "cp1252"),
+    ("Beta is “second”", "cp1252"),
     ("We met at the café", "utf-8"),
     ("We met at the café 😀", "utf-16"),
     (JAPANESE, "utf-16-le"),

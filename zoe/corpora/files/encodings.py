@@ -28,10 +28,19 @@ def codec_named(name: str) -> str:
 def encoding_of(stream: IO[bytes], named: str | None) -> str | None:
     """A Python codec's name, or None for what is not text."""
     if not named:
-        return chardet.detect(_sample(stream), max_bytes=_SAMPLE_BYTES, compat_names=False)["encoding"]
+        sample = _sample(stream)
+        return chardet.detect(sample, encoding_era=_era(sample), max_bytes=_SAMPLE_BYTES, compat_names=False)[
+            "encoding"
+        ]
     codec = codec_named(named)
     has_mark = codec in _WITH_MARK and stream.read(3).startswith("\ufeff".encode(codec))
     return _WITH_MARK[codec] if has_mark else codec
+
+
+def _era(sample: bytes) -> chardet.EncodingEra:
+    """A pair of curly quotes fits some old DOS or Mac code page by chance, so those need several letters to go on."""
+    letters = set(sample.translate(None, bytes(range(128))))
+    return chardet.EncodingEra.ALL if len(letters) >= 4 else chardet.EncodingEra.MODERN_WEB
 
 
 def _sample(stream: IO[bytes]) -> bytes:
