@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from zoe.audits.lexical import tied_to_guideline
-from zoe.audits.scope import audit_name, doubts, not_checked, not_run, scope_of
+from zoe.audits.scope import audit_name, doubts, is_optional, not_checked, not_run, scope_of
 from zoe.errors import InputError
 from zoe.finding import Figure, Finding
 from zoe.tasks.position import rule_of
@@ -51,15 +51,24 @@ def advise(findings: Sequence[Finding]) -> Advice:
         needs = [finding.figures["dialogues_needed"] for finding in findings if finding.advice == "collect"]
         if needed := max(needs, key=lambda figure: figure.value or 0, default=None):
             why.append(_dilution(needed))
-        return Advice(action, _HEADLINES[action], why, [f"No all-clear: {doubt}" for doubt in unjudged] + scope, needed)
+        return Advice(action, _HEADLINES[action], why, _open_points(findings) + scope, needed)
     if "keep" in advised and not unjudged:
         passed = ", ".join(audit_name(finding) for finding in findings if finding.advice)
         headline = f"No repair is needed for {passed}" if not_run(findings) else _HEADLINES["keep"]
         return Advice("keep", headline, [f"No bias that matters was found by: {passed}."], scope)
     if all(finding.status == "not_applicable" for finding in findings):
-        return Advice(None, "No audit fits this data", ["Each audit says why. This is no all-clear."], scope)
+        return Advice(None, "No audit fits this data", unjudged, scope)
     asks = any(finding.verdict in ("moderate", "strong") for finding in findings)
     return Advice(None, "Look before you decide" if asks else "Can't tell yet", unjudged, scope)
+
+
+def _open_points(findings: Sequence[Finding]) -> list[str]:
+    """Beside a repair, what the other audits could not judge."""
+    return [
+        f"No all-clear for {audit_name(finding)}. {finding.withheld or finding.summary}"
+        for finding in findings
+        if finding.advice is None and finding.status != "not_applicable" and not is_optional(finding)
+    ]
 
 
 def _dilution(needed: Figure) -> str:

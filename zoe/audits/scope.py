@@ -16,8 +16,10 @@ _MOST_WORDS_LISTED = 12
 
 def within_scope(finding: Finding, corpus: Corpus) -> Finding:
     """A bias in part of a file is still a bias, but finding none there says nothing of the rest."""
-    if finding.verdict in ("moderate", "strong") or finding.status in ("not_applicable", "failed"):
+    if finding.verdict in ("moderate", "strong") or finding.status == "failed":
         return finding
+    if finding.status == "not_applicable":
+        return replace(finding, withheld=_unread(corpus))
     reasons = [_too_much_lost(finding), _unread(corpus), finding.withheld]
     return replace(finding, withheld=" ".join(filter(None, reasons)) or None)
 
@@ -47,6 +49,9 @@ def is_optional(finding: Finding) -> bool:
 def doubts(findings: Sequence[Finding]) -> list[str]:
     """Why these findings are no all-clear, whatever their verdicts."""
     applied = [finding for finding in findings if finding.status != "not_applicable" and not is_optional(finding)]
+    if not applied and len(findings) > 1:
+        unread = dict.fromkeys(finding.withheld for finding in findings if finding.status == "not_applicable")
+        return [*filter(None, unread), "No audit could judge this data, and each says why."]
     reasons = []
     for finding in applied or findings:
         said = [None if finding.verdict else finding.summary, finding.withheld]
@@ -59,15 +64,12 @@ def scope_of(findings: Sequence[Finding]) -> list[str]:
     """Of findings on one corpus. Each line stands alone."""
     # Some findings count what they left out among their source's skipped records too.
     source = min((finding.source for finding in findings), key=lambda source: len(source.skipped))
-    lines = [
-        f"Checked{_for(finding, findings)}: {finding.checked}."
-        for finding in findings
-        if finding.checked and not (is_optional(finding) and len(findings) > 1)
-    ]
+    counted = [finding for finding in findings if not is_optional(finding)] or findings
+    lines = [f"Checked{_for(finding, findings)}: {finding.checked}." for finding in counted if finding.checked]
     if source.skipped:
         skipped = sum(source.skipped.values())
         lines.append(f"Skipped: {skipped:,} of {source.records:,} records ({counts(source.skipped)}).")
-    for finding in findings:
+    for finding in counted:
         if left_out := {reason: count for reason, count in finding.left_out.items() if reason not in source.skipped}:
             lines.append(f"Left out{_for(finding, findings)}: {counts(left_out)}.")
     if words := list(dict.fromkeys(word for finding in findings for word in finding.set_aside)):

@@ -1,5 +1,6 @@
 """Findings on the terminal."""
 
+from zoe.audits import AUDITS
 from zoe.audits.scope import scope_of
 from zoe.cli.output import print_json, print_notes, print_table, say
 from zoe.finding import Finding
@@ -25,4 +26,6 @@ def print_finding(finding: Finding, as_json: bool) -> None:
 
 
 def outcome(finding: Finding) -> str:
+    if finding.withheld and finding.kind in AUDITS and finding.verdict in ("moderate", "strong"):
+        return f"{finding.verdict}, for you to judge"
     return finding.outcome.replace("cannot", "can't").replace("_", " ")
