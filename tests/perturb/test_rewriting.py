@@ -2,6 +2,7 @@ import csv
 import json
 import random
 import re
+import tracemalloc
 from pathlib import Path
 
 import pytest
@@ -9,11 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import zoe
-from tests.builders import write_table
+from tests.builders import ROOT, write_table
+from zoe.corpora.speakers import KNOWN_SPEAKERS
 from zoe.perturb.controls import CONTROLS, with_noise
-from zoe.perturb.edits import Edit, edited, moved
 from zoe.perturb.rewrite import Rewriter
-from zoe.records import LabelledText, Span
+from zoe.perturb.thesaurus import alternatives
+from zoe.records import Dialogue, LabelledText, Span, Turn
+from zoe.text.edits import Edit, edited, moved
 
 pytestmark = pytest.mark.usefixtures("tagger")
 
@@ -45,12 +48,56 @@ def test_the_grammar_table():
         ("movie", "noun", "epic", "Movies are long. It is a movie.", "Epics are long. It is an epic."),
         ("good", "adjective", "enjoyable", "It is a good film.", "It is an enjoyable film."),
         ("watch", "verb", "sit through", "He watches my watch.", "He sits through my watch."),
+        ("think", "verb", "reckon", "I think it works. Think about it.", "I reckon it works. Think about it."),
+        ("want", "verb", "be after", "I want tea. I want to go.", "I am after tea. I want to go."),
+        ("want", "verb", "wish", "I want tea. I want to go.", "I want tea. I wish to go."),
+        ("know", "verb", "be familiar with", "I know Rome. Let me know.", "I am familiar with Rome. Let me know."),
+        ("pick", "verb", "select", "Pick a card. Pick me up at six.", "Select a card. Pick me up at six."),
+        ("buy", "verb", "pick up", "I bought it. She bought me a hat.", "I picked it up. She bought me a hat."),
+        ("talk", "verb", "chat", "We talked about it.", "We chatted about it."),
+        ("arrive", "verb", "show up", "They arrived at noon.", "They showed up at noon."),
+        ("good", "adjective", "decent", "Good morning. A good cast is best.", "Good morning. A decent cast is best."),
+        ("problem", "noun", "issue", "No problem. I have a problem.", "No problem. I have an issue."),
         ("喜欢", "any", "爱", "我喜欢电影", "我爱电影"),
         ("sort of", "any", "rather", "Sort of long, a resort of sorts.", "Rather long, a resort of sorts."),
     ],
 )
 def test_other_words_and_parts_of_speech(word, part, phrase, sentence, expected):
     assert rewritten(sentence, phrase, word, part) == expected
+
+
+def test_only_a_liking_is_rewritten_by_default():
+    path = ROOT / "tests" / "cases" / "verdicts" / "would-like.csv"
+    records = list(zoe.load(path).usable())
+    rewriter = Rewriter(records, "like")
+    for seed in range(12):
+        results = rewriter.rewrite(alternatives("like", "verb"), seed=seed)
+        assert [result.replaced for result in results] == [0, 0, 0, 1]
+    assert zoe.rewrite(path, "like").replaced == 1
+
+
+def test_a_phrase_that_fits_stands_in_for_one_that_does_not():
+    results = Rewriter(texts(*["I like that they are cute."] * 10), "like").rewrite(alternatives("like", "verb"))
+    assert {result.record.text for result in results} == {"I appreciate that they are cute."}
+
+
+def test_system_and_tool_turns_stay():
+    turns = [Turn(name, "I like it.", KNOWN_SPEAKERS[name]) for name in ("system", "user", "tool", "assistant")]
+    (result,) = Rewriter([Dialogue(id="", split="", group="", turns=tuple(turns))], "like").rewrite(["love"])
+    assert [turn.text for turn in result.record.turns] == ["I like it.", "I love it."] * 2
+
+
+def test_the_memory_of_tagging_does_not_grow_with_the_text():
+    def peak(sentences):
+        tracemalloc.start()
+        count = Rewriter(texts("We walked to the station, and I liked the view. " * sentences), "like").count
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert count == sentences
+        return most
+
+    rewritten("I like it.", "love")  # loads the tagger
+    assert peak(1200) < 1.5 * peak(300)
 
 
 def test_the_verb_decision_on_real_uses(corpora):
@@ -90,7 +137,7 @@ def test_a_repaired_dialogue_corpus_opens_with_its_ids_and_spans(tmp_path):
 
     assert spans(after) == spans(before)
     assert [one.turns for one in after] != [one.turns for one in before]
-    assert repaired.replaced / repaired.uses == pytest.approx(0.2, abs=0.03)
+    assert repaired.replaced / zoe.rewrite("demo-dialogues", "like").replaced == pytest.approx(0.2, abs=0.03)
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "jsonl", "json", "xlsx", "parquet"])

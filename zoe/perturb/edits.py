@@ -2,15 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
-from zoe.records import LabelledSpan, Span
-
-
-class Edit(NamedTuple):
-    start: int
-    end: int
-    text: str
+from zoe.records import LabelledSpan
+from zoe.text.edits import Edit, edited, moved  # noqa: F401
 
 
 def without_overlaps(changes: Iterable[Sequence[Edit]]) -> list[Sequence[Edit]]:
@@ -23,28 +17,6 @@ def without_overlaps(changes: Iterable[Sequence[Edit]]) -> list[Sequence[Edit]]:
             taken |= touched
             kept.append(change)
     return kept
-
-
-def edited(text: str, edits: Iterable[Edit]) -> str:
-    pieces, done = [], 0
-    for edit in sorted(edits):
-        pieces += [text[done : edit.start], edit.text]
-        done = edit.end
-    return "".join([*pieces, text[done:]])
-
-
-def moved(span: Span, edits: Iterable[Edit]) -> Span:
-    """A span that held any of a replaced word holds all of its replacement."""
-    start, end = span
-    for edit in edits:
-        growth = len(edit.text) - (edit.end - edit.start)
-        if edit.end <= span.start:
-            start += growth
-        elif edit.start < span.start:
-            start -= span.start - edit.start
-        if edit.start < span.end:
-            end += growth + max(0, edit.end - span.end)
-    return Span(start, max(start, end))
 
 
 def moved_spans(spans: Iterable[LabelledSpan], edits: Sequence[Edit]) -> tuple[LabelledSpan, ...]:

@@ -4,69 +4,79 @@ import re
 from typing import TYPE_CHECKING
 
 from zoe.imports import LATE_IMPORT
-from zoe.perturb.edits import Edit, cased_like
+from zoe.perturb.edits import cased_like
+from zoe.perturb.phrases import BE, PREPOSITIONS, VerbPhrase, fit_of, verb_phrase
+from zoe.perturb.slots import Slot, has_subject, helper_of
+from zoe.text.edits import Edit
 from zoe.text.forms import base_as
 from zoe.text.tagging import DO, NOT, SUBJECTS, asking_do, word_before
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
 
-_BE = {"be", "am", "is", "are", "was", "were", "been", "being", "'m", "'re", "’m", "’re"}
 _HAVE = {"have", "has", "had", "having", "'ve", "'d", "'s", "’ve", "’d", "’s"}
 _OWN = {"i": "my", "you": "your", "we": "our", "he": "his", "she": "her", "it": "its"}
 _OBJECTS = {"it", "them", "him", "her", "me", "us", "you", "that", "this", "those", "these"}
-_PREPOSITIONS = {"about", "after", "at", "by", "for", "from", "in", "into", "of", "on", "over", "to", "towards", "with"}
-# The others take `watching` where `like` took `to watch`.
-_TAKE_TO = {"like", "love", "prefer", "hate", "want", "wish", "need", "choose", "desire", "care", "hope", "try"}
-_TAKE_TO |= {"attempt", "begin", "start", "intend", "plan", "aim", "seek", "opt", "decide", "long", "continue"}
+_SHORT_ADJECTIVE = 5  # letters, up to which it takes -er and not `more`
 
 
-def fitted(token: "Token", phrase: str, part_of_speech: str) -> list[Edit]:
-    """The edits, in the offsets of the token's document. None are made where no grammatical result exists."""
-    if part_of_speech == "verb":
-        return _verb_edits(token, phrase)
-    words = phrase.split()
+def fitted(slot: Slot, phrase: str) -> list[Edit]:
+    """The edits, in the offsets of the slot's document. None are made where the phrase doesn't fit."""
+    if slot.is_fixed:
+        return []
+    token, words = slot.token, phrase.split()
+    if slot.part_of_speech == "verb":
+        return _verb_edits(slot, verb_phrase(phrase))
     if token.tag_ in ("NNS", "NNPS"):
-        head = next((index - 1 for index, word in enumerate(words) if index and word in _PREPOSITIONS), -1)
+        head = next((index - 1 for index, word in enumerate(words) if index and word in PREPOSITIONS), -1)
         words[head] = _inflect(base_as(words[head], "noun") or words[head], "NNS")
+    elif token.tag_ in ("JJR", "JJS") and len(phrase) <= _SHORT_ADJECTIVE:
+        words = [_inflect(phrase, token.tag_)]
     elif token.tag_ in ("JJR", "RBR", "JJS", "RBS"):
         words.insert(0, "more" if token.tag_.endswith("R") else "most")
     return [*_article(token, words[0]), _in_place_of(token, " ".join(words))]
 
 
-def _verb_edits(verb: "Token", phrase: str) -> list[Edit]:
-    lead, head, rest = _parts(phrase)
+def _verb_edits(slot: Slot, phrase: VerbPhrase) -> list[Edit]:
+    verb = slot.token
     form, subject = _form(verb), _subject(verb)
-    if form == "passive" and rest:
-        return []  # was gotten a kick out of by all
-    rest = [_OWN.get(subject, "their") if word == "my" and subject else word for word in rest]
-    edits, do = [], _supporting_do(verb) if head == "be" else None
-    if do is not None and (subject or do.lower_ != "do"):  # without a subject, `don't be` is right
+    fit = fit_of(slot, phrase, is_passive=form == "passive")
+    if fit is None:
+        return []
+    rest = [_OWN.get(subject, "their") if word == "my" and subject else word for word in phrase.rest]
+    edits, do = [], _supporting_do(verb)
+    if phrase.head != "be":
+        heads = [_inflect(phrase.head, "VBN" if form == "passive" else form)]
+    elif not _can_take_be(verb, form, do):
+        return []
+    elif do is not None and (subject or do.lower_ != "do"):  # without a subject, `don't be` is right
         edits, heads = _be_for_do(do, subject, is_question=not _follows(verb, do)), []
-    elif head == "be":
-        heads = [_be("VBP" if form == "VB" and _is_finite(verb) else form, subject)]
     else:
-        heads = [_inflect(head, "VBN" if form == "passive" else form)]
+        heads = [_be("VBP" if form == "VB" and _is_finite(verb) else form, subject)]
 
-    after = verb.doc[verb.i + 1 : verb.i + 3]
-    is_open = not rest or rest[-1] in _PREPOSITIONS  # the object can follow the whole phrase
-    if not is_open and head != "be" and len(after) and after[0].lower_ in _OBJECTS and after[0].dep_ == "dobj":
-        end = after[0].idx + len(after[0])  # find it appealing
+    if fit == "around" and slot.object_end is not None:  # find it appealing
         tail = " ".join(rest)
-        edits, rest = [*edits, Edit(end, end, " " + (tail.upper() if verb.text.isupper() else tail))], []
-    elif len(after) == 2 and after[0].lower_ == "to" and after[1].tag_ == "VB" and (rest or head not in _TAKE_TO):
-        gerund = cased_like(after[1].text, _inflect(after[1].lower_, "VBG"))
-        edits.append(Edit(after[0].idx, after[1].idx + len(after[1]), gerund))
-    return [*edits, _in_place_of(verb, " ".join([*lead, *heads, *rest]) or "so")]
+        edits.append(Edit(slot.object_end, slot.object_end, " " + (tail.upper() if verb.text.isupper() else tail)))
+        rest = []
+    elif fit == "gerund":  # `to watch` becomes `watching`
+        to, infinitive = verb.nbor(), verb.nbor(2)
+        gerund = cased_like(infinitive.text, _inflect(infinitive.lower_, "VBG"))
+        edits.append(Edit(to.idx, infinitive.idx + len(infinitive), gerund))
+    return [*edits, _in_place_of(verb, " ".join([*phrase.lead, *heads, *rest]) or "so")]
 
 
-def _parts(phrase: str) -> tuple[list[str], str, list[str]]:
-    """The adverbs before a phrase's verb, the verb's base form, and the words after it."""
-    words = phrase.removeprefix("to ").split()
-    bases = ["be" if word.lower() in _BE else base_as(word.lower(), "verb") for word in words]
-    is_adverb = [base_as(word.lower(), "adv") is not None or word.endswith("ly") for word in words]
-    index = next((index for index, base in enumerate(bases) if base and all(is_adverb[:index])), 0)
-    return words[:index], bases[index] or words[index], words[index + 1 :]
+def _can_take_be(verb: "Token", form: str, do: "Token | None") -> bool:
+    """Not in `is being keen on`, nor where a `do` is out of reach or also serves another verb."""
+    if form == "VBG" or (verb.dep_ == "conj" and not has_subject(verb) and _supporting_do(verb.head) is not None):
+        return False
+    if do is None:
+        helper = helper_of(verb)
+        return helper is None or helper.lower_ not in DO
+    return not any(
+        other.dep_ == "conj" and other.pos_ == "VERB" and not has_subject(other)
+        for other in verb.subtree
+        if other.i > verb.i
+    )
 
 
 def _form(verb: "Token") -> str:
@@ -84,7 +94,7 @@ def _form(verb: "Token") -> str:
     is_has = bool(helpers & {"'s", "’s"}) and any(
         after.lower_ in _OBJECTS for after in verb.doc[verb.i + 1 : verb.i + 2]
     )
-    if not is_has and (helpers & _BE or any(child.dep_ in ("auxpass", "agent") for child in verb.children)):
+    if not is_has and (helpers & BE or any(child.dep_ in ("auxpass", "agent") for child in verb.children)):
         return "passive"
     is_joined = verb.dep_ == "conj" and verb.head.tag_ == verb.tag_ == "VBN"
     return "VBN" if "VBN" in spelt and (helpers & _HAVE or is_joined or "VBD" not in spelt) else "VBD"
@@ -104,8 +114,8 @@ def _subject(verb: "Token") -> str:
     before = word_before(verb)
     while before is not None and (before.lower_ in (*DO, *_HAVE) or before.tag_ == "MD"):
         before = word_before(before)
-    if before is not None and before.lower_ in SUBJECTS:
-        return before.lower_
+    if before is not None and before.lower_ in (*SUBJECTS, "u"):
+        return "you" if before.lower_ == "u" else before.lower_
     subject = next((child for child in verb.children if child.dep_ in ("nsubj", "nsubjpass")), None)
     if subject is None and before is not None and (before.lower_ == "who" or before.tag_ == "NNS" or asking_do(verb)):
         subject = word_before(before) if before.lower_ == "who" else before

@@ -3,21 +3,20 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import regex
 
 from zoe.errors import InputError
-from zoe.perturb.edits import Edit, cased_like, edited, moved_spans, without_overlaps
+from zoe.perturb.edits import cased_like, moved_spans, without_overlaps
 from zoe.perturb.grammar import fitted
+from zoe.perturb.slots import Slot, slot_of
 from zoe.records import Dialogue, LabelledText, Span
 from zoe.registry import look_up
 from zoe.stats.seeds import derive_seed
+from zoe.text.edits import Edit, edited
 from zoe.text.forms import base_as, forms_of
 from zoe.text.tagging import part_of_speech, tag_places
-
-if TYPE_CHECKING:
-    from spacy.tokens import Token
 
 # `any` needs no tagger, and so works in any language: it replaces the word as it is typed.
 PARTS_OF_SPEECH = {"verb": "verb", "noun": "noun", "adjective": "adj", "adverb": "adv", "any": None}
@@ -30,8 +29,8 @@ class Use:
     """One place where the word has the wanted part of speech."""
 
     place: Span
-    token: "Token | None" = None
-    offset: int = 0  # of the token's document in the text
+    slot: Slot | None = None  # without one, the word is replaced as it is typed
+    offset: int = 0  # of the slot's document in the text
 
 
 @dataclass(frozen=True)
@@ -84,10 +83,11 @@ class Rewriter(Generic[R]):
         self.mentions = sum(map(len, places))  # in any part of speech
         uses: list[list[Use]] = [[] if category else list(map(Use, own)) for own in places]
         if category and self.mentions:
+            wanted = list(map(set, places))
             for number, offset, token in tag_places(list(zip(texts, places, strict=True))):
                 place = Span(offset + token.idx, offset + token.idx + len(token))
-                if place in places[number] and part_of_speech(token) == part:
-                    uses[number].append(Use(place, token, offset))
+                if place in wanted[number] and part_of_speech(token) == part:
+                    uses[number].append(Use(place, slot_of(token, self.word, part), offset))
         remaining = iter(uses)
         self.uses = [[next(remaining) for _ in texts_of(record)] for record in records]
         self.count = sum(map(len, uses))
@@ -102,31 +102,34 @@ class Rewriter(Generic[R]):
             )
 
     def rewrite(self, phrases: Sequence[str], *, rate: float = 1.0, seed: int = 0) -> list[Rewritten[R]]:
-        """Replace each use with the probability `rate`, by a phrase that is drawn uniformly."""
+        """Replace each use with the probability `rate`, by a phrase that is drawn uniformly from those that fit it."""
         if not 0 <= rate <= 1:
             raise InputError(f"The rate can't be {rate}: it is a probability, from 0 to 1.")
         results = []
         for record, uses in zip(self.records, self.uses, strict=True):
             draw = random.Random(derive_seed(seed, "rewrite", record.id, *phrases))
             changes = [
-                self.edits(text, [(use, draw.choice(phrases)) for use in own if draw.random() < rate])
-                for text, own in zip(texts_of(record), uses, strict=True)
+                self.edits(text, [(use, draw.sample(phrases, len(phrases))) for use in in_text if draw.random() < rate])
+                for text, in_text in zip(texts_of(record), uses, strict=True)
             ]
-            edits = [own for own, _ in changes]
+            edits = [in_text for in_text, _ in changes]
             changed = with_edits(record, edits) if any(edits) else record
             results.append(Rewritten(changed, edits, sum(count for _, count in changes)))
         return results
 
-    def edits(self, text: str, chosen: Sequence[tuple[Use, str]]) -> tuple[list[Edit], int]:
-        """The edits that put a phrase in each of these uses' place, and how many uses they replace."""
-        changes = without_overlaps(filter(None, (self._change(text, use, phrase) for use, phrase in chosen)))
+    def edits(self, text: str, chosen: Sequence[tuple[Use, Sequence[str]]]) -> tuple[list[Edit], int]:
+        """The edits that give each use the first of its phrases that fits, and how many uses they replace."""
+        changes = without_overlaps(filter(None, (_change(text, use, phrases) for use, phrases in chosen)))
         return sorted(edit for change in changes for edit in change), len(changes)
 
-    def _change(self, text: str, use: Use, phrase: str) -> list[Edit]:
-        if use.token is None:
+
+def _change(text: str, use: Use, phrases: Sequence[str]) -> list[Edit]:
+    for phrase in phrases:
+        if use.slot is None:
             return [Edit(*use.place, cased_like(text[slice(*use.place)], phrase))]
-        edits = fitted(use.token, phrase, self.part)
-        return [Edit(edit.start + use.offset, edit.end + use.offset, edit.text) for edit in edits]
+        if edits := fitted(use.slot, phrase):
+            return [Edit(edit.start + use.offset, edit.end + use.offset, edit.text) for edit in edits]
+    return []
 
 
 def _pattern(forms: set[str]) -> regex.Pattern[str]:

@@ -1,4 +1,4 @@
-"""The phrases that stand in for a word when the person gives none."""
+"""The phrases that stand in for a word when the person gives none, and where each can stand."""
 
 import tomllib
 from functools import cache
@@ -16,9 +16,25 @@ PAPERS_RATE = 0.2
 
 
 @cache
+def _sections() -> dict[str, dict[str, list[str]]]:
+    return tomllib.loads((bundled("data") / "thesaurus.toml").read_text(encoding="utf-8"))
+
+
 def thesaurus() -> dict[str, dict[str, list[str]]]:
     """Phrases by part of speech and base form."""
-    return tomllib.loads((bundled("data") / "thesaurus.toml").read_text(encoding="utf-8"))
+    return {part: _sections()[part] for part in ("verb", "adjective", "adverb", "noun")}
+
+
+@cache
+def takes(verb: str) -> frozenset[str] | None:
+    """The lists under `takes` that name a verb or phrase. None for one that the thesaurus doesn't know."""
+    lists = frozenset(name for name, verbs in _sections()["takes"].items() if verb in verbs)
+    is_known = any(verb == word or verb in phrases for word, phrases in _sections()["verb"].items())
+    return lists if lists or is_known else None
+
+
+def fixed_expressions(word: str) -> list[str]:
+    return _sections()["fixed"].get(word, [])
 
 
 def alternatives(word: str, part_of_speech: str | None) -> tuple[str, ...]:

@@ -1,10 +1,11 @@
 """Parts of speech, from spaCy. Only this work needs the tagger, and it loads PyTorch, so both come late."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import regex
 
@@ -15,7 +16,7 @@ from zoe.text.forms import base_as
 
 if TYPE_CHECKING:
     from spacy.language import Language
-    from spacy.tokens import Token
+    from spacy.tokens import Doc, Token
 
 TAGGER = "en_core_web_sm"
 HOW_TO_GET = f"Parts of speech need spaCy's tagger {TAGGER}, which is not installed. Run `zoe tagger` to get it."
@@ -24,8 +25,12 @@ DO = ("do", "does", "did")
 NOT = ("not", "n't", "n’t", "nt")
 SUBJECTS = ("i", "you", "we", "they", "he", "she", "it")
 
-# spaCy refuses a text of over a million characters. Cut after a sentence if there is one, else after a word.
-_CHUNK = regex.compile(r"(?s).{1,20000}\Z|.{1,20000}[.!?\n]\s|.{1,20000}\s|.{1,20000}")
+# The tagger takes about 4 kB for each character of a batch, so long texts are cut, and batches are sized in characters.
+_BATCH_CHARACTERS = 10_000
+# Cut after a sentence if there is one, else after a word.
+_CHUNK = regex.compile(r"(?s).{1,5000}\Z|.{1,5000}[.!?\n]\s|.{1,5000}\s|.{1,5000}")
+
+Context = TypeVar("Context")
 
 
 def has_tagger() -> bool:
@@ -48,15 +53,37 @@ def _load() -> "Language":
 
 def tag_places(wanted: Sequence[tuple[str, Sequence[Span]]]) -> Iterator[tuple[int, int, "Token"]]:
     """For texts with places in them: the text's number, the offset of its tagged piece, and each place's token."""
-    pieces = (
-        (match[0], (number, match.start(), starts))
-        for number, (text, places) in enumerate(wanted)
-        if places
-        for match in _CHUNK.finditer(text)
-        if (starts := {place.start - match.start() for place in places if match.start() <= place.start < match.end()})
-    )
-    for document, (number, offset, starts) in _tagger().pipe(pieces, as_tuples=True, batch_size=64):
+
+    def pieces() -> Iterator[tuple[str, tuple[int, int, set[int]]]]:
+        for number, (text, places) in enumerate(wanted):
+            starts = sorted(place.start for place in places)
+            for match in _CHUNK.finditer(text) if starts else ():
+                inside = starts[bisect_left(starts, match.start()) : bisect_left(starts, match.end())]
+                if inside:
+                    yield match[0], (number, match.start(), {start - match.start() for start in inside})
+
+    for document, (number, offset, starts) in _tagged(pieces()):
         yield from ((number, offset, token) for token in document if token.idx in starts)
+
+
+def _tagged(pieces: Iterable[tuple[str, Context]]) -> Iterator[tuple["Doc", Context]]:
+    tagger = _tagger()
+    for batch in _batches(pieces):
+        for document, context in tagger.pipe(batch, as_tuples=True):
+            document.tensor = document.tensor[:0].copy()  # a token keeps its document alive, and this is most of it
+            yield document, context
+
+
+def _batches(pieces: Iterable[tuple[str, Context]]) -> Iterator[list[tuple[str, Context]]]:
+    batch: list[tuple[str, Context]] = []
+    characters = 0
+    for piece in pieces:
+        if characters + len(piece[0]) > _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+        batch.append(piece)
+        characters += len(piece[0])
+    yield batch
 
 
 def noun_phrases(texts: Sequence[str]) -> list[tuple[Span, ...]]:
@@ -64,7 +91,7 @@ def noun_phrases(texts: Sequence[str]) -> list[tuple[Span, ...]]:
     pieces = (
         (match[0], (number, match.start())) for number, text in enumerate(texts) for match in _CHUNK.finditer(text)
     )
-    for document, (number, offset) in _tagger().pipe(pieces, as_tuples=True, batch_size=16):
+    for document, (number, offset) in _tagged(pieces):
         found[number] += [Span(offset + one.start_char, offset + one.end_char) for one in document.noun_chunks]
     return list(map(tuple, found))
 
