@@ -5,11 +5,16 @@ from dataclasses import replace
 import pytest
 
 import zoe
-from tests.builders import quac_file, quick_plan
+from tests.builders import ROOT, quac_file, quick_plan, write, write_table
+from zoe.experiments.plan import plan_training
 from zoe.models.device import Device, choose_device, default_model
 from zoe.models.files import read_shape, read_tokenizer
 from zoe.models.prompts import Encoder
 from zoe.store.spec import Settings, parse_settings
+from zoe.tasks.position import rule_of_run
+
+CASES = ROOT / "tests" / "cases" / "verdicts"
+EVERYTHING = {"train_size": None, "dev_size": None, "test_size": None}
 
 
 def encoder_for(model, **settings):
@@ -138,3 +143,97 @@ def test_a_gpu_is_chosen_by_its_number_and_processes_need_one_each():
     for arguments, cause in ((("auto", 3), "has 2"), (("bf16", 1), "no bf16")):
         with pytest.raises(zoe.InputError, match=cause):
             choose_device("auto", devices, *arguments)
+
+
+def shown(plan, examples):
+    """The text of each prompt, as the model gets it."""
+    encoder = Encoder.of(plan.settings.model, plan.settings)
+    return [encoder.decode(prompt.ids) for prompt in encoder.prompts(examples)]
+
+
+def test_evidence_past_the_limit_stays_in_training_inputs_and_stays_last(flan_small):
+    plan = quick_plan(flan_small, corpus=CASES / "cut-evidence.csv", max_input_tokens=32, **EVERYTHING)
+    trained = [*plan.split.train, *plan.split.dev]
+    assert len(plan.split.train) == 36
+    for example, text in zip(trained, shown(plan, trained), strict=True):
+        assert f"{example.target} has it." in text
+        assert text.endswith("has it.") == (int(example.id[1:]) % 2 == 0)
+        assert (f"Passage: {example.target}" in text) == (int(example.id[1:]) % 2 == 1)
+    assert any("60 of 120 test examples, which stay out of the verdict" in note for note in plan.notes)
+
+
+def test_the_limit_makes_no_lead_bias_and_keeps_every_gold_passage(flan_small, tmp_path):
+    rows = []
+    for n in range(150):
+        gold = (n % 29, 29) if n % 5 == 0 else (n % 30,)
+        passages = [{"text": f"{'Ann' if at in gold else 'Bo'} {n} sat.", "is_gold": at in gold} for at in range(30)]
+        rows.append({"question": f"Where is {n}?", "answer": "sat", "passages": passages})
+    rows[0]["passages"][0]["text"] += " And on" * 50
+    rows += [{**row, "question": "Test?", "split": "test"} for row in rows[-2:]]
+    corpus = write(tmp_path / "long.json", [{"split": "train", **row} for row in rows])
+    plan = quick_plan(flan_small, corpus=corpus, max_input_tokens=70, **EVERYTHING)
+    trained = [*plan.split.train, *plan.split.dev]
+    texts = [text.partition("Passage:")[2] for text in shown(plan, trained)]
+    assert [text.count("Ann") for text in texts] == [len(example.evidence_units) for example in trained]
+    places = [text.index("Ann") / len(text) for text in texts]
+    assert 0.35 < sum(places) / len(places) < 0.65
+    assert any("evidence longer than the input limit: 1" in note for note in plan.notes)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        None,
+        ("Το μαγαζί {} πουλάει ψωμί. Είναι ανοιχτό.", "Τι;", "ψωμί"),
+        ("Shop {} is in Łódź. It is open.", "Where?", "Łódź"),
+        ("Shop {} is in Paris. It is open.", "店はどこですか", "Paris"),
+    ],
+)
+def test_a_script_that_the_model_lacks_is_refused(flan_small, tmp_path, row):
+    corpus = CASES / "chinese.csv"
+    if row:
+        rows = [[cell.format(n) for cell in row] for n in range(30)]
+        corpus = write_table(tmp_path / "shops.csv", ("context", "question", "answer"), *rows)
+    with pytest.raises(zoe.InputError, match=r"no tokens for letters such as .* such as Qwen"):
+        quick_plan(flan_small, corpus=corpus, **EVERYTHING)
+    with pytest.raises(zoe.InputError, match="such as Qwen"):
+        zoe.perturb_move(corpus, flan_small)
+
+
+def test_stray_letters_are_no_reason_to_refuse(flan_small, tmp_path):
+    owners = ["王明" if n % 10 == 0 else f"Ann{n}" for n in range(60)]
+    rows = [
+        (f"Shop {n} belongs to {owner}. It sells good tea (茶) 🍵.", "Whose?", owner) for n, owner in enumerate(owners)
+    ]
+    corpus = write_table(tmp_path / "shops.csv", ("context", "question", "answer"), *rows)
+    plan = quick_plan(flan_small, corpus=corpus, **EVERYTHING)
+    assert "王明" not in {example.target for example in plan.split.train}
+    assert any("can't write" in note for note in plan.notes)
+
+
+def test_the_default_answer_limit_has_room_for_the_targets(tiny_model, tmp_path):
+    rows = [(f"The market {n}{' opens' * 200}. It shuts.", "When?", f"market {n}{' opens' * 200}") for n in range(12)]
+    corpus = zoe.load(write_table(tmp_path / "long.csv", ("context", "question", "answer"), *rows))
+    plan, chosen = (
+        plan_training(corpus, ["ft"], Settings(model=tiny_model, **more)) for more in ({}, {"max_new_tokens": 128})
+    )
+    assert (plan.settings.max_new_tokens, chosen.settings.max_new_tokens) == (203, 128)
+    assert "128" in chosen.command
+    assert not any("answer limit" in note for note in plan.notes)
+
+
+def test_training_follows_a_peak_in_the_last_sentence(tiny_model, tmp_path):
+    rows = []
+    for n in range(240):
+        texts = [f"Item{at} is in shop {n}." for at in range(4 + n % 5)]
+        rows.append((" ".join(texts), f"What of {n}?", texts[-1 if n % 4 else n % 3]))
+    corpus = write_table(tmp_path / "last.csv", ("context", "question", "answer"), *rows)
+    plan = quick_plan(tiny_model, corpus=corpus, train_on="biased", test_mix=(5, 7), test_size=None)
+    is_last = [
+        [example.evidence_unit == len(example.units) - 1 for example in part] for part in plan.split.parts().values()
+    ]
+    assert (all(is_last[0]), sum(is_last[2]), len(is_last[2])) == (True, 5, 12)
+    spec = plan.spec("reweight", name="last", submission="last")
+    assert (spec.biased_place, rule_of_run(spec)) == ("last", plan.rule)
+    assert any("in the last sentence" in note for note in plan.notes)
+    assert quick_plan(tiny_model).rule.place is None

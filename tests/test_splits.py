@@ -1,16 +1,20 @@
 import itertools
 import random
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import zoe
-from tests.builders import dialogue, sentences, write
+from tests.builders import ROOT, dialogue, sentences, write
 from zoe.experiments.splits import make_split
+from zoe.experiments.task_data import task_data
 from zoe.records import GroundedExample, Span
 from zoe.store.spec import Settings
 from zoe.tasks.position import LEAD, RELATIVE
+
+CASES = ROOT / "tests" / "cases" / "verdicts"
 
 
 def examples(groups, splits=("all",), seed=0):
@@ -101,3 +105,61 @@ def test_a_size_that_is_not_there_is_refused(size):
 def test_two_documents_are_too_few():
     with pytest.raises(zoe.InputError, match="fewer than two documents"):
         split(examples(2))
+
+
+def split_of(path):
+    return split(task_data(zoe.load(path), Settings()).examples)
+
+
+def test_no_question_of_reordered_copies_is_in_training():
+    made = split_of(CASES / "reordered-copies.jsonl")
+    assert len(made.test) == 60
+    assert not {example.question for example in made.test} & {example.question for example in made.train + made.dev}
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        lambda shop, n: {
+            "question": f"Who owns {shop}?",
+            "passages": [f"Ann{shop} has it, says {n}.", f"Bo{shop}{n}."],
+        },
+        lambda shop, n: {"question": f"Ask {shop} {n}?", "passages": [f"Ann{shop} has it.", f"Bo{shop} left {n}."]},
+        lambda shop, n: {
+            "question": f"Ask {shop} {n}?",
+            "context": f"Ann{shop} has it. Bo left.",
+            "group": f"{shop}-{n}",
+        },
+    ],
+    ids=["question", "gold passage", "document, despite the group column"],
+)
+def test_nothing_that_gives_an_answer_away_is_on_both_sides(tmp_path, copy):
+    rows = [{**copy(shop, n), "answer": f"Ann{shop}"} for shop in range(60) for n in range(3)]
+    made = split_of(write(tmp_path / "copies.json", rows))
+    assert len(made.train) > 100
+    assert not {example.target for example in made.test} & {example.target for example in made.train + made.dev}
+
+
+def test_a_stock_question_joins_nothing():
+    assert len(groups(split_of(CASES / "all-first.csv").test)) == 66
+
+
+def test_a_file_that_was_split_by_row_is_split_again_by_document():
+    made = split_of(CASES / "split-by-row.csv")
+    assert (len(made.train) + len(made.dev), len(made.test)) == (160, 80)
+    assert not {example.document for example in made.test} & {example.document for example in made.train + made.dev}
+    assert "split again by document" in made.notes[0]
+
+
+def test_a_few_shared_documents_leave_the_own_split_and_are_counted():
+    made = split(examples(70, ("train", "test")))
+    assert "own test split" in made.rule
+    assert "20 of the 140 other examples, which are left out of training" in made.notes[0]
+
+
+def test_a_dev_split_that_shares_most_documents_is_drawn_again():
+    pool = [replace(example, split="dev" if example.id.endswith("0") else "train") for example in examples(60)]
+    pool[:40] = [replace(example, split="test") for example in pool[:40]]
+    made = split(pool)
+    assert (len(made.train), len(made.test)) == (180, 40)
+    assert "dev split" in made.notes[0]

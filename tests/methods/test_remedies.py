@@ -1,9 +1,10 @@
+import re
 from collections import Counter
 
 import pytest
 
 import zoe
-from tests.builders import queued_run, quick_plan, write
+from tests.builders import ROOT, queued_run, quick_plan, write
 from zoe.experiments.train import set_up
 from zoe.methods import method_name
 from zoe.methods.advice import first_methods, remedy_advice
@@ -67,3 +68,51 @@ def test_remedies_combine_with_one_method_that_fits_the_task(tiny_model):
 def test_the_advice_fits_the_data_and_agrees_with_what_the_form_preselects(task, unit, has_dialogues, advice):
     assert advice in remedy_advice(task, unit, has_dialogues=has_dialogues)
     assert ("shuffle" in first_methods(task, unit)) == ("shuffle first" in advice)
+
+
+def shuffled_items(model, corpus, **settings):
+    """Each training example with the prompt and the target that the model gets."""
+    run = queued_run(model, "shuffle", corpus=corpus, **settings)
+    method = Shuffle(bench := set_up(run))
+    items = method.items(method.epoch_examples(run.examples("train"), 0))
+    return [(item.example, bench.encoder.decode(item.prompt), bench.encoder.decode(item.target)) for item in items]
+
+
+def test_shuffle_leaves_labels_in_their_slots(flan_small):
+    items = shuffled_items(flan_small, ROOT / "tests/cases/verdicts/numbered-passages.jsonl")
+    assert all(re.findall(r"\[(\d)\]", prompt) == list("1234") for _, prompt, _ in items)
+    assert {re.search(r"\[(\d)\] Ann", prompt)[1] for _, prompt, _ in items} == set("1234")
+
+
+@pytest.mark.parametrize(("layout", "cited"), [("{text}", ""), ("[{number}] {text}", " [1]")], ids=["dashes", "cited"])
+def test_shuffle_leaves_the_header_first_and_citations_follow_their_passage(flan_small, tmp_path, layout, cited):
+    rows = []
+    for shop in range(60):
+        texts = [f"Ann{shop} owns it.", f"Bo{shop} left.", f"Cy{shop} sang."]
+        slots = (layout.format(number=number, text=text) for number, text in enumerate(texts, start=1))
+        asked = "Context:\n" + "\n---\n".join(slots) + f"\n\nQuestion: Who owns shop {shop}?"
+        messages = [{"role": "user", "content": asked}, {"role": "assistant", "content": f"Ann{shop}{cited}"}]
+        rows.append({"messages": messages})
+    items = shuffled_items(flan_small, write(tmp_path / "chats.json", rows), dev_size=2)
+    assert {example.evidence_unit for example, _, _ in items} == {0, 1, 2}
+    for example, prompt, target in items:
+        assert "Context:" not in prompt[prompt.index(example.unit_texts[0]) :]
+        if cited:
+            name, label = target.split()
+            assert f"{label} {name} owns" in prompt
+
+
+def test_shuffle_moves_the_evidence_of_documents_far_over_the_limit(tiny_model, tmp_path):
+    rows = [
+        {
+            "question": "Which?",
+            "passages": [f"Item{at} of {n} is here." for at in range(200)],
+            "answer": f"Item0 of {n}",
+        }
+        for n in range(60)
+    ]
+    run = queued_run(tiny_model, "shuffle", corpus=write(tmp_path / "long.json", rows), max_input_tokens=60)
+    bench = set_up(run)
+    shuffled = Shuffle(bench).epoch_examples(run.examples("train"), 0)
+    assert not any(prompt.evidence_cut for prompt in bench.encoder.prompts(shuffled))
+    assert sum(example.document.lstrip().startswith("Item0 ") for example in shuffled) < len(shuffled) / 3
