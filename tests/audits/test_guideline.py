@@ -79,3 +79,21 @@ def test_the_versions_are_exported_as_text(call, tmp_path):
     )
     rows = list(csv.reader((tmp_path / "v.csv").read_text("utf-8-sig").splitlines()))
     assert rows == [["version", "step 1", "step 2"], ["1", "'=1+1", "b"], ["2", "b", "'=1+1"]]
+
+
+def test_a_verb_that_can_be_a_noun_is_overused_without_the_tagger_too(tmp_path, no_tagger):
+    (path := tmp_path / "draft.txt").write_text("Ask which movie they love. Be brief. " * 5)
+    finding = zoe.audit(path, "guideline")
+    assert (finding.verdict, finding.set_aside) == ("strong", ["movie"])
+
+
+@pytest.mark.parametrize(
+    ("text", "doubt"),
+    [
+        ("Frage, was sie mögen. Sei so kurz wie möglich. " * 5, "can't tell whether these name the topic"),
+        ("Ask what they like. " * 3 + "It is for you to do as you would at any other time. " * 6, "'like' is in 3"),
+    ],
+)
+def test_a_draft_that_cannot_be_judged_gets_no_all_clear(tmp_path, text, doubt):
+    (path := tmp_path / "draft.txt").write_text(text, encoding="utf-8")
+    assert doubt in zoe.audit(path, "guideline").withheld

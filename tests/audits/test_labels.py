@@ -4,7 +4,10 @@ import random
 import pytest
 
 import zoe
-from tests.builders import write_table
+from tests.builders import ROOT, write_table
+from zoe.audits.cues import places_of_token
+
+CASES = ROOT / "tests" / "cases"
 
 
 def test_snli_gives_its_known_artifacts(corpora):
@@ -90,3 +93,67 @@ def test_a_control_group_is_shown_and_does_not_dilute_the_effect(tmp_path):
     finding = zoe.audit(path, "priming")
     assert finding.figures["priming_effect"].value == pytest.approx(0.5)
     assert finding.tables["mentions"][-1]["prime"] == "none"
+
+
+def test_the_words_of_single_texts_are_shown_and_asked_about():
+    path = CASES / "verdicts" / "fair-sentiment.csv"
+    finding = zoe.audit(path, "artifacts")
+    assert (finding.advice, finding.checked) == (None, "the words of 120 labelled texts")
+    assert "'awful', 'great', 'broken', 'lovely'?" in finding.withheld
+    rest = zoe.audit(path, "artifacts", dismiss=["awful", "great", "broken", "lovely"])
+    assert (rest.verdict, len(rest.set_aside), "Set aside as dismissed: 'awful'" in rest.summary) == ("none", 4, True)
+
+
+def pairs(count, marker="", side=0):
+    """Random words and labels. The marker ends a third of one label's first or second texts."""
+    draw, rows = random.Random(0), []
+    for number in range(count):
+        texts = [" ".join(f"w{draw.randrange(2000)}" for _ in range(8)) for _ in range(2)]
+        texts[side] += f" {marker}" * (number % 6 == 0)
+        rows.append((*texts, ("yes", "no")[number % 2]))
+    return rows
+
+
+def audit_pairs(tmp_path, rows, **options):
+    return zoe.audit(write_table(tmp_path / "a.csv", ("premise", "hypothesis", "label"), *rows), "artifacts", **options)
+
+
+@pytest.mark.parametrize(("marker", "side"), [("zebra", 0), ("777", 1), ("!", 1), ("😀", 0)])
+def test_any_marker_in_either_text_of_a_pair_calls_for_a_repair(tmp_path, marker, side):
+    finding = audit_pairs(tmp_path, pairs(300, marker, side))
+    assert (finding.tables["tokens"][0]["token"], finding.advice) == (marker, "repair")
+    assert places_of_token(marker, f"a {marker}") == [(2, 2 + len(marker))]
+    assert audit_pairs(tmp_path, pairs(300, marker, side), dismiss=[marker]).verdict == "none"
+
+
+def test_no_artifact_is_an_all_clear_only_with_enough_examples(tmp_path):
+    few, many = (audit_pairs(tmp_path, pairs(count)) for count in (60, 1500))
+    assert (few.verdict, few.advice, "could have been missed" in few.withheld) == ("none", None, True)
+    assert many.advice == "keep"
+    assert (
+        audit_pairs(tmp_path, [*pairs(1500), ("a", "b", "yse")]).advice == "keep"
+    )  # a mistyped label holds up nothing
+
+
+def test_near_copies_are_not_independent_evidence(tmp_path):
+    rows = [(f"{text} v{copy}", pair, label) for text, pair, label in pairs(60) for copy in range(16)]
+    finding = audit_pairs(tmp_path, rows)
+    assert (finding.verdict, "leaves 60 independent" in " ".join(finding.warnings)) == ("none", True)
+
+
+def test_primes_that_are_codes_give_no_all_clear(tmp_path):
+    rows = [(code, f"I loved a film, number {number}.") for code in "AB" for number in range(200)]
+    finding = zoe.audit(write_table(tmp_path / "a.csv", ("prime", "text"), *rows), "priming")
+    assert (finding.advice, "don't look like words" in finding.withheld) == (None, True)
+
+
+def test_a_dismissed_prime_is_set_aside(tmp_path):
+    finding = zoe.audit(responses(tmp_path, 20), "priming", dismiss=["adore"])
+    assert (finding.set_aside, finding.checked) == (["adore"], "80 responses to 2 primes")
+
+
+def test_few_responses_give_no_all_clear(tmp_path):
+    texts = ["I love it.", "I adore it.", "I love and adore it.", "No."]
+    rows = [(prime, text) for prime in ("love", "adore") for text in texts * 7]
+    finding = zoe.audit(write_table(tmp_path / "a.csv", ("prime", "text"), *rows), "priming")
+    assert (finding.verdict, finding.advice) == ("none", None)

@@ -90,3 +90,41 @@ def test_a_guidelines_steps_prefill_the_goals(tmp_path):
 def test_bad_goals_are_refused(options, cause):
     with pytest.raises(zoe.InputError, match=cause):
         zoe.audit("demo-dialogues", "order", **options)
+
+
+@pytest.mark.parametrize(
+    ("shares", "effect", "advice"), [({"one": 0.1}, -0.4, "repair"), ({"one": 0.3, "two": 0.7}, -0.4, "collect")]
+)
+def test_the_reverse_of_the_listed_order_is_a_finding(tmp_path, shares, effect, advice):
+    orders = dict(zip(shares, ([MOVIE, CITY], [CITY, MOVIE]), strict=False))
+    finding = zoe.audit(wizard_file(tmp_path / "a.json", shares), "order", orders=orders)
+    assert (finding.verdict, finding.advice, finding.settings["reversed"]) == ("strong", advice, True)
+    assert finding.figures["guideline_effect"].value == pytest.approx(effect)
+    assert finding.tables["affected"][0]["value"] > 0.5
+    assert "reverse" in finding.summary and "reverse" in zoe.advise([finding]).reasons[0]
+
+
+def test_a_fixed_order_whose_pairs_cancel_out_is_found(tmp_path):
+    path = chats_file(tmp_path / "a.csv", [["Dates?", "Apples.", "Beans?", "Corn."]] * 120)
+    finding = zoe.audit(path, "order", goals=["apple", "bean", "corn", "date"])
+    assert (finding.verdict, "not to the listed one" in finding.summary) == ("strong", True)
+
+
+def test_guessed_goals_give_no_all_clear_but_named_ones_do(tmp_path):
+    (guideline := tmp_path / "steps.md").write_text("1. Ask for the city.\n2. Ask about the budget.\n")
+    path = chats_file(tmp_path / "a.csv", [["City?", "Yes.", "Budget?"], ["Budget?", "Yes.", "City?"]] * 100)
+    guessed, named = zoe.audit(path, "order", guideline=guideline), zoe.audit(path, "order", goals=["city", "budget"])
+    assert (guessed.verdict, guessed.advice, "a guess" in guessed.withheld) == ("none", None, True)
+    assert (named.advice, named.checked) == ("keep", "the order of 2 goals in 200 dialogues")
+    assert zoe.audit(path, "order", goals=["city=city|budget", "budget=city|budget"]).advice is None
+
+
+def test_ccpes_guessed_goals_give_no_all_clear(corpora):
+    finding = zoe.audit("ccpe", "order")
+    assert (list(finding.settings["goals"]), finding.advice) == (["see", "end"], None)
+
+
+def test_few_dialogues_give_no_all_clear(tmp_path):
+    path = wizard_file(tmp_path / "a.json", {"one": 0.5, "two": 0.5}, size=30)
+    finding = zoe.audit(path, "order", orders={"one": [MOVIE, CITY], "two": [CITY, MOVIE]})
+    assert (finding.verdict, finding.advice) == ("none", None)

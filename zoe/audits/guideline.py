@@ -16,6 +16,7 @@ from zoe.stats.bootstrap import wilson
 from zoe.stats.exact import LEVEL, corrected
 from zoe.stats.verdicts import admits_strong, size_verdict
 from zoe.text.guideline import INSTRUCTION_WORDS, Guideline
+from zoe.text.tagging import HOW_TO_GET, has_tagger
 from zoe.text.terms import NOT_ENGLISH, Term, lemmas, looks_english
 
 _LEAST_SENTENCES = 6
@@ -39,6 +40,9 @@ def audit_guideline(guideline: GuidelineSource, *, goals: Sequence[str] | None =
     ordered = list(goals) if goals else list(dict.fromkeys(longest))
     size = len(draft.sentences)
     verdict = size_verdict(figures["top_word_excess"]) if top else "none" if size >= _LEAST_SENTENCES else None
+    warnings = [] if is_english else [NOT_ENGLISH]
+    if wording and not has_tagger():
+        warnings.append(f"{HOW_TO_GET} Until then, no varied sentences are proposed.")
     return Finding(
         kind="guideline",
         status="ok" if verdict else "too_little_data",
@@ -63,13 +67,13 @@ def audit_guideline(guideline: GuidelineSource, *, goals: Sequence[str] | None =
                 for number, steps in enumerate(lists, start=1)
                 for position, step in enumerate(steps, start=1)
             ],
-            "varied_wording": varied_sentences(draft.sentences, wording),
+            "varied_wording": varied_sentences(draft.sentences, wording) if has_tagger() else [],
             "counterbalanced": [
                 {"version": number, "order": order}
                 for number, order in enumerate(counterbalanced(ordered) if goals or len(ordered) > 1 else (), start=1)
             ],
         },
-        warnings=[] if is_english else [NOT_ENGLISH],
+        warnings=warnings,
         checked=f"the wording of {size:,} sentences",
         set_aside=[row["word"] for row in overused if row["topic"]],
         withheld=_doubt(overused, suspects, is_english) if verdict and verdict not in BIASED else None,

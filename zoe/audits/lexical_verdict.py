@@ -59,7 +59,7 @@ def of_search(
         summary = f"{found_none} The figures are those of the least certain, '{highest.term.name}'."
         return Conclusion(highest, "none", summary, cannot_tell_yet(highest.effect, dialogues, "dialogues"))
     if not common and not by_z and not has_dismissed:
-        return Conclusion(None, None, "The assistant says no overused word often enough to test it.")
+        return Conclusion(None, None, "The assistant says no word often enough to test it.")
 
     withheld = None if all(word.is_english for word in candidates) else _ENGLISH_ONLY
     if open_rows:
@@ -79,7 +79,7 @@ def _found_none(tested: int, primed: Sequence[Row], has_dismissed: bool) -> str:
     word = "other word" if primed or has_dismissed else "word"
     if not tested:
         return f"No {word} varies enough between the assistant's turns to be tested."
-    return f"No {word} clearly raises its own rate in the replies (overused words tested: {tested:,})."
+    return f"No {word} clearly raises its own rate in the replies (words tested: {tested:,})."
 
 
 def _why_untestable(candidate: Candidate) -> str:

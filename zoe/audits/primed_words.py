@@ -17,6 +17,7 @@ from zoe.stats.exact import LEVEL, corrected
 from zoe.stats.proportions import effective_size, wilson_margins
 from zoe.stats.stratified import Stratified
 from zoe.stats.verdicts import above_zero, size_verdict
+from zoe.text.forms import is_content_word
 from zoe.text.guideline import WordCounts
 from zoe.text.tagging import part_of_speech, tag_places
 from zoe.text.terms import Term, lemmas
@@ -104,7 +105,7 @@ def guideline_words(counts: WordCounts, dismissed: Collection[str]) -> list[Term
 
 
 def assistant_words(dialogues: Iterable[Dialogue], dismissed: Collection[str]) -> list[Term]:
-    """The words that the assistant overuses most, and every common one that it overuses at all."""
+    """The words that the assistant overuses most, and every common one: in long turns, a habit is no overuse."""
     said: Counter[str] = Counter()
     in_turns: Counter[str] = Counter()
     turns = 0
@@ -113,14 +114,14 @@ def assistant_words(dialogues: Iterable[Dialogue], dismissed: Collection[str]) -
         said.update(words)
         in_turns.update(set(words))
         turns += 1
-    common = COMMON_FROM * turns
-    frequent = {word: uses for word, uses in said.items() if in_turns[word] >= min(LEAST_WEIGHT, common)}
-    keys = [key for key in key_words(frequent, said.total(), without=dismissed) if key.p_value < LEVEL]
-    return [
-        Term((key.word,), key.word)
-        for place, key in enumerate(keys)
-        if place < _MOST_CANDIDATES or in_turns[key.word] >= common
+    frequent = {word: uses for word, uses in said.items() if in_turns[word] >= LEAST_WEIGHT}
+    overused = [key.word for key in key_words(frequent, said.total(), without=dismissed) if key.p_value < LEVEL]
+    common = [
+        word
+        for word in said
+        if in_turns[word] >= COMMON_FROM * turns and is_content_word(word) and word not in dismissed
     ]
+    return [Term((word,), word) for word in dict.fromkeys([*overused[:_MOST_CANDIDATES], *common])]
 
 
 def primed_table(candidates: Sequence[Candidate], counts: WordCounts | None) -> list[Row]:
@@ -136,16 +137,18 @@ def primed_table(candidates: Sequence[Candidate], counts: WordCounts | None) -> 
         # The vegetarian pizza, beside the chicken pizza.
         if found.kind == "wording" and found.part_of_speech == "adjective" and word.slot in topic_slots:
             found = found._replace(kind="unsure")
+        # A large corpus has hundreds of topic words, and no verdict rests on them, so they skip the bootstrap.
+        effect = word.contrast.difference if found.kind == "topic" else word.effect
         rows.append(
             {
                 "word": word.term.name,
                 **found.columns(),
                 "mirrored": word.is_mirrored,
                 "guideline_uses": counts and counts.uses.get(word.term.name, 0),
-                **asdict(replace(word.effect, n=word.said)),
+                **asdict(replace(effect, n=word.said)),
                 "z": word.contrast.z,
                 "p": p_value,
-                "verdict": size_verdict(word.effect),
+                "verdict": size_verdict(effect),
             }
         )
     return sorted(rows, key=lambda row: (row["topic"], not is_wording(row), -row["z"]))

@@ -6,6 +6,7 @@ from zoe.finding import Figure, Finding, Row
 
 STAGES = {"guideline": "Guideline", "suggestions": "Suggested questions", "first_turn": "First turn", "reply": "Reply"}
 GUESSERS = {"majority": "Majority label", "partial_input": "Second text alone", "overlap": "Word overlap alone"}
+_MOST_WORDS = 30
 _WORD_MARKS = {"topic": "topic word", "unsure": "may name the topic", "mirrored": "users say it first"}
 _LEXICAL = {
     "guideline_share": "Guideline's sentences",
@@ -53,7 +54,7 @@ def primed_words(finding: Finding) -> list[Row]:
             "z": f"{row['z']:.1f}",
             "Verdict": "set aside" if row.get("topic") else row["verdict"],
         }
-        for row in finding.tables.get("primed_words", ())
+        for row in finding.tables.get("primed_words", [])[:_MOST_WORDS]
     ]
 
 

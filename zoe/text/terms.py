@@ -19,7 +19,9 @@ NOT_ENGLISH = "This text does not look like English. Word forms, frequencies and
 COURTESIES = frozenset(
     "afternoon bye evening goodbye hello hey hi morning ok okay please sorry thank thanks welcome yeah yes".split()  # noqa: SIM905
 )
-_LEAST_ENGLISH = 0.65  # of the words; names and slang make up the rest, and other languages borrow some
+# Many other function words are foreign words too: `was`, `a`, `no`, `in`.
+_ONLY_ENGLISH = {"the", "you", "your", "and", "it", "that", "this", "with", "which", "what", "how", "have", "would"}
+_LEAST_KNOWN = 0.65  # of the words; names and slang make up the rest, and other languages borrow some
 
 
 @lru_cache(maxsize=2**18)
@@ -38,9 +40,11 @@ def tokens(text: str) -> list[tuple[str, Span]]:
 
 
 def looks_english(texts: Iterable[Sequence[str]]) -> bool:
-    """By the share of the lemmas that the dictionary knows. Function words alone mislead: `was` is German too."""
+    """By its share of `the`, `you` and the like or, in terse text, by the share that the dictionary knows."""
     words = [word for text in texts for word in text if word.isalpha()]
-    return len(words) < 20 or sum(map(_is_english, words)) >= _LEAST_ENGLISH * len(words)
+    if len(words) < 20 or sum(word in _ONLY_ENGLISH for word in words) >= 0.1 * len(words):
+        return True
+    return sum(map(_is_english, words)) >= _LEAST_KNOWN * len(words)
 
 
 @lru_cache(maxsize=2**16)
