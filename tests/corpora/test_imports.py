@@ -5,6 +5,8 @@ import pytest
 import zoe
 from tests.corpora.tables import save
 from zoe.corpora import imports
+from zoe.corpora.loading import load_corpus
+from zoe.corpora.reading import Hints
 
 FILES = {
     "dialogue": "dialogue,speaker,text,guideline,annotator\n1,Agent,Привет,g1,w1\n1,User,,g1,w1\n",
@@ -42,6 +44,38 @@ def test_damaged_and_newer_imports_are_refused_by_name(corpus):
     (folder / "records.jsonl.gz").write_bytes((folder / "records.jsonl.gz").read_bytes()[:-9])
     with pytest.raises(zoe.InputError, match="mine is damaged"):
         zoe.load("mine")
-    (folder / "corpus.json").write_text(json.dumps({"format": 2}))
-    with pytest.raises(zoe.InputError, match="mine has format 2"):
+    (folder / "corpus.json").write_text(json.dumps({"format": 3}))
+    with pytest.raises(zoe.InputError, match="mine has format 3"):
         zoe.load("mine")
+
+
+def rewritten(name):
+    return zoe.rewrite(name, "like", ["love"], pos="any")
+
+
+def test_a_repair_reads_the_copy_as_the_file_was_read(tmp_path):
+    content = "I like złe;We like it;1\r\nI like;So;0\r\n".encode("cp1250")
+    hints = Hints({"text": "2", "label": "3"}, encoding="cp1250", no_header=True)
+    imports.keep("mine", load_corpus(save(tmp_path / "a.csv", content), hints=hints))
+    imports.keep("again", zoe.load("mine"))
+    imports.remove("mine")
+    assert rewritten("again").content(".csv") == content.replace(b"We like", b"We love")
+
+
+def test_a_kept_folder_is_repaired_as_a_folder_and_its_files_are_guarded(tmp_path):
+    paths = [save(tmp_path / "in" / name, "text\nI like it\n") for name in ("train.csv", "more/test.csv")]
+    imports.keep("mine", zoe.load(tmp_path / "in"))
+    rewritten("mine").write(tmp_path / "out")
+    assert (tmp_path / "out" / "more" / "test.csv").read_text() == "text\nI love it\n"
+    with pytest.raises(zoe.InputError, match="Choose another name"):
+        rewritten("mine").write(paths[0])
+    with pytest.raises(zoe.InputError, match="kept corpus mine was read from"):
+        rewritten(save(tmp_path / "b.csv", "text\nI like it\n")).write(paths[1])
+
+
+def test_a_damaged_copy_stops_a_repair_but_no_audit(tmp_path):
+    imports.keep("mine", zoe.load(save(tmp_path / "a.csv", "text\nI like it\n")))
+    save(imports.import_folder("mine") / "original" / "a.csv", "text\nI like\n")
+    assert [record.text for record in zoe.load("mine").usable()] == ["I like it"]
+    with pytest.raises(zoe.InputError, match="mine is damaged"):
+        rewritten("mine")

@@ -13,7 +13,7 @@ from zoe.store import files
 from zoe.store.paths import home
 from zoe.store.spec import Frozen
 from zoe.text.guideline import Guideline
-from zoe.text.terms import Term
+from zoe.text.terms import dismissed_name
 
 CHOICES_FORMAT = 1
 IN_AN_IMPORT = "choices.json"
@@ -68,8 +68,8 @@ def choose(corpus: Corpus, **changes: Any) -> None:
 
 def dismiss(corpus: Corpus, words: list[str], *, restore: list[str] | None = None) -> None:
     with _lock():
-        kept = {*choices_of(corpus).dismissed, *(Term.of(word).name for word in words)}
-        restored = {Term.of(word).name for word in restore or ()}
+        kept = {*choices_of(corpus).dismissed, *(dismissed_name(word) for word in words)}
+        restored = {dismissed_name(word) for word in restore or ()}
         if unknown := restored - kept:
             raise InputError(f"'{min(unknown)}' is not dismissed for {corpus.name}, so it can't be restored.")
         _write(corpus, {"dismissed": sorted(kept - restored)})

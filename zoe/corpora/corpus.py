@@ -50,6 +50,21 @@ class Corpus:
     hints: Hints = field(default_factory=Hints, repr=False)
     tables: Sequence[MappedTable] = field(default=(), repr=False)
     documents: Sequence[Member] = field(default=(), repr=False)  # its files in an official format
+    reopen: "Callable[[Corpus], Corpus] | None" = field(default=None, repr=False)  # finds a kept corpus's files
+    kept_from: Sequence[Path] = field(default=(), repr=False)
+
+    def with_files(self) -> "Corpus | None":
+        """With its tables or documents. A corpus that was kept in format 1 has neither."""
+        if self.reopen:
+            return self.reopen(self)
+        return self if self.root or self.tables else None
+
+    @property
+    def sources(self) -> list[Path]:
+        """The person's files behind it, which no output may replace."""
+        is_saved_dataset = self.root is not None and not self.files and not self.kept_from
+        saved = filter(Path.is_file, self.root.rglob("*")) if self.root and is_saved_dataset else ()
+        return [*self.files, *saved, *filter(None, [self.guideline_file]), *self.kept_from]
 
     def records(self) -> Iterator[Record | Skipped]:
         """Every record of the chosen split, skipped ones too. Usable ones have unique ids."""

@@ -1,10 +1,11 @@
 """Corpora that the person keeps under a name.
 
-An import stores the records, not the file, so a later release's guesses can't change them.
+An import stores the records, so a later release's guesses can't change them, and the files, so a repair loses nothing.
 """
 
 import gzip
 import json
+import os
 import re
 import shutil
 import zlib
@@ -20,13 +21,14 @@ from zoe.corpora.catalogue import catalogue
 from zoe.corpora.choices import IN_AN_IMPORT, choices_of, guideline_of, with_guideline
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.guidelines import GuidelineSource
+from zoe.corpora.originals import Original, keep_original, reopen_original
 from zoe.corpora.reading import Profile
 from zoe.errors import InputError
 from zoe.records import Dialogue, GroundedExample, LabelledText, Record, Skipped
 from zoe.store import files
 from zoe.store.paths import home
 
-IMPORT_FORMAT = 1
+IMPORT_FORMAT = 2
 
 _NAME = re.compile(r"[^\W_][\w.-]{0,63}(?<!\.)")
 _TYPES = {"grounded": GroundedExample, "dialogue": Dialogue, "labelled": LabelledText, "skipped": Skipped}
@@ -53,6 +55,7 @@ def check_new_name(name: str) -> None:
 
 def keep(name: str, corpus: Corpus, guideline: GuidelineSource | None = None) -> None:
     choices = choices_of(corpus).model_dump() | with_guideline(guideline_of(corpus, guideline))
+    sources = [*corpus.sources, guideline] if isinstance(guideline, str | os.PathLike) else corpus.sources
     with FileLock(home() / ".imports.lock"):
         check_new_name(name)
         with files.folder_written_aside(home() / "imports" / name) as aside:
@@ -60,6 +63,7 @@ def keep(name: str, corpus: Corpus, guideline: GuidelineSource | None = None) ->
                 for record in corpus.records():
                     kind = "skipped" if isinstance(record, Skipped) else corpus.profile.kind
                     print(json.dumps({"kind": kind, **_ADAPTERS[kind].dump_python(record, mode="json")}), file=stored)
+            original = keep_original(corpus, aside)
             about = {
                 "format": IMPORT_FORMAT,
                 "read_from": corpus.format,
@@ -69,6 +73,8 @@ def keep(name: str, corpus: Corpus, guideline: GuidelineSource | None = None) ->
                 "synthetic": corpus.synthetic,
                 "partial": corpus.source.partial,
                 "notes": corpus.notes,
+                "sources": [os.path.abspath(path) for path in sources],
+                "original": original and original.model_dump(mode="json"),
             }
             files.write_json(aside / "corpus.json", about)
             files.write_json(aside / IN_AN_IMPORT, choices)
@@ -85,6 +91,12 @@ def open_import(folder: Path) -> Corpus:
         except (OSError, EOFError, ValueError, KeyError, zlib.error):
             raise damaged from None
 
+    def reopen(corpus: Corpus) -> Corpus:
+        try:
+            return reopen_original(corpus, folder, Original.model_validate(about["original"]))
+        except (InputError, OSError, ValueError, LookupError):
+            raise damaged from None
+
     try:
         about = files.read_json(folder / "corpus.json")
         if about["format"] <= IMPORT_FORMAT:
@@ -92,13 +104,15 @@ def open_import(folder: Path) -> Corpus:
                 name=folder.name,
                 format=about["read_from"],
                 digest=about["digest"],
-                profile=Profile(**about["profile"]),
+                profile=TypeAdapter(Profile).validate_python(about["profile"]),
                 read=read,
                 read_as=about["read_as"],
                 synthetic=about["synthetic"],
                 known_partial=about["partial"],
                 notes=tuple(about["notes"]),
                 choices_file=folder / IN_AN_IMPORT,
+                reopen=reopen if about.get("original") else None,
+                kept_from=tuple(map(Path, about.get("sources", ()))),
             )
     except (OSError, ValueError, KeyError, TypeError):
         raise damaged from None

@@ -1,27 +1,31 @@
-"""A corpus with a word varied, in a layout that is ready to train on elsewhere."""
+"""A corpus with a word varied, and nothing else changed."""
 
-import json
 import os
-from collections.abc import Callable, Iterator, Sequence
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from zoe.corpora.corpus import Corpus
+from zoe.corpora.files.layout import KeyPath
 from zoe.corpora.files.table import text_of
-from zoe.corpora.shapes.rows import MappedRow, as_list, rows_of
+from zoe.corpora.writing import outputs
+from zoe.corpora.writing.conversions import plain_rows, rows_content
+from zoe.corpora.writing.offsets import Offsets
+from zoe.corpora.writing.patched_corpus import PatchedCorpus
+from zoe.corpora.writing.patches import Patches, Removal, TextEdits, put
+from zoe.corpora.writing.records_only import conversation_of, record_rows
+from zoe.corpora.writing.texts import TextRow, text_rows
 from zoe.errors import InputError
 from zoe.finding import Row
-from zoe.perturb.edits import Edit, edited
 from zoe.perturb.rewrite import Rewriter, Rewritten, clean_phrases, texts_of
 from zoe.perturb.thesaurus import alternatives
-from zoe.records import Dialogue, LabelledText, Turn
-from zoe.store.tables import format_of, looks_like_formula, table_bytes, write_output
-
-_TEXT_ROLES = ("text", "text_pair", "messages")
-_CONTENT_KEYS = ("content", "value", "text", "utterance", "message")
+from zoe.records import Dialogue, Turn
+from zoe.store.tables import format_of, looks_like_formula, write_output
+from zoe.text.edits import Edit, edited
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,8 @@ class Repaired:
     uses: int  # with the part of speech
     mentions: int  # with any
     results: Sequence[Rewritten[Any]] = field(repr=False)
+    patched: PatchedCorpus | None = field(repr=False)  # None for a corpus that was kept without its files
+    unfollowed: Sequence[str] = ()  # fields of changed rows that are named like spans, and fit no text
 
     @property
     def replaced(self) -> int:
@@ -42,47 +48,71 @@ class Repaired:
         return sum(bool(result.replaced) for result in self.results)
 
     def summary(self, part_of_speech: str, rate: float) -> str:
-        kind, others = f" as the {part_of_speech}" * (part_of_speech != "any"), self.mentions - self.uses
-        return (
-            f"Uses of '{self.word}'{kind} that change: {self.replaced:,} of {self.uses:,}."
-            + " The rest have no grammatical rewrite, as in a passive." * (rate == 1 and self.replaced < self.uses)
-            + f" In other parts of speech, which stay: {others:,}." * bool(others)
-        )
+        kind = "" if part_of_speech == "any" else f" as the {part_of_speech}"
+        sentences = [f"Uses of '{self.word}'{kind} that change: {self.replaced:,} of {self.uses:,}."]
+        if rate == 1 and self.replaced < self.uses:
+            sentences.append("The rest stay, since no phrase fits them, as in 'I would like a refund'.")
+        if others := self.mentions - self.uses:
+            sentences.append(f"In other parts of speech, which stay: {others:,}.")
+        return " ".join(sentences)
 
     @cached_property
     def rows(self) -> list[Row]:
-        """A table keeps its columns and every row. Dialogues from elsewhere become one row a turn."""
-        if not self.corpus.tables:
-            return [row for result in self.results for row in _record_rows(result.record)]
-        sources = list(_table_rows(self.corpus))
-        adds_split = len({row.split for row in sources}) > 1
-        rows = []
-        for row, result in zip(sources, self.results, strict=True):
-            texts = (turn.text for turn in result.record.turns)
-            cells = _with_texts(row, lambda _: next(texts)) if result.replaced else row.row.cells  # noqa: B023
-            rows.append(cells if not adds_split or row.has("split") else {**cells, "split": row.split})
-        return rows
+        """Every row of a table, with every column. Official dialogues become one row a turn."""
+        if self.patched:
+            return plain_rows(self.patched)
+        return [row for result in self.results for row in record_rows(result.record)]
 
-    def content(self, suffix: str) -> bytes:
-        if suffix == ".json" and not self.corpus.tables and self.corpus.profile.kind == "dialogue":
-            return table_bytes([_conversation(result.record) for result in self.results], suffix, for_spreadsheet=False)
-        columns = [column for source in self.corpus.tables for column in source.table.columns]
-        return table_bytes(self.rows, suffix, for_spreadsheet=False, columns=columns)
+    @property
+    def own_ending(self) -> str:
+        """That of the file which loses least."""
+        if self.patched:
+            return outputs.own_ending(self.patched)
+        return ".json" if self.corpus.profile.kind == "dialogue" else ".csv"
 
-    def write(self, path: str | os.PathLike[str]) -> None:
+    def content(self, ending: str) -> bytes:
+        if self.patched:
+            return outputs.content(self.patched, ending)
+        if ending == ".json" and self.corpus.profile.kind == "dialogue":
+            return rows_content([conversation_of(result.record) for result in self.results], ending)
+        return rows_content(self.rows, ending)
+
+    def write(self, path: str | os.PathLike[str], *, tell: Callable[[list[str]], None] | None = None) -> None:
+        """Before anything is written, `tell` gets the warnings. Without it, a loss is a Python warning."""
         target = Path(path).expanduser()
-        if target.exists() and any(target.samefile(own) for own in self.corpus.files):
-            raise InputError(f"{target} is the corpus itself. Choose another name, so that the original stays.")
-        write_output(target, self.content(format_of(target)))
+        ending = outputs.ending_for(self.patched, target) if self.patched else format_of(target)
+        if tell:
+            tell(self.warnings(ending))
+        else:
+            for loss in self._losses():
+                warnings.warn(loss, stacklevel=2)
+        if self.patched:
+            outputs.write(self.patched, target)
+        else:
+            write_output(target, self.content(ending), inputs=self.corpus.sources)
 
-    def warnings(self, suffix: str) -> list[str]:
-        if suffix not in (".csv", ".tsv") or not any(
-            looks_like_formula(cell) for row in self.rows for cell in row.values()
-        ):
-            return []
-        return [
-            "Some cells start as a formula does, and are kept as they are. To open them in a spreadsheet, write .xlsx."
-        ]
+    def warnings(self, ending: str) -> list[str]:
+        notes = self._losses()
+        if self.patched:
+            notes += outputs.notes(self.patched, ending)
+        if ending in (".csv", ".tsv") and any(looks_like_formula(cell) for row in self.rows for cell in row.values()):
+            notes.append(
+                "Some cells start as a formula does, and are kept as they are. "
+                "To open them in a spreadsheet, write .xlsx."
+            )
+        return notes
+
+    def _losses(self) -> list[str]:
+        """Those that the person didn't ask for."""
+        if self.patched is None:
+            return [
+                f"{self.corpus.name} was kept by an earlier release, without its original file. The copy lacks that "
+                "file's layout, its other columns and its skipped rows. To keep them, add the file again."
+            ]
+        if self.unfollowed:
+            names = ", ".join(self.unfollowed)
+            return [f"These don't count the characters of a text, so they did not move with it: {names}."]
+        return []
 
 
 class Repairer:
@@ -91,8 +121,17 @@ class Repairer:
     def __init__(self, corpus: Corpus, word: str, part_of_speech: str = "verb") -> None:
         if corpus.profile.kind == "grounded":
             raise InputError(f"Rewriting works on dialogues and labelled texts, and {corpus.name} holds documents.")
-        records: list[Any] = list(map(_as_dialogue, _table_rows(corpus))) if corpus.tables else list(corpus.usable())
-        self._corpus, self._rewriter = corpus, Rewriter(records, word, part_of_speech)
+        self._corpus = corpus
+        self._source: Corpus | None = None
+        self._all_rows: list[TextRow] = []
+        records: list[Any]
+        if source := corpus.with_files():
+            self._source, self._all_rows = text_rows(source)
+            self._rows = [row for row in self._all_rows if source.split in (None, row.split)]
+            records = list(map(_as_dialogue, self._rows))
+        else:
+            records = list(corpus.usable())
+        self._rewriter = Rewriter(records, word, part_of_speech)
         self._rewriter.require_uses(corpus.name)
 
     def repair(self, phrases: Sequence[str] | None = None, *, rate: float = 1.0, seed: int = 0) -> Repaired:
@@ -101,7 +140,12 @@ class Repairer:
         if not chosen:
             raise InputError(f"Give the phrases that are to replace '{rewriter.word}', with --with.")
         results = rewriter.rewrite(chosen, rate=rate, seed=seed)
-        return Repaired(self._corpus, rewriter.word, rewriter.count, rewriter.mentions, results)
+        about = (self._corpus, rewriter.word, rewriter.count, rewriter.mentions, results)
+        if self._source is None:
+            return Repaired(*about, patched=None)
+        changed = (index for index, result in enumerate(results) if result.replaced)
+        unfollowed = {name for index in changed for name in self._offsets.unfollowed(index)}
+        return Repaired(*about, self._patched(self._source, results), sorted(unfollowed))
 
     def changes(self, repaired: Repaired) -> list[tuple[str, str, list[Edit]]]:
         """The id, the text as it was, and its edits, for each text that changes."""
@@ -112,90 +156,37 @@ class Repairer:
             if edited(text, edits) != text
         ]
 
+    @cached_property
+    def _offsets(self) -> Offsets:
+        return Offsets([(row.item, {said.path: said.whole for said in row.texts}) for row in self._rows])
 
-def _table_rows(corpus: Corpus) -> Iterator[MappedRow]:
-    return (row for row in rows_of(corpus.tables) if corpus.split in (None, row.split))
+    def _patched(self, source: Corpus, results: Sequence[Rewritten[Any]]) -> PatchedCorpus:
+        patches: dict[str, Patches] = defaultdict(dict)
+        for row in self._all_rows:
+            if source.split not in (None, row.split):
+                patches[row.table][row.number] = Removal()
+        for index, (row, result) in enumerate(zip(self._rows, results, strict=True)):
+            if not (edits := _edits_by_path(row, result.edits)):
+                continue
+            wholes = {said.path: said.whole for said in row.texts}
+            texts = [(path, TextEdits(wholes[path], found)) for path, found in edits.items()]
+            for path, patch in (*texts, *self._offsets.following(index, edits)):
+                put(patches[row.table], (row.number, *path), patch)
+        return PatchedCorpus(source, self._all_rows, dict(patches))
 
 
-def _as_dialogue(row: MappedRow) -> Dialogue:
+def _as_dialogue(row: TextRow) -> Dialogue:
     """A row's texts, whatever the table's shape, as one record that can be rewritten."""
-    turns: list[Turn] = []
-
-    def note(text: str) -> str:
-        turns.append(Turn("", text))
-        return text
-
-    _with_texts(row, note)
-    return Dialogue(id=row.id, split=row.split, group=row.id, turns=tuple(turns))
+    turns = tuple(Turn("", text_of(said.whole[slice(*said.span)])) for said in row.texts)
+    return Dialogue(id=row.id, split=row.split, group=row.id, turns=turns)
 
 
-def _with_texts(row: MappedRow, change: Callable[[str], str]) -> Row:
-    """The row's cells, with `change` applied to each text in turn. A system's messages are no data."""
-    cells = dict(row.row.cells)
-    for role in _TEXT_ROLES if row.text("speaker").strip().lower() != "system" else ():
-        if not isinstance(cell := row.cell(role), str | list):
-            continue
-        messages = as_list(cell) if role == "messages" else None
-        changed = _in_messages(cell if messages is None else messages, change)
-        is_spelt_out = messages is not None and isinstance(cell, str)
-        cells[row.source.columns[role]] = json.dumps(changed, ensure_ascii=False) if is_spelt_out else changed
-    return cells
-
-
-def _in_messages(value: Any, change: Callable[[str], str]) -> Any:
-    if isinstance(value, list):
-        return [_in_messages(item, change) for item in value]
-    if isinstance(value, dict) and "system" not in (text_of(value.get(key)).lower() for key in ("role", "from")):
-        return {
-            key: _in_messages(item, change) if str(key).lower() in _CONTENT_KEYS else item
-            for key, item in value.items()
-        }
-    return change(value) if isinstance(value, str) else value
-
-
-def _record_rows(record: Dialogue | LabelledText) -> list[Row]:
-    about = {"split": record.split, "group": record.group, "annotator": record.annotator}
-    rows: list[Row]
-    if isinstance(record, LabelledText):
-        rows = [{"id": record.id, "text": record.text, "text_pair": record.text_pair, "label": record.label, **about}]
-    else:
-        rows = [
-            {
-                "dialogue_id": record.id,
-                "turn": number,
-                "speaker": turn.speaker,
-                "text": turn.text,
-                "spans": [{**mark.span._asdict(), "label": mark.label} for mark in turn.spans] or None,
-                "guideline": record.guideline,
-                **about,
-            }
-            for number, turn in enumerate(record.turns)
-        ]
-    return [{name: value for name, value in row.items() if value is not None} for row in rows]
-
-
-def _conversation(dialogue: Dialogue) -> Row:
-    """In CCPE-M's layout if it came in that, else in Taskmaster-1's."""
-    is_ccpe = dialogue.id.startswith("CCPE-") or any(mark.kind for turn in dialogue.turns for mark in turn.spans)
-    name, start, end = (
-        ("conversationId", "startIndex", "endIndex") if is_ccpe else ("conversation_id", "start_index", "end_index")
-    )
-    utterances = []
-    for index, turn in enumerate(dialogue.turns):
-        segments = [
-            {
-                start: span.start,
-                end: span.end,
-                "text": turn.text[slice(*span)],
-                "annotations": [
-                    {"annotationType": mark.kind, "entityType": mark.label} if is_ccpe else {"name": mark.label}
-                    for mark in marks
-                ],
-            }
-            for span, marks in groupby(turn.spans, key=lambda mark: mark.span)
-        ]
-        utterances.append(
-            {"index": index, "speaker": turn.speaker, "text": turn.text} | ({"segments": segments} if segments else {})
-        )
-    about = {name: dialogue.id, "instruction_id": dialogue.guideline, "annotator": dialogue.annotator}
-    return {key: value for key, value in about.items() if value is not None} | {"utterances": utterances}
+def _edits_by_path(row: TextRow, edits: Sequence[Sequence[Edit]]) -> dict[KeyPath, list[Edit]]:
+    """By the offsets of the whole string, which in a transcript holds several turns."""
+    by_path: dict[KeyPath, list[Edit]] = defaultdict(list)
+    for said, found in zip(row.texts, edits, strict=True):
+        for edit in found:
+            start, end = said.span.start + edit.start, said.span.start + edit.end
+            if said.whole[start:end] != edit.text:
+                by_path[said.path].append(Edit(start, end, edit.text))
+    return dict(by_path)

@@ -8,14 +8,15 @@ import streamlit as st
 from zoe.commands import flags
 from zoe.corpora.corpus import Corpus
 from zoe.experiments.variants import Changes
-from zoe.perturb.edits import edited
 from zoe.perturb.repair import Repaired, Repairer
 from zoe.perturb.rewrite import PARTS_OF_SPEECH
 from zoe.perturb.thesaurus import PAPERS_RATE, PAPERS_WORD, default_phrases
 from zoe.report.marked import differences
 from zoe.store.tables import FORMATS
+from zoe.text.edits import edited
 from zoe.text.forms import lemma
 from zoe.ui.examples import one_page
+from zoe.ui.frame import explained
 from zoe.ui.share import share
 from zoe.ui.text import card, notes, small
 
@@ -51,7 +52,7 @@ def _lines(label: str, default: Sequence[str], scope: str, about: str) -> list[s
 
 
 def preview_edits(corpus: Corpus, changes: Changes, rate: float) -> None:
-    key = (corpus.name, corpus.digest, str(changes.word), changes.part_of_speech)
+    key = (corpus.key, repr((corpus.root, corpus.kept_from)), str(changes.word), changes.part_of_speech)
     repairer = _repairer(corpus, key)
     options: dict[str, tuple[tuple[str, ...], float]] = {
         f"Test: {phrase}": ((phrase,), 1.0) for phrase in changes.phrases or ()
@@ -69,27 +70,30 @@ def preview_edits(corpus: Corpus, changes: Changes, rate: float) -> None:
         card("", [differences(text, edited(text, edits)) for _, text, edits in shown])
     if changes.train_phrases:
         wanted = {"word": changes.word, "pos": changes.part_of_speech, "with": changes.train_phrases, "rate": rate}
-        share(("perturb", "rewrite", *corpus.opened_as, *flags(wanted), "-o", "repaired.json"))
-        _download(_repaired(repairer, key, tuple(changes.train_phrases), rate), rate)
+        phrases = tuple(changes.train_phrases)
+        whole = _repaired(repairer, key, phrases, rate)
+        share(("perturb", "rewrite", *corpus.opened_as, *flags(wanted), "-o", f"repaired{whole.own_ending}"))
+        _download(whole, (*key, *phrases), rate)
 
 
-def _download(repaired: Repaired, rate: float) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        default = FORMATS.index(
-            ".csv" if repaired.corpus.tables or repaired.corpus.profile.kind != "dialogue" else ".json"
-        )
-        suffix = st.selectbox(
-            "Format", FORMATS, default, label_visibility="collapsed", width=120, key=f"format-{default}"
-        )
+def _download(repaired: Repaired, key: tuple[str, ...], rate: float) -> None:
+    endings = list(dict.fromkeys([repaired.own_ending, *FORMATS]))
+    above = st.container()  # so that what a copy lacks is read before the button is pressed
+    beside = st.container(horizontal=True, vertical_alignment="center")
+    ending = beside.selectbox("Format", endings, label_visibility="collapsed", width=120, key=f"format-{endings[0]}")
+    with above, explained(stop=False):
+        # A file that is made on the click has no way to show a refusal, but a folder may be too large to zip each time.
+        content = partial(repaired.content, ending) if ending == ".zip" else _content(repaired, key, rate, ending)
+        notes(repaired.warnings(ending))
         about = f"The whole corpus, with {rate:.0%} of the uses replaced by the training phrases."
-        st.download_button(
-            "Download the repaired corpus",
-            partial(repaired.content, suffix),
-            f"repaired{suffix}",
-            help=about,
-            on_click="ignore",
+        beside.download_button(
+            "Download the repaired corpus", content, f"repaired{ending}", help=about, on_click="ignore"
         )
-    notes(repaired.warnings(suffix))
+
+
+@st.cache_resource(max_entries=2, show_spinner=False)
+def _content(_repaired: Repaired, key: tuple[str, ...], rate: float, ending: str) -> bytes:
+    return _repaired.content(ending)
 
 
 @st.cache_resource(max_entries=2, show_spinner="Finding the word's uses")

@@ -1,0 +1,1 @@
+"""Changed cells, written back into the person's own files."""

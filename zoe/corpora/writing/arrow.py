@@ -1,0 +1,133 @@
+"""Parquet files, `datasets` and data frames. Only the changed cells pass through Python."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from zoe.corpora.files.table import Table
+from zoe.corpora.writing.patches import Patches, Removal
+from zoe.corpora.writing.values import patched
+from zoe.imports import LATE_IMPORT
+
+
+def patched_parquet(content: bytes, rows: Patches) -> bytes:
+    """With the same schema, metadata, row groups and compression."""
+    import pyarrow.parquet as pq
+
+    file = pq.ParquetFile(io.BytesIO(content))
+    first_group = file.metadata.row_group(0)
+    columns = [first_group.column(index) for index in range(first_group.num_columns)]
+    compression = columns[0].compression.replace("UNCOMPRESSED", "NONE").replace("LZ4_RAW", "LZ4")
+    has_arrow_schema = b"ARROW:schema" in (file.metadata.metadata or {})
+    options = {
+        "compression": compression,
+        "version": file.metadata.format_version,
+        "use_deprecated_int96_timestamps": any(column.physical_type == "INT96" for column in columns),
+        "use_compliant_nested_type": not any(".list.item" in column.path_in_schema for column in columns),
+        "store_schema": has_arrow_schema,
+    }
+    written, done = io.BytesIO(), 0
+    with pq.ParquetWriter(written, file.schema_arrow, **options) as writer:
+        for index in range(file.num_row_groups):
+            group = file.read_row_group(index)
+            numbers = range(done + 1, done + len(group) + 1)
+            changed = _patched_table(group, {number - done: rows[number] for number in numbers if number in rows})
+            if len(changed):
+                writer.write_table(changed, row_group_size=len(changed))
+            done += len(group)
+        if not has_arrow_schema:
+            writer.add_key_value_metadata(file.metadata.metadata or {})
+    return written.getvalue()
+
+
+def as_arrow(table: Table, rows: Patches) -> Any:
+    """The patched table with its own types, or None if it has none that Arrow holds."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    layout = table.layout
+    if layout.format == "parquet" and layout.member:
+        with layout.member.open() as stream:
+            return _patched_table(pq.ParquetFile(stream).read(), rows)
+    if layout.format == "dataset":
+        whole = layout.data.with_format("arrow")[:]
+        return _patched_table(whole.replace_schema_metadata(layout.data.features.arrow_schema.metadata), rows)
+    if layout.format == "frame":
+        try:
+            return _patched_table(pa.Table.from_pandas(layout.data.rename(columns=str)), rows)
+        except pa.ArrowException:  # a column mixes types
+            return None
+    return None
+
+
+def joined_parquet(tables: Sequence[Any], splits: Sequence[str | None]) -> bytes | None:
+    """One file, with a column for the splits that are given. None if Parquet can't hold the tables' types together."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    marked = [
+        table.append_column("split", pa.array([split] * len(table), pa.string())) if split else table
+        for table, split in zip(tables, splits, strict=True)
+    ]
+    if any(table.schema != marked[0].schema for table in marked):
+        return None
+    try:
+        pq.write_table(pa.concat_tables(marked), content := io.BytesIO())
+    except pa.ArrowNotImplementedError:  # as for an object without fields
+        return None
+    return content.getvalue()
+
+
+def save_dataset(tables: Sequence[tuple[Table, Patches]], folder: Path) -> None:
+    with LATE_IMPORT:
+        import datasets
+
+    splits = {}
+    for table, rows in tables:
+        original = table.layout.data
+        splits[table.layout.sheet] = datasets.Dataset(as_arrow(table, rows), original.info.copy(), original.split)
+    layout = tables[0][0].layout
+    if isinstance(layout.dataset, Path):
+        is_one_split = not (layout.dataset / "dataset_dict.json").exists()
+    else:
+        is_one_split = len(splits) == 1 and layout.dataset is None and layout.sheet == str(layout.data.split or "all")
+    was_silent = datasets.are_progress_bars_disabled()
+    datasets.disable_progress_bars()
+    try:
+        (splits[layout.sheet] if is_one_split else datasets.DatasetDict(splits)).save_to_disk(str(folder))
+    finally:
+        if not was_silent:
+            datasets.enable_progress_bars()
+
+
+def _patched_table(table: Any, rows: Patches) -> Any:
+    by_column: dict[str, Patches] = {}
+    for number, patch in sorted(rows.items()):
+        for name, cell_patch in patch.items() if isinstance(patch, dict) else ():
+            by_column.setdefault(name, {})[number - 1] = cell_patch
+    for name, cells in by_column.items():
+        index = table.schema.get_all_field_indices(name)[-1]
+        table = table.set_column(index, table.field(index), _patched_column(table.column(index), cells))
+    table = table.combine_chunks()
+    kept = [not isinstance(rows.get(number), Removal) for number in range(1, len(table) + 1)]
+    return table if all(kept) else table.filter(kept)
+
+
+def _patched_column(column: Any, cells: Patches) -> Any:
+    import pyarrow as pa
+
+    if pa.types.is_dictionary(column.type):  # its categories stay, in their order
+        plain = _patched_column(column.cast(column.type.value_type), cells)
+        categories = (
+            pa.chunked_array([*(chunk.dictionary for chunk in column.chunks), *plain.chunks]).drop_null().unique()
+        )
+        places = {category: index for index, category in enumerate(categories.to_pylist())}
+        indices = pa.array([places.get(value) for value in plain.to_pylist()], column.type.index_type)
+        return pa.DictionaryArray.from_arrays(indices, categories, ordered=column.type.ordered)
+    changed = pa.array([patched(column[index].as_py(), patch) for index, patch in cells.items()], column.type)
+    pieces, done = [], 0
+    for place, index in enumerate(cells):
+        pieces += [*column[done:index].chunks, changed[place : place + 1]]
+        done = index + 1
+    return pa.chunked_array([*pieces, *column[done:].chunks], column.type)

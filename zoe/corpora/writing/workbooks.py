@@ -1,0 +1,217 @@
+"""Excel workbooks. Only the changed cells' XML is edited: loading and saving one would drop charts, images and more."""
+
+import html
+import io
+import posixpath
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+from typing import Any
+from xml.etree.ElementTree import fromstring
+from xml.sax.saxutils import escape
+
+from zoe.corpora.files.table import Table, text_of
+from zoe.corpora.writing.archives import repacked_zip
+from zoe.corpora.writing.patches import Patch, Patches, Removal
+from zoe.corpora.writing.values import text_edits
+from zoe.errors import InputError
+from zoe.text.edits import Edit, edited
+
+_ATTRIBUTE = re.compile(r"""(?:[\w.-]+:)?([\w.-]+)\s*=\s*(["'])(.*?)\2""", re.DOTALL)
+_LONGEST_CELL = 32_767
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]|_(?=x[0-9A-Fa-f]{4}_)")
+
+
+def _element(name: str) -> re.Pattern[str]:
+    tag = rf"(?P<tag>(?P<prefix>(?:[\w.-]+:)?){name})"
+    return re.compile(rf"<{tag}(?P<attributes>(?:\s[^>]*?)?)(?:/>|>(?P<inside>.*?)</(?P=tag)>)", re.DOTALL)
+
+
+_ROW, _CELL, _VALUE, _FORMULA, _SHARED = map(_element, ["row", "c", "v", "f", "si"])
+_TEXT = _element("(?:t|rPh)")  # a phonetic reading has a text of its own, which is not the cell's
+
+
+def formula_cells(table: Table) -> set[tuple[int, str]]:
+    """By row and column. A new text there would take the formula's place."""
+    assert table.layout.member
+    with table.layout.member.open() as stream, zipfile.ZipFile(io.BytesIO(stream.read())) as book:
+        sheet = book.read(_Parts(book).sheets[str(table.layout.sheet)]).decode()
+    names = dict(zip(table.layout.column_numbers, table.columns, strict=True))
+    cells = _cells(sheet) if _FORMULA.search(sheet) else ()
+    return {(row, names[column]) for row, column, cell in cells if column in names and _FORMULA.search(cell[0])}
+
+
+def patched_workbook(content: bytes, tables: Sequence[tuple[Table, Patches]]) -> bytes:
+    with zipfile.ZipFile(io.BytesIO(content)) as book:
+        parts = _Parts(book)
+        strings = _SharedStrings(book.read(parts.strings).decode() if parts.strings else "")
+        changed = {}
+        for table, rows in tables:
+            name = parts.sheets[str(table.layout.sheet)]
+            changed[name] = _patched_sheet(book.read(name).decode(), table, rows, strings)
+        if parts.strings and strings.added:
+            changed[parts.strings] = strings.xml()
+        if any(re.search(rb"<(\w+:)?f[\s>]", book.read(name)) for name in parts.sheets.values()):
+            changed[parts.workbook] = _recalculating(book.read(parts.workbook).decode())
+    return repacked_zip(content, {name: xml.encode() for name, xml in changed.items()})
+
+
+def workbook_of_values(content: bytes, tables: Sequence[tuple[Table, Patches]]) -> bytes:
+    """For a copy without some rows. Those below move up, which no formula's references would follow."""
+    from openpyxl import load_workbook
+
+    book = load_workbook(io.BytesIO(patched_workbook(content, tables)), data_only=True, rich_text=True)
+    for table, rows in tables:
+        sheet = book[str(table.layout.sheet)]
+        removed = sorted(number for number, patch in rows.items() if isinstance(patch, Removal))
+        if len(removed) == sum(1 for _ in table.read()):
+            book.remove(sheet)
+            book.active = next(index for index, other in enumerate(book) if other.sheet_state == "visible")
+            continue
+        if removed:
+            _delete_rows(sheet, removed)
+    book.save(written := io.BytesIO())
+    return written.getvalue()
+
+
+def _delete_rows(sheet: Any, removed: Sequence[int]) -> None:
+    """In one pass: `delete_rows` moves all the rows below each time."""
+    from openpyxl.utils.cell import get_column_letter
+
+    for merged in list(sheet.merged_cells.ranges):
+        if merged.max_row >= removed[0]:
+            sheet.unmerge_cells(merged.coord)
+    last_row, last_column = sheet.max_row, get_column_letter(sheet.max_column)
+    for shift, (above, below) in enumerate(pairwise([*removed, last_row + 1]), start=1):
+        if above + 1 < below:
+            sheet.move_range(f"A{above + 1}:{last_column}{below - 1}", rows=-shift)
+    sheet.delete_rows(last_row - len(removed) + 1, len(removed))
+
+
+class _Parts:
+    """The names of a workbook's files."""
+
+    def __init__(self, book: zipfile.ZipFile) -> None:
+        self.workbook = next(part for _, kind, part in _relations(book, "") if kind == "officeDocument")
+        related = list(_relations(book, self.workbook))
+        self.strings = next((part for _, kind, part in related if kind == "sharedStrings"), None)
+        by_id = {name: part for name, _, part in related}
+        sheets = map(_attributes, _element("sheet").finditer(book.read(self.workbook).decode()))
+        self.sheets = {sheet["name"]: by_id[sheet["id"]] for sheet in sheets if sheet.get("id") in by_id}
+
+
+def _relations(book: zipfile.ZipFile, part: str) -> Iterator[tuple[str, str, str]]:
+    """The id, kind and name of each part that this one refers to."""
+    folder, name = posixpath.split(part)
+    listing = book.read(posixpath.join(folder, "_rels", f"{name}.rels")).decode()
+    for relation in map(_attributes, _element("Relationship").finditer(listing)):
+        target = posixpath.normpath(posixpath.join(folder, relation["Target"])).lstrip("/")
+        yield relation["Id"], relation["Type"].rpartition("/")[2], target
+
+
+class _SharedStrings:
+    """Other cells may share a text, so a changed one is added at the end."""
+
+    def __init__(self, xml: str) -> None:
+        self._xml, self._items = xml, list(_SHARED.finditer(xml))
+        self.added: dict[str, int] = {}
+
+    def patched(self, index: int, patch: Patch) -> int:
+        item = _patched_runs(self._items[index][0], patch)
+        return self.added.setdefault(item, len(self._items) + len(self.added))
+
+    def xml(self) -> str:
+        end, count = self._items[-1].end(), len(self._items) + len(self.added)
+        start = re.sub(r'uniqueCount="\d+"', f'uniqueCount="{count}"', self._xml[:end], count=1)
+        return start + "".join(self.added) + self._xml[end:]
+
+
+def _attributes(element: re.Match[str]) -> dict[str, str]:
+    return {name: html.unescape(value) for name, _, value in _ATTRIBUTE.findall(element["attributes"])}
+
+
+def _cells(sheet: str) -> Iterator[tuple[int, int, re.Match[str]]]:
+    """With the numbers of its row and column. Where the file gives neither, they count on."""
+    from openpyxl.utils.cell import coordinate_to_tuple
+
+    number = 0
+    for row in _ROW.finditer(sheet):
+        number, column = int(float(_attributes(row).get("r", number + 1))), 0
+        for cell in _CELL.finditer(sheet, *row.span()):
+            name = _attributes(cell).get("r")
+            column = coordinate_to_tuple(name)[1] if name else column + 1
+            yield number, column, cell
+
+
+def _patched_sheet(sheet: str, table: Table, rows: Patches, strings: _SharedStrings) -> str:
+    patches = {
+        (number, table.layout.column_numbers[table.columns.index(column)]): patch
+        for number, row in rows.items()
+        if isinstance(row, dict)
+        for column, patch in row.items()
+    }
+    edits = [
+        Edit(*cell.span("inside"), _patched_cell(cell, patches[number, column], strings))
+        for number, column, cell in _cells(sheet)
+        if (number, column) in patches
+    ]
+    return edited(sheet, edits)
+
+
+def _patched_cell(cell: re.Match[str], patch: Patch, strings: _SharedStrings) -> str:
+    inside, kind = cell["inside"], _attributes(cell).get("t", "n")
+    if _FORMULA.search(inside):
+        return inside
+    value = _VALUE.search(inside)
+    if kind == "inlineStr" or value is None:
+        return _patched_runs(inside, patch)
+    if kind == "s":
+        new = str(strings.patched(int(value["inside"]), patch))
+    else:
+        old = text_of(float(value["inside"])) if kind == "n" else _from_xml(value["inside"])
+        new = _to_xml(edited(old, text_edits(old, patch)))
+    return edited(inside, [Edit(*value.span("inside"), new)])
+
+
+def _patched_runs(xml: str, patch: Patch) -> str:
+    """A text may be runs in several fonts. New words take the font of the run in which their edit starts."""
+    runs = [run for run in _TEXT.finditer(xml) if run["inside"] and not run["tag"].endswith("rPh")]
+    texts = [_from_xml(run["inside"]) for run in runs]
+    whole = "".join(texts)
+    edits = text_edits(whole, patch)
+    if len(edited(whole, edits)) > _LONGEST_CELL:
+        raise InputError(f"A repaired text is over the {_LONGEST_CELL:,} characters that a cell holds. Write .csv.")
+    changes = []
+    for run, text, start in zip(runs, texts, accumulate(map(len, texts), initial=0), strict=False):
+        end = start + len(text)
+        inside = []
+        for edit in edits:
+            starts_here = start <= edit.start < end or edit.start == end == len(whole)
+            if starts_here or edit.start < start < edit.end:
+                inside.append(Edit(max(edit.start - start, 0), edit.end - start, edit.text if starts_here else ""))
+        if inside:
+            new = edited(text, inside)
+            attributes = run["attributes"] or (' xml:space="preserve"' if new != new.strip() else "")
+            changes.append(Edit(*run.span(), f"<{run['tag']}{attributes}>{_to_xml(new)}</{run['tag']}>"))
+    return edited(xml, changes)
+
+
+def _from_xml(written: str) -> str:
+    from openpyxl.utils.escape import unescape
+
+    return text_of(unescape(fromstring(f"<t>{written}</t>").text or ""))
+
+
+def _to_xml(text: str) -> str:
+    written = escape(text, {"\r": "&#13;"})
+    return _CONTROL.sub(lambda match: f"_x{ord(match[0]):04X}_", written)
+
+
+def _recalculating(workbook: str) -> str:
+    """The saved value of a formula that reads a changed text is out of date."""
+    settings = _element("calcPr").search(workbook)
+    if settings is None or "fullCalcOnLoad" in settings["attributes"]:
+        return workbook
+    place = settings.start("attributes")
+    return edited(workbook, [Edit(place, place, ' fullCalcOnLoad="1"')])
