@@ -10,13 +10,15 @@ from numpy.typing import NDArray
 
 from zoe.finding import Figure
 from zoe.records import GroundedExample
-from zoe.stats.bootstrap import Z_95, Array
+from zoe.stats.bootstrap import Array
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, NEGLIGIBLE_BELOW, above_zero
 from zoe.tasks.places import LAST, NAMED, PREVIOUS, START, Place, Scale
 from zoe.tasks.position import PositionRule
 
 # The chance of a false peak, shared among the places. The paper's place has a test of its own, at 2.5%.
-SEARCH_LEVEL = 0.015
+SEARCH_LEVEL = 0.01
+# One-sided 99%, and not 97.5%: a biased place that is only nearly one of ours shows a little less than its excess.
+_Z_UPPER = 2.326348
 
 
 class Site(NamedTuple):
@@ -206,13 +208,13 @@ def _count(hits: Array, chances: Array, groups: NDArray[np.intp]) -> _Count:
 def _share(count: _Count, level: float) -> Figure:
     """The lower end is the exact binomial test's (Clopper and Pearson), and the upper end is Wilson's.
 
-    The upper end needs no correction: an all-clear is wrong only if the one biased place's end is too low.
+    The upper end needs no correction for the search: only the biased place's own can give a false all-clear.
     """
     from scipy.special import betaincinv
 
     trials, rate = count.trials, count.open_hits / max(1, count.open_examples)
     low = float(betaincinv(rate * trials, (1 - rate) * trials + 1, level)) if rate else 0.0
-    spread = Z_95 * (trials * rate * (1 - rate) + Z_95**2 / 4) ** 0.5
-    high = min(1.0, (rate * trials + Z_95**2 / 2 + spread) / (trials + Z_95**2))
+    spread = _Z_UPPER * (trials * rate * (1 - rate) + _Z_UPPER**2 / 4) ** 0.5
+    high = min(1.0, (rate * trials + _Z_UPPER**2 / 2 + spread) / (trials + _Z_UPPER**2))
     value, low, high = ((count.sure_hits + end * count.open_examples) / count.examples for end in (rate, low, high))
     return Figure(value, low, max(high, value), count.examples)
