@@ -96,6 +96,8 @@ class Finding:
         """The verdict, or the status where there is none. A verdict that grounds no pass must not read as one."""
         if self.withheld and self.verdict in ("none", "negligible"):
             return "cannot_tell_yet"
+        if self.withheld and self.status == "too_little_data" and self.kind == "move":  # the model may be the cause
+            return "cannot_tell_yet"
         return self.verdict or self.status
 
     def to_dict(self) -> dict[str, Any]:

@@ -85,3 +85,12 @@ def test_one_audit_alone_does_not_speak_for_the_others(tmp_path):
     advice = zoe.advise([zoe.audit(answers_file(tmp_path / "a.csv", [0, 1, 2, 3] * 100), "position")])
     assert advice.headline == "No repair is needed for position"
     assert advice.reasons[-1].startswith("Not run for this advice: lexical priming")
+
+
+def test_a_few_rows_without_text_in_each_chat_cost_no_all_clear(tmp_path):
+    chats = [
+        [f"Is {n} good?", "Yes.", "Why?", "It is fun.", "Do you like it?" if n % 2 else "And?", "No.", ""]
+        for n in range(200)
+    ]
+    finding = zoe.audit(chats_file(tmp_path / "a.csv", chats), "lexical", word="like")
+    assert (finding.source.skipped, finding.advice) == ({"row without text": 200}, "keep")

@@ -7,6 +7,7 @@ from dataclasses import replace
 from zoe.audits import AUDITS
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.evidence import UNANSWERABLE
+from zoe.corpora.shapes.dialogues import EMPTY_TURN
 from zoe.finding import Finding
 from zoe.wording import counts
 
@@ -20,19 +21,26 @@ def within_scope(finding: Finding, corpus: Corpus) -> Finding:
         return finding
     if finding.status == "not_applicable":
         return replace(finding, withheld=_unread(corpus))
-    reasons = [_too_much_lost(finding), _unread(corpus), finding.withheld]
+    reasons = [_too_much_lost(finding, corpus), _unread(corpus), finding.withheld]
     return replace(finding, withheld=" ".join(filter(None, reasons)) or None)
 
 
-def _too_much_lost(finding: Finding) -> str | None:
+def _too_much_lost(finding: Finding, corpus: Corpus) -> str | None:
     lost = Counter(finding.source.skipped | finding.left_out)
     answerable = finding.source.records - lost.pop(UNANSWERABLE, 0)
+    # A row without text is one turn, where the other records are whole dialogues.
+    if lost[EMPTY_TURN] and lost[EMPTY_TURN] <= _MOST_LOST * (lost[EMPTY_TURN] + _turns(corpus)):
+        answerable -= lost.pop(EMPTY_TURN)
     if lost.total() <= _MOST_LOST * answerable:
         return None
     return (
         f"{lost.total():,} of {finding.source.records:,} records could not be checked "
         f"({counts(dict(lost.most_common()))}), and may hold a bias that the rest don't show."
     )
+
+
+def _turns(corpus: Corpus) -> int:
+    return sum(len(dialogue.turns) for dialogue in corpus.dialogues())
 
 
 def _unread(corpus: Corpus) -> str | None:

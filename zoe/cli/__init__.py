@@ -1,5 +1,6 @@
 """The `zoe` command. Exit codes: 0 done, 1 a gate tripped, 2 bad input, 3 anything else."""
 
+import io
 import sys
 import traceback
 from typing import Annotated
@@ -55,6 +56,8 @@ def _options(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal or a pipe may lack the corpus's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with listening(show_progress), guarding_inputs():
             cli(prog_name="zoe")

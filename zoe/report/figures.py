@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from zoe.audits.order_setup import UNNAMED
 from zoe.audits.position_tables import histograms_of
-from zoe.charts import heatmaps, lexical, perturbation, runs, words
+from zoe.charts import heatmaps, lexical, moves, perturbation, runs, words
 from zoe.charts.parts import named_rows
 from zoe.charts.position import position_histogram
 from zoe.finding import Finding
@@ -36,7 +36,7 @@ def figures_of(finding: Finding) -> Iterator[tuple[str, go.Figure]]:
         case "perturbation":
             yield "Weighted F1, by what each model was trained and tested on", perturbation.score_grid(finding)
         case "move":
-            yield "Scores with the evidence at each position", perturbation.scores_by_position(finding)
+            yield "Scores with the evidence at each position", moves.scores_by_position(finding)
         case "run":
             yield "Scores by position", runs.scores_by_position({"": finding}, "Score")
         case "comparison":

@@ -6,6 +6,7 @@ from zoe.audits import AUDITS, tables
 from zoe.audits.position_tables import peak_table, pooled_histogram, share_table
 from zoe.finding import Finding, Row
 from zoe.runs import perturbation_tables as grids
+from zoe.runs.moves import position_table
 from zoe.tasks.position import rule_of
 
 Section = tuple[str, Sequence[Row]]
@@ -81,5 +82,5 @@ _SECTIONS: dict[str, Callable[[Finding], Iterable[Section]]] = {
     "priming": lambda finding: [("The share of responses with each word", tables.mentions(finding))],
     "guideline": _guideline,
     "perturbation": _perturbation,
-    "move": lambda finding: [(finding.settings["metric"], grids.position_table(finding))],
+    "move": lambda finding: [(finding.settings["metric"], position_table(finding))],
 }
