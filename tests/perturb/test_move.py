@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,8 +7,10 @@ from scipy.stats import binomtest
 
 import zoe
 from tests.builders import ROOT, dialogue, finished_run, quac_file, sentences, write
+from zoe.corpora.imports import keep
 from zoe.experiments.move_plan import plan_move
 from zoe.perturb.move import at_positions, places_of
+from zoe.records import Span
 from zoe.runs.move_verdict import largest_drop
 from zoe.runs.moves import position_table, score_moves
 from zoe.stats.seeds import derive_seed
@@ -224,7 +227,19 @@ def test_runs_of_format_1_certify_nothing_through_their_labels(stand_in, tiny_mo
     corpus = CASES / "numbered-passages.jsonl"
     run = as_format_1(finished_run(tiny_model, corpus=corpus, test_size=None, max_new_tokens=2))
     assert stand_in(corpus, lambda example: example.document.partition("[1] ")[2].split()[0], run).verdict == "strong"
-    with pytest.raises(zoe.InputError, match="Open its corpus"):
-        plan_move(run, [run], {})
+    stored = plan_move(run, [run], {}).examples[0]
+    assert re.search(r"\[4\] Ann", at_positions(stored, "lead", [3])[0].document)
     assert stand_in(corpus, lambda example: example.target).withheld is None
     assert "Run the test again" in score_moves([as_format_1(own_runs()[-1])]).withheld
+
+
+def test_a_kept_corpus_of_format_1_has_its_labels_left_in_their_slots(stand_in):
+    def as_it_was_read(example):
+        units = tuple(Span(*match.span()) for match in re.finditer(r"\[\d\].*", example.document))
+        return replace(example, units=units, evidence=units[0], slot_names=(), references=(f"{example.target} [1]",))
+
+    corpus = zoe.load(CASES / "numbered-passages.jsonl")
+    keep("kept", replace(corpus, digest="old", read=list(map(as_it_was_read, corpus.examples())).__iter__))
+    assert stand_in("kept", lambda example: example.document.split()[1] + " [1]").verdict == "strong"
+    moved = at_positions(own_runs()[-1].examples("test")[0], "lead", [2])[0]
+    assert (moved.target[-3:], "[3] Ann" in moved.document) == ("[3]", True)

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 from zoe.audits.giveaways import artifact_finder
 from zoe.corpora.corpus import Corpus
+from zoe.corpora.imports import import_names
 from zoe.corpora.labelled_view import labelled_texts, why_unlabelled
+from zoe.corpora.reframing import as_read_today
 from zoe.errors import InputError
-from zoe.experiments.overlap import with_overlaps_grouped
+from zoe.experiments.overlap import with_questions_grouped
 from zoe.experiments.splits import hold_out
 from zoe.records import GroundedExample
 from zoe.store.spec import Settings
@@ -71,8 +73,10 @@ def _grounded(corpus: Corpus, settings: Settings) -> TaskData:
     """A catalogue corpus keeps its publishers' groups and the paper's rule."""
     records, rule, notes = list(corpus.examples()), default_rule(corpus.profile), list[str]()
     if not corpus.entry:
+        if corpus.name in import_names() and rule.unit != "candidate":  # it may be of format 1
+            records = as_read_today(records, rule.unit)
         rule = rule_for(records, rule)
-        records, notes = with_overlaps_grouped(records, rule.unit)
+        records, notes = with_questions_grouped(records)
     if rule.place:
         notes.append(f"An example counts as biased if its evidence is {rule.biased_in_words}, where this corpus peaks.")
     return TaskData(list(map(get_task(settings.task).from_record, records)), rule, tuple(notes))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from random import Random
 
+from zoe.corpora.reframing import with_frames_apart
 from zoe.models.window import around_evidence
 from zoe.perturb.move import with_evidence_scattered, with_units_shuffled
 from zoe.records import GroundedExample
@@ -14,6 +15,8 @@ _DRAWS = 8  # for a place where the length limit doesn't cut the evidence
 
 class Shuffle(Method):
     def epoch_examples(self, examples: Sequence[GroundedExample], epoch: int) -> Sequence[GroundedExample]:
+        if self.bench.run.spec.format == 1:
+            examples = with_frames_apart(examples, self.bench.run.spec.unit)
         shuffled, encoder = list(examples), self.bench.encoder
         waiting = list(range(len(examples)))
         for draw in range(_DRAWS):
