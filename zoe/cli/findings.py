@@ -18,7 +18,7 @@ def print_finding(finding: Finding, as_json: bool) -> None:
         for title, rows in tables_of(finding):
             say(f"\n{title}".rstrip())
             print_table(rows)
-        if finding.figures and (scope := scope_of([finding])):
+        if (finding.figures or finding.checked) and (scope := scope_of([finding])):
             say()
             for line in scope:
                 say(line)
