@@ -13,6 +13,6 @@ with ui.explained():
 opening(finding, corpus, demo="demo-nli")
 
 if finding.figures:
+    dismissed_words(corpus, [row["token"] for row in finding.tables["tokens"] if row["significant"]])
     browse_artifacts(corpus, finding)
     affected_records(finding)
-    dismissed_words(corpus, [row["token"] for row in finding.tables["tokens"] if row["significant"]])

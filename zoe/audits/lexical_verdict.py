@@ -52,7 +52,7 @@ def of_search(
     highest = next((word for word in common if word.word_class.kind != "topic"), None)
     by_z = sorted((word for word in candidates if word.is_testable), key=lambda word: -word.contrast.z)
     nearest = next((word for word in by_z if word.word_class.kind != "topic"), None)
-    found_none = _found_none(len(by_z), primed, has_dismissed)
+    found_none = _found_none(len(by_z) - len(primed), primed, has_dismissed)
     if highest and highest.ceiling >= STRONG_FROM and not highest.is_testable:
         return Conclusion(highest, None, f"{found_none} {_why_untestable(highest)}, so the data cannot tell.")
     if highest and highest.ceiling >= STRONG_FROM:

@@ -22,7 +22,7 @@ def dismissed_words(corpus: Corpus, offered: Sequence[str]) -> None:
         "Dismissed words",
         list(dict.fromkeys([*kept, *offered])),
         default=kept,
-        placeholder="Choose words that people can't help saying",
+        placeholder="Choose words that belong to the topic or the task",
         help="They stay dismissed for this corpus, in every audit and in the advice, until you remove them here.",
         key=key,
         on_change=store,
