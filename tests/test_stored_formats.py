@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import warnings
 from dataclasses import asdict
 
 import pytest
@@ -42,3 +43,13 @@ def test_every_kind_of_kept_corpus_opens_whole():
         "Ask what they like.",
         ("film",),
     )
+
+
+def test_a_repair_says_first_what_format_1_lacks(call, tmp_path):
+    repaired = zoe.rewrite("chats", "like", ["love"], pos="any")
+    with warnings.catch_warnings(action="error"), pytest.raises(UserWarning, match="without its original file"):
+        repaired.write(tmp_path / "a.json")
+    assert not (tmp_path / "a.json").exists()
+    arguments = ("--word", "like", "--with", "love", "--pos", "any", "-o", tmp_path / "a.json")
+    assert "its other columns" in call("perturb", "rewrite", "chats", *arguments).err
+    assert zoe.load(tmp_path / "a.json").source.splits == zoe.load("chats").source.splits

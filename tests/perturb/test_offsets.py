@@ -42,6 +42,8 @@ FIELDS = {
     "spelt out": lambda t, s, e: {"spans": repr([{"start": s, "end": e, "text": t[s:e]}])},
     "another cell's": lambda t, s, e: {"note": "Some more about Oslo", "note_spans": [{"start": 16, "end": 20}]},
     "seconds": lambda t, s, e: {"start": 9, "end": 11, "start_time": 0, "end_time": 30},
+    "times of which some are whole": lambda t, s, e: {"start": 4.0, "end": 8.0 if t[s:e] == "Paris" else 8.25},
+    "classes": lambda t, s, e: {"labels": [4, 8], "price_range": [4, 8]},
     "token numbers": lambda t, s, e: {"spans": [{"start": s, "end": e, "token_start": 9, "token_end": 14}]},
 }
 LAYOUTS = {
@@ -81,6 +83,11 @@ def test_offsets_in_the_cells_of_a_grid(tmp_path):
     assert repair(save(tmp_path / "a.csv", as_csv(grid("like")))).content(".csv").decode() == as_csv(grid(PHRASE))
     repair(save(tmp_path / "a.xlsx", as_xlsx(Data=grid("like")))).write(tmp_path / "b.xlsx")
     assert list(map(list, openpyxl.load_workbook(tmp_path / "b.xlsx").active.values)) == grid(PHRASE)
+
+
+def test_a_span_may_be_part_of_a_word(tmp_path):
+    result = repair(save(tmp_path / "a.jsonl", as_json_lines([{"text": "I like Paris.", "spans": [[7, 10, "X"]]}] * 2)))
+    assert result.rows[0]["spans"] == [[13, 16, "X"]]
 
 
 def test_spans_that_count_words_stay_and_are_named(tmp_path):

@@ -147,6 +147,14 @@ def test_a_data_set_keeps_its_splits_and_features(tmp_path, source):
     ]
 
 
+def test_the_file_that_an_image_cell_names_is_not_copied_in(tmp_path):
+    picture = {"bytes": None, "path": str(save(tmp_path / "a.png", b"pixels"))}
+    features = datasets.Features({"text": datasets.Value("string"), "picture": datasets.Image(decode=False)})
+    repair(datasets.Dataset.from_dict({"text": ["I like it"], "picture": [picture]}, features), tmp_path / "new")
+    new = datasets.load_from_disk(tmp_path / "new")
+    assert (new.features, new.to_list()) == (features, [{"text": "I appreciate it", "picture": picture}])
+
+
 @pytest.mark.parametrize("is_kept", [False, True])
 def test_a_frame_keeps_its_types_and_index_as_parquet(tmp_path, is_kept):
     frame = pd.DataFrame(
@@ -171,6 +179,11 @@ def test_a_conversion_keeps_every_column_object_and_row(tmp_path):
     assert result.warnings(".jsonl") == []
     with pytest.raises(zoe.InputError, match=r"can't write nested-fields\.jsonl as \.docx"):
         result.write(tmp_path / "a.docx")
+
+
+def test_a_conversion_keeps_a_row_without_any_value(tmp_path):
+    rows = [{"text": None}, {"text": "I like it"}, {}]
+    assert repair(save(tmp_path / "a.jsonl", as_json_lines(rows))).rows == [rows[0], {"text": "I appreciate it"}, {}]
 
 
 def test_official_dialogues_as_rows_keep_their_other_fields():

@@ -43,10 +43,12 @@ def keep_original(corpus: Corpus, folder: Path) -> Original | None:
     (folder / _FOLDER).mkdir()
     tables = [mapped.table for mapped in source.tables]
     name = _copy(source, tables, folder / _FOLDER)
-    texts = [table.layout.member for table in tables if table.layout.format in _TEXT_FORMATS]
-    # What was guessed is said outright, so that a later release reads the copy in the same way.
-    encodings = {member.encoding for member in texts if member}
-    header_rows = {table.layout.header_row for table in tables}
+    how = source.hints
+    if len(tables) == 1 and len(source.files) == 1 and tables[0].layout.format in _TEXT_FORMATS:
+        # What was guessed is said outright, so that a later release reads the copy in the same way.
+        layout = tables[0].layout
+        if layout.member and layout.member.name == name:
+            how = replace(how, encoding=layout.member.encoding, header_row=layout.header_row or how.header_row)
     return Original(
         name=name,
         tables=tuple(_kept_table(mapped) for mapped in source.tables),
@@ -54,20 +56,25 @@ def keep_original(corpus: Corpus, folder: Path) -> Original | None:
             KeptTable(place=(file.name,), split=file.split, digest=file.digest) for file in source.documents
         ),
         split=source.split,
-        assistants=source.hints.assistants,
-        encoding=encodings.pop() if len(encodings) == 1 else source.hints.encoding,
-        no_header=source.hints.no_header,
-        header_row=header_rows.pop()
-        if len(header_rows) == 1 and len(tables) == 1 and texts
-        else source.hints.header_row,
+        assistants=how.assistants,
+        encoding=how.encoding,
+        no_header=how.no_header,
+        header_row=how.header_row,
     )
 
 
 def reopen_original(corpus: Corpus, folder: Path, original: Original) -> Corpus:
     """A LookupError says that the copy is not what was kept."""
     root = folder / _FOLDER / Path(original.name).name
-    how = {"encoding": original.encoding, "no_header": original.no_header, "header_row": original.header_row}
-    origin = open_origin(root, FileHints(**how))  # type: ignore[arg-type]
+    hints = Hints(
+        assistants=original.assistants,
+        encoding=original.encoding,
+        no_header=original.no_header,
+        header_row=original.header_row,
+    )
+    origin = open_origin(
+        root, FileHints(encoding=hints.encoding, no_header=hints.no_header, header_row=hints.header_row)
+    )
     found = {_place(table): table for table in (*origin.tables, *origin.other_sheets)}
     members = {(file.member.name,): file.member for files in origin.official.values() for file in files}
     tables = []
@@ -84,7 +91,7 @@ def reopen_original(corpus: Corpus, folder: Path, original: Original) -> Corpus:
         corpus,
         root=root,
         split=corpus.split or original.split,
-        hints=Hints(assistants=original.assistants, **how),  # type: ignore[arg-type]
+        hints=hints,
         tables=tables,
         documents=documents,
         reopen=None,

@@ -1,5 +1,6 @@
 """Parquet files, `datasets` and data frames. Only the changed cells pass through Python."""
 
+import hashlib
 import io
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,7 +9,8 @@ from typing import Any
 from zoe.corpora.files.table import Table
 from zoe.corpora.writing.patches import Patches, Removal
 from zoe.corpora.writing.values import patched
-from zoe.imports import LATE_IMPORT
+from zoe.errors import InputError
+from zoe.store.files import write_json
 
 
 def patched_parquet(content: bytes, rows: Patches) -> bytes:
@@ -80,25 +82,44 @@ def joined_parquet(tables: Sequence[Any], splits: Sequence[str | None]) -> bytes
 
 
 def save_dataset(tables: Sequence[tuple[Table, Patches]], folder: Path) -> None:
-    with LATE_IMPORT:
-        import datasets
-
-    splits = {}
-    for table, rows in tables:
-        original = table.layout.data
-        splits[table.layout.sheet] = datasets.Dataset(as_arrow(table, rows), original.info.copy(), original.split)
+    """As `save_to_disk` would. That call also opens every image's or sound's path, and copies the file in."""
     layout = tables[0][0].layout
     if isinstance(layout.dataset, Path):
         is_one_split = not (layout.dataset / "dataset_dict.json").exists()
     else:
-        is_one_split = len(splits) == 1 and layout.dataset is None and layout.sheet == str(layout.data.split or "all")
-    was_silent = datasets.are_progress_bars_disabled()
-    datasets.disable_progress_bars()
-    try:
-        (splits[layout.sheet] if is_one_split else datasets.DatasetDict(splits)).save_to_disk(str(folder))
-    finally:
-        if not was_silent:
-            datasets.enable_progress_bars()
+        is_one_split = len(tables) == 1 and layout.dataset is None and layout.sheet == str(layout.data.split or "all")
+    if is_one_split:
+        _save_split(*tables[0], folder)
+        return
+    names = [str(table.layout.sheet) for table, _ in tables]
+    if unsafe := [name for name in names if Path(name).name != name or name == ".."]:
+        raise InputError(f"The split '{unsafe[0]}' can't be the name of a folder. Rename it.")
+    for name, (table, rows) in zip(names, tables, strict=True):
+        _save_split(table, rows, folder / name)
+    write_json(folder / "dataset_dict.json", {"splits": names})
+
+
+def _save_split(table: Table, rows: Patches, folder: Path) -> None:
+    import pyarrow as pa
+
+    folder.mkdir(parents=True, exist_ok=True)
+    original, changed, name = table.layout.data, as_arrow(table, rows), "data-00000-of-00001.arrow"
+    with (folder / name).open("w+b") as file:
+        with pa.ipc.new_stream(file, changed.schema) as writer:
+            writer.write_table(changed, max_chunksize=1000)
+        file.seek(0)
+        fingerprint = hashlib.file_digest(file, "sha256").hexdigest()[:16]  # `datasets` keys its caches by it
+    original.info.write_to_directory(str(folder), pretty_print=True)
+    state = {
+        "_data_files": [{"filename": name}],
+        "_fingerprint": fingerprint,
+        "_format_columns": None,
+        "_format_kwargs": {},
+        "_format_type": None,
+        "_output_all_columns": False,
+        "_split": original.split and str(original.split),
+    }
+    write_json(folder / "state.json", state)
 
 
 def _patched_table(table: Any, rows: Patches) -> Any:

@@ -8,7 +8,7 @@ from typing import Any
 from zoe.corpora.shapes.rows import rows_of
 from zoe.corpora.writing import arrow
 from zoe.corpora.writing.patched_corpus import PatchedCorpus
-from zoe.corpora.writing.texts import TextRow
+from zoe.corpora.writing.texts import TextRow, item_of
 from zoe.corpora.writing.values import patched as patched_value
 from zoe.errors import InputError
 from zoe.finding import Row
@@ -20,7 +20,7 @@ _IDS = ("conversationId", "conversation_id", "id")
 def plain_rows(patched: PatchedCorpus) -> list[Row]:
     """Official dialogues become one row a turn."""
     if patched.corpus.documents:
-        return [turn for row, item in _items(patched) for turn in _turn_rows(item, row.id, row.split)]
+        return [turn for row, item in _items(patched) if row for turn in _turn_rows(item, row.id, row.split)]
     return [item for _, item in _items(patched)]
 
 
@@ -39,12 +39,18 @@ def conversion(patched: PatchedCorpus, suffix: str) -> bytes:
     return rows_content(plain_rows(patched), suffix, [column for table in grids for column in table.columns])
 
 
-def _items(patched: PatchedCorpus) -> Iterator[tuple[TextRow, Row]]:
+def _items(patched: PatchedCorpus) -> Iterator[tuple[TextRow | None, Row]]:
+    """Also a row whose every field is empty, which has no texts and no id."""
     unmarked = _without_split_column(patched)
-    for row in patched.rows:
-        item = patched_value(row.item, patched.patches.get(row.table, {}).get(row.number, {}))
-        fields = item if isinstance(item, dict) else {"messages": item}
-        yield row, fields | {"split": row.split} if row.table in unmarked else fields
+    known = {(row.table, row.number): row for row in patched.rows}
+    for table in (source.table for source in patched.sources):
+        for row in table.read():
+            if patched.stays(table.name, row.number):
+                item = patched_value(item_of(row), patched.patches_of(table).get(row.number, {}))
+                fields = item if isinstance(item, dict) else {"messages": item}
+                if table.name in unmarked:
+                    fields["split"] = table.split
+                yield known.get((table.name, row.number)), fields
 
 
 def _without_split_column(patched: PatchedCorpus) -> set[str]:

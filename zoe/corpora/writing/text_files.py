@@ -4,6 +4,7 @@ import codecs
 import csv
 import json
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
@@ -153,9 +154,10 @@ def _cell_pattern(dialect: Mapping[str, Any]) -> re.Pattern[str]:
 def _cell_edits(cell: re.Match[str], patch: Patch, dialect: Mapping[str, Any]) -> list[Edit]:
     if cell["quoted"] is not None:
         text, start = cell["quoted"].replace('""', '"'), cell.start("quoted")
+        quotes = [quote.start() for quote in re.finditer('"', text)]
 
         def written_at(offset: int) -> int:
-            return start + offset + text.count('"', 0, offset)
+            return start + offset + bisect_left(quotes, offset)
 
         edits = text_edits(text, patch)
         return [Edit(written_at(edit.start), written_at(edit.end), edit.text.replace('"', '""')) for edit in edits]

@@ -5,8 +5,9 @@ import io
 import posixpath
 import re
 import zipfile
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import Any
 from xml.etree.ElementTree import fromstring
 from xml.sax.saxutils import escape
@@ -76,17 +77,15 @@ def workbook_of_values(content: bytes, tables: Sequence[tuple[Table, Patches]]) 
 
 
 def _delete_rows(sheet: Any, removed: Sequence[int]) -> None:
-    """In one pass: `delete_rows` moves all the rows below each time."""
-    from openpyxl.utils.cell import get_column_letter
-
+    """In one pass over the stored cells. `delete_rows` would make up every empty one, for each row that goes."""
     for merged in list(sheet.merged_cells.ranges):
         if merged.max_row >= removed[0]:
             sheet.unmerge_cells(merged.coord)
-    last_row, last_column = sheet.max_row, get_column_letter(sheet.max_column)
-    for shift, (above, below) in enumerate(pairwise([*removed, last_row + 1]), start=1):
-        if above + 1 < below:
-            sheet.move_range(f"A{above + 1}:{last_column}{below - 1}", rows=-shift)
-    sheet.delete_rows(last_row - len(removed) + 1, len(removed))
+    gone = set(removed)
+    cells = [cell for cell in sheet._cells.values() if cell.row not in gone]
+    for cell in cells:
+        cell.row -= bisect_left(removed, cell.row)
+    sheet._cells = {(cell.row, cell.column): cell for cell in cells}
 
 
 class _Parts:
