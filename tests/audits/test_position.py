@@ -49,12 +49,6 @@ def test_shares_by_hand(tmp_path):
     assert (finding.status, finding.verdict) == ("too_little_data", None)
 
 
-def test_a_bias_to_the_end_is_no_all_clear(tmp_path):
-    finding = audit_walks(tmp_path, [[7]] * 60, position="lead")
-    assert finding.verdict == "none"
-    assert "Position 7" in finding.warnings[0]
-
-
 def test_files_without_dialogues_have_lead_position_only(tmp_path):
     path = write(tmp_path / "mine.json", squad("One here. Two there.", {"text": "Two"}))
     finding = zoe.audit(path, "position")

@@ -83,7 +83,7 @@ class Frame:
         spans = spans[:-1] if closing.strip() else spans
         if not spans:
             return Layout(document, ())
-        spans[-1] = self._without_footer(document, spans[-1])
+        spans[-1] = self._without_footer(document, spans[-1], spans[:-1])
         if labelled := _labelled(document, spans):
             return labelled
         spans[0] = self._without_header(document, spans[0], spans[1:])
@@ -92,15 +92,17 @@ class Frame:
     def _without_header(self, document: str, first: Span, others: Sequence[Span]) -> Span:
         text = document[first.start : first.end]
         lengths = [len(head) for head in _heads(text) if head in self.headers] if self.headers else []
+        lengths = [length for length in lengths if _looks_like(text[length:], document, others)]
         usual = _HEADER.match(text)
         if usual and not any(document.startswith(usual[0], other.start) for other in others):
             lengths.append(usual.end())
         length = max((length for length in lengths if length < len(text)), default=0)
         return Span(first.start + length, first.end)
 
-    def _without_footer(self, document: str, last: Span) -> Span:
+    def _without_footer(self, document: str, last: Span, others: Sequence[Span]) -> Span:
         text = document[last.start : last.end]
         lengths = [len(tail) for tail in _tails(text) if tail in self.footers] if self.footers else []
+        lengths = [length for length in lengths if _looks_like(text[:-length], document, others)]
         usual = _FOOTER.search(text) if text.endswith(">") else None
         if usual and document.count(usual[0].strip()) == 1:
             lengths.append(len(usual[0]))
@@ -220,6 +222,14 @@ def _unwrapped(document: str, spans: Sequence[Span]) -> tuple[Span, ...]:
             return tuple(spans)
         units.append(Span(wrapped.end(1), wrapped.end(1) + len(text)))
     return tuple(units)
+
+
+def _looks_like(passage: str, document: str, others: Sequence[Span]) -> bool:
+    """Where all the others have a title or a line of sources, this one must keep its own."""
+    return all(
+        form.match(passage) or not all(form.match(document, *other) for other in others)
+        for form in (_LEAD_IN, _FIRST_LINE)
+    )
 
 
 def _heads(text: str) -> list[str]:

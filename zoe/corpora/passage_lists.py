@@ -34,7 +34,8 @@ def flagged(items: Sequence[Any], cells: Mapping[str, Any]) -> tuple[int, ...]:
         if (name := plain_name(column.rpartition(".")[2])) in _FLAGS and len(flags := as_list(cell) or ()) == len(items)
     }
     fields = [_fields(item) for item in items]
-    for name in _FLAGS:
+    present = set(lists).union(*fields)
+    for name in filter(present.__contains__, _FLAGS):
         flags = lists.get(name) or [passage.get(name) for passage in fields]
         if gold := tuple(index for index, flag in enumerate(flags) if _is_set(flag)):
             return gold

@@ -16,7 +16,7 @@ _FIRST_LINE = regex.compile(r"([^\r\n]{1,1000}+)([\r\n]\s*)")
 _ENDS_LIKE_A_SENTENCE = regex.compile(r"""[\p{Sentence_Terminal}…,;]["'\p{Pe}\p{Pf}]*\s*$""")
 _MARKED_HEADING = regex.compile(
     r"(?:\#{1,6}[ ][^\r\n]+ | \*\*[^*\r\n]+\*\* | (?i:title|headline|subject):[ ][^\r\n]+ | <h\d>[^\r\n]+</h\d>"
-    r"| [^\r\n]+\r?\n={3,}) [ ]*[\r\n]",
+    r"| [^\r\n]{1,300}+\r?\n={3,}) [ ]*[\r\n]",
     regex.VERBOSE,
 )
 _NO_SENTENCE = regex.compile(r"\#{1,6} .*|[^\p{L}\p{N}]+")

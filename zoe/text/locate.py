@@ -1,6 +1,7 @@
 """Find the units of a document that an answer came from."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 
 from rapidfuzz.distance import LCSseq
@@ -32,7 +33,11 @@ class Locator:
     """The units of one document, to look several texts up in."""
 
     def __init__(self, units: Sequence[str]) -> None:
-        self.units = [words(unit) for unit in units]
+        self._texts = units
+
+    @cached_property
+    def units(self) -> list[Words]:
+        return [words(text) for text in self._texts]
 
     def only(self, text: str) -> int | None:
         found = self.all(text)

@@ -49,6 +49,14 @@ _IN_OTHER_LANGUAGES = (
     r"모르겠|찾을 수 없|알 수 없|정보가 없",
 )
 _REFUSAL = re.compile("|".join((*_IN_ENGLISH, *_IN_OTHER_LANGUAGES)))
+# Every refusal has one of these words, or is not in ASCII. Most answers are spared the search.
+_CUES = frozenset(
+    """
+    not no never cannot unable neither nor none nothing t cant dont doesnt couldnt nowhere silent lack lacks
+    insufficient outside beyond missing absent unclear impossible unanswerable scope unknown n idk cannotanswer
+    noanswer nicht keine pas aucune non niet geen nie brak
+    """.split()  # noqa: SIM905
+)
 _DOUBT = re.compile(rf"{_NOT}|\b(?:sorry|unfortunately|apolog\w+|afraid)\b")
 _CLAUSE_END = re.compile(r"[.!?;]\s|[。；]|\b(?:but|however|although|though)\b")
 _MOST_CHARACTERS = 400  # a refusal comes first
@@ -56,6 +64,8 @@ _MOST_CHARACTERS = 400  # a refusal comes first
 
 def is_refusal(answer: str, document: Locator) -> bool:
     """The document's own words are no refusal, and nor is an answer that declines only a part of the question."""
+    if answer.isascii() and _CUES.isdisjoint(words(answer)):
+        return False
     text = _plain(answer)
     if not _REFUSAL.search(text[:_MOST_CHARACTERS]) or document.containing(answer):
         return False

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
+from statistics import median
 
 from zoe.corpora.frames import Frame, rejoined
 from zoe.corpora.grounding import Question, Records, ground_in_passages
@@ -13,7 +14,7 @@ from zoe.corpora.groups import by_all_they_share
 from zoe.corpora.reading import Profile, Reading
 from zoe.corpora.shapes.grounded import COUNTS_FROM_ONE, counted_from, first_index_of, question_in
 from zoe.corpora.shapes.rows import MappedRow, split_at
-from zoe.corpora.speakers import KNOWN_SPEAKERS, name_key
+from zoe.corpora.speakers import is_tool, known_role, name_key
 from zoe.errors import InputError
 from zoe.records import Skipped, Turn
 from zoe.text.metrics import contains_words
@@ -32,6 +33,12 @@ _QUESTIONS = [
     (0, re.compile(rf"(?m)\A{_ASKS}$")),
     (-1, re.compile(rf"(?im)^{_QUESTION_LABEL}")),
 ]
+_INSTRUCTS = re.compile(
+    r"(?i)[:：>]$|^#|^(?:use|read|be|keep|do|don't|say|give|write|base|consider|here|if|only|think|explain|quote)\b"
+    r"|\b(?:answers?|questions?|query|contexts?|passages?|documents?|sources?|following|below|above|please|you|your"
+    r"|cite|respond|reply|instructions?|assistant)\b"
+)
+_ENGLISH = re.compile(r"(?i)\b(?:the|is|are|and|has|have|with|it)\b")
 _ANSWER_CUE = re.compile(r"(?i)\n\s*(?:answer|a)\s*:\s*$")
 
 
@@ -99,7 +106,7 @@ def read_chat_passages(
                 yield from ground(counted_from(first_index, question))
 
     notes = [f'Passages were split at {separator!r}. To read the rows as dialogues, give --separator "".']
-    notes += [f"{text[:60]!r} was taken for an instruction, not a passage." for text in (*opening, *closing) if text]
+    notes += [f"{text[:60]!r} was taken for an instruction, not a passage." for text in (*opening, *closing)]
     if first_index:
         notes.append(COUNTS_FROM_ONE)
     return Reading(
@@ -117,8 +124,7 @@ def _taken_apart(
     start, end = len(opening), len(parts) - len(closing)
     if start < end - 1 and parts[start].endswith(":"):
         start += 1
-    passages = list(filter(None, parts[start:end]))
-    return rejoined(passages), (parts[:start], parts[max(start, end) :])
+    return parts[start:end], (parts[:start], parts[max(start, end) :])
 
 
 def _instructions_at(end: int, exchanges: Sequence[Exchange]) -> list[str]:
@@ -131,13 +137,12 @@ def _instructions_at(end: int, exchanges: Sequence[Exchange]) -> list[str]:
         answers = sum(contains_words(words(text), words(exchange.answer)) for exchange in exchanges)
         if count <= max(1, len(exchanges) / 2) or answers > 0.05 * len(exchanges):
             return found
-        if _is_prose(text) and any(map(_is_prose, found)):  # more of them are a fixed set of distractors
-            return found
+        if not _INSTRUCTS.search(text):
+            # It is a distractor that the chats share, unless it is in a language whose instructions we can't tell.
+            has_room = median(len(exchange.parts) for exchange in exchanges) > 3
+            if _ENGLISH.search(text) or found or not has_room:
+                return found
         found.append(text)
-
-
-def _is_prose(text: str) -> bool:
-    return bool(text) and not text.endswith((":", ">"))
 
 
 def _exchanges(turns: Sequence[Turn], separator: str, assistants: Sequence[str]) -> Iterator[Exchange]:
@@ -146,18 +151,21 @@ def _exchanges(turns: Sequence[Turn], separator: str, assistants: Sequence[str])
     system: list[str] = []
     question = ""
     for turn in turns:
+        if not turn.text:  # only a call of a tool
+            continue
         if _is_assistant(turn, assistants):
             if parts:
                 yield Exchange(parts, question, turn.text, "\n".join(system) or None)
             question = ""
         elif len(found := split_at(_ANSWER_CUE.sub("", turn.text), separator)) > 1:
             parts = [part.strip() for part in found]
-            if _role(turn) != "system":
+            if known_role(turn.speaker) != "system":
                 question = _take_question(parts) or question
-        elif _role(turn) == "system":
-            system.append(turn.text)
-        else:
+            parts = rejoined(parts)
+        elif known_role(turn.speaker) != "system":
             question = turn.text
+        elif not is_tool(turn.speaker):
+            system.append(turn.text)
 
 
 def _take_question(parts: list[str]) -> str:
@@ -169,9 +177,7 @@ def _take_question(parts: list[str]) -> str:
     return ""
 
 
-def _role(turn: Turn) -> str | None:
-    return KNOWN_SPEAKERS.get(name_key(turn.speaker))
-
-
 def _is_assistant(turn: Turn, assistants: Sequence[str]) -> bool:
-    return name_key(turn.speaker) in map(name_key, assistants) if assistants else _role(turn) == "assistant"
+    return (
+        name_key(turn.speaker) in map(name_key, assistants) if assistants else known_role(turn.speaker) == "assistant"
+    )

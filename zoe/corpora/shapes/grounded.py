@@ -17,7 +17,8 @@ from zoe.corpora.groups import by_all_they_share, by_document
 from zoe.corpora.parallel import in_parallel
 from zoe.corpora.passage_lists import as_indices, flagged, named, passage_text
 from zoe.corpora.reading import Hints, Profile, Reading
-from zoe.corpora.shapes.rows import MappedRow, MappedTable, as_list, as_number, as_text, by_dialogue, rows_of, split_at
+from zoe.corpora.shapes.rows import MappedRow, MappedTable, as_list, as_number, as_text, rows_of, split_at
+from zoe.corpora.shapes.sequences import Gathered, gather
 from zoe.errors import InputError
 from zoe.records import GroundedExample
 
@@ -110,14 +111,15 @@ def _is_news_release(source: MappedTable) -> bool:
 
 def _reading(tables: Sequence[MappedTable], rows: _Rows) -> Reading:
     first = tables[0]
-    in_one_row = any(isinstance(row.cells.get(first.columns.get("question", "")), list) for row in first.table.sample)
+    in_one_row = "question" in first.columns and _holds_lists(first, "question")
     # Passages that are retrieved afresh for each turn have no position relative to the turn before.
     over_rows = "dialogue" in first.columns and not in_one_row and not rows.in_passages
     rows = _as_the_sample_shows(rows, list(islice(rows_of(tables), SAMPLE_ROWS)), in_one_row)
+    gathered = gather(rows_of(tables)) if over_rows else Gathered()
 
     def jobs() -> Iterator[Job]:
         if over_rows:
-            for name, dialogue in by_dialogue(rows_of(tables)):
+            for name, dialogue in gathered.dialogues:
                 for _, same in groupby(dialogue, key=lambda row: row.text(rows.role)):
                     turns = list(same)
                     yield rows.job(turns[0], [question_in(row) for row in turns], name)
@@ -136,8 +138,9 @@ def _reading(tables: Sequence[MappedTable], rows: _Rows) -> Reading:
         return by_all_they_share(in_parallel(jobs()), passages=rows.in_passages, options=options)
 
     task = None if "target" not in first.columns else "cqa" if "question" in first.columns else "summarization"
-    profile = Profile("grounded", task, "passage" if rows.in_passages else "sentence", in_one_row or over_rows)
-    return Reading(records, profile, notes=[COUNTS_FROM_ONE] if rows.first_index else [])
+    unit = "passage" if rows.in_passages else "sentence"
+    profile = Profile("grounded", task, unit, has_dialogues=in_one_row or over_rows, unread=gathered.unread)
+    return Reading(records, profile, notes=[*gathered.notes, COUNTS_FROM_ONE] if rows.first_index else gathered.notes)
 
 
 def _as_the_sample_shows(rows: _Rows, sample: Sequence[MappedRow], in_one_row: bool) -> _Rows:
