@@ -76,7 +76,8 @@ def reopen_original(corpus: Corpus, folder: Path, original: Original) -> Corpus:
         root, FileHints(encoding=hints.encoding, no_header=hints.no_header, header_row=hints.header_row)
     )
     found = {_place(table): table for table in (*origin.tables, *origin.other_sheets)}
-    members = {(file.member.name,): file.member for files in origin.official.values() for file in files}
+    official = (file.member for files in origin.official.values() for file in files)
+    members = {member.name: member for member in (*official, *origin.mutual_files)}
     tables = []
     for kept in original.tables:
         # A frame, or a data set without splits, has no place of its own.
@@ -84,7 +85,7 @@ def reopen_original(corpus: Corpus, folder: Path, original: Original) -> Corpus:
         if kept.digest not in (None, table.digest):
             raise LookupError(table.name)
         tables.append(MappedTable(replace(table, split=kept.split), kept.columns))
-    documents = [replace(members[(str(kept.place[0]),)], split=kept.split) for kept in original.documents]
+    documents = [replace(members[str(kept.place[0])], split=kept.split) for kept in original.documents]
     if [member.digest for member in documents] != [kept.digest for kept in original.documents]:
         raise LookupError(original.name)
     return replace(
