@@ -59,6 +59,7 @@ SAVED_AS = {
     "empty-rows.csv": as_csv([ROWS[0], [], ROWS[1], ["", "", ""], *ROWS[2:], []]),
     "case.csv": as_csv([["ID", "TEXT", " Label "], *ROWS[1:]]),
     "index.csv": as_csv([["", *ROWS[0]], *([number, *row] for number, row in enumerate(ROWS[1:]))]),
+    "spaced.csv": "".join(", ".join(as_csv([[cell]], quoting=1).strip() for cell in row) + "\n" for row in ROWS),
     "joined.csv": as_csv([*ROWS[:2], ROWS[0], *ROWS[2:]]),
     "packed.csv.gz": gzip.compress(as_csv(ROWS).encode()),
     "packed.zip": zipped({"x/rows.csv": as_csv(ROWS), "__MACOSX/x/._rows.csv": "\0", "README.txt": "Hello"}),
@@ -201,6 +202,18 @@ def test_lists_under_other_keys_lose_nothing(tmp_path):
     assert load({"messages": [{"conversation_id": number, **said} for number in (1, 1, 2)]}) == {"all": 2}
     assert load({"conversations": [{"messages": [said]}] * 2}) == {"all": 2}
     assert load({"messages": [said, said]}) == {"all": 1}
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"prompt": [{"role": "user", "content": "Hi"}], "completion": [{"role": "assistant", "content": "Hello"}]},
+        {"data": {"text": "Good"}, "annotations": [{"result": []}]},
+    ],
+)
+def test_the_lists_of_a_lone_record_are_its_cells(tmp_path, record):
+    (table,) = open_origin(save(tmp_path / "a.json", json.dumps(record))).tables
+    assert [row.item for row in table.read()] == [record]
 
 
 def test_text_files_that_name_splits_are_data(tmp_path):

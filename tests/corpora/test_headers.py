@@ -48,6 +48,13 @@ def test_the_header_is_the_named_row(tmp_path, name):
             table_of(path, header_row=empty)
 
 
+@pytest.mark.parametrize("name", WRITERS)
+def test_an_index_needs_no_name(tmp_path, name):
+    rows = [["", "Satz", "Klasse"], *([number, *row] for number, row in enumerate(REVIEWS))]
+    table = table_of(save(tmp_path / name, WRITERS[name](rows)))
+    assert (table.columns, table.header_may_be_record) == (("(column 1)", "Satz", "Klasse"), False)
+
+
 @pytest.mark.parametrize("hints", [{"header_row": 0}, {"header_row": 2, "no_header": True}])
 def test_impossible_hints_are_refused(hints):
     with pytest.raises(zoe.InputError, match="header"):

@@ -24,10 +24,12 @@ csv.field_size_limit(limits.MAX_RECORD_BYTES)
 
 def read_delimited(member: Member, hints: FileHints) -> Table:
     starts = {separator: _start(member, separator, hints) for separator in SEPARATORS}
-    separator = max(starts, key=lambda separator: _fit(starts[separator]))
-    header = starts[separator][0]
+    spaced = {separator: _has_spaces_after(member, separator, start[0][0]) for separator, start in starts.items()}
+    # Where two fit equally, the one with a space after it is likelier to be a sentence's.
+    separator = max(starts, key=lambda separator: (_fit(starts[separator]), not spaced[separator]))
+    _, header = starts[separator][0]
     dialect: dict[str, Any] = {"delimiter": separator, "strict": True}
-    if _has_spaces_after(header):
+    if spaced[separator]:
         dialect["skipinitialspace"] = True
     if separator == "\t" and _quotes_are_text(member, dialect, header, hints.header_row or 1):
         dialect["quoting"] = csv.QUOTE_NONE
@@ -54,23 +56,21 @@ def _grid(member: Member, dialect: dict[str, Any]) -> Iterator[NumberedRow]:
         raise InputError(f"{member.name}, line {line}: {cause}.") from None
 
 
-def _start(member: Member, separator: str, hints: FileHints) -> list[list[str]]:
+def _start(member: Member, separator: str, hints: FileHints) -> list[NumberedRow]:
     """The header and the rows after it, read leniently."""
-    return [cells for _, cells in first_rows(_grid(member, {"delimiter": separator}), hints)] or [[]]
+    return first_rows(_grid(member, {"delimiter": separator, "skipinitialspace": True}), hints) or [(1, [])]
 
 
-def _fit(start: list[list[str]]) -> tuple[int, bool, float, bool]:
-    """How well a separator explains the file: by known column names, then by rows as wide as the header.
-
-    Last, a comma with a space after it is likelier to be a sentence's.
-    """
-    header, *rows = start
+def _fit(start: list[NumberedRow]) -> tuple[int, bool, float]:
+    """How well a separator explains the file: by known column names, then by rows as wide as the header."""
+    header, *rows = (cells for _, cells in start)
     as_wide = sum(len(row) == len(header) for row in rows) / max(len(rows), 1)
-    splits_rows = len(header) > 1 and as_wide > 0.5
-    return sum(map(is_known, header)), splits_rows, as_wide, not _has_spaces_after(header)
+    return sum(map(is_known, header)), len(header) > 1 and as_wide > 0.5, as_wide
 
 
-def _has_spaces_after(header: list[str]) -> bool:
+def _has_spaces_after(member: Member, separator: str, header_line: int) -> bool:
+    rows = _grid(member, {"delimiter": separator})
+    header = next((cells for line, cells in rows if line >= header_line), [])
     return len(header) > 1 and all(name.startswith(" ") for name in header[1:])
 
 

@@ -16,6 +16,8 @@ def filled(cells: Iterable[str]) -> list[str]:
 def find_header(rows: Sequence[Sequence[str]]) -> int:
     """Which of a grid's first rows names the columns. Titles and notes above it fill fewer cells."""
     widths = [len(filled(row)) for row in rows]
+    if rows[0][1:] and widths[0] == len(filled(rows[0][1:])) == len(rows[0]) - 1:
+        widths[0] += 1  # pandas and R give the index no name
     usual = Counter(widths).most_common(1)[0][0]
     candidates = [index for index, width in enumerate(widths[:30]) if 2 * width > usual or (width > 1 and index == 0)]
     known = {index: sum(map(is_known, rows[index])) for index in candidates}

@@ -12,6 +12,8 @@ from zoe.corpora.files.members import UNSPLIT, split_in
 from zoe.corpora.files.objects import object_table
 from zoe.corpora.files.table import Table
 
+_LABEL_STUDIO_LISTS = ("annotations", "completions", "predictions", "drafts")
+
 
 def tables_in(file: JsonFile) -> list[Table]:
     """A list of records, on its own or under keys such as one for each split. A lone object is one record."""
@@ -61,12 +63,23 @@ def _lists_in(content: Any) -> tuple[Orient, dict[str, list[Any]]]:
 
 
 def _holds_records(key: str, value: Any) -> bool:
-    """Not so one record's own messages or passages, unless each of them names or holds a dialogue."""
+    """Not so one record's own messages, passages or annotations, unless each of them names or holds a dialogue."""
     if not (isinstance(value, list) and value and isinstance(value[0], dict)):
         return False
+    fields = value[0].keys()
+    if key in _LABEL_STUDIO_LISTS and "result" in fields:
+        return False
+    if _is_chat(value):
+        return False
     if likeliest("messages", [key]):
-        return any(likeliest(role, list(value[0])) for role in ("dialogue", "messages"))
+        return any(likeliest(role, list(fields)) for role in ("dialogue", "messages"))
     return not any(likeliest(role, [key]) for role in ("passages", "target"))
+
+
+def _is_chat(value: Any) -> bool:
+    """Bare messages, with no field that could tell one dialogue from another."""
+    first = value[0] if isinstance(value, list) and value else None
+    return isinstance(first, dict) and first.keys() - {"name"} in ({"role", "content"}, {"from", "value"})
 
 
 def _from_data_frame(content: dict[str, Any]) -> tuple[Orient, list[Any]]:
@@ -80,6 +93,8 @@ def _from_data_frame(content: dict[str, Any]) -> tuple[Orient, list[Any]]:
             return "index", values
         if all(map(str.isdigit, values[0])):
             return "columns", [{column: cells.get(row) for column, cells in content.items()} for row in values[0]]
+    if any(map(_is_chat, values)):
+        return "single", []
     if len(values) > 1 and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
         return "list", [dict(zip(content, row, strict=True)) for row in zip(*values, strict=True)]
     return "single", []
