@@ -47,9 +47,11 @@ def judge(
     """The worse of the verdicts on the paper's place and on the highest real peak."""
     on_papers = audit_verdict(figures["excess_share"]) if groups >= MIN_GROUPS_FOR_VERDICT else None
     real = next((peak for peak in peaks if peak.is_real), None)
-    on_peak = _verdict_on(real, groups) if real and follow_peak else None
+    on_peak = _verdict_on(real) if real and follow_peak else None
     verdict = max(on_papers, on_peak, key=_MILDEST_FIRST.index)
-    withheld = _doubt(figures["excess_share"], peaks) if verdict in ("none", "negligible") else None
+    withheld = (
+        _doubt(figures["excess_share"], peaks if follow_peak else ()) if verdict in ("none", "negligible") else None
+    )
     clear, examples = clear_peak(peaks, paper), figures["biased_share"].n
     verb = "have evidence" if several_gold else "are"
 
@@ -88,9 +90,9 @@ def judge(
     return Judgement(verdict, rule, " ".join(sentences), withheld)
 
 
-def _verdict_on(peak: Peak, groups: int) -> str | None:
+def _verdict_on(peak: Peak) -> str | None:
     """With few groups the test is still exact, but the size is uncertain: only what is surely strong is called so."""
-    if groups >= MIN_GROUPS_FOR_VERDICT:
+    if peak.groups >= MIN_GROUPS_FOR_VERDICT:
         return size_verdict(peak.excess)
     is_overwhelming = peak.groups >= FEWEST_GROUPS_FOR_EXACT_VERDICT and (peak.excess.low or 0.0) >= STRONG_FROM
     return "strong" if is_overwhelming else None
@@ -98,7 +100,7 @@ def _verdict_on(peak: Peak, groups: int) -> str | None:
 
 def _doubt(at_papers: Figure, peaks: Sequence[Peak]) -> str | None:
     """An all-clear must rule out a strong bias in every place."""
-    widest = max((peak.excess for peak in peaks), key=lambda excess: excess.high or 0.0)
+    widest = max((peak.excess for peak in peaks), key=lambda excess: excess.high or 0.0, default=at_papers)
     doubtful = at_papers if admits_strong(at_papers) else widest
     return cannot_tell_yet(doubtful, doubtful.n, "examples")
 
