@@ -24,7 +24,8 @@ def test_upload_a_csv_fix_a_column_audit_it_and_train_on_it(page, tmp_path, tiny
     page.get_by_role("tab", name="Add your own").click()
     upload(page, chats)
     expect(page.get_by_text("a usual English name for an assistant")).to_be_visible()
-    pick(page, "Which speaker is the assistant?", "Desk")
+    pick(page, "Which speakers are assistants?", "Desk")
+    page.keyboard.press("Escape")
     expect(page.get_by_text("Desk (assistant): 1, Guest (user): 1")).to_be_visible()
 
     upload(page, export)  # the first file's choices don't carry over
@@ -54,3 +55,19 @@ def test_upload_a_csv_fix_a_column_audit_it_and_train_on_it(page, tmp_path, tiny
     (run,) = own_runs()
     expect(page.locator(f".st-key-run-{run.id}")).to_contain_text("done")
     assert (run.spec.source.name, run.spec.settings.train_on, len(run.rows("predictions"))) == ("towns", "all", 8)
+
+
+def test_a_file_without_a_header_and_in_another_code_page(page, tmp_path):
+    rows = [f"Zamówienie numer {number} było dziś złe\t{['zła', 'dobra'][number % 2]}\n" for number in range(20)]
+    path = tmp_path / "opinie.tsv"
+    path.write_text("".join(rows), encoding="cp1250")
+    page.goto("/corpora")
+    page.get_by_role("tab", name="Add your own").click()
+    upload(page, path)
+    expect(page.get_by_label("No header")).to_be_checked()
+    enter(page, "Encoding", "cp1252")
+    expect(page.get_by_text("z³a: 10, dobra: 10")).to_be_visible()
+    enter(page, "Encoding", "no such")
+    expect(page.get_by_role("alert")).to_contain_text("no such")
+    enter(page, "Encoding", "cp1250")
+    expect(page.get_by_text("zła: 10, dobra: 10")).to_be_visible()

@@ -3,8 +3,11 @@
 import csv
 import io
 import json
+from pathlib import Path
 
 import openpyxl
+
+CASES = Path(__file__).parents[1] / "cases"
 
 
 def as_csv(rows, **dialect):
@@ -39,3 +42,11 @@ def as_xlsx(**sheets):
     content = io.BytesIO()
     workbook.save(content)
     return content.getvalue()
+
+
+def messages(*turns):
+    return [{"role": role, "content": text} for role, text in turns]
+
+
+def chats(corpus):
+    return [[(turn.role, turn.text) for turn in dialogue.turns] for dialogue in corpus.usable()]

@@ -4,31 +4,12 @@ import numpy
 import pytest
 
 import zoe
-from tests.corpora.tables import as_csv, as_json_lines, save
+from tests.corpora.tables import chats, messages
 from zoe.text.front_matter import body_sentences
 
 CHAT = [("assistant", "Hello. Note: we close at 5."), ("user", "When?"), ("assistant", "At 17:00.")]
 DOCUMENT = "The mill is old. It grinds rye. The miller likes rye."
 PASSAGES = ["The mill is old. It is tall.", "It grinds rye.", "Nobody lives there."]
-
-
-@pytest.fixture
-def load(tmp_path):
-    def from_rows(rows, **hints):
-        is_grid = isinstance(rows[0], list)
-        return zoe.load(
-            save(tmp_path / ("a.csv" if is_grid else "a.jsonl"), (as_csv if is_grid else as_json_lines)(rows)), **hints
-        )
-
-    return from_rows
-
-
-def chats(corpus):
-    return [[(turn.role, turn.text) for turn in dialogue.turns] for dialogue in corpus.usable()]
-
-
-def messages(*turns):
-    return [{"role": role, "content": text} for role, text in turns]
 
 
 NAMES = {"assistant": "Agent", "user": "Customer"}

@@ -20,6 +20,7 @@ def facts(corpus: Corpus) -> dict[str, str]:
         "Records": f"{source.records:,}",
         "Usable": counts(source.splits),
         "Skipped": counts(source.skipped),
+        "Not read": "; ".join(corpus.profile.unread),
         "Groups": f"{source.groups:,}",
         **_contents(corpus),
     }

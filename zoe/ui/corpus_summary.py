@@ -1,5 +1,6 @@
 """How a corpus was read: its counts, first records, and what was skipped."""
 
+import re
 from itertools import islice
 
 import streamlit as st
@@ -16,7 +17,7 @@ _SKIPPED_ON_A_PAGE = 15
 
 def corpus_summary(corpus: Corpus, *, key: str) -> None:
     fact_list(_facts(corpus, (corpus.name, corpus.digest, corpus.notes)))
-    notes(corpus.warnings)
+    notes(map(for_a_page, corpus.warnings))
     if count := sum(corpus.source.skipped.values()):
         with st.expander(f"Skipped records: {count:,}"):
             shown = one_page(range(count), key=f"{key}-{corpus.digest}", size=_SKIPPED_ON_A_PAGE)
@@ -28,6 +29,12 @@ def corpus_summary(corpus: Corpus, *, key: str) -> None:
         else:
             with st.container(border=True):
                 fact_list({"Record": record.id, **preview(record)})
+
+
+def for_a_page(message: str) -> str:
+    """Without the sentences that name a command's flag. The page has a control for each."""
+    sentences = re.split(r"(?<=[.?]) (?=[A-Z])", message)
+    return " ".join([sentences[0], *(text for text in sentences[1:] if not re.search(r"(?<!\S)--[a-z]", text))])
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)

@@ -79,14 +79,17 @@ class Clues:
             case "messages":
                 return _most([looks_like_a_dialogue(cell) for cell in self.cells(column)])
             case "speaker" if name != "speaker":  # a review has an author too
-                is_labelled = name in _USER_NAMES and likeliest("label", columns) == ["label"]
-                is_in_dialogue = bool(self._dialogue) and not is_labelled and not self.is_prose(column)
+                is_in_dialogue = bool(self._dialogue) and not self.is_prose(column)
+                if name in _USER_NAMES and is_in_dialogue:  # or the one customer of the whole dialogue
+                    has_turns = bool(self._in_dialogues(column))
+                    return self._tells_turns_apart(column) if has_turns else not likeliest("label", columns)
                 return is_in_dialogue or self._holds_roles(column)
-            case "question" if name in SPEAKER_NAMES:
-                return self.is_prose(column) and not likeliest("text_pair", columns) and not likeliest("label", columns)
-            case "target" | "prompt" | "response" if name in SPEAKER_NAMES:
-                has_partner = sum(plain_name(other) in SPEAKER_NAMES and self.is_prose(other) for other in columns)
-                return self.is_prose(column) or (bool(has_partner) and not likeliest("text", columns))
+            case "question" | "target" | "prompt" | "response" if name in SPEAKER_NAMES:
+                # What a speaker said, and not who they were.
+                has_both_sides = {known_role(other) for other in columns} >= {"user", "assistant"}
+                if self.is_prose(column) or self.holds_questions(column):
+                    return role != "question" or "label" not in map(plain_name, columns)
+                return has_both_sides and not any(likeliest(other, columns) for other in ("text", "messages"))
             case "prompt" | "response" if name in ("input", "output"):
                 return any(self._suits("messages", other) for other in columns if plain_name(other) == "input")
             case "annotator" if name == "user":

@@ -161,8 +161,8 @@ def _keys(dialogues: Sequence[Rows], role: str) -> Keys | None:
     try:
         return (turn_keys if role == "turn" else time_keys)([list(map(value, rows)) for rows in dialogues])
     except InputError as error:
-        way_out = f"or keep the rows' order with --column {role}="
-        raise InputError(f"In {source.table.name}, column '{source.columns[role]}': {error}, {way_out}") from None
+        way_out = f"To keep the rows' order instead, give --column {role}="
+        raise InputError(f"In {source.table.name}, column '{source.columns[role]}': {error}. {way_out}") from None
 
 
 def _by_their_words(named: Named, gathered: Gathered) -> list[Rows]:

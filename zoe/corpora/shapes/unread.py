@@ -73,9 +73,10 @@ def _in_columns(source: MappedTable, kind: str) -> Iterator[str]:
     answer = columns.get("label") or columns.get("target") or ""
     sets = _enumerated(free)
     compared = [names for stem, names in sets.items() if _RESPONSE_STEM.fullmatch(stem) and clues.is_prose(names[0])]
+    preferred = [name for name in source.table.columns if _PREFERRED.search(name.casefold())]
     if compared:
         yield "the responses that it compares"
-    elif any(_PREFERRED.search(name.casefold()) and _is_long(clues, name) for name in source.table.columns):
+    elif len(preferred) > 1 or any(_is_long(clues, name) for name in preferred):
         yield PREFERENCES
     elif _has_options(clues, free, sets, answer) or _has_options_in_its_text(clues, source, answer):
         yield OPTIONS
@@ -110,7 +111,7 @@ def _has_options(clues: Clues, free: Sequence[str], sets: dict[str, list[str]], 
     answers = set(clues.texts(answer))
     for stem, names in sets.items():
         is_varied = all(len(set(clues.texts(name))) > 2 * len(answers) for name in names)
-        if (_OPTION_STEM.fullmatch(stem) and (stem or not names[0].isdigit())) or (is_varied and _are_keys(answers)):
+        if (_OPTION_STEM.fullmatch(stem) and (stem or not names[0].isdigit())) or (is_varied and _count_off(answers, len(names))):
             return True
     # Under any names: the answer is a letter, or now one column's text and now another's.
     if len(answers) > 1 and all(map(_LETTER.fullmatch, answers)):
@@ -122,14 +123,19 @@ def _has_options(clues: Clues, free: Sequence[str], sets: dict[str, list[str]], 
 
 
 def _picks_from(clues: Clues, answer: str, column: str) -> bool:
-    """Whether each row's answer is one of a list's different texts, or its letter or number."""
-    picks, lengths = [], set()
-    for row in clues.table.sample:
-        items, given = as_list(row.cells.get(column)) or [], text_of(row.cells.get(answer)).strip()
-        is_choice = 1 < len(items) <= 10 and all(isinstance(item, str) for item in items)
-        picks.append(is_choice and len(set(items)) == len(items) and (given in items or _are_keys({given})))
-        lengths.add(len(items))
-    return sum(picks) > 0.8 * len(picks) and len(lengths) <= 3
+    """Whether the answers are texts in a list, or letters or numbers that count off its texts."""
+    lists = [list(map(text_of, as_list(row.cells.get(column)) or ())) for row in clues.table.sample]
+    given = [text_of(row.cells.get(answer)).strip() for row in clues.table.sample]
+    is_varied = 2 * len(set(map(tuple, lists))) > len(lists)
+    if not is_varied or len(set(map(len, lists))) > 3:
+        return False
+    among = sum(text in items for text, items in zip(given, lists, strict=True))
+    return among > 0.8 * len(lists) or _count_off(set(given) - {""}, max(map(len, lists)))
+
+
+def _count_off(answers: set[str], options: int) -> bool:
+    """Ratings and classes are numbers too, so numbers must be as many as the options."""
+    return _are_keys(answers) and (len(answers) == options or all(map(_LETTER.fullmatch, answers)))
 
 
 def _has_options_in_its_text(clues: Clues, source: MappedTable, answer: str) -> bool:
@@ -162,7 +168,7 @@ def _holds_passages(chat: Dialogue) -> bool:
                 return True
         elif is_listed or (len(said) >= 12 and _PASSAGE_MARK.search(turn.text)):
             return True
-        elif len(said) >= 20 and len(re.findall(r"[.!?。][\s\"]|。|\n+", turn.text)) >= 3:
+        elif len(said) >= 15 and len(re.findall(r"[.!?。][\s\"]|。|\n+", turn.text)) >= 3:
             given.update(said)
     return False
 
