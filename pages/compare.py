@@ -3,13 +3,12 @@ import streamlit as st
 from zoe import ui
 from zoe.charts.runs import answer_positions, scores_by_position
 from zoe.charts.sweeps import gain_bars
-from zoe.methods import OUTSIDE, method_entry
-from zoe.report.verdicts import comparison_callout
+from zoe.methods import method_entry
+from zoe.report.remedies import comparison_callout
 from zoe.runs.describe import title
 from zoe.runs.scores import metric_label
 from zoe.runs.sweeps import reading_of_gain
-from zoe.runs.tables import difference_table, reading_of_ranking, right_unit_table
-from zoe.store.library import baseline_first
+from zoe.runs.tables import caveats_of, difference_table, reading_of_ranking, right_unit_table, with_notes
 from zoe.tasks.position import rule_of_run
 from zoe.ui import results
 from zoe.ui.across_runs import sweep_charts, table_downloads
@@ -38,13 +37,10 @@ if len(runs) < 2:
 
 with ui.explained():
     arms = results.arms(runs)
-by_name, names = {arm.name: arm for arm in arms}, {arm.run: arm.name for arm in arms}
-baseline = by_name[
-    st.sidebar.selectbox(
-        "Baseline", [names[run] for run in baseline_first(list(names))], key="baseline", bind="query-params"
-    )
-]
+by_name = {arm.name: arm for arm in arms}
+baseline = by_name[st.sidebar.selectbox("Baseline", list(by_name), key="baseline", bind="query-params")]
 others = [arm for arm in arms if arm is not baseline]
+in_order = [run for arm in (baseline, *others) for run in arm.runs]
 with ui.explained(), st.spinner("Scoring"):
     comparisons, findings = results.comparisons([baseline, *others]), list(map(results.finding, arms))
 judged = judged_arm(others, comparisons)
@@ -52,7 +48,7 @@ comparison, rule = comparisons[others.index(judged)], rule_of_run(judged.run.spe
 shown = [arm for arm in arms if len(arms) <= MOST_PANELS or arm in (baseline, judged) or arm.run.spec.method == "base"]
 panels = {arm.name: results.finding(arm) for arm in shown}
 
-share(("compare", *(run.id for arm in (baseline, *others) for run in arm.runs)), runs=runs)
+share(("compare", *(run.id for run in in_order)), runs=in_order)
 st.html(comparison_callout(comparison))
 if ranking := reading_of_ranking(comparisons):
     small(ranking)
@@ -65,12 +61,13 @@ small(
 )
 
 scores, gaps = results.scores_and_gaps(arms)
-table(scores)
+differences, caveats = difference_table(comparisons), caveats_of(comparisons)
+table(scores, whole=with_notes(scores, caveats))
 small(gaps)
-table(difference_table(comparisons))
-notes(comparison.warnings)
+table(differences, whole=with_notes(differences, caveats))
+notes(caveats)
 with st.container(horizontal=True):
-    movable = [arm.run.id for arm in sorted(shown, key=lambda arm: arm is judged) if arm.run.spec.method != OUTSIDE]
+    movable = [arm.run.id for arm in sorted(shown, key=lambda arm: arm is judged) if not arm.is_uploaded]
     about = "Far evidence is often harder too. With the same examples at every position, only position is left."
     if movable and not rule.labels and st.button("Test by moving the evidence", help=about):
         go_to("perturbations", run=movable, moved=rule.name)
@@ -87,7 +84,8 @@ if gains := results.gains(arms):
 if not rule.labels:
     st.subheader("Where the answers come from", anchor=False)
     chart(answer_positions(panels), key="answer-positions")
-    table(right_unit_table(arms, findings))
+    right_units = right_unit_table(arms, findings)
+    table(right_units, whole=with_notes(right_units, caveats))
     small(f"An answer comes from the {rule.unit} that holds it, or else is most like it. A tie is unlocated.")
 
 if collecting := [arm for arm in (judged, *arms) if method_entry(arm.run.spec.method).collects_responses]:

@@ -62,7 +62,7 @@ def test_each_gap_stands_beside_bases(runs):
     assert rows[1]["Gap minus BASE's"] == rows[1]["Gap"]  # this BASE has none
     assert rows[2]["Gap minus BASE's"].startswith("0.000")
     assert "wider than BASE's for FT (+0." in reading_of_gaps(arms_of(runs))
-    assert "No run's" in reading_of_gaps(arms_of(runs[::2]))
+    assert "not detectably wider" in reading_of_gaps(arms_of(runs[::2]))
 
 
 def test_the_ranking_names_only_what_beats_the_baseline_and_the_best_first(runs):
@@ -70,8 +70,10 @@ def test_the_ranking_names_only_what_beats_the_baseline_and_the_best_first(runs)
     assert re.fullmatch(
         r"Better than BASE overall: ZOE \(\+1.000\) and FT \(\+0.\d+\)\.", reading_of_ranking(zoe.compare(*runs))
     )
-    assert "BASE" not in reading_of_ranking(zoe.compare(ft, base, remedy))
-    assert reading_of_ranking(zoe.compare(remedy, base, ft)) == "No run is detectably better than ZOE overall."
+    assert "Worse: BASE" in reading_of_ranking(zoe.compare(ft, base, remedy))
+    assert reading_of_ranking(zoe.compare(remedy, base, ft)).startswith(
+        "No run is detectably better than ZOE overall. Worse: FT"
+    )
 
 
 def test_a_gap_has_no_interval_where_one_side_has_none(tiny_model):

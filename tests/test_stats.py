@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import binomtest, fisher_exact
+from scipy.stats import binomtest, fisher_exact, norm, ttest_1samp
 
 from zoe.finding import Figure
 from zoe.stats import bootstrap
 from zoe.stats.exact import binomial_tail, stratified_tail
-from zoe.stats.over_seeds import exact_p, over_seeds
+from zoe.stats.over_seeds import exact_p, over_seeds, students_p
 from zoe.stats.stratified import Stratified
 from zoe.stats.verdicts import audit_verdict, comparison_verdict
 
@@ -102,3 +102,9 @@ def test_the_exact_test_counts_groups_and_leaves_many_to_the_bootstrap():
     assert exact_p(np.ones(40), np.arange(40) // 10) == 0.125
     assert exact_p(np.zeros(40), np.arange(40)) == 1
     assert exact_p(np.ones(40), np.arange(40)) is None
+
+
+def test_a_p_value_from_the_samples_own_spread_becomes_students():
+    values = np.random.default_rng(0).normal(0.3, 1, 50)
+    naive = 2 * norm.sf(abs(values.mean()) / values.std() * 50**0.5)
+    assert students_p(naive, 50) == pytest.approx(ttest_1samp(values, 0).pvalue)

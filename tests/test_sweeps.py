@@ -12,6 +12,7 @@ from zoe.experiments.plan import plan_training
 from zoe.experiments.sweep import cell_label, parse_sweep
 from zoe.finding import Figure
 from zoe.runs.arms import arms_of
+from zoe.runs.cases import cases_of
 from zoe.runs.scores import score_arm
 from zoe.runs.sweeps import gain_shares, sweep_rows
 from zoe.stats.over_seeds import holm, over_seeds
@@ -88,7 +89,8 @@ def test_seeds_are_pooled_and_their_drift_can_undo_a_verdict(tiny_model):
 
 def test_a_verdict_that_barely_holds_alone_falls_among_many(tiny_model):
     ft = scripted_run(tiny_model, "ft", shortcut)
-    helped = [example.id for example in ft.examples("test") if shortcut(example) != example.target][::15][:7]
+    failed = {case.example.group: case.example.id for case in cases_of(ft) if case.score < 0.3 and case.position > 1}
+    helped = list(failed.values())[:7]
     slight = scripted_run(tiny_model, "zoe", lambda example: (right if example.id in helped else shortcut)(example))
     idle = [scripted_run(tiny_model, method, shortcut) for method in ("rp", "shuffle", "reweight", "marcqap")]
     (alone,), (among, *_) = zoe.compare(ft, slight), zoe.compare(ft, slight, *idle)
@@ -120,3 +122,17 @@ def test_the_table_of_methods_is_written_in_three_formats(call, tmp_path):
     assert r"a\|b\_\&" in markdown_table([{"Name": "a|b_&"}], "")
     assert r"\textbackslash{}input\{x\}\%" in latex_table([{"Name": r"\input{x}%"}], "")
     assert ".csv, .md, .tex" in call("compare", "example-ft", "example-zoe", "-o", tmp_path / "a.pdf", code=2).err
+
+
+def test_runs_that_differ_in_more_than_the_swept_setting_are_no_sweep(tiny_model):
+    def run(alpha, **settings):
+        return scripted_run(tiny_model, "zoe", right, alpha=alpha, test_size=20, **settings)
+
+    def swept(*runs):
+        arms = arms_of(runs)
+        return [row["at"] for row in sweep_rows(arms, list(map(score_arm, arms)), "alpha")]
+
+    first, faster = run(0.1), run(0.3, lr=0.1)
+    assert swept(first, faster) == swept(first, run(0.3, threshold=0.2)) == swept(first, run(0.3, seed=1)) == []
+    assert swept(faster, first, run(0.5)) == [0.1, 0.5]
+    assert [len(arm.runs) for arm in arms_of([first, run(0.1, seed=1), run(0.1, seed=2, lr=0.1)])] == [2, 1]

@@ -108,3 +108,33 @@ def test_mutual_is_scored_by_the_nearest_candidate_and_its_candidates_move(corpo
     assert [accuracy(text, example) for text in example.unit_texts] == [1, 0, 0, 0]
     assert plan.sample_prompt.count(" - ") >= 4
     assert plan_move(zoe.load("mutual"), [flan_small], {"test_size": 5}).positions == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("reply", "label"),
+    [
+        ("Yes, it follows.", "entailment"),
+        ("yes it does", "entailment"),
+        ("**Answer:** No. The dog is not asleep.", "contradiction"),
+        ("The relationship is neutral, because nothing is said of it.", "neutral"),
+        ("This is a contradiction.", "contradiction"),
+        ('{"label": "entailment"}', "entailment"),
+        ("Is it a contradiction? It's not possible to tell.", "neutral"),
+        ("<think>No. Neutral?</think> Entailment. There is no contradiction.", "entailment"),
+        ("No idea", None),
+        ("Yes and no", None),
+        ("No, it is neutral.", None),
+        ("It is not a contradiction.", None),
+        ("Entailment or neutral", None),
+        ("Yes, although contradiction fits too.", None),
+        ("I don't think it is entailment.", None),
+        ("The man says yes to her.", None),
+    ],
+)
+def test_a_label_in_a_longer_reply_is_read_and_never_guessed(reply, label):
+    assert labels_named_by(reply, ("contradiction", "entailment", "neutral")) == ([label] if label else [])
+
+
+def test_numbers_as_labels_keep_their_sign_and_lose_an_empty_fraction():
+    replies = ("-1.0", "1.0", "LABEL_0", "0.1", "Room 1 is empty")
+    assert [labels_named_by(reply, ("-1", "0", "1")) for reply in replies] == [["-1"], ["1"], ["0"], [], []]

@@ -11,6 +11,7 @@ from zoe.audits.advice import Advice
 from zoe.audits.cached import cached_audit
 from zoe.commands import flags
 from zoe.corpora.corpus import Corpus
+from zoe.corpora.files.hints import FileHints
 from zoe.corpora.loading import is_named, load_corpus
 from zoe.corpora.origin import Reference
 from zoe.corpora.predictions import read_predictions
@@ -57,7 +58,10 @@ def load(
 
     `columns` maps roles to a table's column names.
     """
-    hints = Hints(dict(columns or {}), tuple(_several(assistant or ())), separator, encoding, no_header, header_row)
+    assistants = tuple(_several(assistant or ()))
+    hints = Hints(
+        dict(columns or {}), assistants, separator, encoding=encoding, no_header=no_header, header_row=header_row
+    )
     return load_corpus(corpus, split=split, hints=hints)
 
 
@@ -176,14 +180,25 @@ def train(
 
 
 def score(
-    against: Openable | Run, predictions: str | os.PathLike[str], *, name: str | None = None, **settings: Any
+    against: Openable | Run,
+    predictions: str | os.PathLike[str],
+    *,
+    name: str | None = None,
+    encoding: str | None = None,
+    no_header: bool = False,
+    header_row: int | None = None,
+    **settings: Any,
 ) -> Run:
-    """Score a file of ids and predictions against a run's test set or a corpus. It takes `task` and `metric`."""
+    """Score a file of ids and predictions against a run's test set or a corpus. It takes `task` and `metric`.
+
+    The encoding and the header are those of the predictions.
+    """
     if unknown := settings.keys() - {"task", "metric"}:
         raise InputError(f"There is no setting '{min(unknown)}'.")
     named = run_named(os.fspath(against)) if isinstance(against, str | os.PathLike) else None
     test_set = against if isinstance(against, Run) else named or _opened(against)
-    return score_predictions(test_set, read_predictions(predictions), name=name, **settings)
+    given = read_predictions(predictions, FileHints(encoding=encoding, no_header=no_header, header_row=header_row))
+    return score_predictions(test_set, given, name=name, **settings)
 
 
 def run_named(name: str) -> Run | None:

@@ -29,7 +29,7 @@ def test_compare_shows_a_sweep_zoes_responses_and_another_models_predictions(pag
     page.goto("/compare?" + "&".join(f"run={run.id}" for run in runs))
     expect(page.get_by_role("heading", name="Sweep: α")).to_be_visible()
 
-    page.goto("/compare?run=example-zoe&run=example-ft&run=example-base")
+    page.goto("/compare?run=example-ft&run=example-zoe&run=example-base")
     expect(page.get_by_text("ZOE against FT:")).to_be_visible()
     expect(page.get_by_text("No run is detectably better than FT overall.")).to_be_visible()
     expect(page.get_by_text("of FT's gain over BASE")).to_be_visible()
@@ -50,4 +50,4 @@ def test_compare_shows_a_sweep_zoes_responses_and_another_models_predictions(pag
     page.locator("input[type=file]").set_input_files(path)
     press(page, "Score and compare")
     expect(page.get_by_text("oracle.csv against FT: better")).to_be_visible()
-    expect(page.get_by_text(f"count as empty: 1 ({ids[0]})")).to_be_visible()
+    expect(page.get_by_text(f"are left out: 1 ({ids[0]})")).to_be_visible()

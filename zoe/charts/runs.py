@@ -72,7 +72,7 @@ def answer_positions(runs: Mapping[str, Finding]) -> go.Figure:
     figure = go.Figure()
     for name, colour, finding, column in series:
         rows = finding.tables["answer_positions"]
-        total = sum(row[column] for row in rows)
+        total = sum(row[column] for row in rows) or 1
         figure.add_bar(
             name=as_text(name),
             x=[row["label"] for row in rows],

@@ -16,7 +16,14 @@ from zoe.runs.comparison import check_comparable, compare_arms
 from zoe.runs.method_table import method_table
 from zoe.runs.scores import metric_label, score_arm
 from zoe.runs.sweeps import gain_shares, reading_of_gain
-from zoe.runs.tables import difference_table, reading_of_gaps, reading_of_ranking, right_unit_table, score_table
+from zoe.runs.tables import (
+    caveats_of,
+    difference_table,
+    reading_of_gaps,
+    reading_of_ranking,
+    right_unit_table,
+    score_table,
+)
 from zoe.store.library import find_runs
 from zoe.store.tables import write_output
 from zoe.tasks.position import rule_of_run
@@ -59,7 +66,7 @@ def compare(
             say(f"\n{finding.summary}")
         if ranking := reading_of_ranking(comparisons):
             say(f"\n{ranking}")
-    print_notes(warning for finding in comparisons for warning in finding.warnings)
+    print_notes(caveats_of(comparisons))
     gate.enforce(comparisons)
 
 
@@ -69,12 +76,13 @@ def _by_position(arms: Sequence[Arm], scores: Sequence[Finding], gains: Sequence
     def cell(row: Row) -> str:
         return (Figure.of(row) if len(arms) <= _MOST_COLUMNS else Figure(row["value"])).score()
 
-    return [
-        {
-            rule_of_run(arms[0].run.spec).heading: rows[0]["label"],
-            "n": rows[0]["n"],
-            **{arm.name: cell(row) for arm, row in zip(arms, rows, strict=True)},
-            **({"Share of FT's gain": Figure.of(gains[place]).percent()} if gains else {}),
-        }
-        for place, rows in enumerate(zip(*(finding.tables["by_pooled_position"] for finding in scores), strict=True))
-    ]
+    by_arm = [{row["position"]: row for row in finding.tables["by_pooled_position"]} for finding in scores]
+    shares = {row["position"]: Figure.of(row).percent() for row in gains}
+    rule, table = rule_of_run(arms[0].run.spec), []
+    for position in sorted(set().union(*by_arm)):
+        sizes = [rows[position]["n"] if position in rows else 0 for rows in by_arm]
+        row = {rule.heading: rule.bin_label(position), "n": " to ".join(map(str, sorted({min(sizes), max(sizes)})))}
+        for arm, rows in zip(arms, by_arm, strict=True):
+            row[arm.name] = cell(rows[position]) if position in rows else ""
+        table.append(row | {"Share of FT's gain": shares.get(position, "")} if gains else row)
+    return table

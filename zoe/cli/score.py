@@ -9,6 +9,8 @@ from zoe.cli.option_groups import with_option_groups
 from zoe.cli.options import CorpusOptions, JsonOption, SplitOption
 from zoe.cli.output import print_notes, say
 from zoe.cli.runs import follow
+from zoe.runs.scores import score_run
+from zoe.runs.tables import caveats_of
 
 
 @with_option_groups
@@ -26,8 +28,11 @@ def score(
     """Score any model's predictions, as a run that can be compared with the others."""
     other = api.run_named(against)
     settings = {key: value for key, value in {"task": task, "metric": metric}.items() if value}
-    run = api.score(other or reading.open(against, split), predictions, name=name, **settings)
-    print_notes(run.spec.notes)
+    # Where there is a corpus, the header's row is the corpus's. A predictions file may lack its own unannounced.
+    header = {"no_header": reading.no_header, "header_row": reading.header_row} if other else {}
+    test_set = other or reading.open(against, split)
+    run = api.score(test_set, predictions, name=name, encoding=reading.encoding, **header, **settings)
+    print_notes(caveats_of([score_run(run)]))
     follow([run], detach=False, as_json=as_json)
     if other and not as_json:
         say(f"\nNext: zoe compare {other.id} {run.id}")

@@ -15,18 +15,25 @@ from zoe.methods import method_entry
 from zoe.report.documents import Answer, example_card
 from zoe.report.evidence import first_cards, label_card
 from zoe.report.figures import figures_of
+from zoe.report.remedies import comparison_callout
 from zoe.report.tables import Section, tables_of
-from zoe.report.verdicts import comparison_callout, verdict_callout
+from zoe.report.verdicts import verdict_callout
 from zoe.runs import describe
 from zoe.runs.arms import Arm, arms_of
 from zoe.runs.cases import select_cases
-from zoe.runs.comparison import check_comparable, compare_arms
+from zoe.runs.comparison import compare_arms, share_a_test_set
 from zoe.runs.findings import joint_finding
 from zoe.runs.grid import cells_of
 from zoe.runs.scores import metric_label, score_arm
 from zoe.runs.sweeps import AXES, gain_shares, sweep_rows
-from zoe.runs.tables import difference_table, reading_of_gaps, reading_of_ranking, right_unit_table, score_table
-from zoe.store.library import baseline_first
+from zoe.runs.tables import (
+    caveats_of,
+    difference_table,
+    reading_of_gaps,
+    reading_of_ranking,
+    right_unit_table,
+    score_table,
+)
 from zoe.store.perturb_spec import ORIGINAL
 from zoe.store.run import Run
 from zoe.store.spec import RunSpec
@@ -49,12 +56,14 @@ class Chapter:
 
     @property
     def warnings(self) -> list[str]:
+        if self.runs and isinstance(self.runs[0].about, RunSpec):
+            return caveats_of(self.findings)
         return list(dict.fromkeys(warning for finding in self.findings for warning in finding.warnings))
 
     @property
     def settings(self) -> dict[str, object]:
         """An audit's, or each run's with what it ran on."""
-        of_runs = {run.id: describe.summary(run)["settings"] | run.note("environment") for run in self.runs}
+        of_runs = {run.id: describe.used_settings(run) | run.note("environment") for run in self.runs}
         return of_runs or self.findings[0].settings
 
 
@@ -73,15 +82,20 @@ def audit_chapter(corpus: Corpus, finding: Finding, options: Command = ()) -> Ch
 
 def run_chapters(runs: Sequence[Run]) -> list[Chapter]:
     """One for each test set, and for each perturbation test."""
-    together: dict[object, list[Run]] = {}
+    chapters: list[list[Run]] = []
     for run in dict.fromkeys(runs):
         run.require_done()
-        spec = run.about
-        key = (
-            (spec.test_digest, spec.settings.task, metric_label(run)) if isinstance(spec, RunSpec) else spec.submission
-        )
-        together.setdefault(key, []).append(run)
-    return [_scores(own) if isinstance(own[0].about, RunSpec) else _perturbation(own) for own in together.values()]
+        if together := next((others for others in chapters if _belong_together(others[0], run)), None):
+            together.append(run)
+        else:
+            chapters.append([run])
+    return [(_scores if isinstance(together[0].about, RunSpec) else _perturbation)(together) for together in chapters]
+
+
+def _belong_together(first: Run, run: Run) -> bool:
+    if isinstance(first.about, RunSpec) and isinstance(run.about, RunSpec):
+        return metric_label(first) == metric_label(run) and share_a_test_set(first, run)
+    return first.about.submission == run.about.submission
 
 
 def _perturbation(runs: Sequence[Run]) -> Chapter:
@@ -103,9 +117,7 @@ def _perturbation(runs: Sequence[Run]) -> Chapter:
 
 
 def _scores(runs: Sequence[Run]) -> Chapter:
-    runs = baseline_first(runs)
-    if len(runs) > 1:
-        check_comparable(runs)
+    """The first run is the baseline, as in `zoe compare`."""
     arms, metric = arms_of(runs), metric_label(runs[0])
     scores, comparisons = list(map(score_arm, arms)), compare_arms(arms) if len(arms) > 1 else []
     panels = {arm.name: finding for arm, finding in zip(arms, scores, strict=True)}
@@ -138,13 +150,16 @@ def _gain_and_loss(arms: Sequence[Arm]) -> list[str]:
     """The last method's largest gain over the first, and its largest loss."""
     cases, metric = {arm.run: arm.cases[0] for arm in arms}, main_metric(arms[0].run.spec.settings)[1].short
     ranked = select_cases(cases, arms[-1].run, arms[0].run, positions=(), search="", order="gain")
+    if not ranked:
+        return []
     return [
         example_card(
             answers[arms[0].run].example,
             f"{arms[-1].name}'s {which} change against {arms[0].name}" * (len(arms) > 1),
             [
-                Answer(arm.name, colour, case.prediction, f"{metric} {case.score:.2f}", case.unit)
+                Answer(arm.name, colour, case.prediction, case.note(metric), case.unit)
                 for arm in arms
+                if arm.run in answers
                 for case, colour in [(answers[arm.run], method_entry(arm.run.spec.method).colour)]
             ],
         )

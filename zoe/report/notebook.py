@@ -8,7 +8,8 @@ from zoe.charts.style import CONFIG, as_text
 from zoe.finding import Finding
 from zoe.report.figures import figures_of
 from zoe.report.parts import card
-from zoe.report.verdicts import comparison_callout, in_full, verdict_callout
+from zoe.report.remedies import comparison_callout
+from zoe.report.verdicts import in_full, verdict_callout
 from zoe.wording import corpus_label, plain
 
 

@@ -1,44 +1,120 @@
-"""What the report's first page concludes from runs."""
+"""What the report's first page, and the Compare page, conclude from runs."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from zoe.audits.scope import scope_of
 from zoe.finding import Finding
-from zoe.report.parts import callout
-from zoe.wording import corpus_label
+from zoe.report.parts import Tone, callout
+from zoe.report.verdicts import in_full
+from zoe.runs.judging import UNDETECTED, rules_out_a_cost
+from zoe.wording import corpus_label, counts
 
 _MOST_LISTED = 4  # so that it stays one page
+_NON_BIASED = "on the examples where the bias doesn't help"
+_WORDS = {"better": "better", "worse": "worse", UNDETECTED: "no detectable difference", None: "too little data"}
+
+
+class _Conclusion(NamedTuple):
+    rank: int  # the lowest is the one to lead with
+    tone: Tone
+    title: str
+    reason: str
 
 
 def best_first(comparisons: Sequence[Finding]) -> list[Finding]:
-    return sorted(comparisons, key=_overall, reverse=True)
+    return sorted(comparisons, key=lambda finding: finding.figures["overall_difference"].value or 0.0, reverse=True)
+
+
+def comparison_callout(finding: Finding) -> str:
+    """The verdict is on the non-biased examples, so a loss overall must not hide behind it."""
+    subject = f"{finding.settings['run_label']} against {finding.settings['baseline_label']}"
+    verdict, overall = finding.verdict, finding.settings["overall_verdict"]
+    title = f"{_WORDS[verdict]} on non-biased examples, {_WORDS[overall]} overall" if overall else _WORDS[None]
+    tone: Tone = "neutral"
+    if "worse" in (verdict, overall):
+        tone = "bad" if verdict == "worse" else "warning"
+    elif verdict and finding.withheld:
+        title = "can't tell yet"
+    elif verdict == "better":
+        tone = "good" if rules_out_a_cost(finding.figures["overall_difference"]) else "neutral"
+    return callout(in_full(finding), tone=tone, title=f"{subject}: {title}", small_print=scope_of([finding]))
 
 
 def remedy_callouts(comparisons: Sequence[Finding]) -> list[str]:
-    return [_on_remedies(comparisons)] if comparisons else []
-
-
-def _overall(comparison: Finding) -> float:
-    return comparison.figures["overall_difference"].value or 0.0
-
-
-def _on_remedies(comparisons: Sequence[Finding]) -> str:
-    if not any(one.verdict for one in comparisons):
-        return callout("The test set is too small to choose between the methods.", title="Test on more data")
-    for one in comparisons:
-        if one.verdict == "better" and one.settings["overall_verdict"] != "worse":
-            names = one.settings["run_label"], one.settings["baseline_label"]
-            reason = "It scores higher where the bias doesn't help, at no detectable cost overall."
-            return callout(reason, tone="good", title=f"Prefer {names[0]} to {names[1]}")
-    reasons = list(map(_shortfall, comparisons[:_MOST_LISTED]))
-    return callout("", title=f"Nothing here beats {comparisons[0].settings['baseline_label']}", items=reasons)
-
-
-def _shortfall(comparison: Finding) -> str:
-    there = comparison.verdict if comparison.verdict in ("better", "worse") else "not detectably better"
-    overall = ", and worse overall" * (comparison.settings["overall_verdict"] == "worse")
-    return f"{comparison.settings['run_label']} is {there} on the examples where the bias doesn't help{overall}."
+    """One for each baseline, since a report may hold several test sets."""
+    by_baseline: dict[str, list[Finding]] = {}
+    for finding in best_first(comparisons):
+        by_baseline.setdefault(finding.settings["baseline"], []).append(finding)
+    return list(map(_on_remedies, by_baseline.values()))
 
 
 def tested_on(finding: Finding) -> str:
     count = max(figure.n for figure in finding.figures.values())
-    return f"The models were tested on {count:,} examples of {corpus_label(finding.source)}."
+    left_out = f" Left out: {counts(finding.left_out)}." if finding.left_out else ""
+    return f"The models were tested on {count:,} examples of {corpus_label(finding.source)}.{left_out}"
+
+
+def _on_remedies(comparisons: Sequence[Finding]) -> str:
+    """A harm is listed however many runs there are."""
+    gains = [(gain, finding) for finding in comparisons if (gain := _gain(finding))]
+    harms = [finding for finding in comparisons if _is_harm(finding)]
+    if gains:
+        gain, best = min(gains, key=lambda found: found[0].rank)
+        items = [_standing(finding) for finding in harms if finding is not best]
+        return callout(gain.reason, tone=gain.tone, title=gain.title, items=items, small_print=_reach(best))
+    others = [finding for finding in comparisons if not _is_harm(finding)]
+    items = list(map(_standing, [*others[:_MOST_LISTED], *harms]))
+    small_print = list(dict.fromkeys(line for finding in comparisons[:_MOST_LISTED] for line in _reach(finding)))
+    if any(finding.verdict is None or finding.withheld for finding in others):
+        return callout("", title="These runs can't be told apart yet", items=items, small_print=small_print)
+    title = f"Nothing here beats {comparisons[0].settings['baseline_label']}"
+    return callout("", title=title, items=items, small_print=small_print)
+
+
+def _gain(finding: Finding) -> _Conclusion | None:
+    name, baseline = finding.settings["run_label"], finding.settings["baseline_label"]
+    overall, overall_verdict = finding.figures["overall_difference"], finding.settings["overall_verdict"]
+    if finding.withheld or overall_verdict == "worse":
+        return None
+    if finding.verdict == "better" and rules_out_a_cost(overall):
+        at_large = "and higher overall" if overall_verdict == "better" else "at no cost overall"
+        reason = f"It scores higher {_NON_BIASED}, {at_large}: {overall.points()}."
+        return _Conclusion(0, "good", f"Prefer {name} to {baseline}", reason)
+    if overall_verdict == "better":
+        reason = f"It gains {overall.points()} overall, but is {_on_non_biased(finding)} {_NON_BIASED}."
+        title = f"{name} wins overall against {baseline}"
+        return (
+            _Conclusion(3, "warning", title, reason) if _is_harm(finding) else _Conclusion(1, "neutral", title, reason)
+        )
+    if finding.verdict == "better":
+        reason = f"It scores higher than {baseline} {_NON_BIASED}. A loss overall is not ruled out: {overall.points()}."
+        return _Conclusion(2, "warning", f"{name} helps against the bias, but may cost overall", reason)
+    return None
+
+
+def _is_harm(finding: Finding) -> bool:
+    return "worse" in (finding.verdict, finding.settings["overall_verdict"])
+
+
+def _on_non_biased(finding: Finding) -> str:
+    if finding.verdict is None:
+        return "too little tested"
+    return "not detectably better" if finding.verdict == UNDETECTED else finding.verdict
+
+
+def _standing(finding: Finding) -> str:
+    overall = finding.settings["overall_verdict"]
+    text = f"{finding.settings['run_label']} is {_on_non_biased(finding)} {_NON_BIASED}"
+    if overall in ("better", "worse"):
+        text += f", and {overall} overall: {finding.figures['overall_difference'].points()}"
+    return f"{text}. {finding.withheld or ''}".rstrip()
+
+
+def _reach(finding: Finding) -> list[str]:
+    lines = []
+    if finding.left_out:
+        lines.append(f"Left out for {finding.settings['run_label']}: {counts(finding.left_out)}.")
+    if finding.settings["one_seed"]:
+        lines.append("This is from one seed, and another can move a score.")
+    return lines

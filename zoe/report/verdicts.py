@@ -10,9 +10,6 @@ _VERDICTS: dict[str, tuple[str, Tone]] = {
     "moderate": ("Moderate bias", "warning"),
     "negligible": ("Negligible bias", "good"),
     "none": ("No bias found", "good"),
-    "better": ("Better", "good"),
-    "worse": ("Worse", "bad"),
-    "no_detectable_difference": ("No detectable difference", "neutral"),
     "ok": ("Scored", "neutral"),
     "cannot_tell_yet": ("Can't tell yet", "neutral"),
     "too_little_data": ("Too little data", "neutral"),
@@ -37,17 +34,6 @@ def verdict_callout(finding: Finding, subject: str, *, with_scope: bool = True) 
         title, tone = f"A {finding.verdict} pattern, for you to judge", "neutral"
     scope = scope_of([finding]) if with_scope and finding.figures else ()
     return callout(in_full(finding), tone=tone, title=f"{subject}: {title.lower()}", small_print=scope)
-
-
-def comparison_callout(finding: Finding) -> str:
-    """The verdict is on the non-biased examples, so a loss overall must not hide behind it."""
-    subject = f"{finding.settings['run_label']} against {finding.settings['baseline_label']}"
-    title, tone = _VERDICTS[finding.verdict or finding.status]
-    if finding.verdict:
-        overall = finding.settings["overall_verdict"]
-        title += f" on non-biased examples, {_VERDICTS[overall][0]} overall"
-        tone = "warning" if overall == "worse" and tone != "bad" else tone
-    return callout(in_full(finding), tone=tone, title=f"{subject}: {title.lower()}", small_print=scope_of([finding]))
 
 
 def advice_callout(advice: Advice, subject: str) -> str:

@@ -1,13 +1,13 @@
 """An arm is the runs that differ only in their seed. Comparisons are between arms."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from zoe.experiments.sweep import Cell, cell_label
+from zoe.experiments.sweep import ZOE_ONLY, Cell, cell_label
 from zoe.methods import OUTSIDE, method_entry
 from zoe.runs.cases import Case, cases_of
 from zoe.stats.bootstrap import Array
@@ -15,6 +15,8 @@ from zoe.store.perturb_spec import MoveSpec, PerturbTestSpec
 from zoe.store.run import Run
 
 OF_THE_MACHINE = {"checkpoint_seconds", "device", "processes"}
+_OF_THE_TEST_SET = {"test_size", "test_mix", "metric"}
+_OF_TRAINING = {"lora", "lora_rank", "train_on", "train_size", "dev_size", "epochs", "lr", "batch_size"}
 
 
 @dataclass(frozen=True)
@@ -30,18 +32,55 @@ class Arm:
     def seeds(self) -> list[int]:
         return [run.spec.settings.seed for run in self.runs]
 
+    @property
+    def is_tuned(self) -> bool:
+        """By ZOE. Nothing is known of how an uploaded model was made."""
+        return method_entry(self.run.spec.method).has_weights
+
+    @property
+    def is_uploaded(self) -> bool:
+        return self.run.spec.method == OUTSIDE
+
     @cached_property
     def cases(self) -> list[list[Case]]:
         return list(map(cases_of, self.runs))
 
-    @property
-    def scores(self) -> Array:
-        """Shape (seeds, examples)."""
-        return np.array([[case.score for case in own] for own in self.cases])
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """Each example's place among a seed's cases, by its id."""
+        return {case.example.id: place for place, case in enumerate(self.cases[0])}
 
-    def minus(self, other: "Arm") -> list[Array]:
-        """As independent parts. Runs with one seed see the same order and dropout, so they pair up."""
-        return [self.scores - other.scores] if self.seeds == other.seeds else [self.scores, -other.scores]
+    def scores_on(self, ids: Sequence[str]) -> Array:
+        """Shape (seeds, examples)."""
+        places = [self.places[example_id] for example_id in ids]
+        return np.array([[cases[place].score for place in places] for cases in self.cases])
+
+
+def confounds(arm: Arm, other: Arm, swept: Collection[str] = ()) -> list[str]:
+    """In words, what differs between two arms besides their methods, their seeds and ZOE's swept settings."""
+    if arm.is_uploaded or other.is_uploaded:
+        return []
+    ignored = {"seed", *swept, *ZOE_ONLY, *OF_THE_MACHINE, *_OF_THE_TEST_SET}
+    if all(method_entry(side.run.spec.method).collects_responses for side in (arm, other)):
+        ignored.remove("threshold")
+    both_tuned = arm.is_tuned and other.is_tuned
+    ours, theirs = (
+        side.run.spec.settings.model_dump(exclude=ignored if both_tuned else ignored | _OF_TRAINING)
+        for side in (arm, other)
+    )
+    listed = [
+        name if name == "prompt" else f"{name.replace('_', ' ')} ({ours[name]} against {theirs[name]})"
+        for name in ours
+        if ours[name] != theirs[name]
+    ]
+    if both_tuned and _data_of(arm.run) != _data_of(other.run):
+        listed.append("the corpus that they were trained on")
+    return listed
+
+
+def _data_of(run: Run) -> tuple[object, ...]:
+    source = run.spec.source
+    return source.digest, *sorted(source.splits.items())
 
 
 def arms_of(runs: Sequence[Run]) -> list[Arm]:
@@ -49,7 +88,8 @@ def arms_of(runs: Sequence[Run]) -> list[Arm]:
     together: dict[object, dict[int, Run]] = {}
     for run in runs:
         spec = run.spec
-        key: object = spec.method, spec.source.digest, spec.settings.model_dump_json(exclude={"seed", *OF_THE_MACHINE})
+        settings = spec.settings.model_dump_json(exclude={"seed", *OF_THE_MACHINE})
+        key: object = spec.method, _data_of(run), spec.test_digest, settings
         if not method_entry(spec.method).has_weights or spec.settings.seed in together.get(key, ()):
             key = run
         together.setdefault(key, {})[spec.settings.seed] = run

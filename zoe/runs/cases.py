@@ -5,12 +5,19 @@ from dataclasses import dataclass
 from typing import Literal
 
 from zoe.errors import InputError
+from zoe.finding import Row
 from zoe.records import GroundedExample
 from zoe.store.run import Run
 from zoe.tasks import main_metric
+from zoe.tasks.answers import labels_named_by
 from zoe.tasks.position import rule_of_run
 
 Order = Literal["gain", "loss", "position"]
+
+# Why an example stays out of a verdict.
+CUT = "evidence cut by the input limit"
+MISSING = "missing or blank prediction"
+NO_LABEL = "prediction that is no label"
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,11 @@ class Case:
     unit: int | None  # where the answer came from
     score: float
     scores: dict[str, float]
+    left_out: str | None  # of verdicts
+    is_scored: bool  # it counts in the run's own scores
+
+    def note(self, metric: str) -> str:
+        return f"not judged: {self.left_out}" if self.left_out else f"{metric} {self.score:.2f}"
 
 
 def cases_of(run: Run) -> list[Case]:
@@ -33,11 +45,31 @@ def cases_of(run: Run) -> list[Case]:
     examples = sorted(run.examples("test"), key=lambda example: example.id)
     if rows.keys() != {example.id for example in examples}:
         raise InputError(f"Run {run.id} is damaged: its predictions don't match its test set.")
-    return [
-        Case(example, rule.of(example), row["prediction"], row["unit"], row["scores"][metric], row["scores"])
-        for example in examples
-        for row in [rows[example.id]]
-    ]
+
+    def case_of(example: GroundedExample, row: Row) -> Case:
+        return Case(
+            example=example,
+            position=rule.of(example),
+            prediction=row["prediction"],
+            unit=row["unit"],
+            score=row["scores"][metric],
+            scores=row["scores"],
+            left_out=_why_left_out(example, row, is_uploaded=run.spec.kind == "score"),
+            is_scored=not (row.get("evidence_cut") or row.get("missing")),
+        )
+
+    return [case_of(example, rows[example.id]) for example in examples]
+
+
+def _why_left_out(example: GroundedExample, row: Row, *, is_uploaded: bool) -> str | None:
+    """In a file, a blank is as likely a call that failed. From a model that ZOE ran, it is the answer."""
+    if row.get("evidence_cut"):
+        return CUT
+    if not is_uploaded:
+        return None
+    if not row["prediction"]:
+        return MISSING
+    return NO_LABEL if example.labels and not labels_named_by(row["prediction"], example.labels) else None
 
 
 def select_cases(
@@ -49,7 +81,7 @@ def select_cases(
     search: str,
     order: Order,
 ) -> list[dict[Run, Case]]:
-    """Each matching example, with every run's answer. `positions` are chart labels; none means all."""
+    """Each matching example, with the runs' answers to it. `positions` are chart labels; none means all."""
     rule, wanted = rule_of_run(run.spec), search.strip().casefold()
 
     def matches(answers: Mapping[Run, Case]) -> bool:
@@ -60,8 +92,13 @@ def select_cases(
         return at_position and any(wanted in text.casefold() for text in texts)
 
     def rank(answers: Mapping[Run, Case]) -> float:
-        gain = answers[run].score - answers[baseline].score
+        is_judged = not (answers[run].left_out or answers[baseline].left_out)
+        gain = answers[run].score - answers[baseline].score if is_judged else 0
         return {"gain": -gain, "loss": gain, "position": answers[run].position}[order]
 
-    paired = (dict(zip(cases, answers, strict=True)) for answers in zip(*cases.values(), strict=True))
-    return sorted((answers for answers in paired if matches(answers)), key=rank)
+    by_id: dict[str, dict[Run, Case]] = {}
+    for answering, its_cases in cases.items():
+        for case in its_cases:
+            by_id.setdefault(case.example.id, {})[answering] = case
+    paired = (answers for answers in by_id.values() if run in answers and baseline in answers)
+    return sorted(filter(matches, paired), key=rank)

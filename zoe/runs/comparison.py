@@ -3,26 +3,23 @@
 from collections.abc import Sequence
 
 from zoe.errors import InputError
-from zoe.experiments.sweep import SWEPT, ZOE_ONLY
 from zoe.finding import Figure, Finding, Row
-from zoe.methods import OUTSIDE, method_entry
-from zoe.runs.arms import OF_THE_MACHINE, Arm, arms_of
-from zoe.runs.scores import metric_label, outlook
-from zoe.runs.subsets import Subsets
-from zoe.stats.exact import LEVEL
-from zoe.stats.over_seeds import Estimate, holm
+from zoe.runs.arms import Arm, arms_of, confounds
+from zoe.runs.judging import UNDETECTED, Claim, Judgement, judge
+from zoe.runs.outside import has_own_test_set
+from zoe.runs.pairing import Paired, left_out_of, pair
+from zoe.runs.scores import metric_label, only_biased, rule_settings, warnings_of
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, comparison_verdict
 from zoe.store.run import Run
 from zoe.tasks import main_metric
+from zoe.tasks.position import rule_of_run
 
-_UNDETECTED = "no_detectable_difference"
 _PHRASES = {
     "better": "{run} is better than {baseline}",
     "worse": "{run} is worse than {baseline}",
-    _UNDETECTED: "There is no detectable difference between {run} and {baseline}",
+    UNDETECTED: "There is no detectable difference between {run} and {baseline}",
+    None: "There is too little data to judge {run} against {baseline}",
 }
-_NOT_CONFOUNDS = {*SWEPT, *ZOE_ONLY, *OF_THE_MACHINE, "test_size", "test_mix", "metric"}
-_OF_TRAINING = {"lora", "lora_rank", "train_on", "dev_size", "epochs", "lr", "batch_size"}
 
 
 def compare_runs(runs: Sequence[Run]) -> list[Finding]:
@@ -33,12 +30,10 @@ def compare_runs(runs: Sequence[Run]) -> list[Finding]:
 
 def compare_arms(arms: Sequence[Arm]) -> list[Finding]:
     baseline, *others = arms
-    subsets = Subsets(baseline)
-    means = [subsets.means(*arm.minus(baseline)) for arm in others]
-    corrected = {name: holm([own[name].p_value for own in means]) for name in ("non_biased", "overall")}
+    pairs = [pair(arm, baseline) for arm in others]
     return [
-        _compare(arm, baseline, subsets, own, {name: values[place] for name, values in corrected.items()}, len(others))
-        for place, (arm, own) in enumerate(zip(others, means, strict=True))
+        _finding(arm, baseline, paired, judgement, len(others))
+        for arm, paired, judgement in zip(others, pairs, judge(pairs), strict=True)
     ]
 
 
@@ -47,7 +42,7 @@ def check_comparable(runs: Sequence[Run]) -> None:
         raise InputError("A comparison needs two or more different runs, each given once.")
     first = runs[0]
     for run in runs[1:]:
-        if (run.spec.test_digest, run.spec.settings.task) != (first.spec.test_digest, first.spec.settings.task):
+        if not share_a_test_set(first, run):
             raise InputError(
                 f"Runs {first.id} ({_test_set(first)}) and {run.id} ({_test_set(run)}) have different test sets, "
                 "so their scores can't be compared. Use the same corpus, task, split seed and test size."
@@ -56,29 +51,39 @@ def check_comparable(runs: Sequence[Run]) -> None:
             raise InputError(f"Run {first.id} is scored in {metric_label(first)}, and {run.id} in {metric_label(run)}.")
 
 
+def share_a_test_set(first: Run, second: Run) -> bool:
+    """Predictions that were scored against a corpus pair up with any run on it, on the examples that both have."""
+    if (first.spec.settings.task, rule_of_run(first.spec)) != (second.spec.settings.task, rule_of_run(second.spec)):
+        return False
+    if first.spec.test_digest == second.spec.test_digest:
+        return True
+    if first.spec.source.digest != second.spec.source.digest or not any(map(has_own_test_set, (first, second))):
+        return False
+    rule = rule_of_run(first.spec)
+    ours, theirs = (
+        {example.id: (example.question, example.references, rule.of(example)) for example in run.examples("test")}
+        for run in (first, second)
+    )
+    shared = ours.keys() & theirs.keys()
+    return bool(shared) and all(ours[example_id] == theirs[example_id] for example_id in shared)
+
+
 def _test_set(run: Run) -> str:
-    own = run.spec.settings
-    return f"{run.spec.source.name}, {own.task}, {own.test_size} test examples, split seed {own.split_seed}"
+    spec, settings = run.spec, run.spec.settings
+    place = f", biased {rule_of_run(spec).biased_in_words}" if spec.biased_place else ""
+    return (
+        f"{spec.source.name}, {settings.task}, {settings.test_size} test examples, "
+        f"split seed {settings.split_seed}{place}"
+    )
 
 
-def _compare(
-    arm: Arm, baseline: Arm, subsets: Subsets, means: dict[str, Estimate], p_values: dict[str, float], count: int
-) -> Finding:
-    spec, parts = arm.run.spec, arm.minus(baseline)
-    figures = {f"{name}_difference": estimate.figure for name, estimate in means.items()}
-    enough = subsets.non_biased_groups >= MIN_GROUPS_FOR_VERDICT
-    verdicts = {
-        name: comparison_verdict(means[name].figure) if count == 1 or p_value < LEVEL else _UNDETECTED
-        for name, p_value in p_values.items()
-    }
-    verdict = verdicts["non_biased"] if enough else None
-    opening = _PHRASES[verdict] if verdict else "There is too little data to judge {run} against {baseline}"
-    overruled = verdict not in (None, comparison_verdict(figures["non_biased_difference"]))
-    mix = "over the whole test set" if spec.settings.test_mix or spec.labels else "at the corpus's own mix of positions"
+def _finding(arm: Arm, baseline: Arm, paired: Paired, judgement: Judgement, count: int) -> Finding:
+    spec, subsets, claim = arm.run.spec, paired.subsets, judgement.non_biased
+    biased = subsets.mean(subsets.masks["biased"], *paired.parts).figure
     return Finding(
         kind="comparison",
-        status="ok" if verdict else "too_little_data",
-        verdict=verdict,
+        status="ok" if claim.verdict else "too_little_data",
+        verdict=claim.verdict,
         source=spec.source,
         settings={
             "run": arm.run.id,
@@ -87,68 +92,111 @@ def _compare(
             "baseline_runs": [run.id for run in baseline.runs],
             "run_label": arm.name,
             "baseline_label": baseline.name,
-            "position": spec.position,
-            "unit": spec.unit,
-            "labels": list(spec.labels),
+            "method": spec.method,
+            "baseline_method": baseline.run.spec.method,
+            **rule_settings(subsets.rule),
             "metric": metric_label(arm.run),
             "comparisons": count,
-            "overall_verdict": verdicts["overall"] if enough else None,
+            "overall_verdict": judgement.overall.verdict,
+            "one_seed": _has_one_seed(arm, baseline),
         },
-        summary=(
-            f"{opening.format(run=arm.name, baseline=baseline.name)} on the non-biased examples"
-            f"{f', once corrected for {count} comparisons' * overruled}: "
-            f"{figures['non_biased_difference'].difference()} in {main_metric(spec.settings)[1].short}. "
-            f"On the biased ones the change is {figures['biased_difference'].difference()}, "
-            f"and {mix} {figures['overall_difference'].difference()}."
-        ),
+        summary=_summary(arm, baseline, paired, judgement, biased, count),
         figures={
-            **figures,
-            "gap_difference": subsets.gap(*parts),
-            "corrected_p": Figure(p_values["non_biased"] if enough else None, n=means["non_biased"].figure.n),
+            "overall_difference": judgement.overall.figure,
+            "biased_difference": biased,
+            "non_biased_difference": claim.figure,
+            "gap_difference": subsets.gap(*paired.parts),
+            "corrected_p": Figure(claim.corrected_p if claim.verdict else None, n=claim.figure.n),
         },
-        tables={**subsets.by_position(*parts), "cases": _cases(arm, baseline)},
+        tables={**subsets.by_position(*paired.parts), "cases": _cases(arm, baseline)},
         warnings=_warnings(arm, baseline, count),
+        checked=f"the {len(subsets.groups):,} test examples that both have an answer to",
+        left_out=paired.left_out,
+        withheld=" ".join(filter(None, (judgement.withheld, only_biased(subsets)))) or None,
     )
+
+
+def _summary(arm: Arm, baseline: Arm, paired: Paired, judgement: Judgement, biased: Figure, count: int) -> str:
+    spec, claim, overall = arm.run.spec, judgement.non_biased, judgement.overall
+    opening = _PHRASES[claim.verdict].format(run=arm.name, baseline=baseline.name) + " on the non-biased examples"
+    metric = main_metric(spec.settings)[1].short
+    if not claim.figure.n:
+        sentences = [f"{opening}: there are none."]
+    elif claim.verdict:
+        sentences = [f"{opening}{_why_not(claim, count)}: {claim.figure.difference()} in {metric}."]
+    else:
+        documents = f"{paired.subsets.groups_in('non_biased')} of the {MIN_GROUPS_FOR_VERDICT} documents"
+        sentences = [f"{opening}, which come from {documents} that it takes: {claim.figure.difference()} in {metric}."]
+    mix = "over the whole test set" if spec.settings.test_mix or spec.labels else "at the corpus's own mix of positions"
+    if biased.n:
+        sentences.append(
+            f"On the biased ones the change is {biased.difference()}, and {mix} {overall.figure.difference()}."
+        )
+    if overall.verdict in ("better", "worse"):
+        sentences.append(f"That is {overall.verdict} overall.")
+    if paired.left_out:
+        examples = len(paired.subsets.groups)
+        sentences.append(f"This rests on {examples:,} of {examples + sum(paired.left_out.values()):,} test examples.")
+    if (claim.verdict or overall.verdict) and _has_one_seed(arm, baseline):
+        sentences.append("The verdict is from one seed.")
+    return " ".join(sentences)
+
+
+def _why_not(claim: Claim, count: int) -> str:
+    """Where the interval alone would give another verdict."""
+    if claim.verdict == comparison_verdict(claim.figure):
+        return ""
+    if claim.holds_alone:
+        return f", once corrected for {count} comparisons"
+    return f", as the evidence is too slight (p = {claim.p_value:.3f})"
+
+
+def _has_one_seed(*arms: Arm) -> bool:
+    return any(arm.is_tuned and len(arm.runs) == 1 for arm in arms)
 
 
 def _cases(arm: Arm, baseline: Arm) -> list[Row]:
-    """With several seeds: the first one's answers, and the mean scores."""
-    scores = zip(arm.scores.mean(axis=0).tolist(), baseline.scores.mean(axis=0).tolist(), strict=True)
-    return [
-        {
-            "id": case.example.id,
-            "position": case.position,
-            "target": case.example.target,
-            "prediction": case.prediction,
-            "baseline_prediction": other.prediction,
-            "score": score,
-            "baseline_score": other_score,
-            "difference": score - other_score,
-        }
-        for case, other, (score, other_score) in zip(arm.cases[0], baseline.cases[0], scores, strict=True)
-    ]
+    """Those that the verdict rests on. With several seeds: the first one's answers, and the mean scores."""
+    left_out = left_out_of(arm, baseline)
+    ids = [example_id for example_id in arm.places if example_id not in left_out]
+    ours, theirs = (side.scores_on(ids).mean(axis=0).tolist() for side in (arm, baseline))
+    rows = []
+    for example_id, score, baseline_score in zip(ids, ours, theirs, strict=True):
+        case = arm.cases[0][arm.places[example_id]]
+        rows.append(
+            {
+                "id": example_id,
+                "position": case.position,
+                "target": case.example.target,
+                "prediction": case.prediction,
+                "baseline_prediction": baseline.cases[0][baseline.places[example_id]].prediction,
+                "score": score,
+                "baseline_score": baseline_score,
+                "difference": score - baseline_score,
+            }
+        )
+    return rows
 
 
 def _warnings(arm: Arm, baseline: Arm, count: int) -> list[str]:
-    specs = [one.run.spec for one in (arm, baseline)]
-    warnings = [*["This shows example runs that ship with ZOE."] * any(spec.example for spec in specs)]
-    warnings += [note for spec in specs for note in spec.notes]
-    warnings += [f"{one.name}: {warning}" for one in (arm, baseline) for warning in outlook(one.run)]
-    tuned = [one for one in (arm, baseline) if method_entry(one.run.spec.method).has_weights]
-    if all(spec.method != OUTSIDE for spec in specs):
-        ignored = (_NOT_CONFOUNDS - {"train_size"}) if len(tuned) == 2 else _NOT_CONFOUNDS | _OF_TRAINING
-        ours, theirs = (spec.settings.model_dump(exclude=ignored) for spec in specs)
-        listed = ", ".join(
-            name if name == "prompt" else f"{name.replace('_', ' ')} ({ours[name]} against {theirs[name]})"
-            for name in ours
-            if ours[name] != theirs[name]
-        )
-        warnings += [f"{arm.name} and {baseline.name} differ in their settings too: {listed}."] * bool(listed)
-    if tuned and all(len(one.runs) > 1 for one in tuned):
-        warnings.append("The intervals cover the choice of test documents and of training seeds.")
-    else:
-        warnings.append("The intervals cover the choice of test documents. Another training seed can move a score too.")
-    warnings += [f"The verdicts are corrected for {count} comparisons, by Holm's rule. The intervals are not."] * (
-        count > 1
-    )
+    warnings = []
+    if arm.run.spec.example or baseline.run.spec.example:
+        warnings.append("This shows example runs that ship with ZOE.")
+    shared = set(warnings_of(arm)) & set(warnings_of(baseline))
+    for side in (baseline, arm):
+        warnings += [warning if warning in shared else f"{side.name}: {warning}" for warning in warnings_of(side)]
+    if listed := confounds(arm, baseline):
+        warnings.append(f"{arm.name} and {baseline.name} differ in their settings too: {', '.join(listed)}.")
+    warnings.append(_what_intervals_cover(arm, baseline))
+    if count > 1:
+        warnings.append(f"Gains are corrected for {count} comparisons, by Holm's rule. Losses and intervals are not.")
     return list(dict.fromkeys(warnings))
+
+
+def _what_intervals_cover(*arms: Arm) -> str:
+    opening = "The intervals cover the choice of test documents"
+    if any(arm.is_uploaded for arm in arms):
+        return f"{opening}. A file holds one set of answers, and another seed or sample can move a score too."
+    if _has_one_seed(*arms):
+        return f"{opening}. Another training seed can move a score too."
+    return f"{opening} and of training seeds." if any(arm.is_tuned for arm in arms) else f"{opening}."

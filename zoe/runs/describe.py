@@ -8,6 +8,7 @@ from zoe.models.device import Device
 from zoe.store.perturb_spec import THESAURUS, MoveSpec, PerturbTestSpec
 from zoe.store.run import Run
 from zoe.tasks import TASKS, get_task
+from zoe.tasks.position import rule_of_run
 from zoe.wording import corpus_label, counts, duration, size_on_disk
 
 
@@ -29,6 +30,12 @@ def summary(run: Run) -> dict[str, Any]:
         "error": status.error,
         "folder": str(run.folder),
     }
+
+
+def used_settings(run: Run) -> dict[str, Any]:
+    """How an uploaded model was made is unknown, so the defaults that its run holds would mislead."""
+    settings: dict[str, Any] = summary(run)["settings"]
+    return {name: settings[name] for name in ("task", "metric", "test_size")} if run.about.kind == "score" else settings
 
 
 def title(run: Run) -> str:
@@ -96,8 +103,11 @@ def _training_facts(run: Run) -> dict[str, str]:
         "Examples": f"{settings.train_size} train, {settings.dev_size} dev, " * (spec.kind == "train")
         + f"{settings.test_size} test",
         "Test set": f"{spec.split_rule}, split seed {settings.split_seed}",
-        "Prompt": settings.prompt or get_task(settings.task).defaults()[0],
     }
+    if spec.biased_place:
+        listed["Biased examples"] = f"those with their evidence {rule_of_run(spec).biased_in_words}"
+    if spec.kind == "train":
+        listed["Prompt"] = settings.prompt or get_task(settings.task).defaults()[0]
     if epochs := run.rows("epochs"):
         listed["Trained on"] = "biased examples only" if settings.train_on == "biased" else "the data as it is"
         listed["Training"] = f"learning rate {settings.lr:g}, batch size {settings.batch_size}, seed {settings.seed}"

@@ -6,6 +6,7 @@ from zoe.errors import InputError
 from zoe.finding import Row
 from zoe.methods import method_entry
 from zoe.runs.scores import metric_label, score_run
+from zoe.runs.tables import caveats_of
 from zoe.store import files
 from zoe.store.markup import as_markdown, markdown_table
 from zoe.store.run import Run
@@ -79,6 +80,7 @@ def _model_card(run: Run, is_encoder_decoder: bool) -> str:
     template = settings.prompt or get_task(settings.task).defaults()[0]
     answers = [{"Label": label, "Answer": answer} for label, answer in answers_to(tuple(spec.labels)).items()]
     corpus = f"{spec.source.name} (digest {spec.source.digest})"
+    limits = [*caveats_of([finding]), "The licences of the model and the corpus apply."]
     sections = [
         "---\nlibrary_name: transformers\n---",
         f"# {as_markdown(spec.name)}: {entry.label}",
@@ -92,8 +94,6 @@ def _model_card(run: Run, is_encoder_decoder: bool) -> str:
         "## Training",
         markdown_table([{"Setting": name, "Value": value} for name, value in used.items()], f"{entry.description}."),
         "## Limits",
-        "\n".join(
-            f"- {as_markdown(note)}" for note in [*finding.warnings, "The licences of the model and the corpus apply."]
-        ),
+        "\n".join(f"- {as_markdown(note)}" for note in limits),
     ]
     return "\n\n".join(section.rstrip() for section in sections if section) + "\n"

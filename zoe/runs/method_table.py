@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from zoe.errors import InputError
 from zoe.finding import Figure, Finding, Row
 from zoe.runs.arms import Arm
+from zoe.runs.tables import caveats_of, left_out_columns, verdict_columns
 from zoe.store.markup import latex_table, markdown_table
 from zoe.store.tables import table_bytes
 from zoe.wording import corpus_label
@@ -28,17 +29,20 @@ def method_table(
         return {name: figure.value, f"{name}, low": figure.low, f"{name}, high": figure.high}
 
     rows = []
-    for arm, finding in zip(arms, findings, strict=True):
-        row: Row = {"Method": arm.name, "Seeds": len(arm.runs)}
-        own = against.get(arm.name)
+    judged = [against.get(arm.name, finding) for arm, finding in zip(arms, findings, strict=True)]
+    for arm, finding, left_out in zip(arms, findings, left_out_columns(judged), strict=True):
+        row: Row = {"Method": arm.name, "Seeds": "" if arm.is_uploaded else len(arm.runs)}
+        comparison = against.get(arm.name)
         for subset, name in _SUBSETS.items():
             row |= cells(name, finding.figures[subset], finding.figures[subset].score())
         for subset in ("overall", "non_biased"):
-            change = own.figures[f"{subset}_difference"] if own else Figure(None)
+            change = comparison.figures[f"{subset}_difference"] if comparison else Figure(None)
             row |= cells(f"{_SUBSETS[subset]} − {baseline}", change, change.difference())
-        rows.append(row | {"Verdict (non-biased)": (own.verdict or own.status).replace("_", " ") if own else ""})
+        rows.append(row | verdict_columns(comparison) | left_out)
+    corpus = corpus_label(comparisons[0].source)
     if suffix == ".csv":
-        return table_bytes([row | {"Metric": metric} for row in rows], suffix, for_spreadsheet=True)
-    caveats = [one for one in comparisons[0].warnings if all(one in finding.warnings for finding in comparisons)]
-    caption = " ".join([f"{corpus_label(comparisons[0].source)}: {metric}, with 95% intervals.", *caveats])
+        for row, finding in zip(rows, judged, strict=True):
+            row |= {"Metric": metric, "Corpus": corpus, "Notes": " ".join(caveats_of([finding]))}
+        return table_bytes(rows, suffix, for_spreadsheet=True)
+    caption = " ".join([f"{corpus}: {metric}, with 95% intervals.", *caveats_of(comparisons)])
     return (markdown_table if suffix == ".md" else latex_table)(rows, caption).encode()

@@ -8,10 +8,11 @@ from zoe.experiments.plan import Plan
 from zoe.finding import Figure, Row
 from zoe.runs.findings import joint_finding
 from zoe.runs.reproduction import Reproduction, existing_runs, identity
-from zoe.runs.scores import score_run
+from zoe.runs.scores import outlook, score_run
 from zoe.store.perturb_spec import THESAURUS
 from zoe.store.run import Run
 from zoe.tasks import main_metric
+from zoe.wording import counts
 
 _ONLY_A_CHART = "Where the paper's value is blank, the paper shows it in a chart only, so we lack it."
 _SUBSETS = ("biased", "non_biased")
@@ -37,7 +38,8 @@ def paper_tables(reproduction: Reproduction) -> list[PaperTable]:
             for line, asked in lines:
                 cell = plan.filled[asked] if plan else asked
                 run = runs.get(identity(specs[cell])) if cell in specs else None
-                figures = score_run(run).figures if run and run.state == "done" else {}
+                finding = score_run(run) if run and run.state == "done" else None
+                figures = finding.figures if finding else {}
                 why = (
                     ["Can't run: see the notes."]
                     if not plan
@@ -47,6 +49,9 @@ def paper_tables(reproduction: Reproduction) -> list[PaperTable]:
                 )
                 if plan and "train_size" in line.changes and cell.settings.train_size != asked.settings.train_size:
                     why.append(f"This copy has only {cell.settings.train_size}, so the run trains on those.")
+                if finding and finding.left_out:
+                    why.append(f"Left out: {counts(finding.left_out)}.")
+                why += outlook(run) if run else []
                 row: Row = {"pair": pair, "method": line.label, "run": run and run.id}
                 for place, subset in enumerate(_SUBSETS):
                     row[subset] = asdict(figures[subset]) if figures else None

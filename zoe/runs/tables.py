@@ -3,28 +3,32 @@
 from collections.abc import Mapping, Sequence
 
 from zoe.finding import Figure, Finding, Row
-from zoe.runs.arms import Arm, arm_of_method
-from zoe.runs.subsets import Subsets
+from zoe.runs.arms import Arm, arm_of_method, confounds
+from zoe.runs.pairing import pair
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, above_zero
+from zoe.wording import counts
 
 
 def score_table(arms: Sequence[Arm], findings: Sequence[Finding]) -> list[Row]:
     """The scores as text. Far evidence is harder for any model, so each gap stands beside BASE's."""
     untuned, has_seeds = arm_of_method(arms, "base"), any(len(arm.runs) > 1 for arm in arms)
     rows = []
-    for arm, finding in zip(arms, findings, strict=True):
-        figures = finding.figures
-        row = {
-            "Run": arm.name,
-            **({"Seeds": len(arm.runs)} if has_seeds else {}),
-            "Overall": figures["overall"].score(),
-            f"Biased (n = {figures['biased'].n:,})": figures["biased"].score(),
-            f"Non-biased (n = {figures['non_biased'].n:,})": figures["non_biased"].score(),
-            "Gap": figures["gap"].difference(),
-        }
+    for arm, finding, left_out in zip(arms, findings, left_out_columns(findings), strict=True):
+        row: Row = {"Run": arm.name}
+        if has_seeds:
+            row["Seeds"] = "" if arm.is_uploaded else len(arm.runs)
+        row["Overall"] = finding.figures["overall"].score()
+        for subset, heading in (("biased", "Biased"), ("non_biased", "Non-biased")):
+            figure = finding.figures[subset]
+            if all(other.figures[subset].n == figure.n for other in findings):
+                row[f"{heading} (n = {figure.n:,})"] = figure.score()
+            else:
+                row[heading] = f"{figure.score()}, n = {figure.n:,}"
+        row["Gap"] = finding.figures["gap"].difference()
         if untuned:
-            row["Gap minus BASE's"] = "" if arm is untuned else Subsets(arm).gap(*arm.minus(untuned)).difference()
-        rows.append(row)
+            paired = pair(arm, untuned)
+            row["Gap minus BASE's"] = "" if arm is untuned else paired.subsets.gap(*paired.parts).difference()
+        rows.append(row | left_out)
     return rows
 
 
@@ -35,10 +39,47 @@ def difference_table(comparisons: Sequence[Finding]) -> list[Row]:
             "Overall": finding.figures["overall_difference"].difference(),
             "Biased": finding.figures["biased_difference"].difference(),
             "Non-biased": finding.figures["non_biased_difference"].difference(),
-            "Verdict (non-biased)": (finding.verdict or finding.status).replace("_", " "),
+            **verdict_columns(finding),
+            **left_out,
         }
-        for finding in comparisons
+        for finding, left_out in zip(comparisons, left_out_columns(comparisons), strict=True)
     ]
+
+
+def verdict_columns(comparison: Finding | None) -> Row:
+    """They are empty for the baseline."""
+    verdicts = (comparison.verdict, comparison.settings["overall_verdict"]) if comparison else ("", "")
+    non_biased, overall = ("too little data" if verdict is None else verdict.replace("_", " ") for verdict in verdicts)
+    if comparison and comparison.verdict and comparison.withheld:
+        non_biased += ", in doubt"
+    return {"Verdict (non-biased)": non_biased, "Verdict (overall)": overall}
+
+
+def left_out_columns(findings: Sequence[Finding]) -> list[Row]:
+    """For each finding's row. There is no such column where nothing was left out."""
+    is_needed = any(finding.left_out for finding in findings)
+    return [{"Left out": counts(finding.left_out)} if is_needed else {} for finding in findings]
+
+
+def caveats_of(findings: Sequence[Finding]) -> list[str]:
+    """What must stand beside these findings' figures, wherever they go."""
+    limits = [_limits_of(finding) for finding in findings]
+    lines = [
+        line if all(line in others for others in limits) else f"{finding.settings['run_label']}: {line}"
+        for finding, its_limits in zip(findings, limits, strict=True)
+        for line in its_limits
+    ]
+    return list(dict.fromkeys([*lines, *(warning for finding in findings for warning in finding.warnings)]))
+
+
+def _limits_of(finding: Finding) -> list[str]:
+    limits = [f"Test examples left out: {counts(finding.left_out)}."] if finding.left_out else []
+    return [*limits, finding.withheld] if finding.withheld else limits
+
+
+def with_notes(rows: Sequence[Row], notes: Sequence[str]) -> list[Row]:
+    """For a table that is saved, and so leaves the notes beside it behind."""
+    return [row | {"Notes": "" if place else " ".join(notes)} for place, row in enumerate(rows)]
 
 
 def right_unit_table(arms: Sequence[Arm], findings: Sequence[Finding]) -> list[Row]:
@@ -55,32 +96,51 @@ def right_unit_table(arms: Sequence[Arm], findings: Sequence[Finding]) -> list[R
 
 
 def reading_of_gaps(arms: Sequence[Arm]) -> str:
-    """Whether the tuned models learnt the bias, as far as a gap can tell."""
+    """Whether the tuned models learnt the bias, as far as a gap can tell. BASE says that only of its own kin."""
     harder = "Pairs without an artifact" if arms[0].run.spec.labels else "Far evidence"
     opening = f"The gap is biased minus non-biased. {harder} can be harder for any model, so a gap alone is no proof."
-    if (untuned := arm_of_method(arms, "base")) is None:
-        return f"{opening} Add a BASE run to see how much of it training caused."
-    if (subsets := Subsets(untuned)).non_biased_groups < MIN_GROUPS_FOR_VERDICT:
+    untuned, tuned = arm_of_method(arms, "base"), [arm for arm in arms if arm.is_tuned]
+    if not tuned:
+        return opening
+    pairs = {arm.name: pair(arm, untuned) for arm in tuned if untuned and not confounds(arm, untuned)}
+    if not pairs:
+        return f"{opening} Add a BASE run with the settings of {tuned[0].name} to see how much of its gap was learnt."
+    widening = {
+        name: paired.subsets.gap(*paired.parts)
+        for name, paired in pairs.items()
+        if paired.subsets.groups_in("non_biased") >= MIN_GROUPS_FOR_VERDICT
+    }
+    if not widening:
         return f"{opening} There are too few test documents to judge it against BASE's."
-    widening = {arm.name: subsets.gap(*arm.minus(untuned)) for arm in arms if arm is not untuned}
     if wider := {name: figure for name, figure in widening.items() if above_zero(figure)}:
         return f"{opening} It is wider than BASE's for {_largest_first(wider)}, a sign that training taught the bias."
-    return f"{opening} No run's is detectably wider than BASE's."
+    return f"{opening} It is not detectably wider than BASE's for {_largest_first(widening)}."
 
 
 def reading_of_ranking(comparisons: Sequence[Finding]) -> str:
     """Which remedy to use, by the overall score. A lone comparison has its own summary."""
-    if len(comparisons) < 2 or comparisons[0].verdict is None:
+    judged = [finding for finding in comparisons if finding.settings["overall_verdict"]]
+    if len(comparisons) < 2 or not judged:
         return ""
     baseline = comparisons[0].settings["baseline_label"]
-    better = {
-        finding.settings["run_label"]: finding.figures["overall_difference"]
-        for finding in comparisons
-        if finding.settings["overall_verdict"] == "better"
-    }
-    if not better:
-        return f"No run is detectably better than {baseline} overall."
-    return f"Better than {baseline} overall: {_largest_first(better)}."
+
+    def those(verdict: str) -> dict[str, Figure]:
+        return {
+            _with_its_reach(finding): finding.figures["overall_difference"]
+            for finding in judged
+            if finding.settings["overall_verdict"] == verdict
+        }
+
+    better, worse = those("better"), those("worse")
+    ranking = f"No run is detectably better than {baseline} overall."
+    if better:
+        ranking = f"Better than {baseline} overall: {_largest_first(better)}."
+    return f"{ranking} Worse: {_largest_first(worse)}." if worse else ranking
+
+
+def _with_its_reach(comparison: Finding) -> str:
+    name = str(comparison.settings["run_label"])
+    return f"{name}, on only {comparison.figures['overall_difference'].n:,} examples" if comparison.left_out else name
 
 
 def _largest_first(differences: Mapping[str, Figure]) -> str:

@@ -17,6 +17,7 @@ _ROUNDING = 1e-30
 class Estimate:
     figure: Figure
     p_value: float = 1.0  # two-sided, against zero
+    is_exact: bool = False
 
 
 def over_seeds(estimate: Callable[[Array], Figure], *parts: Array) -> Estimate:
@@ -61,6 +62,13 @@ def exact_p(differences: Array, groups: Groups) -> float | None:
     for difference in differing:
         totals = np.concatenate([totals + difference, totals - difference])
     return float(np.mean(np.abs(totals) >= abs(differing.sum()) - 1e-12))
+
+
+def students_p(p_value: float, groups: int) -> float:
+    """A bootstrap takes its sample's spread for the truth, which makes its p too small over few groups."""
+    from scipy.special import ndtri, stdtr
+
+    return float(2 * stdtr(groups - 1, ndtri(p_value / 2) * sqrt(1 - 1 / groups))) if groups > 1 else 1.0
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from zoe.errors import InputError
-from zoe.store.confinement import is_allowed
+from zoe.store.confinement import is_allowed, require_allowed_throughout
 from zoe.store.paths import bundled, home
 from zoe.store.run import Run, Status
 
@@ -71,6 +71,7 @@ def matching_runs(name: str) -> list[Run]:
     runs = _folders(runs_folder()) + _folders(bundled("data") / "example-runs")
     matches = [run for run in runs if run.id == name]
     if not matches and is_allowed(folder := os.path.expanduser(name)) and os.path.isfile(Path(folder, "spec.json")):
+        require_allowed_throughout(folder)
         return [Run(Path(folder).resolve())]
     return matches or [run for run in runs if name and (run.id.startswith(name) or run.id.endswith(name))]
 

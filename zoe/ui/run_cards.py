@@ -12,6 +12,7 @@ from zoe.report.parts import tag
 from zoe.runs import describe, queue
 from zoe.runs.arms import labels
 from zoe.runs.scores import outlook
+from zoe.store.library import baseline_first
 from zoe.store.run import ACTIVE, RESUMABLE, Run
 from zoe.ui.chart import chart
 from zoe.ui.frame import explained
@@ -28,7 +29,7 @@ def submission_card(runs: Sequence[Run], *, with_link: bool = True) -> None:
     spec, names = runs[0].about, labels(runs)
     is_compared = spec.kind in ("train", "score")
     with st.container(border=True):
-        done = [run.id for run in runs if run.state == "done"]
+        done = [run.id for run in baseline_first(runs) if run.state == "done"]
         with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
             started, size = f"{spec.created.astimezone():%d %b %Y, %H:%M}", size_on_disk(sum(map(Run.size, runs)))
             heading(describe.title(runs[0]), f"{describe.subtitle(runs[0])} · {started} · {size}")

@@ -7,7 +7,7 @@ import streamlit as st
 from zoe.finding import Finding
 from zoe.runs import describe
 from zoe.runs.arms import Arm, labels
-from zoe.store.library import by_submission, example_runs, statuses
+from zoe.store.library import baseline_first, by_submission, example_runs, statuses
 from zoe.store.run import Run
 from zoe.ui.text import callout
 
@@ -26,7 +26,7 @@ def chosen_runs() -> list[Run]:
         st.session_state["compared"] = list(dict.fromkeys(run_id for run_id in linked if run_id in finished))
     elif "compared" not in st.session_state:
         together = [runs for runs in by_submission(finished.values()) if len(runs) > 1]
-        st.session_state["compared"] = [run.id for run in together[-1]] if together else []
+        st.session_state["compared"] = [run.id for run in baseline_first(together[-1])] if together else []
         _write_link()
     submissions = by_submission(finished.values())[::-1]
     names = {run.id: _label(run, name) for runs in submissions for run, name in labels(runs).items()}
@@ -35,6 +35,7 @@ def chosen_runs() -> list[Run]:
         list(names),
         format_func=names.__getitem__,
         key="compared",
+        help="The first is the baseline, unless you choose another in the sidebar.",
         on_change=_write_link,
     )
     return [finished[run_id] for run_id in chosen]

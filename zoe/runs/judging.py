@@ -1,0 +1,87 @@
+"""From paired scores to verdicts. A gain is a claim that needs proof, and a harm is never corrected away."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from zoe.finding import Figure
+from zoe.runs.pairing import Paired
+from zoe.stats.exact import LEVEL
+from zoe.stats.over_seeds import Estimate, holm
+from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, NEGLIGIBLE_BELOW, STRONG_FROM, above_zero, below_zero
+from zoe.wording import counts
+
+UNDETECTED = "no_detectable_difference"
+# Equal runs are called worse one time in 40, so at the usual level false gains would use up all of the 5% that may be
+# wrong. An exact test on a few documents stays well under its level, and keeps the usual one.
+_GAIN_LEVEL = 0.02
+_MOST_LEFT_OUT = 0.2
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What a difference on one part of the test set shows."""
+
+    figure: Figure
+    verdict: str | None
+    p_value: float  # exact where few documents differ
+    corrected_p: float
+    holds_alone: bool  # it would be a gain, but for the correction
+
+
+@dataclass(frozen=True)
+class Judgement:
+    non_biased: Claim
+    overall: Claim
+    withheld: str | None
+
+
+def judge(comparisons: Sequence[Paired]) -> list[Judgement]:
+    """Of several arms against one baseline."""
+    claims = zip(comparisons, _claims(comparisons, "non_biased"), _claims(comparisons, "overall"), strict=True)
+    return [
+        Judgement(non_biased, overall, _doubt(paired, non_biased, overall)) for paired, non_biased, overall in claims
+    ]
+
+
+def rules_out_a_cost(difference: Figure) -> bool:
+    return difference.low is not None and difference.low > -NEGLIGIBLE_BELOW
+
+
+def _claims(comparisons: Sequence[Paired], subset: str) -> list[Claim]:
+    estimates = [paired.subsets.test(paired.subsets.masks[subset], *paired.parts) for paired in comparisons]
+    corrected = holm([estimate.p_value for estimate in estimates])
+    claims = []
+    for paired, estimate, corrected_p in zip(comparisons, estimates, corrected, strict=True):
+        is_enough = paired.subsets.groups_in(subset) >= MIN_GROUPS_FOR_VERDICT
+        verdict = _verdict(estimate, corrected_p) if is_enough else None
+        claims.append(
+            Claim(estimate.figure, verdict, estimate.p_value, corrected_p, _is_gain(estimate, estimate.p_value))
+        )
+    return claims
+
+
+def _verdict(estimate: Estimate, corrected_p: float) -> str:
+    if below_zero(estimate.figure) and estimate.p_value < LEVEL:
+        return "worse"
+    return "better" if _is_gain(estimate, corrected_p) else UNDETECTED
+
+
+def _is_gain(estimate: Estimate, p_value: float) -> bool:
+    return above_zero(estimate.figure) and p_value < (LEVEL if estimate.is_exact else _GAIN_LEVEL)
+
+
+def _doubt(paired: Paired, non_biased: Claim, overall: Claim) -> str | None:
+    """Why a result that shows no harm is still no pass."""
+    if non_biased.verdict == "worse":
+        return None
+    lost = sum(paired.left_out.values())
+    examples = lost + len(paired.subsets.groups)
+    if lost > _MOST_LEFT_OUT * examples:
+        return (
+            f"{lost:,} of {examples:,} test examples could not be compared ({counts(paired.left_out)}), "
+            "and the rest may be the easier ones."
+        )
+    for claim, where in ((non_biased, "on the non-biased examples"), (overall, "overall")):
+        if claim.verdict == UNDETECTED and claim.figure.low is not None and claim.figure.low <= -STRONG_FROM:
+            return f"A large loss {where} can't be ruled out yet: {claim.figure.points()}."
+    return None

@@ -1,0 +1,36 @@
+"""Two arms on the test examples that both can be judged on."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from zoe.runs.arms import Arm
+from zoe.runs.cases import MISSING
+from zoe.runs.subsets import Subsets
+from zoe.stats.bootstrap import Array
+from zoe.tasks.position import rule_of_run
+
+
+@dataclass(frozen=True)
+class Paired:
+    subsets: Subsets
+    parts: list[Array]  # independent, each of shape (seeds, examples); their sum is the difference
+    left_out: dict[str, int]  # by reason
+
+
+def pair(arm: Arm, baseline: Arm) -> Paired:
+    """The arm minus the baseline. Runs with one seed see the same order and dropout, so they pair up too."""
+    reasons = left_out_of(arm, baseline)
+    cases = [case for case in arm.cases[0] if case.example.id not in reasons]
+    ids = [case.example.id for case in cases]
+    ours, theirs = arm.scores_on(ids), baseline.scores_on(ids)
+    parts = [ours - theirs] if arm.seeds == baseline.seeds else [ours, -theirs]
+    return Paired(Subsets.of(cases, rule_of_run(arm.run.spec)), parts, dict(Counter(reasons.values())))
+
+
+def left_out_of(*arms: Arm) -> dict[str, str]:
+    """Why each example stays out of a verdict, by its id. It takes only one of the runs to leave it out."""
+    ids = [set(arm.places) for arm in arms]
+    reasons = dict.fromkeys(sorted(set.union(*ids) - set.intersection(*ids)), MISSING)
+    for arm in arms:
+        reasons |= {case.example.id: case.left_out for cases in arm.cases for case in cases if case.left_out}
+    return reasons
