@@ -72,7 +72,7 @@ class Uses:
         """The same among users who are alike in who began, and in whether they said it just now, earlier or never."""
         is_first, opened_with = self.number == 0, self.in_opening[self.dialogue]
         just_now = np.where(is_first, opened_with, np.roll(self.in_reply, 1))
-        earlier = np.cumsum(self.in_reply) - self.in_reply
+        earlier: NDArray[np.intp] = np.cumsum(self.in_reply) - self.in_reply
         ever = opened_with | (earlier > earlier[np.arange(len(earlier)) - self.number])
         return self._contrast(8 * self.number + 4 * self.has_opening[self.dialogue] + 2 * ever + just_now)
 

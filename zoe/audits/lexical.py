@@ -68,8 +68,9 @@ def audit_lexical(
         return without_result(corpus, "lexical", summary, word=word)
     counts = text.counts if text and text.sentences else presets.guideline_counts(corpus)
     dismissed = dismissed_words(corpus, dismiss)
+    primed: list[Row] = []
     if given:
-        search, primed = _look_for([given], corpus, text, verbs), []
+        search = _look_for([given], corpus, text, verbs)
     else:
         search, primed = _find_primed(corpus, text, counts, dismissed, verbs)
     if not search.groups:

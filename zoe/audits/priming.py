@@ -75,7 +75,7 @@ def audit_priming(corpus: Corpus, *, words: Sequence[str] | None = None, dismiss
         warnings.append(NOT_ENGLISH)
     if controls := [term.name for term in conditions if term.name in _NO_PRIME]:
         warnings.append(f"Taken for a control, and so shown but no part of the effect: {listed(controls)}.")
-    if unused := [term.name for term, is_used in zip(primes, tested[0].any(axis=0), strict=True) if not is_used]:
+    if unused := [primes[column].name for column in np.flatnonzero(~tested[0].any(axis=0))]:
         warnings.append(f"No response has the prime {listed(unused)}.")
     if not lack and distinct < MIN_GROUPS_FOR_VERDICT:
         warnings.append(f"With under {MIN_GROUPS_FOR_VERDICT} responses, the verdict rests on the exact test.")
