@@ -1,4 +1,4 @@
-"""`stored/format-1` is a `ZOE_HOME` with what the first release wrote. It never changes, and every release opens it."""
+"""Each folder of `stored/` is a `ZOE_HOME` as a release wrote it. It never changes, and every release opens it."""
 
 import json
 import shutil
@@ -34,11 +34,14 @@ def test_every_kind_of_run_opens_with_its_figures(call, tmp_path):
     zoe.write_report(tmp_path / "all.html", runs=own_runs())
 
 
-def test_every_kind_of_kept_corpus_opens_whole():
-    for name, expected in EXPECTED["imports"].items():
-        corpus = zoe.load(name)
-        records = json.loads(json.dumps(list(map(asdict, corpus.records()))))
+def assert_opens_whole(imports):
+    for name, expected in imports.items():
+        records = json.loads(json.dumps(list(map(asdict, zoe.load(name).records()))))
         assert all(stored.items() <= record.items() for stored, record in zip(expected, records, strict=True))
+
+
+def test_every_kind_of_kept_corpus_opens_whole():
+    assert_opens_whole(EXPECTED["imports"])
     assert (choices_of(zoe.load("chats")).guideline, choices_of(zoe.load("chats")).dismissed) == (
         "Ask what they like.",
         ("film",),
@@ -53,3 +56,16 @@ def test_a_repair_says_first_what_format_1_lacks(call, tmp_path):
     arguments = ("--word", "like", "--with", "love", "--pos", "any", "-o", tmp_path / "a.json")
     assert "its other columns" in call("perturb", "rewrite", "chats", *arguments).err
     assert zoe.load(tmp_path / "a.json").source.splits == zoe.load("chats").source.splits
+
+
+def test_format_2_opens_whole_and_gives_its_files_back(home, tmp_path):
+    stored = STORED.with_name("format-2")
+    shutil.rmtree(home / "imports")
+    shutil.copytree(stored / "imports", home / "imports")
+    assert_opens_whole(json.loads((stored / "expected.json").read_text())["imports"])
+    for name in ("labels", "chats", "official", "sheets"):
+        (original,) = (stored / "imports" / name / "original").iterdir()
+        assert zoe.rewrite(name, "like", ["love"], pos="any").replaced
+        zoe.rewrite(name, "like", ["love"], pos="any", rate=0).write(tmp_path / original.name)
+        for file in original.iterdir() if original.is_dir() else [original]:
+            assert (tmp_path / file.relative_to(original.parent)).read_bytes() == file.read_bytes()
