@@ -1,5 +1,6 @@
 """Verdicts and advice, as callouts."""
 
+from zoe.audits import AUDITS
 from zoe.audits.advice import Advice
 from zoe.audits.scope import scope_of
 from zoe.finding import Finding
@@ -30,9 +31,9 @@ def in_full(finding: Finding) -> str:
 def verdict_callout(finding: Finding, subject: str, *, with_scope: bool = True) -> str:
     title, tone = _VERDICTS[finding.outcome]
     title = title.replace("bias", _NOUNS.get(finding.kind, "bias"))
-    if finding.withheld and finding.verdict in ("moderate", "strong"):
+    if finding.kind in AUDITS and finding.withheld and finding.verdict in ("moderate", "strong"):
         title, tone = f"A {finding.verdict} pattern, for you to judge", "neutral"
-    scope = scope_of([finding]) if with_scope and finding.figures else ()
+    scope = scope_of([finding]) if with_scope and (finding.figures or finding.checked) else ()
     return callout(in_full(finding), tone=tone, title=f"{subject}: {title.lower()}", small_print=scope)
 
 
