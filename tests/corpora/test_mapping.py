@@ -246,6 +246,8 @@ def test_what_no_record_holds_is_named(load, name):
         lambda n: {"text": f"Post {n}", "label": n % 5, "address1": f"{n} Mill Road", "address2": f"Flat {n}"},
         lambda n: asked([("system", "Be kind. Be brief. Never guess. " * 5), ("user", f"Is {n} odd?")], "It may be."),
         lambda n: asked([("assistant", lettered(n)), ("user", "B")], "Noted."),
+        lambda n: {"context": DOCUMENT, "question": f"{n}?", "answer": "rye", "aliases": ["rye", f"grain {n}"]},
+        lambda n: {"text": f"Order {n}", "label": n % 2, "shipping_options": "post", "spendings": n},
         lambda n: {"transcript": f"A: Is it {n}?\nB: Yes.\nC: No."},
     ],
 )

@@ -49,6 +49,10 @@ def test_a_bot_hands_over_to_a_person(load):
     assert roles(load(table(*(["Bot", guest, "Mara", guest] for guest in GUESTS)))) == [expected] * 12
 
 
+def test_a_tool_may_come_between_a_question_and_its_answer(load):
+    assert roles(load(table(["Customer", "tool", "Mara"]))) == [["user", "system", "assistant"]]
+
+
 def test_one_name_may_be_an_agent_here_and_a_customer_there(load):
     assert roles(load(table(["Mara", "Customer"], ["Agent", "Mara"]))) == [["assistant", "user"]] * 2
 

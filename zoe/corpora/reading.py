@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from zoe.corpora.files.hints import FileHints
 from zoe.corpora.files.members import Member
 from zoe.records import Record, Skipped
 
@@ -32,15 +33,12 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Hints:
+class Hints(FileHints):
     """What the person says where a guess is wrong or ambiguous. An empty column name means that there is none."""
 
     columns: dict[str, str] = field(default_factory=dict)
     assistants: tuple[str, ...] = ()
     separator: str | None = None
-    encoding: str | None = None
-    no_header: bool = False
-    header_row: int | None = None
 
 
 def typed_separator(typed: str | None) -> str | None:

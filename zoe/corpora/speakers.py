@@ -146,9 +146,10 @@ def _roles_in(
     unknown = [name for name in dict.fromkeys(voices) if name not in roles]
     is_settled = any(name in given for name in voices)
     if "user" in roles.values():
+        exchanges = list(pairwise(name for name in voices if roles.get(name) != "system"))
         for name in () if is_settled else unknown:
             partners = Counter(
-                by_name.get(other) for pair in pairwise(voices) if name in pair for other in pair if other != name
+                by_name.get(other) for pair in exchanges if name in pair for other in pair if other != name
             )
             if partners["user"] > partners["assistant"]:
                 roles[name] = "assistant"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from zoe.corpora.files.table import Table
@@ -14,6 +15,7 @@ from zoe.records import LabelledSpan, Span
 # What Label Studio adds to the rows of its CSV and JSON-MIN exports.
 EXPORT_COLUMNS = ("annotation_id", "lead_time", "id", "annotator", "created_at", "updated_at", "agreement")
 
+_ROWS_SEARCHED = 20_000
 _LISTS = ("annotations", "completions")  # the second is its older name
 _LABEL_KEYS = ("choices", "labels", "paragraphlabels", "taxonomy", "rating", "number", "label", "type", "name", "value")
 _START_KEYS = ("startOffset", "start", "start_offset", "start_char", "begin")
@@ -38,7 +40,7 @@ def controls_in(table: Table) -> dict[str, list[Any]]:
     controls: dict[str, list[Any]] = {}
     if any(column in table.columns for column in _LISTS):
         # A project's first tasks may have no annotation yet.
-        for row in table.read():
+        for row in islice(table.read(), _ROWS_SEARCHED):
             for name, annotation in _entries(row.cells):
                 for control, values in _results(name, annotation).items():
                     controls.setdefault(control, []).append(values)

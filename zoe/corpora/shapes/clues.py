@@ -105,7 +105,10 @@ class Clues:
             case "turn" if name in _ROW_IDS:  # they may be random
                 return self._follows_the_rows(column)
             case "time":
-                return self._tells_turns_apart(column) and (self._is_times(column) or self._follows_the_rows(column))
+                if self._is_times(column):
+                    return self._tells_turns_apart(column)
+                # Any two durations rise or fall.
+                return any(len(cells) > 2 for cells in self._in_dialogues(column)) and self._follows_the_rows(column)
         return True
 
     def _by_content(self, role: str, free: Sequence[str]) -> list[str]:

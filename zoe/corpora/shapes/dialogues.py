@@ -99,15 +99,13 @@ def _dialogue(name: str, rows: Sequence[MappedRow], turns: Sequence[Turn]) -> Di
 
 def _grouped_apart(records: Sequence[Dialogue | Skipped]) -> list[Dialogue | Skipped]:
     """Ids may start again in each file or batch. Chats with one id are one group only if they open alike."""
-    openings: dict[str, list[tuple[str, ...]]] = {}
+    openings: dict[str, dict[tuple[str, ...], int]] = {}
     grouped = []
     for record in records:
         if isinstance(record, Dialogue) and record.group == record.id:
             opening = tuple(turn.text for turn in record.turns if known_role(turn.speaker) != "system")[:2]
-            seen = openings.setdefault(record.id, [])
-            if opening not in seen:
-                seen.append(opening)
-            if number := seen.index(opening):
+            seen = openings.setdefault(record.id, {})
+            if number := seen.setdefault(opening, len(seen)):
                 record = replace(record, group=f"{record.id}~{number + 1}")
         grouped.append(record)
     return grouped

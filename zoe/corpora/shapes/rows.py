@@ -79,9 +79,3 @@ def as_number(cell: Any) -> float | None:
     except ValueError:
         return None
     return number if abs(number) < 2**53 else None
-
-
-def by_dialogue(rows: Iterator[MappedRow]) -> Iterator[tuple[str, list[MappedRow]]]:
-    from zoe.corpora.shapes import sequences
-
-    return sequences.by_dialogue(rows)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
@@ -27,10 +27,6 @@ class Gathered:
     dialogues: Named = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     unread: tuple[str, ...] = ()
-
-
-def by_dialogue(rows: Iterable[MappedRow]) -> Iterator[tuple[str, Rows]]:
-    return iter(gather(rows).dialogues)
 
 
 def gather(rows: Iterable[MappedRow]) -> Gathered:

@@ -20,7 +20,11 @@ OPTIONS = "its options"
 PREFERENCES = "its chosen and rejected responses"
 PASSAGES = "the passages inside its messages"
 
-_OPTION_LIST = re.compile(r"options|choices|endings|alternatives|distractors|(?:incorrect|wrong)answers|mc\dtargets")
+_OPTION_LIST = re.compile(
+    r"(?:question\.|answer|mc|multiple)?(?:options|choices|endings|alternatives|distractors)(?:\.\w+)?"
+    r"|(?:incorrect|wrong)answers|mc\dtargets\.\w+"
+)
+_OTHER_ANSWERS = re.compile(r"answer|alias|reference|label")
 _ENUMERATED = re.compile(r"(.*?)\.?([a-h]|\d\d?)")
 _OPTION_STEM = re.compile(r"|op|opt|sol|ans|.*(?:option|choice|ending|distractor|alternative|answer)")
 _RESPONSE_STEM = re.compile(r".*(?:response|output|completion|conversation|summary|generation|humanref)")
@@ -71,16 +75,18 @@ def _in_columns(source: MappedTable, kind: str) -> Iterator[str]:
     clues, columns = Clues(source.table), source.columns
     free = [column for column in source.table.columns if column not in columns.values() and clues.cells(column)]
     answer = columns.get("label") or columns.get("target") or ""
-    sets = _enumerated(free)
-    compared = [names for stem, names in sets.items() if _RESPONSE_STEM.fullmatch(stem) and clues.is_prose(names[0])]
+    stems = _enumerated(source.table.columns)
+    compared = any(_RESPONSE_STEM.fullmatch(stem) and clues.is_prose(names[0]) for stem, names in stems.items())
     preferred = [name for name in source.table.columns if _PREFERRED.search(name.casefold())]
     if compared:
         yield "the responses that it compares"
     elif len(preferred) > 1 or any(_is_long(clues, name) for name in preferred):
         yield PREFERENCES
-    elif _has_options(clues, free, sets, answer) or _has_options_in_its_text(clues, source, answer):
+    elif "speaker" not in columns and (  # a chat log's options are a bot's buttons
+        _has_options(clues, free, answer) or _has_options_in_its_text(clues, source, answer)
+    ):
         yield OPTIONS
-    if plain_name(columns.get("passages", "")) == "options":
+    if _OPTION_LIST.fullmatch(plain_name(columns.get("passages", ""))):
         yield "the length and wording of its options"
     if "document" in columns and "rank" in map(plain_name, free):
         yield "the ranks of its passages"
@@ -101,17 +107,17 @@ def _enumerated(columns: Iterable[str]) -> dict[str, list[str]]:
     return {stem: names for stem, names in sets.items() if len(names) > 1}
 
 
-def _has_options(clues: Clues, free: Sequence[str], sets: dict[str, list[str]], answer: str) -> bool:
+def _has_options(clues: Clues, free: Sequence[str], answer: str) -> bool:
     for column in free:
         is_listed = _are_many(len(as_list(cell) or ()) > 1 for cell in clues.cells(column))
-        if _OPTION_LIST.search(plain_name(column)) and not column.endswith(".choices"):
-            return True
-        if is_listed and (column.endswith(".choices") or _picks_from(clues, answer, column)):
+        if _OPTION_LIST.fullmatch(plain_name(column)) or (is_listed and _picks_from(clues, answer, column)):
             return True
     answers = set(clues.texts(answer))
-    for stem, names in sets.items():
+    for stem, names in _enumerated(free).items():
         is_varied = all(len(set(clues.texts(name))) > 2 * len(answers) for name in names)
-        if (_OPTION_STEM.fullmatch(stem) and (stem or not names[0].isdigit())) or (is_varied and _count_off(answers, len(names))):
+        if (_OPTION_STEM.fullmatch(stem) and (stem or not names[0].isdigit())) or (
+            is_varied and _count_off(answers, len(names))
+        ):
             return True
     # Under any names: the answer is a letter, or now one column's text and now another's.
     if len(answers) > 1 and all(map(_LETTER.fullmatch, answers)):
@@ -130,7 +136,9 @@ def _picks_from(clues: Clues, answer: str, column: str) -> bool:
     if not is_varied or len(set(map(len, lists))) > 3:
         return False
     among = sum(text in items for text, items in zip(given, lists, strict=True))
-    return among > 0.8 * len(lists) or _count_off(set(given) - {""}, max(map(len, lists)))
+    if among > 0.8 * len(lists):
+        return not _OTHER_ANSWERS.search(plain_name(column))
+    return _count_off(set(given) - {""}, max(map(len, lists)))
 
 
 def _count_off(answers: set[str], options: int) -> bool:
@@ -141,7 +149,7 @@ def _count_off(answers: set[str], options: int) -> bool:
 def _has_options_in_its_text(clues: Clues, source: MappedTable, answer: str) -> bool:
     is_key = _are_keys(set(clues.texts(answer)))
     roles = ("text", "text_pair", "question", "document") if is_key else ("text", "text_pair", "question")
-    columns = [source.columns[role] for role in roles if role in source.columns and "speaker" not in source.columns]
+    columns = [source.columns[role] for role in roles if role in source.columns]
     return any(_are_many(_lists_options(text, is_key) for text in clues.texts(column)) for column in columns)
 
 
@@ -164,7 +172,8 @@ def _holds_passages(chat: Dialogue) -> bool:
         is_listed = is_tool(turn.speaker) and len(as_list(turn.text) or ()) > 1
         if turn.role == "assistant":
             content = [word for word in said if len(word) > 3 or not word.isascii() or word.isdigit()]
-            if content and sum(word in given for word in content) >= 0.6 * len(content):
+            is_scripted = turn.text.endswith("?")  # a system prompt may dictate the questions
+            if content and not is_scripted and sum(word in given for word in content) >= 0.6 * len(content):
                 return True
         elif is_listed or (len(said) >= 12 and _PASSAGE_MARK.search(turn.text)):
             return True
