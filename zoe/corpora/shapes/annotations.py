@@ -82,7 +82,7 @@ def label_of(cell: Any) -> str | None:
 
 def marks_in(cell: Any) -> list[Mapping[str, Any]]:
     """Objects with a start, an end and a label, or doccano's `[start, end, label]`."""
-    marks = []
+    marks: list[Mapping[str, Any]] = []
     for item in as_list(cell) or ():
         if isinstance(item, list) and len(item) == 3 and isinstance(item[2], str):
             item = dict(zip(("start", "end", "label"), item, strict=True))
