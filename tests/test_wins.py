@@ -85,6 +85,7 @@ def test_missing_predictions_stay_out_and_are_counted(ft, call, tmp_path, as_bla
         assert finding.figures["non_biased_difference"].value == 0
         assert finding.figures["overall_difference"].n == len(finding.tables["cases"]) == 150
     printed = call("compare", ft.id, half.id, "-o", table := tmp_path / "methods.csv", "--fail-on=strong", code=2)
+    assert "wins" not in advice_on(ft, half) and "More than a fifth" in advice_on(ft, half)
     assert "150 of 200" in printed.out and rows_of(table)[1]["Left out"] == f"{MISSING}: 50"
 
 

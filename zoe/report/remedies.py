@@ -7,7 +7,7 @@ from zoe.audits.scope import scope_of
 from zoe.finding import Finding
 from zoe.report.parts import Tone, callout
 from zoe.report.verdicts import in_full
-from zoe.runs.judging import UNDETECTED, rules_out_a_cost
+from zoe.runs.judging import UNDETECTED, rules_out_a_cost, wins_overall
 from zoe.wording import corpus_label, counts
 
 _MOST_LISTED = 4  # so that it stays one page
@@ -34,8 +34,8 @@ def comparison_callout(finding: Finding) -> str:
     tone: Tone = "neutral"
     if "worse" in (verdict, overall):
         tone = "bad" if verdict == "worse" else "warning"
-    elif verdict and finding.withheld:
-        title = "can't tell yet"
+    elif finding.withheld:
+        title = "better overall, but in doubt on non-biased examples" if wins_overall(finding) else "can't tell yet"
     elif verdict == "better":
         tone = "good" if rules_out_a_cost(finding.figures["overall_difference"]) else "neutral"
     return callout(in_full(finding), tone=tone, title=f"{subject}: {title}", small_print=scope_of([finding]))
@@ -75,19 +75,19 @@ def _on_remedies(comparisons: Sequence[Finding]) -> str:
 def _gain(finding: Finding) -> _Conclusion | None:
     name, baseline = finding.settings["run_label"], finding.settings["baseline_label"]
     overall, overall_verdict = finding.figures["overall_difference"], finding.settings["overall_verdict"]
-    if finding.withheld or overall_verdict == "worse":
-        return None
-    if finding.verdict == "better" and rules_out_a_cost(overall):
+    helps = finding.verdict == "better" and not finding.withheld and overall_verdict != "worse"
+    if helps and rules_out_a_cost(overall):
         at_large = "and higher overall" if overall_verdict == "better" else "at no cost overall"
         reason = f"It scores higher {_NON_BIASED}, {at_large}: {overall.points()}."
         return _Conclusion(0, "good", f"Prefer {name} to {baseline}", reason)
-    if overall_verdict == "better":
+    if wins_overall(finding):
         reason = f"It gains {overall.points()} overall, but is {_on_non_biased(finding)} {_NON_BIASED}."
+        reason = " ".join(filter(None, (reason, finding.withheld)))
         title = f"{name} wins overall against {baseline}"
         return (
             _Conclusion(3, "warning", title, reason) if _is_harm(finding) else _Conclusion(1, "neutral", title, reason)
         )
-    if finding.verdict == "better":
+    if helps:
         reason = f"It scores higher than {baseline} {_NON_BIASED}. A loss overall is not ruled out: {overall.points()}."
         return _Conclusion(2, "warning", f"{name} helps against the bias, but may cost overall", reason)
     return None

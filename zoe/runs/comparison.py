@@ -132,7 +132,7 @@ def _summary(arm: Arm, baseline: Arm, paired: Paired, judgement: Judgement, bias
         sentences.append(
             f"On the biased ones the change is {biased.difference()}, and {mix} {overall.figure.difference()}."
         )
-    if overall.verdict in ("better", "worse"):
+    if overall.verdict == "worse" or (overall.verdict == "better" and claim.figure.n and not judgement.withheld):
         sentences.append(f"That is {overall.verdict} overall.")
     if paired.left_out:
         examples = len(paired.subsets.groups)

@@ -1,14 +1,13 @@
 """From paired scores to verdicts. A gain is a claim that needs proof, and a harm is never corrected away."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from zoe.finding import Figure
+from zoe.finding import Figure, Finding
 from zoe.runs.pairing import Paired
 from zoe.stats.exact import LEVEL
 from zoe.stats.over_seeds import Estimate, holm
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, NEGLIGIBLE_BELOW, STRONG_FROM, above_zero, below_zero
-from zoe.wording import counts
 
 UNDETECTED = "no_detectable_difference"
 # Equal runs are called worse one time in 40, so at the usual level false gains would use up all of the 5% that may be
@@ -47,6 +46,14 @@ def rules_out_a_cost(difference: Figure) -> bool:
     return difference.low is not None and difference.low > -NEGLIGIBLE_BELOW
 
 
+def wins_overall(comparison: Finding) -> bool:
+    """A gain on what is left of a test set, or on biased examples alone, is no win."""
+    figures = comparison.figures
+    if _is_too_much(comparison.left_out, figures["overall_difference"].n) or not figures["non_biased_difference"].n:
+        return False
+    return bool(comparison.settings["overall_verdict"] == "better")
+
+
 def _claims(comparisons: Sequence[Paired], subset: str) -> list[Claim]:
     estimates = [paired.subsets.test(paired.subsets.masks[subset], *paired.parts) for paired in comparisons]
     corrected = holm([estimate.p_value for estimate in estimates])
@@ -74,14 +81,14 @@ def _doubt(paired: Paired, non_biased: Claim, overall: Claim) -> str | None:
     """Why a result that shows no harm is still no pass."""
     if non_biased.verdict == "worse":
         return None
-    lost = sum(paired.left_out.values())
-    examples = lost + len(paired.subsets.groups)
-    if lost > _MOST_LEFT_OUT * examples:
-        return (
-            f"{lost:,} of {examples:,} test examples could not be compared ({counts(paired.left_out)}), "
-            "and the rest may be the easier ones."
-        )
+    if _is_too_much(paired.left_out, len(paired.subsets.groups)):
+        return "More than a fifth of the test examples could not be compared, and the rest may be the easier ones."
     for claim, where in ((non_biased, "on the non-biased examples"), (overall, "overall")):
         if claim.verdict == UNDETECTED and claim.figure.low is not None and claim.figure.low <= -STRONG_FROM:
             return f"A large loss {where} can't be ruled out yet: {claim.figure.points()}."
     return None
+
+
+def _is_too_much(left_out: Mapping[str, int], compared: int) -> bool:
+    lost = sum(left_out.values())
+    return lost > _MOST_LEFT_OUT * (lost + compared)

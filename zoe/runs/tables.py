@@ -1,9 +1,10 @@
 """Scores and differences as pages and commands show them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from zoe.finding import Figure, Finding, Row
 from zoe.runs.arms import Arm, arm_of_method, confounds
+from zoe.runs.judging import wins_overall
 from zoe.runs.pairing import pair
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, above_zero
 from zoe.wording import counts
@@ -52,6 +53,8 @@ def verdict_columns(comparison: Finding | None) -> Row:
     non_biased, overall = ("too little data" if verdict is None else verdict.replace("_", " ") for verdict in verdicts)
     if comparison and comparison.verdict and comparison.withheld:
         non_biased += ", in doubt"
+    if comparison and overall == "better" and not wins_overall(comparison):
+        overall += ", in doubt"
     return {"Verdict (non-biased)": non_biased, "Verdict (overall)": overall}
 
 
@@ -124,23 +127,18 @@ def reading_of_ranking(comparisons: Sequence[Finding]) -> str:
         return ""
     baseline = comparisons[0].settings["baseline_label"]
 
-    def those(verdict: str) -> dict[str, Figure]:
-        return {
-            _with_its_reach(finding): finding.figures["overall_difference"]
-            for finding in judged
-            if finding.settings["overall_verdict"] == verdict
-        }
+    def named(findings: Iterable[Finding]) -> str:
+        return _largest_first(
+            {finding.settings["run_label"]: finding.figures["overall_difference"] for finding in findings}
+        )
 
-    better, worse = those("better"), those("worse")
-    ranking = f"No run is detectably better than {baseline} overall."
-    if better:
-        ranking = f"Better than {baseline} overall: {_largest_first(better)}."
-    return f"{ranking} Worse: {_largest_first(worse)}." if worse else ranking
-
-
-def _with_its_reach(comparison: Finding) -> str:
-    name = str(comparison.settings["run_label"])
-    return f"{name}, on only {comparison.figures['overall_difference'].n:,} examples" if comparison.left_out else name
+    winners = list(filter(wins_overall, judged))
+    sentences = [f"No run is detectably better than {baseline} overall."]
+    if winners:
+        sentences = [f"Better than {baseline} overall: {named(winners)}."]
+    if worse := [finding for finding in judged if finding.settings["overall_verdict"] == "worse"]:
+        sentences.append(f"Worse: {named(worse)}.")
+    return " ".join(sentences)
 
 
 def _largest_first(differences: Mapping[str, Figure]) -> str:
