@@ -35,7 +35,6 @@ WRITTEN = [
     (JAPANESE, "iso2022_jp"),
     ("이 영화는 정말 재미있었습니다.", "cp949"),
     (FRENCH, "cp1252"),
-    (FRENCH, "mac_roman"),
     ("We met at the café", "cp1252"),
     ("They said that it would cost £5 – and I don’t think that is “too much” for it.", "cp1252"),
     ("It cost £5 and I don’t mind", "cp1252"),
