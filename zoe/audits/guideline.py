@@ -21,7 +21,7 @@ from zoe.text.terms import NOT_ENGLISH, Term, lemmas, looks_english
 
 _LEAST_SENTENCES = 6
 _LEAST_REPEATS = 3  # sentences with the word
-_VOCABULARY = 2000  # about how many everyday words could have been the overused one
+_VOCABULARY = 4000  # about how many everyday words could have been the overused one
 _MOST_LISTED = 20
 _MOST_STEPS = 12
 
