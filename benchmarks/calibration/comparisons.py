@@ -14,6 +14,7 @@ from zoe.stats.bootstrap import Array
 from zoe.tasks.position import LEAD
 
 Scorer = Callable[[np.random.Generator, Array], Array]  # from each example's expected score to a score
+Judged = Callable[[random.Random, int], list[Judgement]]
 _SEED_DRIFT = 0.02
 _RARELY = 0.06
 _SIZES = (50, 150, 500)
@@ -52,7 +53,7 @@ def _judged(
         return score(generator, np.clip(ease + suits + drift + shift, 0.01, 0.99))
 
     baseline = run(0)
-    shifts = [np.where(subsets.masks["biased"], on_biased, on_non_biased), *[0.0] * idle_runs]
+    shifts: list[Array | float] = [np.where(subsets.masks["biased"], on_biased, on_non_biased), *[0.0] * idle_runs]
     differences = [(run(shift) - baseline) * (generator.random(len(groups)) < redrawn) for shift in shifts]
     return judge([Paired(subsets, [difference], {}) for difference in differences])
 
@@ -71,7 +72,7 @@ def _passes(judgement: Judgement) -> bool:
     return verdicts[0] is not None and "worse" not in verdicts and not judgement.withheld
 
 
-def equal_runs(judged: Callable[[random.Random, int], list[Judgement]], chance: random.Random, size: int) -> Outcome:
+def equal_runs(judged: Judged, chance: random.Random, size: int) -> Outcome:
     (judgement,) = judged(chance, size)
     return Outcome(judgement.non_biased.verdict in ("better", "worse"), _passes(judgement), _covered(judgement, 0, 0))
 
@@ -96,7 +97,7 @@ def planted_cost(chance: random.Random, size: int) -> Outcome:
     return Outcome(judgement.overall.verdict == "worse", all_clear, _covered(judgement, 0.35 - 2 * PLANTED, -PLANTED))
 
 
-_EQUAL = {
+_EQUAL: dict[str, Judged] = {
     "right or wrong": _judged,
     "continuous scores": partial(_judged, score=_continuous),
     "few answers differ": partial(_judged, redrawn=_RARELY),

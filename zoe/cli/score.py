@@ -1,6 +1,6 @@
 """`zoe score`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -27,11 +27,11 @@ def score(
 ) -> None:
     """Score any model's predictions, as a run that can be compared with the others."""
     other = api.run_named(against)
-    settings = {key: value for key, value in {"task": task, "metric": metric}.items() if value}
-    # Where there is a corpus, the header's row is the corpus's. A predictions file may lack its own unannounced.
-    header = {"no_header": reading.no_header, "header_row": reading.header_row} if other else {}
+    settings: dict[str, Any] = {key: value for key, value in {"task": task, "metric": metric}.items() if value}
+    if other:  # else the header is the corpus's
+        settings |= {"no_header": reading.no_header, "header_row": reading.header_row}
     test_set = other or reading.open(against, split)
-    run = api.score(test_set, predictions, name=name, encoding=reading.encoding, **header, **settings)
+    run = api.score(test_set, predictions, name=name, encoding=reading.encoding, **settings)
     print_notes(caveats_of([score_run(run)]))
     follow([run], detach=False, as_json=as_json)
     if other and not as_json:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import plotly.graph_objects as go
 
@@ -61,7 +62,7 @@ class Chapter:
         return list(dict.fromkeys(warning for finding in self.findings for warning in finding.warnings))
 
     @property
-    def settings(self) -> dict[str, object]:
+    def settings(self) -> dict[str, Any]:
         """An audit's, or each run's with what it ran on."""
         of_runs = {run.id: describe.used_settings(run) | run.note("environment") for run in self.runs}
         return of_runs or self.findings[0].settings

@@ -54,7 +54,8 @@ def labels_named_by(prediction: str, labels: Sequence[str]) -> list[str]:
     names, reply = _names_of(tuple(labels)), _REASONING.sub("", prediction)
     if whole := names.get(_tokens(reply)):
         return list(whole)
-    named, mentioned = set(), set()
+    named: set[str] = set()
+    mentioned: set[str] = set()
     for clause in map(_tokens, _CLAUSE_END.split(_QUESTION.sub("", reply))):
         if stated := _stated_in(clause, names):
             named.update(stated)
