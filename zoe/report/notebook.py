@@ -17,8 +17,8 @@ def show_finding(finding: Finding) -> None:
     """Outside a notebook, it prints the words alone."""
     subject, shell = corpus_label(finding.source), sys.modules.get("IPython")
     if not hasattr(shell and shell.get_ipython(), "kernel"):
-        heading = f"{subject}: {finding.outcome.replace('_', ' ')}"
-        print(plain("\n".join([heading, in_full(finding), *scope_of([finding]), *finding.warnings])))
+        verdict_line = f"{subject}: {finding.outcome.replace('_', ' ')}"
+        print(plain("\n".join([verdict_line, in_full(finding), *scope_of([finding]), *finding.warnings])))
         return
     from IPython.display import HTML, display
 
