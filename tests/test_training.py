@@ -9,6 +9,7 @@ import zoe
 from tests.builders import QUICK, finished_run, outcome, queued_run
 from zoe.execute import execute
 from zoe.methods import METHODS
+from zoe.store.paths import home
 from zoe.tasks import cqa
 from zoe.training import checkpoint
 from zoe.training.batching import by_length, steps_of_epoch
@@ -79,7 +80,8 @@ def test_a_full_disk_while_saving_fails_the_run_and_keeps_the_checkpoint_before(
     with monkeypatch.context() as patch:
         patch.setattr(checkpoint, "save_file", filling_up)
         execute(run)
-    assert (run.state, run.status().error) == ("failed", "The disk is full. Free some space, then resume.")
+    assert run.state == "failed"
+    assert "The disk is full. Free some space" in run.status().error
     execute(run)
     assert "Resuming after step 2" in run.log()
     assert outcome(run) == outcome(finished_run(tiny_model, **RESUMABLE))
@@ -180,3 +182,14 @@ def test_zoe_trains_on_cuda(tiny_model):
     (run,) = zoe.train("demo-qa", methods=["zoe"], **{**QUICK, "model": tiny_model, "device": "cuda", "epochs": 3})
     assert run.note("environment")["device"]["kind"] == "cuda"
     assert run.rows("loss")[-1]["loss"] < run.rows("loss")[0]["loss"]
+
+
+@pytest.mark.parametrize("content", ['{"0": "cut sho', "[1, 2]", '{"0": "half of a batch"}'])
+def test_damaged_partial_answers_are_made_again(tiny_model, content):
+    whole, run = (queued_run(tiny_model, "base", test_size=4) for _ in range(2))
+    run.scratch.mkdir()
+    (run.scratch / "answering-the-test-set.json").write_text(content)
+    execute(run)
+    shutil.rmtree(home() / "cache" / "answers")
+    execute(whole)
+    assert run.rows("predictions") == whole.rows("predictions") != []

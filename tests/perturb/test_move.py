@@ -6,6 +6,7 @@ import pytest
 from scipy.stats import binomtest
 
 import zoe
+from benchmarks.calibration.trial import corpus_of
 from tests.builders import ROOT, dialogue, finished_run, quac_file, sentences, write
 from zoe.corpora.imports import keep
 from zoe.experiments.move_plan import plan_move
@@ -239,7 +240,7 @@ def test_a_kept_corpus_of_format_1_has_its_labels_left_in_their_slots(stand_in):
         return replace(example, units=units, evidence=units[0], slot_names=(), references=(f"{example.target} [1]",))
 
     corpus = zoe.load(CASES / "numbered-passages.jsonl")
-    keep("kept", replace(corpus, digest="old", read=list(map(as_it_was_read, corpus.examples())).__iter__))
+    keep("kept", corpus_of(list(map(as_it_was_read, corpus.examples())), corpus.profile))
     assert stand_in("kept", lambda example: example.document.split()[1] + " [1]").verdict == "strong"
     moved = at_positions(own_runs()[-1].examples("test")[0], "lead", [2])[0]
     assert (moved.target[-3:], "[3] Ann" in moved.document) == ("[3]", True)

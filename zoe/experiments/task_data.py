@@ -73,7 +73,7 @@ def _grounded(corpus: Corpus, settings: Settings) -> TaskData:
     """A catalogue corpus keeps its publishers' groups and the paper's rule."""
     records, rule, notes = list(corpus.examples()), default_rule(corpus.profile), list[str]()
     if not corpus.entry:
-        if corpus.name in import_names() and rule.unit != "candidate":  # it may be of format 1
+        if corpus.name in import_names() and not corpus.reopen and rule.unit != "candidate":  # kept in format 1
             records = as_read_today(records, rule.unit)
         rule = rule_for(records, rule)
         records, notes = with_questions_grouped(records)

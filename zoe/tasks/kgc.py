@@ -7,8 +7,9 @@ from zoe.text.locate import locate
 
 def _is_nearest_the_right_unit(prediction: str, example: GroundedExample) -> float:
     """A wrong candidate shares most of its words with the right one, so ROUGE-L says little there."""
-    units = list(dict.fromkeys(example.unit_texts))
-    return float(locate(prediction, units) == units.index(example.unit_texts[example.evidence_unit]))
+    texts = example.unit_texts
+    units = list(dict.fromkeys(texts))
+    return float(locate(prediction, units) in [units.index(texts[unit]) for unit in example.evidence_units])
 
 
 KGC = Task(

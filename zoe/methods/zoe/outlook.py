@@ -47,9 +47,12 @@ def _trials(responses: Sequence[Response]) -> list[tuple[bool, float]]:
         return []
     if not responses[0].example.labels:
         return [
-            (locate(one.text, one.example.unit_texts) == one.example.evidence_unit, 1 / len(one.example.units))
+            (
+                locate(one.text, one.example.unit_texts) in one.example.evidence_units,
+                len(one.example.evidence_units) / len(one.example.units),
+            )
             for one in responses
-            if len(one.example.units) > 1
+            if len(one.example.units) > len(one.example.evidence_units)
         ]
     by_example = groupby(responses, key=lambda one: one.example.id)
     likeliest = [max(own, key=lambda one: one.probability or 0.0) for _, own in by_example]
