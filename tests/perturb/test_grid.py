@@ -6,7 +6,7 @@ import torch
 from sklearn.metrics import f1_score
 
 import zoe
-from tests.builders import write_table
+from tests.builders import ROOT, write_table
 from tests.test_training import execute_until
 from zoe.corpora.labelled_view import labelled_texts
 from zoe.execute import execute
@@ -19,6 +19,7 @@ from zoe.store.run import Run
 
 pytestmark = pytest.mark.usefixtures("tagger", "inline_worker")
 
+CASES = ROOT / "tests" / "cases"
 NOUNS = ["films", "books", "songs", "games", "plays", "shows"]
 OTHER_VERBS = ["saw", "bought", "lost", "found", "sold", "rented", "missed", "borrowed", "ordered", "returned"]
 
@@ -50,14 +51,15 @@ def test_the_thesaurus_shrinks_the_demos_planted_dependence():
     figures = finding.figures
     left = max(row["value"] for row in finding.tables["drops"] if row["trained_on"] == "thesaurus")
     assert figures["largest_drop"].value > figures["largest_thesaurus_drop"].value == pytest.approx(left)
-    assert f"with another phrase, is {left:.3f}" in finding.summary
+    assert "Thesaurus training raises" in finding.summary
+    assert "drop is left, with 'love'" in finding.summary
     assert any("'contractions' changes no test text" in warning for warning in finding.warnings)
     assert min(figures["largest_drop"].low, figures["drop_recovered"].low, figures["thesaurus_gain"].low) > 0
 
 
 def test_a_model_that_ignores_the_word_has_no_drop(tmp_path):
-    finding = zoe.perturb_test(opinions(tmp_path / "a.csv", planted=False), controls=[])
-    assert (finding.verdict, len(finding.tables["grid"])) == ("none", 2 * 5)
+    finding = zoe.perturb_test(opinions(tmp_path / "a.csv", planted=False, count=900), controls=[])
+    assert (finding.verdict, finding.withheld, len(finding.tables["grid"])) == ("none", None, 2 * 5)
 
 
 def test_the_grid_equals_scikit_learns_f1_and_no_group_is_cut():
@@ -150,10 +152,50 @@ def test_an_encoder_is_tuned_and_then_tested_as_it_is(tmp_path, tiny_encoder):
         zoe.perturb_test(renamed, models=weights, **changes)
     as_it_is = zoe.perturb_test(path, models=weights, **changes)
     assert as_it_is.figures["largest_drop"].n == 600
+    assert ("as it is" in as_it_is.checked, set(as_it_is.tables["label_counts"][0])) == (True, {"label", "test"})
+    assert "train" not in as_it_is.summary
     tested = {(row["tested_on"], row["id"], row["label"]) for row in own_runs()[1].rows("predictions")}
     assert {tuple(row.values()) for row in own_runs()[0].rows("predictions")} < tested
     paired = zoe.perturb_test(renamed, models=weights, labels={"yes": "good"}, **changes)
     assert grid_of(paired)["as it is", "original"] > 0.9
+
+
+def test_one_changed_text_is_too_little_and_passes_no_gate(call):
+    command = ["perturb", "test", CASES / "one-changed-text.csv", "--with", "enjoy", "--control", "none"]
+    finding = call(*command, "--json")
+    assert (finding["status"], finding["verdict"]) == ("too_little_data", None)
+    assert all(figure["high"] is None or figure["high"] > figure["low"] for figure in finding["figures"].values())
+    for gate in ("--fail-on=strong", "--fail-if=largest_drop>0.1"):
+        assert "no pass" in call(*command, gate, code=2).err
+
+
+def test_a_rare_word_is_judged_on_the_texts_that_change(call):
+    path = CASES / "verdicts" / "rare-word.csv"
+    finding = zoe.perturb_test(path, phrases=["love"], controls=[])
+    drop = finding.figures["accuracy_drop"]
+    assert (finding.verdict, drop.value, drop.n) == ("strong", 1, 14)
+    assert finding.figures["largest_drop"].value < 0.03
+    assert "14 of 700" in finding.checked
+    call("perturb", "test", path, "--with", "love", "--control", "none", "--fail-on", "strong", code=1)
+    as_function = zoe.perturb_test(path, perturbations={"love": lambda text: text.replace("like", "love")}, controls=[])
+    assert (as_function.verdict, as_function.figures["accuracy_drop"]) == ("strong", drop)
+
+
+def test_a_change_beyond_the_input_limit_gives_no_pass(tmp_path):
+    rows = [(f"{NOUNS[n % 2]} {n} " + "and so on " * 4 + "end", NOUNS[n % 2]) for n in range(300)]
+    path, changes = write_table(tmp_path / "a.csv", ("text", "label"), *rows), {"x": lambda text: text[:-3] + "stop"}
+    settings = {"epochs": 3, "lr": 0.01, "max_input_tokens": 8}
+    finding = zoe.perturb_test(path, models="bilstm", perturbations=changes, controls=[], **settings)
+    assert (finding.verdict, finding.left_out) == (None, {"the change lies beyond the input limit": 50})
+    assert "input limit of 8 tokens" in finding.withheld
+
+
+def test_a_phrase_that_fits_nowhere_is_refused_unless_it_is_a_default(tmp_path):
+    rows = [(f"I would like the {NOUNS[n % 2]} from room {n}.", NOUNS[n % 2]) for n in range(60)]
+    path = write_table(tmp_path / "a.csv", ("text", "label"), *rows)
+    assert zoe.perturb_test(path, controls=[]).settings["phrases"] == ["love"]
+    with pytest.raises(zoe.InputError, match="'cherish' fits none"):
+        zoe.perturb_test(path, phrases=["love", "cherish"], controls=[])
 
 
 def test_bad_input_is_refused_before_any_run(tmp_path):

@@ -160,7 +160,7 @@ def test_chat_messages_are_rewritten_in_place_except_the_systems(tmp_path):
 
 def test_the_original_is_never_overwritten(call, tmp_path):
     path = write_table(tmp_path / "a.csv", ("text", "label"), ("I like it.", "a"))
-    assert "corpus itself" in call("perturb", "rewrite", path, "--word", "like", "-o", path, code=2).err
+    assert "is an input here" in call("perturb", "rewrite", path, "--word", "like", "-o", path, code=2).err
     assert "I like it." in path.read_text()
 
 

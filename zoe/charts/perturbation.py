@@ -1,20 +1,16 @@
-"""A perturbation test's grid and confusion matrix, and the scores of an evidence-moving test."""
+"""A perturbation test's grid and confusion matrix."""
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import cycle
 
 import plotly.graph_objects as go
 
 from zoe.charts.parts import SEQUENTIAL, Cell, heatmap, named_rows, wrapped
-from zoe.charts.style import BIASED, NON_BIASED, TRUE, as_text, finish
+from zoe.charts.style import finish
 from zoe.finding import Figure, Finding, Row
-from zoe.methods import method_entry
 from zoe.runs.perturbation_tables import column_name, row_name
-from zoe.tasks.position import rule_of
 
 _LABELS_SHOWN = 12
-_SPARE_COLOURS = (TRUE, "#CC79A7", BIASED, NON_BIASED)
 
 
 def score_grid(finding: Finding) -> go.Figure:
@@ -70,40 +66,3 @@ def confusion(entries: Sequence[Row]) -> go.Figure:
     figure.update_xaxes(title="The model's label")
     figure.update_yaxes(title="True label")
     return finish(figure, height=150 + 40 * len(labels)).update_layout(margin_t=4)
-
-
-def scores_by_position(finding: Finding) -> go.Figure:
-    """One line a model, with its interval as a band. A point's `customdata` is its position."""
-    figure, colours = go.Figure(), model_colours(finding)
-    for model, colour in colours.items():
-        rows = [row for row in finding.tables["by_position"] if row["model"] == model]
-        positions = [row["position"] for row in rows]
-        if all(row["low"] is not None for row in rows):
-            edge = [row["high"] for row in rows] + [row["low"] for row in reversed(rows)]
-            band = {"fill": "toself", "fillcolor": colour, "opacity": 0.15, "mode": "none", "hoverinfo": "skip"}
-            figure.add_scatter(x=positions + positions[::-1], y=edge, showlegend=False, **band)
-        figure.add_scatter(
-            name=as_text(model),
-            x=positions,
-            y=[row["value"] for row in rows],
-            customdata=list(map(str, positions)),
-            hovertext=[as_text(f"{model} at {row['position']}: {Figure.of(row).score()}") for row in rows],
-            hoverinfo="text",
-            mode="lines+markers",
-            marker={"size": 9},
-            line={"color": colour},
-            showlegend=True,
-        )
-    figure.update_xaxes(title=f"Where the evidence was put: {rule_of(finding).axis_title.lower()}", dtick=1)
-    figure.update_yaxes(title=finding.settings["metric"], rangemode="tozero")
-    return finish(figure, height=380)
-
-
-def model_colours(finding: Finding) -> dict[str, str]:
-    """A method's own colour, unless another model has taken it."""
-    colours: dict[str, str] = {}
-    spare = cycle(_SPARE_COLOURS)
-    for row in finding.tables["drops"]:
-        own = method_entry(row["method"]).colour
-        colours[row["model"]] = next(spare) if own in colours.values() else own
-    return colours

@@ -25,7 +25,6 @@ from zoe.perturb.rewrite import PARTS_OF_SPEECH
 from zoe.runs import queue
 from zoe.store.perturb_spec import ClassifierSettings
 from zoe.store.spec import Settings, parse_as
-from zoe.store.tables import FORMATS, format_of
 from zoe.wording import corpus_label, duration
 
 cli = typer.Typer(no_args_is_help=True, help="Change the data, and see whether a model leans on what changed.")
@@ -42,7 +41,16 @@ DeviceOption = Annotated[str, typer.Option(help="auto, cuda, mps or cpu.")]
 def rewrite(
     corpus: CorpusArgument,
     word: Annotated[str, typer.Option(help="The word to replace, in all its forms.")],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help=f"Ends in {', '.join(FORMATS)}.")],
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="PATH",
+            help="With the corpus's own ending, or a folder for a folder, nothing else changes. "
+            "Another ending converts it.",
+        ),
+    ],
     phrases: Annotated[
         list[str] | None, typer.Option("--with", metavar="PHRASE", help="Repeat it. Default: ZOE's thesaurus.")
     ] = None,
@@ -55,15 +63,13 @@ def rewrite(
     reading: CorpusOptions,
 ) -> None:
     """Write a copy of a corpus in which a word is varied, ready to train on."""
-    suffix = format_of(output)
     repaired = api.rewrite(reading.open(corpus, split), word, phrases, rate=rate, seed=seed, pos=pos)
-    repaired.write(output)
+    repaired.write(output, tell=print_notes)
     counted = {name: getattr(repaired, name) for name in ("word", "mentions", "uses", "replaced", "changed")}
     if as_json:
         print_json({**counted, "output": str(output)})
     else:
         say(f"{repaired.summary(pos, rate)} Wrote {output}.")
-    print_notes(repaired.warnings(suffix))
 
 
 @cli.command()

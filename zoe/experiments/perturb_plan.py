@@ -16,7 +16,7 @@ from zoe.corpora.origin import Reference
 from zoe.corpora.reading import Hints
 from zoe.corpora.speakers import name_key
 from zoe.errors import InputError
-from zoe.experiments.label_splits import Parts, split_labelled
+from zoe.experiments.label_splits import Parts, split_labelled, untrained_split
 from zoe.experiments.prepared import PreparedRun
 from zoe.experiments.variants import Changes, Variants, make_variants
 from zoe.finding import Source
@@ -24,7 +24,6 @@ from zoe.models.classifiers import FAMILIES
 from zoe.models.classifiers.choice import Classifier, choose_classifier
 from zoe.models.device import Device, available_devices, choose_device
 from zoe.records import LabelledText
-from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT
 from zoe.store.perturb_spec import AS_IT_IS, ORIGINAL, THESAURUS, ClassifierSettings, PerturbTestSpec
 from zoe.text.words import words_and_marks
 from zoe.training import stages
@@ -135,10 +134,13 @@ def plan_perturbation(
         dict.fromkeys(choose_classifier(name, labels, label_map or {}, fine_tune=fine_tune) for name in models)
     )
     trains = not all(model.outputs for model in chosen)
-    if trains or any(text.split == "train" for text in texts):
-        parts, rule = split_labelled(texts, settings.split_seed, partial=corpus.source.partial)
-    else:
-        parts, rule = {"train": [], "dev": [], "test": texts}, "the whole corpus, since nothing is trained"
+    of_dialogues = corpus.profile.kind == "dialogue"
+    split = (
+        split_labelled(texts, settings.split_seed, partial=corpus.source.partial, of_dialogues=of_dialogues)
+        if trains
+        else untrained_split(texts)
+    )
+    parts = split.parts
     if not trains:
         changes = replace(changes, train_phrases=())
     elif len({text.label for text in parts["train"]}) < 2:
@@ -165,10 +167,10 @@ def plan_perturbation(
         settings=settings,
         device=choose_device(settings.device, available_devices(), settings.precision) if needs_torch else None,
         parts=parts,
-        split_rule=rule,
+        split_rule=split.rule,
         labels=labels,
         sets=sets,
-        notes=(*corpus.warnings, *sets.notes, *_caveats(parts, chosen, settings, unseen)),
+        notes=(*corpus.warnings, *split.notes, *sets.notes, *_caveats(parts, chosen, settings, unseen)),
     )
 
 
@@ -204,8 +206,6 @@ def _caveats(
     parts: Parts, models: Sequence[Classifier], settings: ClassifierSettings, unseen: Sequence[LabelledText]
 ) -> list[str]:
     notes = []
-    if (groups := len({text.group for text in parts["test"]})) < MIN_GROUPS_FOR_VERDICT:
-        notes.append(f"The test set has {groups} of the {MIN_GROUPS_FOR_VERDICT} groups that a verdict needs.")
     trained = {(text.text, text.text_pair) for text in parts["train"]}
     if (seen := sum((text.text, text.text_pair) in trained for text in unseen)) > len(unseen) / 10:
         notes.append(f"{seen:,} of the {len(unseen):,} out-of-sample texts are also in the training split.")

@@ -1,7 +1,9 @@
 """Execute a run of kind `perturb-test`: train one classifier, and label the test set and its variants."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
+from zoe.finding import Row
 from zoe.models.classifiers import FAMILIES
 from zoe.records import LabelledText
 from zoe.store.perturb_spec import ORIGINAL, PerturbTestSpec
@@ -9,28 +11,37 @@ from zoe.store.run import Run
 from zoe.training import stages
 from zoe.training.progress import Tracker
 
-Predict = Callable[[Sequence[LabelledText]], list[str]]
+
+class Labeller(NamedTuple):
+    predict: Callable[[Sequence[LabelledText]], list[str]]
+    is_cut: Callable[[LabelledText, LabelledText], bool]  # whether the input limit hides how two texts differ
 
 
 def execute(run: Run) -> None:
     spec = run.spec_of(PerturbTestSpec)
     tracker = Tracker(run, spec.seconds)
-    predict = (_linear if spec.method == "linear" else _neural)(run, spec, tracker)
+    labeller = (_linear if spec.method == "linear" else _neural)(run, spec, tracker)
     test_sets = {ORIGINAL: "test", **{variant.name: variant.records for variant in spec.variants}}
     texts = [(name, text) for name, records in test_sets.items() for text in run.texts(records)]
-    labels = predict([text for _, text in texts])
+    labels = labeller.predict([text for _, text in texts])
     tracker.report(stages.LABELLING, len(texts), len(texts))
-    rows = zip(texts, labels, strict=True)
-    run.write_rows("predictions", [{"tested_on": name, "id": text.id, "label": label} for (name, text), label in rows])
+    originals = {text.id: text for text in run.texts("test")}
+    replacements = {variant.name for variant in spec.variants if variant.kind == "replacement"}
+    rows = []
+    for (name, text), label in zip(texts, labels, strict=True):
+        row: Row = {"tested_on": name, "id": text.id, "label": label}
+        if name in replacements and labeller.is_cut(originals[text.id], text):
+            row["cut"] = True
+        rows.append(row)
+    run.write_rows("predictions", rows)
 
 
-def _linear(run: Run, spec: PerturbTestSpec, tracker: Tracker) -> Predict:
+def _linear(run: Run, spec: PerturbTestSpec, tracker: Tracker) -> Labeller:
     tracker.report(stages.training(0), 0, 1)
-    predict: Predict = FAMILIES[spec.method].load()(run.texts("train"))
-    return predict
+    return Labeller(FAMILIES[spec.method].load()(run.texts("train")), lambda old, new: False)
 
 
-def _neural(run: Run, spec: PerturbTestSpec, tracker: Tracker) -> Predict:
+def _neural(run: Run, spec: PerturbTestSpec, tracker: Tracker) -> Labeller:
     import torch
 
     from zoe.experiments.machine import start_device
@@ -67,4 +78,13 @@ def _neural(run: Run, spec: PerturbTestSpec, tracker: Tracker) -> Predict:
             )
         )
     outputs = spec.outputs or spec.labels
-    return lambda texts: [outputs[index] for index in classify(model, texts, tracker, stages.LABELLING)]
+
+    def predict(texts: Sequence[LabelledText]) -> list[str]:
+        return [outputs[index] for index in classify(model, texts, tracker, stages.LABELLING)]
+
+    def is_cut(old: LabelledText, new: LabelledText) -> bool:
+        before, after = (tokens["input_ids"] for tokens in model.encode([old, new]))
+        room = settings.max_input_tokens // (1 if old.text_pair is None else 2)
+        return bool(before == after) and len(before) >= room
+
+    return Labeller(predict, is_cut)

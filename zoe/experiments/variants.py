@@ -38,8 +38,6 @@ class Variants:
     train_with: tuple[str, ...] = ()
     thesaurus: Texts = field(default_factory=list)
     replaced_in_training: int = 0
-    uses_in_test: int = 0
-    mentions_in_test: int = 0  # in any part of speech
     notes: list[str] = field(default_factory=list)
 
 
@@ -59,14 +57,14 @@ def make_variants(
         raise InputError(f"The word '{in_test.word}' occurs in {name}, but not in its test set of {len(test):,} texts.")
     word = in_test.word
     phrases, train_with = _phrases(word, changes)
-    rewritten = {phrase: [result.record for result in in_test.rewrite([phrase])] for phrase in phrases}
+    rewritten, notes = _rewritten(in_test, phrases)
     varied = in_training.rewrite(train_with, rate=settings.rate, seed=settings.seed) if train_with else []
     replaced = sum(result.replaced for result in varied)
-    notes = overlap_warnings(phrases, train_with)
+    notes += overlap_warnings(phrases, train_with)
     if phrases == PAPERS_TEST_PHRASES:
         notes.append("The test phrases are the paper's, which are about films. Give your own for another topic.")
     if trains and not replaced:
-        reason = "no use was replaced in the training set" if train_with else "it has no phrases (--train-with)"
+        reason = "no use was replaced in the training set" if train_with else "it has no training phrases"
         notes.append(f"No model is trained on thesaurus data: {reason}.")
     if part != "any" and not looks_english(lemmas(text.text) for text in test[:200]):
         notes.append(NOT_ENGLISH)
@@ -79,8 +77,6 @@ def make_variants(
         train_with=train_with,
         thesaurus=[result.record for result in varied],
         replaced_in_training=replaced,
-        uses_in_test=in_test.count,
-        mentions_in_test=in_test.mentions,
         notes=notes + _on_idle(controls, variants),
     )
 
@@ -93,6 +89,21 @@ def overlap_warnings(phrases: Sequence[str], train_with: Sequence[str]) -> list[
         for trained in train_with
         if lemmas(tested) == lemmas(trained) or set(filter(is_content_word, lemmas(tested))) & set(lemmas(trained))
     ]
+
+
+def _rewritten(rewriter: Rewriter[LabelledText], phrases: Sequence[str]) -> tuple[dict[str, Texts], list[str]]:
+    """A test set for each phrase, and notes. One of ZOE's phrases may fit nowhere, but not one that was asked for."""
+    results = {phrase: rewriter.rewrite([phrase]) for phrase in phrases}
+    idle = [phrase for phrase in phrases if not any(result.replaced for result in results[phrase])]
+    defaults = default_phrases(rewriter.word, rewriter.part)[0] if len(idle) < len(phrases) else ()
+    for phrase in idle:
+        if phrase not in defaults:
+            raise InputError(
+                f"'{phrase}' fits none of the {rewriter.count:,} uses of '{rewriter.word}' in the test set. "
+                "Give another phrase, or replace the word as it is typed, with --pos any."
+            )
+    rewritten = {phrase: [result.record for result in results[phrase]] for phrase in phrases if phrase not in idle}
+    return rewritten, [f"The phrase '{phrase}' fits no test text, and is left out." for phrase in idle]
 
 
 def _phrases(word: str, changes: Changes) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -100,17 +100,18 @@ def with_noise(records: Sequence[LabelledText], control: str, *, word: str, seed
 
 
 def with_other_verbs(records: Sequence[LabelledText], word: str) -> dict[str, list[LabelledText]]:
-    """One test set for each of the commonest verbs that the thesaurus knows."""
+    """One test set for each of the commonest verbs that the thesaurus knows, with the phrase that fits most often."""
     verbs = thesaurus()["verb"]
     counted = Counter(base for record in records for text in texts_of(record) for base in lemmas(text))
     likeliest = [base for base, _ in counted.most_common() if base in verbs and base != word][: 2 * _VERBS_TESTED]
-    rewriters = sorted((Rewriter(records, verb) for verb in likeliest), key=lambda rewriter: -rewriter.count)
-    return {
-        f"{rewriter.word} → {phrase}": [result.record for result in rewriter.rewrite([phrase])]
-        for rewriter in rewriters[:_VERBS_TESTED]
-        for phrase in verbs[rewriter.word][:1]
-        if rewriter.count
-    }
+    candidates = []
+    for rewriter in (Rewriter(records, verb) for verb in likeliest):
+        results = {phrase: rewriter.rewrite([phrase]) for phrase in verbs[rewriter.word]}
+        replaced = {phrase: sum(result.replaced for result in results[phrase]) for phrase in results}
+        phrase = max(replaced, key=replaced.__getitem__)
+        candidates.append((replaced[phrase], f"{rewriter.word} → {phrase}", results[phrase]))
+    commonest = sorted(candidates, key=lambda candidate: -candidate[0])[:_VERBS_TESTED]
+    return {name: [result.record for result in rewritten] for count, name, rewritten in commonest if count}
 
 
 def with_function(records: Sequence[LabelledText], name: str, change: Callable[[str], str]) -> list[LabelledText]:

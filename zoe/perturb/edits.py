@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from zoe.records import LabelledSpan
-from zoe.text.edits import Edit, edited, moved  # noqa: F401
+from zoe.text.edits import Edit, moved
 
 
 def without_overlaps(changes: Iterable[Sequence[Edit]]) -> list[Sequence[Edit]]:

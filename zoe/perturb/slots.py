@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING, Literal
 
-from zoe.perturb.thesaurus import fixed_expressions
+from zoe.perturb.thesaurus import fixed_expressions, takes
 from zoe.text.forms import base_as, forms_of
 from zoe.text.tagging import DO, NOT, word_before
 
@@ -28,7 +28,8 @@ Follows = Literal[
     "gerund",
     "preposition",
     "nothing",
-    "other",  # want him to go, give me two, pick it up
+    "complement",  # after an object: want him to go, give me two, like it hot
+    "other",
 ]
 
 _REACH = 30  # tokens on either side, so that a text without full stops costs no more than another
@@ -218,9 +219,8 @@ def _follows(verb: "Token", after: Sequence["Token"]) -> Follows:
 def _adds_no_complement(token: "Token") -> bool:
     if token.is_title and token.lower_ != "i":
         return False
-    is_degree = _is_degree(token) or (
-        token.lower_ in ("a", "the") and any(map(_is_degree, _rest_of_sentence(token)[:1]))
-    )
+    words = _rest_of_sentence(token)[:1] if token.lower_ in ("a", "the") else [token]
+    is_degree = any(map(_is_degree, words))
     is_adverb = token.pos_ == "ADV" and token.head.pos_ != "ADJ"
     return is_degree or is_adverb or token.pos_ in ("ADP", "CCONJ") or token.lower_ in _JOINING
 
@@ -235,9 +235,6 @@ def _has_gap(verb: "Token") -> bool:
     start = subject.left_edge.i if subject is not None else pronoun.i if pronoun is not None else 0
     ahead = [earlier for earlier in before if earlier.i < start]
     is_question = bool(ahead) and (ahead[0].lower_ in (*DO, *NOT) or ahead[0].pos_ == "AUX")
-    ahead = (
-        [earlier for earlier in ahead if not (earlier.pos_ == "AUX" or earlier.lower_ in NOT)] if is_question else ahead
-    )
     if not ahead:
         return False
     if is_question:
@@ -245,7 +242,8 @@ def _has_gap(verb: "Token") -> bool:
         return bool(asking) and (asking[0] in ("what", "which", "who") or "many" in (word.lower_ for word in ahead))
     if ahead[0].lower_ == "that":
         return len(ahead) > 1 and (ahead[1].pos_ in (*_NOUNS, "PRON", "ADV") or verb.dep_ == "relcl")
-    return ahead[0].lower_ in ("what", "which", "who", "whom") or ahead[0].pos_ == "NOUN" or verb.dep_ == "relcl"
+    is_asked = any(earlier.lower_ in ("what", "which", "who", "whom") for earlier in ahead[:2])
+    return (is_asked and ahead[0].pos_ != "SCONJ") or ahead[0].pos_ == "NOUN" or verb.dep_ == "relcl"
 
 
 def _starts_clause(verb: "Token", words: Sequence["Token"], that: "Token | None") -> bool:
@@ -287,12 +285,16 @@ def _noun_phrase(words: Sequence["Token"]) -> list["Token"]:
 
 
 def _is_in_noun_phrase(token: "Token") -> bool:
-    is_modifier = token.dep_ in ("amod", "compound", "nmod", "dobj") or (
-        token.pos_ == "ADV" and token.head.pos_ == "ADJ"
-    )
+    is_modifier = token.dep_ in ("amod", "compound", "nmod") or (token.pos_ == "ADV" and token.head.pos_ == "ADJ")
     is_mark = token.tag_ in ("POS", "HYPH") or token.is_quote
-    is_plain = token.pos_ in _IN_NOUN_PHRASE or token.lower_ in _DEMONSTRATIVES
-    return is_plain or is_modifier or is_mark or token.is_title
+    is_plain = token.pos_ in _IN_NOUN_PHRASE or token.dep_ == "dobj" or token.lower_ in _DEMONSTRATIVES
+    return is_plain or is_modifier or is_mark or _is_name(token)
+
+
+def _is_name(token: "Token") -> bool:
+    """The tagger makes anything of a title, or of a word that it doesn't know."""
+    is_unknown = token.pos_ in ("VERB", "ADJ") and token.is_alpha and base_as(token.lower_, "verb") is None
+    return token.is_title or (is_unknown and base_as(token.lower_, "adj") is None)
 
 
 def _after_object(verb: "Token", words: Sequence["Token"]) -> Follows:
@@ -302,17 +304,19 @@ def _after_object(verb: "Token", words: Sequence["Token"]) -> Follows:
         return "other"
     last, rest = phrase[-1], words[len(phrase) :]
     is_pronoun = len(phrase) == 1 and last.lower_ in (*_PRONOUNS, *_DEMONSTRATIVES)
-    is_noun = last.dep_ == "dobj" or any(word.pos_ in (*_NOUNS, "PRON") or word.is_title for word in phrase)
+    is_noun = last.dep_ == "dobj" or any(word.pos_ in (*_NOUNS, "PRON") or _is_name(word) for word in phrase)
     if not (is_pronoun or is_noun) or last.lower_ in ("the", "a", "an") or last.tag_ == "PRP$":
         return "other"
     roles = {child.dep_ for child in verb.rights if child.i <= last.i}
-    is_time = roles == {"npadvmod"} and not last.is_title  # start tomorrow
+    listed = takes(base_as(verb.lower_, "verb") or verb.lower_)
+    if roles == {"npadvmod"} and not last.is_title and (listed is None or "nothing" in listed):
+        return "other"  # start tomorrow
     is_adjective = last.pos_ == "ADJ" or (phrase[0].tag_ == "PRP$" and base_as(last.lower_, "adj") is not None)
     is_described = is_adjective and last.is_lower and len(phrase) > 1 and phrase[-2].pos_ in _NOUNS  # my tea strong
-    if is_time or is_described or roles >= {"dative", "dobj"}:
-        return "other"
+    if is_described or (roles >= {"dative", "dobj"} and not is_pronoun):
+        return "complement"
     if rest and _completes_object(rest, is_pronoun=is_pronoun) and not _is_in_subject(verb):
-        return "other"
+        return "complement"
     return "pronoun" if is_pronoun else "object"
 
 
@@ -325,7 +329,8 @@ def _completes_object(rest: Sequence["Token"], *, is_pronoun: bool) -> bool:
     if first.lower_ in ("here", "there", "up", "out", "off", "down", "back", "away", "over"):
         return is_pronoun or len(rest) == 1 or first.tag_ == "RP"
     if is_pronoun:
-        return not _adds_no_complement(first)
+        is_aside = first.pos_ in ("PUNCT", "SYM", "INTJ") or (first.like_num and len(rest) == 1)
+        return not is_aside and not _adds_no_complement(first)
     return first.pos_ in ("VERB", "AUX", "ADJ") and first.dep_ not in ("acl", "relcl") and not first.is_title
 
 

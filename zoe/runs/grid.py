@@ -1,16 +1,19 @@
 """One classifier's labels on each test set, and the weighted F1 of any of them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from zoe.errors import InputError
 from zoe.finding import Figure, Row
 from zoe.records import LabelledText
-from zoe.stats.bootstrap import Array, Resampled, summed_by_group
+from zoe.stats.bootstrap import DIFFERENCE, SHARE, Array, Resampled, summed_by_group
 from zoe.stats.f1 import f1_counts, f1_of
+from zoe.stats.flips import Flips, flips
 from zoe.store.perturb_spec import ORIGINAL, PerturbTestSpec
 from zoe.store.run import Run
 
@@ -25,6 +28,11 @@ class Cell:
     texts: Sequence[LabelledText]
     predicted: Sequence[str]
     changed: Sequence[int] = ()
+    cut: int = 0  # further texts, whose change lies beyond the model's input limit
+
+    @cached_property
+    def right(self) -> NDArray[np.bool_]:
+        return np.array([text.label == label for text, label in zip(self.texts, self.predicted, strict=True)])
 
     @property
     def names(self) -> Row:
@@ -46,11 +54,21 @@ class Cell:
         ]
 
 
+GridRow = Mapping[str, Cell]
+
+
+def flips_between(first: Cell, second: Cell, indices: Sequence[int]) -> Flips:
+    """On some of the texts. Its drop is the first's accuracy minus the second's."""
+    chosen = list(indices)
+    return flips(first.right[chosen], second.right[chosen], [first.texts[index].group for index in chosen])
+
+
 def cells_of(run: Run) -> dict[str, Cell]:
     """A row of the grid, by what it was tested on."""
     run.require_done()
     spec, test = run.spec_of(PerturbTestSpec), run.texts("test")
-    labels = {(row["tested_on"], row["id"]): row["label"] for row in run.rows("predictions")}
+    rows = run.rows("predictions")
+    labels = {(row["tested_on"], row["id"]): row["label"] for row in rows}
     try:
         original = [labels[ORIGINAL, text.id] for text in test]
         cells = {ORIGINAL: Cell(spec, ORIGINAL, ORIGINAL, test, original)}
@@ -59,8 +77,9 @@ def cells_of(run: Run) -> dict[str, Cell]:
             is_copy = variant.kind != "out_of_sample"
             texts = [own.get(text.id, text) for text in test] if is_copy else list(own.values())
             predicted = [labels[variant.name if text.id in own else ORIGINAL, text.id] for text in texts]
-            changed = [index for index, text in enumerate(texts) if is_copy and text.id in own]
-            cells[variant.name] = Cell(spec, variant.name, variant.kind, texts, predicted, changed)
+            cut = {row["id"] for row in rows if row.get("cut") and row["tested_on"] == variant.name}
+            changed = [index for index, text in enumerate(texts) if is_copy and text.id in own and text.id not in cut]
+            cells[variant.name] = Cell(spec, variant.name, variant.kind, texts, predicted, changed, len(cut))
     except KeyError:
         raise InputError(f"Run {run.id} is damaged: its predictions don't match its test sets.") from None
     return cells
@@ -80,14 +99,14 @@ class Paired:
 
     def combined(self, *weights: float) -> Figure:
         """A weighted sum of the cells' scores: `1, -1` is the first minus the second."""
-        return replace(self._resampled.figure(lambda sums: self._scores(sums) @ np.array(weights)), n=self._examples)
+        within = SHARE if self._count == 1 else DIFFERENCE
+        figure = self._resampled.figure(lambda sums: self._scores(sums) @ np.array(weights), within=within)
+        return replace(figure, n=self._examples)
 
-    def largest_drop(self) -> tuple[int, Figure]:
-        """The cells come in pairs, an original and its changed copy. Which pair drops most, and by how much."""
-        pair, figure = self._resampled.largest(
-            lambda sums: self._scores(sums)[..., ::2] - self._scores(sums)[..., 1::2]
-        )
-        return pair, replace(figure, n=self._examples)
+    def largest_drop(self) -> Figure:
+        """The cells come in pairs, an original and its changed copy. The interval holds for all the pairs at once."""
+        _, figure = self._resampled.largest(lambda sums: self._scores(sums)[..., ::2] - self._scores(sums)[..., 1::2])
+        return replace(figure, n=self._examples)
 
     def _scores(self, sums: Array) -> Array:
         return f1_of(sums.reshape(*sums.shape[:-1], self._count, 3, -1))

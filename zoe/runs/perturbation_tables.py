@@ -1,4 +1,4 @@
-"""A perturbation test's and an evidence-moving test's tables, as pages and commands show them."""
+"""A perturbation test's tables, as pages and commands show them."""
 
 from zoe.finding import Figure, Finding, Row
 from zoe.store.perturb_spec import AS_IT_IS
@@ -25,8 +25,9 @@ def drop_table(finding: Finding, model: str) -> list[Row]:
         row = rows.setdefault(
             drop["tested_on"], {"Tested on": column_name(drop), "Changed": f"{drop['changed']['n']:,}"}
         )
-        row[f"{drop['trained_on'].capitalize()}: drop on all"] = Figure.of(drop).score()
-        row[f"{drop['trained_on'].capitalize()}: on changed"] = Figure.of(drop["changed"]).score()
+        trained_on = drop["trained_on"].capitalize()
+        row[f"{trained_on}: accuracy on changed"] = Figure.of(drop["accuracy"]).score()
+        row[f"{trained_on}: F1 on all"] = Figure.of(drop).score()
     return list(rows.values())
 
 
@@ -38,11 +39,3 @@ def label_table(counts: list[Row]) -> list[Row]:
     return [
         {name.capitalize(): value if name == "label" else f"{value:,}" for name, value in row.items()} for row in counts
     ]
-
-
-def position_table(finding: Finding) -> list[Row]:
-    rows: dict[int, Row] = {}
-    for cell in finding.tables["by_position"]:
-        rows.setdefault(cell["position"], {"Position": cell["position"]})[cell["model"]] = Figure.of(cell).score()
-    drops = {drop["model"]: Figure.of(drop).score() for drop in finding.tables["drops"]}
-    return [*rows.values(), {"Position": "Best minus worst", **drops}]

@@ -24,11 +24,11 @@ def browse_grid(runs: Sequence[Run], finding: Finding) -> None:
     largest = next(name for name, row in rows.items() if row.items() >= finding.settings["largest"].items())
     names = {name: f"{tables.row_name(row)}, tested on {row['tested_on']}" for name, row in rows.items()}
     evidence = Evidence(scope_of(finding), names, largest)
-    st.markdown("**Weighted F1, by what each model was trained on and tested on**")
+    st.markdown("**Weighted F1, by model and test set**")
     evidence.chart(score_grid(finding), "grid")
     with st.expander("Each drop, with its paired 95% interval"):
         for model in tables.models_of(finding):
-            heading(model, "On all test texts, and on the changed ones alone. A negative drop is a gain.")
+            heading(model, "The verdict is on the accuracy on the changed texts. A negative drop is a gain.")
             table(tables.drop_table(finding, model))
     with st.expander("Labels in each split"):
         table(tables.label_table(finding.tables["label_counts"]))

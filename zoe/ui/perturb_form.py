@@ -120,13 +120,15 @@ def _show(plan: PerturbPlan) -> None:
     warnings = [note for note in plan.sets.notes if "overlap" in note]
     for warning in warnings:
         callout(warning, tone="warning")
-    sets = plan.sets
+    changed = {text.id for variant, texts in plan.sets.variants if variant.kind == "replacement" for text in texts}
+    sizes = f"The test set is {plan.split_rule}. Texts that change: {len(changed):,} of {len(plan.parts['test']):,}."
+    if plan.sets.replaced_in_training:
+        sizes += f" The thesaurus data replaces {plan.sets.replaced_in_training:,} uses in training."
     notes(
         [
             f"Runs: {len(plan.rows())}, in about {duration(plan.seconds)}"
             + (f" on {plan.device}." if plan.device else "."),
-            f"The test set is {plan.split_rule}, with {sets.uses_in_test:,} uses to replace. "
-            f"The thesaurus data replaces {sets.replaced_in_training:,} in training.",
+            sizes,
             *(note for note in plan.notes if note not in warnings),
         ]
     )
