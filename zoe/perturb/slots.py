@@ -72,6 +72,8 @@ def slot_of(token: "Token", word: str, part_of_speech: str) -> Slot:
     follows = _follows(token, after)
     is_ranked = any(_is_degree(later) and later.lower_ in _RANKS for later in clause)  # appreciate it best
     is_joined = len(after) > 1 and after[0].pos_ == "CCONJ" and after[1].lower_ not in (*_SUBJECTS, "why", "you")
+    helper = helper_of(token)
+    is_suggested = follows == "infinitive" and helper is not None and helper.tag_ == "MD"  # you might like to try it
     return Slot(
         token,
         word,
@@ -79,7 +81,7 @@ def slot_of(token: "Token", word: str, part_of_speech: str) -> Slot:
         is_fixed or is_ranked or not _acts_as_verb(token, after),
         follows,
         _object_end(after) if follows in ("object", "pronoun") else None,
-        is_wish=word in ("like", "love") and _is_after_would(token),
+        is_wish=word in ("like", "love") and (_is_after_would(token) or is_suggested),
         needs_one_word=is_joined or any(_is_degree(later) for later in clause),
         before_preposition=any(later.pos_ == "ADP" for later in clause[:1] + clause[-1:]),
         is_lone_infinitive=follows == "infinitive" and after[1].tag_ == "VB" and not _has_partner(after[1:]),
