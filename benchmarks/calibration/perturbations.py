@@ -2,6 +2,7 @@
 
 import random
 from functools import partial
+from typing import Any
 
 from benchmarks.calibration.trial import PLANTED, Outcome, Trial
 from zoe.records import LabelledText
@@ -61,7 +62,7 @@ def perturbation(
     return Outcome(judgement.verdict not in (None, "none"), passes, covered)
 
 
-_SETTINGS: dict[str, dict] = {
+_SETTINGS: dict[str, dict[str, Any]] = {
     "a common word": {"share": 0.6},
     "a rare word": {"share": 0.05},
     "a steady model": {"share": 0.5, "churn": 0.0},

@@ -1,6 +1,6 @@
 """Propose varied wording for a guideline's sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import cycle
 
 from zoe.finding import Row
@@ -16,7 +16,7 @@ def varied_sentences(sentences: Sequence[str], words: Sequence[Row]) -> list[Row
         records = [LabelledText(id=str(number), split="", group="", text=text) for number, text in enumerate(texts)]
         rewriter, phrases = Rewriter(records, row["word"], row["part_of_speech"]), row["alternatives"]
         # Where the phrase whose turn it is doesn't fit, the next one stands in.
-        turns = cycle([[], *(phrases[first:] + phrases[:first] for first in range(len(phrases)))])
+        turns: Iterator[list[str]] = cycle([[], *(phrases[first:] + phrases[:first] for first in range(len(phrases)))])
         texts = [
             edited(text, rewriter.edits(text, [(use, next(turns)) for use in uses])[0])
             for text, (uses,) in zip(texts, rewriter.uses, strict=True)
