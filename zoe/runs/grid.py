@@ -89,24 +89,24 @@ class Paired:
     """The weighted F1 of several cells with the same examples, under the same resamples."""
 
     def __init__(self, cells: Sequence[Cell]) -> None:
-        self._count, self._examples = len(cells), len(cells[0].texts)
+        self._count = len(cells)
         true, groups = [str(text.label) for text in cells[0].texts], [text.group for text in cells[0].texts]
         labels = sorted(set(true))
         sums = [
             summed_by_group(f1_counts(true, cell.predicted, labels).reshape(len(true), -1), groups) for cell in cells
         ]
         self._resampled = Resampled(np.hstack(sums), np.arange(len(sums[0])))
+        self._resampled.examples = len(true)  # it was given their sums by group, which take far less memory
 
     def combined(self, *weights: float) -> Figure:
         """A weighted sum of the cells' scores: `1, -1` is the first minus the second."""
         within = SHARE if self._count == 1 else DIFFERENCE
-        figure = self._resampled.figure(lambda sums: self._scores(sums) @ np.array(weights), within=within)
-        return replace(figure, n=self._examples)
+        return self._resampled.figure(lambda sums: self._scores(sums) @ np.array(weights), within=within)
 
     def largest_drop(self) -> Figure:
         """The cells come in pairs, an original and its changed copy. The interval holds for all the pairs at once."""
         _, figure = self._resampled.largest(lambda sums: self._scores(sums)[..., ::2] - self._scores(sums)[..., 1::2])
-        return replace(figure, n=self._examples)
+        return figure
 
     def _scores(self, sums: Array) -> Array:
         return f1_of(sums.reshape(*sums.shape[:-1], self._count, 3, -1))

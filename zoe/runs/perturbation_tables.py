@@ -26,8 +26,8 @@ def drop_table(finding: Finding, model: str) -> list[Row]:
             drop["tested_on"], {"Tested on": column_name(drop), "Changed": f"{drop['changed']['n']:,}"}
         )
         trained_on = drop["trained_on"].capitalize()
-        row[f"{trained_on}: accuracy on changed"] = Figure.of(drop["accuracy"]).score()
-        row[f"{trained_on}: F1 on all"] = Figure.of(drop).score()
+        row[f"{trained_on}: accuracy lost on changed"] = Figure.of(drop["accuracy"]).score()
+        row[f"{trained_on}: F1 lost on all"] = Figure.of(drop).score()
     return list(rows.values())
 
 

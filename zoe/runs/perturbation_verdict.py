@@ -149,7 +149,7 @@ def _on_controls(worst: Drop) -> list[str]:
     control = max(as_harmful or controls, key=lambda control: control.value)
     if as_harmful:
         reading = "about as much or more, so the model is brittle in general"
-    elif control.value < _AS_HARMFUL * worst.value and (control.flips.drop.high or 0) < worst.value:
+    elif control.value < _AS_HARMFUL * worst.value and (control.flips.drop.high or 0) < (worst.flips.drop.low or 0):
         reading = "far less than that, so the model leans on this wording"
     else:
         reading = "which leaves open whether the model is brittle in general"
