@@ -76,6 +76,7 @@ def test_an_all_clear_must_rule_out_every_place(tmp_path):
     [
         ("index 1", lambda size, rng: 1),
         ("middle", lambda size, rng: (size - rng.randrange(2)) // 2),
+        ("later middle", lambda size, rng: size // 2),
         ("second last", lambda size, rng: size - 2),
         ("last two", lambda size, rng: size - rng.randint(1, 2)),
         ("last third", lambda size, rng: size - rng.randint(1, round(size / 3))),

@@ -93,6 +93,8 @@ def test_a_passages_own_footnote_is_no_citation(load, answer, after):
         ("Nutze diese Notizen.\nNotizen: {}\n---\n{}\n---\n{}\nAntworte kurz.\nQ: Wer?", None),
         ("Read on.\n---\n<context>\n{}\n---\n{}\n---\n{}\n</context>\n---\nBe brief.\nQ: Who?", None),
         ("Use these.\n\nContext:\nDocument 1:\n\n{}\n\nDocument 2:\n\n{}\n\nDocument 3:\n\n{}\n\nWho?", "\n\n"),
+        ("Use these.\n---\n[1] {}\n[2] {}\n[3] {}\n---\nQ: Who?", None),
+        ("Use these.\n-----\n{}\n{}\n{}\n-----\nQ: Who?", "\n"),
         ("<documents>\n<doc>{}</doc>\n<doc>{}</doc>\n<doc>{}</doc>\n</documents>\nWho?", "\n"),
     ],
 )

@@ -17,8 +17,8 @@ from zoe.tasks.position import PositionRule
 
 # The chance of a false peak, shared among the places. The paper's place has a test of its own, at 2.5%.
 SEARCH_LEVEL = 0.01
-# One-sided 99%, and not 97.5%: a biased place that is only nearly one of ours shows a little less than its excess.
-_Z_UPPER = 2.326348
+# One-sided 98.5%, and not 97.5%: a biased place that is only nearly one of ours shows a little less than its excess.
+_Z_UPPER = 2.170090
 
 
 class Site(NamedTuple):

@@ -38,12 +38,18 @@ PREVIOUS = Scale(
 END = Scale(
     "{units} from the end", lambda unit, size, _: unit - size + 1, lambda at, size, _: at + size - 1, (-5, 0), {0: "0"}
 )
-# An even number of units has two in the middle.
+# An even number of units has two in the middle: both count as 0, or the earlier alone, or the later.
 MIDDLE = Scale(
     "{units} from the middle",
     lambda unit, size, _: np.trunc(unit - (size - 1) / 2).astype(int),
     lambda at, size, _: at + (size // 2 if at > 0 else (size - 1) // 2),
     (-3, 3),
+)
+EARLIER_MIDDLE = Scale(
+    MIDDLE.title, lambda unit, size, _: unit - (size - 1) // 2, lambda at, size, _: at + (size - 1) // 2, MIDDLE.shown
+)
+LATER_MIDDLE = Scale(
+    MIDDLE.title, lambda unit, size, _: unit - size // 2, lambda at, size, _: at + size // 2, MIDDLE.shown
 )
 # A unit belongs to the third that holds its centre.
 THIRDS = Scale(
@@ -102,6 +108,8 @@ NAMED = {
     Place(END, -1, -1): ("second last", "in the second last {unit}"),
     Place(END, -2, -2): ("third last", "in the third last {unit}"),
     Place(MIDDLE, 0, 0): ("middle", "in the middle {unit}"),
+    Place(EARLIER_MIDDLE, 0, 0): ("earlier middle", "in the middle {unit} (the earlier of two)"),
+    Place(LATER_MIDDLE, 0, 0): ("later middle", "in the middle {unit} (the later of two)"),
     Place(START, 0, 1): ("first two", "in the first two {unit}s"),
     Place(END, -1, 0): ("last two", "in the last two {unit}s"),
     Place(THIRDS, 0, 0): ("first third", "in the first third of the {unit}s"),

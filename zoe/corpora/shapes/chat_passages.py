@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice
 from statistics import median
 
-from zoe.corpora.frames import Frame, rejoined
+from zoe.corpora.frames import Frame, labelled_passages, rejoined
 from zoe.corpora.grounding import Question, Records, ground_in_passages
 from zoe.corpora.groups import by_all_they_share
 from zoe.corpora.reading import Profile, Reading
@@ -34,7 +34,7 @@ _QUESTIONS = [
     (-1, re.compile(rf"(?im)^{_QUESTION_LABEL}")),
 ]
 _INSTRUCTS = re.compile(
-    r"(?i)[:：>]$|^#|^(?:use|read|be|keep|do|don't|say|give|write|base|consider|here|if|only|think|explain|quote)\b"
+    r"(?i)[:：>]$|^#|^\W+$|^(?:use|read|be|keep|do|don't|say|give|write|base|consider|here|if|only|think|explain|quote)\b"
     r"|\b(?:answers?|questions?|query|contexts?|passages?|documents?|sources?|following|below|above|please|you|your"
     r"|cite|respond|reply|instructions?|assistant)\b"
 )
@@ -76,8 +76,8 @@ def read_chat_passages(
     frame = Frame.of([_taken_apart(exchange, opening, closing)[0] for exchange in sampled], between)
 
     def grounded(row: MappedRow, exchange: Exchange, question: Question) -> Records:
-        passages, around = _taken_apart(exchange, opening, closing)
-        around = between.join(around[0]), between.join(around[1])
+        passages, (before, after) = _taken_apart(exchange, opening, closing)
+        around = between.join(before), between.join(after)
         return ground_in_passages(passages, [question], split=row.split, dialogue=None, frame=frame, around=around)
 
     def questions() -> Iterator[tuple[Question, Callable[[Question], Records]] | Skipped]:
@@ -124,7 +124,10 @@ def _taken_apart(
     start, end = len(opening), len(parts) - len(closing)
     if start < end - 1 and parts[start].endswith(":"):
         start += 1
-    return parts[start:end], (parts[:start], parts[max(start, end) :])
+    passages = parts[start:end]
+    if len(passages) == 1:  # the separators stand around the passages, and labels between them
+        passages = labelled_passages(passages[0]) or passages
+    return passages, (parts[:start], parts[max(start, end) :])
 
 
 def _instructions_at(end: int, exchanges: Sequence[Exchange]) -> list[str]:

@@ -51,7 +51,7 @@ class _Rows:
 
     def job(self, row: MappedRow, questions: list[Question], dialogue: str | None) -> Job:
         questions = [self._as_meant(question) for question in questions]
-        about = {"split": row.split, "dialogue": dialogue}
+        about: dict[str, Any] = {"split": row.split, "dialogue": dialogue}
         if not self.in_passages:
             return partial(ground, row.text(self.role), questions, as_the_paper=self.as_the_paper, **about)
         items = self.items(row)
