@@ -80,7 +80,7 @@ def test_a_submissions_command_queues_the_same_runs(call, tiny_model, no_worker)
 def test_the_first_page_advises_from_the_findings(tiny_model):
     collect = decision_on(zoe.audit("demo-dialogues", "all"))
     assert "collect more" in collect.advice[0] and "more dialogues" in collect.advice[0]
-    assert any("can't be checked for: position" in line for line in collect.limits)
+    assert "apply here: position" in collect.advice[0]
     finding = zoe.audit("demo-qa", "position")
     share = finding.figures["biased_share"]
     assert decision_on([finding]).amounts[0].startswith(f"{round(share.value * share.n):,} of {share.n:,} are")

@@ -12,6 +12,7 @@ from zoe.runs.responses import Response, responses_of
 from zoe.runs.scores import score_arm
 from zoe.runs.sweeps import gain_shares
 from zoe.runs.tables import reading_of_gaps, score_table
+from zoe.store.perturb_spec import Slot
 from zoe.store.run import Run
 
 
@@ -66,5 +67,5 @@ def cells(run: Run) -> dict[str, Cell]:
 
 
 @_cached
-def moved_answers(run: Run) -> dict[tuple[str, int], Row]:
+def moved_answers(run: Run) -> dict[tuple[str, Slot], Row]:
     return answers_of(run)
