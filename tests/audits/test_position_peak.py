@@ -1,4 +1,5 @@
 import itertools
+import pickle
 import random
 
 import numpy as np
@@ -168,7 +169,8 @@ def test_a_stored_name_gives_its_rule_back_with_the_place_in_a_bin_of_its_own():
     for place, paper in itertools.product(PLACES, ("lead", "relative")):
         rule = position_rule(paper, "sentence", place=place.name)
         assert rule.biased_place == place_named(place.name) == place
-        assert {position for position in range(-40, 40) if rule.bin_of(position) in rule.biased} >= set(rule.biased)
+        assert pickle.loads(pickle.dumps(rule)) == rule
+        assert [rule.bin_of(position) for position in rule.biased] == list(rule.biased)
         assert not any(rule.bin_label(position)[0] in "≤≥" for position in rule.biased)
     with pytest.raises(zoe.InputError, match="'somewhere' is no place"):
         place_named("somewhere")

@@ -1,6 +1,7 @@
 """Find a question's evidence in its document: as its file gives it, or else from its answer."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -118,7 +119,7 @@ class Finder:
         """An offset that doesn't point at its answer is no evidence: 0 is what people write when they have none."""
         if answer and (span := self._at(answer, start)):
             return span
-        unit = next((index for index, unit in enumerate(self.layout.units) if unit.end > start), None)
+        unit = self._unit_from(start)
         if not marks_rationale or start < 0 or unit is None:
             return None
         elsewhere = self._locator.containing(answer) if start else self._locator.all(answer)
@@ -149,12 +150,17 @@ class Finder:
                     return found
         return []
 
+    def _unit_from(self, offset: int) -> int | None:
+        """The unit that holds an offset, or else the next one."""
+        index = bisect_right(self.layout.units, offset, key=lambda unit: unit.end)
+        return index if index < len(self.layout.units) else None
+
     def _in_units(self, spans: Sequence[Span]) -> Found | str:
         """The first in each unit, without any of the frame before it."""
         by_unit: dict[Span, Span] = {}
         for span in spans:
-            unit = next((unit for unit in self.layout.units if unit.end > span.start), None)
-            if unit and unit.start < span.end:
+            index = self._unit_from(span.start)
+            if index is not None and (unit := self.layout.units[index]).start < span.end:
                 by_unit.setdefault(unit, Span(max(span.start, unit.start), span.end))
         return Found(list(by_unit.values())) if by_unit else IN_FRAME
 

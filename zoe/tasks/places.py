@@ -21,38 +21,59 @@ class Scale:
     Each function also takes the number of units, and the unit of the previous answer.
     """
 
+    constant: str  # its name in this module
     title: str
     position: Callable[[Whole, Whole, Whole], Whole]  # of a unit
     first_unit: Callable[[int, Whole, Whole], Whole]  # at a position or beyond it
     shown: tuple[int, int]
     labels: Mapping[int, str] = field(default_factory=dict)  # of the positions that nothing is pooled into
 
+    def __reduce__(self) -> str:
+        """Scales are told apart by identity, so a pickled or copied rule must get the same one back."""
+        return self.constant
 
-START = Scale("{units} from the start", lambda unit, _, __: unit, lambda at, _, __: at, (0, 5), {0: "0"})
+
+START = Scale("START", "{units} from the start", lambda unit, _, __: unit, lambda at, _, __: at, (0, 5), {0: "0"})
 PREVIOUS = Scale(
+    "PREVIOUS",
     "{units} from the previous answer",
     lambda unit, _, previous: unit - previous,
     lambda at, _, previous: at + previous,
     (-3, 6),
 )
 END = Scale(
-    "{units} from the end", lambda unit, size, _: unit - size + 1, lambda at, size, _: at + size - 1, (-5, 0), {0: "0"}
+    "END",
+    "{units} from the end",
+    lambda unit, size, _: unit - size + 1,
+    lambda at, size, _: at + size - 1,
+    (-5, 0),
+    {0: "last"},
 )
 # An even number of units has two in the middle: both count as 0, or the earlier alone, or the later.
 MIDDLE = Scale(
+    "MIDDLE",
     "{units} from the middle",
     lambda unit, size, _: np.trunc(unit - (size - 1) / 2).astype(int),
     lambda at, size, _: at + (size // 2 if at > 0 else (size - 1) // 2),
     (-3, 3),
 )
 EARLIER_MIDDLE = Scale(
-    MIDDLE.title, lambda unit, size, _: unit - (size - 1) // 2, lambda at, size, _: at + (size - 1) // 2, MIDDLE.shown
+    "EARLIER_MIDDLE",
+    MIDDLE.title,
+    lambda unit, size, _: unit - (size - 1) // 2,
+    lambda at, size, _: at + (size - 1) // 2,
+    MIDDLE.shown,
 )
 LATER_MIDDLE = Scale(
-    MIDDLE.title, lambda unit, size, _: unit - size // 2, lambda at, size, _: at + size // 2, MIDDLE.shown
+    "LATER_MIDDLE",
+    MIDDLE.title,
+    lambda unit, size, _: unit - size // 2,
+    lambda at, size, _: at + size // 2,
+    MIDDLE.shown,
 )
 # A unit belongs to the third that holds its centre.
 THIRDS = Scale(
+    "THIRDS",
     "Third of the document",
     lambda unit, size, _: (6 * unit + 3) // (2 * size),
     lambda at, size, _: (size * at + 1) // 3,
