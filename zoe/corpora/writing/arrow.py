@@ -110,7 +110,7 @@ def _save_split(table: Table, rows: Patches, folder: Path) -> None:
         file.seek(0)
         fingerprint = hashlib.file_digest(file, "sha256").hexdigest()[:16]  # `datasets` keys its caches by it
     original.info.write_to_directory(str(folder), pretty_print=True)
-    state = {
+    state: dict[str, object] = {
         "_data_files": [{"filename": name}],
         "_fingerprint": fingerprint,
         "_format_columns": None,

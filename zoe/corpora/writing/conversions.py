@@ -121,7 +121,8 @@ def _turn_rows(conversation: Row, record_id: str, split: str) -> list[Row]:
     names = {"instruction_id": "guideline"}
     about = {names.get(key, key): cell for key, cell in conversation.items() if key not in (*_IDS, "utterances")}
     rows = []
-    for number, utterance in enumerate(conversation["utterances"] or [{}]):
+    utterances: list[Row] = conversation["utterances"] or [{}]
+    for number, utterance in enumerate(utterances):
         row: Row = {"dialogue_id": record_id, "turn": number}
         for key, cell in utterance.items():
             if key == "segments" and cell:
