@@ -51,7 +51,7 @@ with word_tab:
     elif word_tab.open:
         form, preview = st.columns([2, 3], gap="large")
         with form:
-            changes, rate = ask_changes()
+            changes, rate = ask_changes(corpus)
         with preview, ui.explained():
             preview_edits(corpus, changes, rate)
         st.subheader("Test models on it", anchor=False)

@@ -14,7 +14,7 @@ from tests.builders import ROOT, write_table
 from zoe.corpora.speakers import KNOWN_SPEAKERS
 from zoe.perturb.controls import CONTROLS, with_noise
 from zoe.perturb.rewrite import Rewriter
-from zoe.perturb.thesaurus import alternatives
+from zoe.perturb.thesaurus import alternatives, default_phrases
 from zoe.records import Dialogue, LabelledText, Span, Turn
 from zoe.text.edits import Edit, edited, moved
 
@@ -170,3 +170,11 @@ def test_a_control_changes_the_text_but_spares_the_word(control):
     changed = [record.text for record in with_noise(records, control, word="like", seed=0)]
     assert all(text != records[0].text and "like" in text.lower() for text in changed)
     assert len(set(changed)) > 1 or control in ("punctuation", "contractions")  # seeded by record, not by text
+
+
+def test_the_papers_phrase_about_a_movie_is_a_default_only_for_talk_of_films():
+    def has_it(*texts):
+        return any("movie" in phrase for phrase in default_phrases("like", "verb", texts)[0])
+
+    assert has_it("I like this film.", "So do I.")
+    assert not has_it("I like this kettle.", "So do I.")

@@ -8,7 +8,7 @@ from zoe.errors import InputError
 from zoe.experiments.label_splits import Parts
 from zoe.perturb.controls import CONTROLS, OTHER_VERBS, usable_controls, with_function, with_noise, with_other_verbs
 from zoe.perturb.rewrite import Rewriter, clean_phrases
-from zoe.perturb.thesaurus import PAPERS_TEST_PHRASES, PAPERS_WORD, default_phrases
+from zoe.perturb.thesaurus import PAPERS_WORD, default_phrases
 from zoe.records import LabelledText
 from zoe.registry import look_up
 from zoe.store.perturb_spec import ORIGINAL, OUT_OF_SAMPLE, ClassifierSettings, Variant
@@ -56,13 +56,12 @@ def make_variants(
         (in_training if in_training.mentions else in_test).require_uses(name)
         raise InputError(f"The word '{in_test.word}' occurs in {name}, but not in its test set of {len(test):,} texts.")
     word = in_test.word
-    phrases, train_with = _phrases(word, changes)
-    rewritten, notes = _rewritten(in_test, phrases)
+    for_test, for_training = default_phrases(word, part, [text.text for text in (*parts["train"], *test)])
+    phrases, train_with = _phrases(word, changes, for_test, for_training)
+    rewritten, notes = _rewritten(in_test, phrases, for_test)
     varied = in_training.rewrite(train_with, rate=settings.rate, seed=settings.seed) if train_with else []
     replaced = sum(result.replaced for result in varied)
     notes += overlap_warnings(phrases, train_with)
-    if phrases == PAPERS_TEST_PHRASES:
-        notes.append("The test phrases are the paper's, which are about films. Give your own for another topic.")
     if trains and not replaced:
         reason = "no use was replaced in the training set" if train_with else "it has no training phrases"
         notes.append(f"No model is trained on thesaurus data: {reason}.")
@@ -91,13 +90,14 @@ def overlap_warnings(phrases: Sequence[str], train_with: Sequence[str]) -> list[
     ]
 
 
-def _rewritten(rewriter: Rewriter[LabelledText], phrases: Sequence[str]) -> tuple[dict[str, Texts], list[str]]:
+def _rewritten(
+    rewriter: Rewriter[LabelledText], phrases: Sequence[str], defaults: Sequence[str]
+) -> tuple[dict[str, Texts], list[str]]:
     """A test set for each phrase, and notes. One of ZOE's phrases may fit nowhere, but not one that was asked for."""
     results = {phrase: rewriter.rewrite([phrase]) for phrase in phrases}
     idle = [phrase for phrase in phrases if not any(result.replaced for result in results[phrase])]
-    defaults = default_phrases(rewriter.word, rewriter.part)[0] if len(idle) < len(phrases) else ()
     for phrase in idle:
-        if phrase not in defaults:
+        if phrase not in defaults or len(idle) == len(phrases):
             raise InputError(
                 f"'{phrase}' fits none of the {rewriter.count:,} uses of '{rewriter.word}' in the test set. "
                 "Give another phrase, or replace the word as it is typed, with --pos any."
@@ -106,8 +106,9 @@ def _rewritten(rewriter: Rewriter[LabelledText], phrases: Sequence[str]) -> tupl
     return rewritten, [f"The phrase '{phrase}' fits no test text, and is left out." for phrase in idle]
 
 
-def _phrases(word: str, changes: Changes) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    for_test, for_training = default_phrases(word, changes.part_of_speech)
+def _phrases(
+    word: str, changes: Changes, for_test: tuple[str, ...], for_training: tuple[str, ...]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
     phrases = for_test if changes.phrases is None else clean_phrases(changes.phrases)
     if not phrases and not changes.functions:
         raise InputError(f"Give the phrases that are to replace '{word}' in the test set, with --with.")

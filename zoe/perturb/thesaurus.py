@@ -1,17 +1,17 @@
 """The phrases that stand in for a word when the person gives none, and where each can stand."""
 
+import re
 import tomllib
+from collections.abc import Sequence
 from functools import cache
 
 from zoe.store.paths import bundled
 
 PAPERS_WORD = "like"
-PAPERS_TEST_PHRASES = (
-    "love",
-    "was incredibly affected by",
-    "have as my all time favorite movie",
-    "am out of this world passionate about",
-)
+_FOR_FILMS = "have as my all time favorite movie"
+_PAPERS_TEST_PHRASES = ("love", "was incredibly affected by", _FOR_FILMS, "am out of this world passionate about")
+_FILM = re.compile(r"(?i)\b(?:movie|film|cinema)s?\b")
+_LEAST_ON_FILMS = 0.02  # of the texts
 PAPERS_RATE = 0.2
 
 
@@ -42,9 +42,11 @@ def alternatives(word: str, part_of_speech: str | None) -> tuple[str, ...]:
     return next((tuple(thesaurus()[str(part)][word]) for part in parts if word in thesaurus()[str(part)]), ())
 
 
-def default_phrases(word: str, part_of_speech: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Those for testing and those for training, which share none."""
+def default_phrases(word: str, part_of_speech: str, texts: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Those for testing and those for training, which share none. The texts tell the topic."""
     known = alternatives(word, part_of_speech)
     if word == PAPERS_WORD and known:
-        return PAPERS_TEST_PHRASES, known
+        # On another topic, the paper's phrase about films would change what a text means.
+        on_films = sum(bool(_FILM.search(text)) for text in texts) >= _LEAST_ON_FILMS * len(texts)
+        return tuple(phrase for phrase in _PAPERS_TEST_PHRASES if on_films or phrase != _FOR_FILMS), known
     return known[::2], known[1::2]

@@ -34,7 +34,7 @@ def figures_of(finding: Finding) -> Iterator[tuple[str, go.Figure]]:
         case "guideline" if tables["overused_words"]:
             yield "Overused words", words.overused_words(finding)
         case "perturbation":
-            yield "Weighted F1, by what each model was trained and tested on", perturbation.score_grid(finding)
+            yield "Weighted F1, by model and test set", perturbation.score_grid(finding)
         case "move":
             yield "Scores with the evidence at each position", moves.scores_by_position(finding)
         case "run":

@@ -69,7 +69,7 @@ def _guideline(finding: Finding) -> Iterable[Section]:
 
 def _perturbation(finding: Finding) -> Iterable[Section]:
     yield "", grids.label_table(finding.tables["label_counts"])
-    yield "Weighted F1, by what each model was trained on", grids.grid_table(finding)
+    yield "Weighted F1, by model and test set", grids.grid_table(finding)
     for model in grids.models_of(finding):
         yield f"Drops of {model}, with paired 95% intervals", grids.drop_table(finding, model)
 
