@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import zoe
-from tests.builders import ROOT, write_table
+from tests.builders import ROOT, chats_file, write_table
 from zoe.corpora.speakers import KNOWN_SPEAKERS
 from zoe.perturb.controls import CONTROLS, with_noise
 from zoe.perturb.rewrite import Rewriter
@@ -172,9 +172,10 @@ def test_a_control_changes_the_text_but_spares_the_word(control):
     assert len(set(changed)) > 1 or control in ("punctuation", "contractions")  # seeded by record, not by text
 
 
-def test_the_papers_phrase_about_a_movie_is_a_default_only_for_talk_of_films():
+def test_the_papers_phrase_about_a_movie_is_a_default_only_for_talk_of_films(tmp_path):
     def has_it(*texts):
-        return any("movie" in phrase for phrase in default_phrases("like", "verb", texts)[0])
+        corpus = zoe.load(chats_file(tmp_path / "a.csv", [texts]))
+        return any("movie" in phrase for phrase in default_phrases("like", "verb", corpus)[0])
 
     assert has_it("I like this film.", "So do I.")
     assert not has_it("I like this kettle.", "So do I.")

@@ -146,7 +146,7 @@ def plan_perturbation(
     elif len({text.label for text in parts["train"]}) < 2:
         raise InputError(f"The training split has only one label, '{parts['train'][0].label}'. Try another split seed.")
     unseen = _matching(out_of_sample, texts[0], labels) if out_of_sample else []
-    sets = make_variants(parts, changes, settings, corpus.name, unseen, trains=trains)
+    sets = make_variants(parts, changes, settings, corpus, unseen, trains=trains)
     needs_torch = any(model.parameters for model in chosen)
     options = {
         "model": models,

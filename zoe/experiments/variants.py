@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from zoe.corpora.corpus import Corpus
 from zoe.errors import InputError
 from zoe.experiments.label_splits import Parts
 from zoe.perturb.controls import CONTROLS, OTHER_VERBS, usable_controls, with_function, with_noise, with_other_verbs
@@ -42,7 +43,7 @@ class Variants:
 
 
 def make_variants(
-    parts: Parts, changes: Changes, settings: ClassifierSettings, name: str, unseen: Texts, *, trains: bool
+    parts: Parts, changes: Changes, settings: ClassifierSettings, corpus: Corpus, unseen: Texts, *, trains: bool
 ) -> Variants:
     test, part = parts["test"], changes.part_of_speech
     replacements = {label: with_function(test, label, change) for label, change in changes.functions.items()}
@@ -53,10 +54,12 @@ def make_variants(
 
     in_test, in_training = (Rewriter(parts[split], changes.word or PAPERS_WORD, part) for split in ("test", "train"))
     if not in_test.count:
-        (in_training if in_training.mentions else in_test).require_uses(name)
-        raise InputError(f"The word '{in_test.word}' occurs in {name}, but not in its test set of {len(test):,} texts.")
+        (in_training if in_training.mentions else in_test).require_uses(corpus.name)
+        raise InputError(
+            f"The word '{in_test.word}' occurs in {corpus.name}, but not in its test set of {len(test):,} texts."
+        )
     word = in_test.word
-    for_test, for_training = default_phrases(word, part, [text.text for text in (*parts["train"], *test)])
+    for_test, for_training = default_phrases(word, part, corpus)
     phrases, train_with = _phrases(word, changes, for_test, for_training)
     rewritten, notes = _rewritten(in_test, phrases, for_test)
     varied = in_training.rewrite(train_with, rate=settings.rate, seed=settings.seed) if train_with else []

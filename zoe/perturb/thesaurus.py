@@ -2,9 +2,11 @@
 
 import re
 import tomllib
-from collections.abc import Sequence
 from functools import cache
+from itertools import islice
 
+from zoe.corpora.corpus import Corpus
+from zoe.records import Dialogue, LabelledText
 from zoe.store.paths import bundled
 
 PAPERS_WORD = "like"
@@ -12,6 +14,7 @@ _FOR_FILMS = "have as my all time favorite movie"
 _PAPERS_TEST_PHRASES = ("love", "was incredibly affected by", _FOR_FILMS, "am out of this world passionate about")
 _FILM = re.compile(r"(?i)\b(?:movie|film|cinema)s?\b")
 _LEAST_ON_FILMS = 0.02  # of the texts
+_RECORDS_FOR_A_TOPIC = 1000
 PAPERS_RATE = 0.2
 
 
@@ -42,11 +45,21 @@ def alternatives(word: str, part_of_speech: str | None) -> tuple[str, ...]:
     return next((tuple(thesaurus()[str(part)][word]) for part in parts if word in thesaurus()[str(part)]), ())
 
 
-def default_phrases(word: str, part_of_speech: str, texts: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Those for testing and those for training, which share none. The texts tell the topic."""
+def default_phrases(word: str, part_of_speech: str, corpus: Corpus) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Those for testing and those for training, which share none."""
     known = alternatives(word, part_of_speech)
     if word == PAPERS_WORD and known:
         # On another topic, the paper's phrase about films would change what a text means.
-        on_films = sum(bool(_FILM.search(text)) for text in texts) >= _LEAST_ON_FILMS * len(texts)
+        on_films = corpus.entry is not None or _is_about_films(corpus)
         return tuple(phrase for phrase in _PAPERS_TEST_PHRASES if on_films or phrase != _FOR_FILMS), known
     return known[::2], known[1::2]
+
+
+def _is_about_films(corpus: Corpus) -> bool:
+    texts = []
+    for record in islice(corpus.usable(), _RECORDS_FOR_A_TOPIC):
+        if isinstance(record, Dialogue):
+            texts += [turn.text for turn in record.turns]
+        elif isinstance(record, LabelledText):
+            texts.append(record.text)
+    return sum(bool(_FILM.search(text)) for text in texts) >= _LEAST_ON_FILMS * len(texts)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import islice
 
 import streamlit as st
 
@@ -10,9 +9,8 @@ from zoe.commands import flags
 from zoe.corpora.corpus import Corpus
 from zoe.experiments.variants import Changes
 from zoe.perturb.repair import Repaired, Repairer
-from zoe.perturb.rewrite import PARTS_OF_SPEECH, texts_of
+from zoe.perturb.rewrite import PARTS_OF_SPEECH
 from zoe.perturb.thesaurus import PAPERS_RATE, PAPERS_WORD, default_phrases
-from zoe.records import GroundedExample
 from zoe.report.marked import differences
 from zoe.store.tables import FORMATS
 from zoe.text.edits import edited
@@ -22,8 +20,6 @@ from zoe.ui.frame import explained
 from zoe.ui.share import share
 from zoe.ui.text import card, notes, small
 
-_RECORDS_FOR_A_TOPIC = 500
-
 
 def ask_changes(corpus: Corpus) -> tuple[Changes, float]:
     """With the share of uses that the thesaurus data replaces."""
@@ -31,9 +27,7 @@ def ask_changes(corpus: Corpus) -> tuple[Changes, float]:
     word = left.text_input("Word", PAPERS_WORD, key="word", bind="query-params").strip() or PAPERS_WORD
     about = "Only these uses are replaced. **any** replaces the word just as it is typed, in any language."
     part = right.selectbox("Part of speech", list(PARTS_OF_SPEECH), help=about, key="pos", bind="query-params")
-    records = islice(corpus.usable(), _RECORDS_FOR_A_TOPIC)
-    texts = [text for record in records if not isinstance(record, GroundedExample) for text in texts_of(record)]
-    for_test, for_training = default_phrases(lemma(word.lower()), part, texts)
+    for_test, for_training = default_phrases(lemma(word.lower()), part, corpus)
     phrases = _lines(
         "Test phrases", for_test, f"{word}-{part}-{len(for_test)}", "One a line. Each makes a test set of its own."
     )
