@@ -24,12 +24,16 @@ _LIST_NUMBER = regex.compile(r"(?<=^|\n)\d{1,3}\.(?= +\S)")
 _MOST_HEADINGS = 2
 
 
-def body_sentences(document: str) -> tuple[Span, ...]:
+def body_sentences(document: str, boilerplate: frozenset[str] = frozenset()) -> tuple[Span, ...]:
+    """Boilerplate stays where the document would have no choice of sentences without it."""
     start = _body_start(document)
     sentences = split_sentences(document[start:] if start else document)
     if start:
         sentences = tuple(Span(start + first, start + last) for first, last in sentences)
     body = tuple(span for span in sentences if document[span.start].isalpha() or _is_sentence(document, span))
+    if boilerplate:
+        rest = tuple(span for span in body if document[span.start : span.end] not in boilerplate)
+        body = rest if len(rest) > 1 else body
     return body or sentences
 
 
