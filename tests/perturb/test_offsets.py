@@ -33,6 +33,8 @@ FIELDS = {
     "doccano": lambda t, s, e: {"entities": [{"id": 3, "start_offset": s, "end_offset": e, "label": "X"}]},
     "triples": lambda t, s, e: {"entities": [[s, e, "X"]]},
     "pairs": lambda t, s, e: {"meta": {"offsets": [[s, e]]}},
+    "a mention's place": lambda t, s, e: {"mentions": [{"entity": "city", "location": [s, e]}]},
+    "joined": lambda t, s, e: {"slots": f"{s}:{e}:city,{s}:{e}:place/name2"},
     "sequences": lambda t, s, e: {"ner": {"start": [s], "end": [e], "text": [t[s:e]]}},
     "lengths": lambda t, s, e: {"entities": [{"offset": s, "length": e - s}]},
     "inclusive": lambda t, s, e: {"entities": [{"start": s, "end": e - 1, "entity": t[s:e]}]},
@@ -96,3 +98,11 @@ def test_spans_that_count_words_stay_and_are_named(tmp_path):
     with pytest.warns(UserWarning, match=r"did not move with it: entities\.start"):
         result.write(tmp_path / "b.jsonl")
     assert result.rows[0]["entities"] == row["entities"]
+
+
+def test_long_ids_stay_apart_in_a_workbook(tmp_path):
+    rows = [{"id": 2**60 + number, "text": "I like it.", "label": "a"} for number in range(3)]
+    path = save(tmp_path / "a.jsonl", as_json_lines(rows))
+    zoe.rewrite(path, "like", [PHRASE], pos="any").write(tmp_path / "b.xlsx")
+    ids = [row[0] for row in openpyxl.load_workbook(tmp_path / "b.xlsx").active.values]
+    assert ids[1:] == [str(row["id"]) for row in rows]

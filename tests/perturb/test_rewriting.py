@@ -179,3 +179,11 @@ def test_the_papers_phrase_about_a_movie_is_a_default_only_for_talk_of_films(tmp
 
     assert has_it("I like this film.", "So do I.")
     assert not has_it("I like this kettle.", "So do I.")
+
+
+@pytest.mark.parametrize(
+    ("sentence", "word", "phrase"),
+    [("I prefer email to phone.", "prefer", "go for"), ("Anything else you'd like help with?", "help", "assist")],
+)
+def test_a_comparison_and_a_noun_that_looks_like_a_verb_stay(sentence, word, phrase):
+    assert rewritten(sentence, phrase, word) == sentence

@@ -315,7 +315,8 @@ def _after_object(verb: "Token", words: Sequence["Token"]) -> Follows:
         return "other"  # start tomorrow
     is_adjective = last.pos_ == "ADJ" or (phrase[0].tag_ == "PRP$" and base_as(last.lower_, "adj") is not None)
     is_described = is_adjective and last.is_lower and len(phrase) > 1 and phrase[-2].pos_ in _NOUNS  # my tea strong
-    if is_described or (roles >= {"dative", "dobj"} and not is_pronoun):
+    is_acted_on = phrase[0].tag_ == "PRP$" and bool(rest) and rest[0].tag_ == "VBN"  # my invoices sent by email
+    if is_described or is_acted_on or (roles >= {"dative", "dobj"} and not is_pronoun):
         return "complement"
     if rest and _completes_object(rest, is_pronoun=is_pronoun) and not _is_in_subject(verb):
         return "complement"

@@ -101,6 +101,11 @@ def _parquet(rows: Sequence[Row], names: Sequence[str]) -> bytes:
     return content.getvalue()
 
 
+def _unrounded(cell: Any) -> Any:
+    """A workbook's numbers have 15 digits, which would make many long ids one."""
+    return str(cell) if isinstance(cell, int) and abs(cell) >= 10**15 else cell
+
+
 def _workbook(grid: Sequence[Sequence[Any]]) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
@@ -112,7 +117,7 @@ def _workbook(grid: Sequence[Sequence[Any]]) -> bytes:
     book = Workbook(write_only=True)
     sheet = book.create_sheet()
     for row in grid:
-        cells = [WriteOnlyCell(sheet, value) for value in row]
+        cells = [WriteOnlyCell(sheet, _unrounded(value)) for value in row]
         for cell in (cell for cell in cells if isinstance(cell.value, str)):
             cell.data_type = "s"  # never a formula
         sheet.append(cells)

@@ -22,15 +22,20 @@ _TIMES = {"time", "times", "timestamp", "timestamps", "date", "sec", "seconds", 
 _OTHER_UNITS = {*_TIMES, "token", "tokens", "tok", "frame", "page", "line"}
 SPAN_NAME = re.compile(r"span|entit|offset")
 ANNOTATION_NAME = re.compile(r"span|entit|offset|label|annot|mention|slot|highlight|(?<![a-z])ner(?![a-z])")
+_PLACE_NAME = re.compile(rf"{SPAN_NAME.pattern}|(?:{ANNOTATION_NAME.pattern}).*\.(?:loc|pos|range|ind|char)")
 _NO_QUOTES = re.compile("label|type|tag|class|categor|id$")
 _TURN_NUMBER = re.compile("(turn|message|utterance|paragraph)( (id|idx|index|number))?|start")
 _WHOLE_NUMBER = re.compile(r"\s*(\d{1,9})(\.0+)?\s*")
+_JOINED = re.compile(r"(?:\d{1,9}:\d{1,9}:[^\W\d][\w/.-]*(?:[,;|] ?(?=\d)|$))+")
+_JOINED_START = re.compile(r"\d+(?=:\d+:)")
+_JOINED_END = re.compile(r"(?<=\d:)\d+(?=:)")
 _NUMBER = re.compile(r"\s*-?\d{1,9}(\.\d+)?\s*")
 
 
 class Field(NamedTuple):
     path: KeyPath
     value: Any
+    within: re.Match[str] | None = None  # where it is one of several numbers in a text
 
     @property
     def number(self) -> int:
@@ -41,6 +46,8 @@ class Field(NamedTuple):
         return bool(_WHOLE_NUMBER.fullmatch(str(self.value)))
 
     def set_to(self, number: int) -> Patch:
+        if self.within:
+            return TextEdits(self.within.string, [Edit(*self.within.span(), str(number))])
         if isinstance(self.value, str):
             digits = _WHOLE_NUMBER.fullmatch(self.value)
             return TextEdits(self.value, [Edit(*digits.span(1), str(number))] if digits else [])
@@ -70,6 +77,8 @@ def marks_in(value: Any, path: KeyPath, texts: Mapping[KeyPath, str]) -> Iterato
         if len(value) <= 5:
             yield from _listed_mark(list(fields.values()))
     else:
+        if isinstance(value, str) and path not in texts and _JOINED.fullmatch(value):
+            yield from _joined_marks(value, path)
         return
     for field in fields.values():
         yield from marks_in(field.value, field.path, texts)
@@ -108,9 +117,16 @@ def _listed_mark(fields: Sequence[Field]) -> Iterator[Mark]:
         path = numbers[0].path
         is_in_a_list = len(path) > 1 and isinstance(path[-2], int)
         # Alone under a name such as `labels`, numbers are a row's classes.
-        is_named = (ANNOTATION_NAME if is_in_a_list else SPAN_NAME).search(name_of(path))
+        is_named = (ANNOTATION_NAME if is_in_a_list else _PLACE_NAME).search(name_of(path))
         if (len(numbers) == 2 and (words or is_named)) or (is_named and is_in_a_list):
             yield Mark(numbers[0], numbers[1], False, words if len(words) > 1 else ())  # a lone word is the label
+
+
+def _joined_marks(text: str, path: KeyPath) -> Iterator[Mark]:
+    """As in "7:12:city,16:21:date"."""
+    if ANNOTATION_NAME.search(name_of(path)):
+        for start, end in zip(_JOINED_START.finditer(text), _JOINED_END.finditer(text), strict=True):
+            yield Mark(Field(path, start[0], start), Field(path, end[0], end), False, ())
 
 
 def _item(field: Field, index: int | None) -> Field:

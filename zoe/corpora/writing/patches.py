@@ -41,4 +41,6 @@ def put(patches: Patches, path: KeyPath, patch: Patch) -> None:
     level: Any = patches
     for key in above:
         level = level.setdefault(key, {})
+    if isinstance(earlier := level.get(last), TextEdits) and isinstance(patch, TextEdits):
+        patch = TextEdits(patch.before, [*earlier.edits, *patch.edits])
     level[last] = patch
