@@ -1,4 +1,5 @@
 import math
+import textwrap
 
 import pytest
 from hypothesis import given
@@ -30,11 +31,55 @@ ROUGE_SCORE = RougeScorer(["rougeL"])
         "Шёл дождь. |Потом он кончился.",
         "बारिश हुई। |फिर रुक गई।",
         "هل أمطرت؟ |نعم أمطرت.",
+        "Karl Lenz (geb. 3. März 1901 in Bonn; gest. 15. Mai 1970) malte. |Er wurde 69. |Dann starb er.",
+        "Im 19. Jahrhundert gab es z. B. Mühlen, d. h. Arbeit. |Am 3. 5. 1901 kam der 2. Sohn, vgl. Nr. 4.",
+        "Jan Bos (fædd. 3. Xan 1901) kom. |It was 25. |April came. |(It was late. |So.)",
+        "La Sra. Gil y el Sr. Paz viven en la Avda. Sol. |Mme. Roy aussi.",
+        "Он жил в г. Москва на ул. Мира до 1990 г. |Потом уехал.",
+        "Roses are red in the garden of my aunt\n|Violets are blue in the fields nearby\n|And so are you.",
+        "Ann: I went there. |It was shut, so I left\n|bo: and then you came home again, did you\n|Ann: yes",
+        "It is easy. |You need the following things\n|- flour from the mill down by the river\n|- salt",
+        "the wind goes over the hill at night and\n|the rain comes down on the roof again and\n|we sleep",
     ],
 )
 def test_sentences(marked):
     text = marked.replace("|", "")
     assert [text[start:end] for start, end in split_sentences(text)] == [part.strip() for part in marked.split("|")]
+
+
+PROSE = {
+    " ": [
+        "The old mill on the River Wend was built by Mr. Hale of North Cotes in the spring of 1802.",
+        "It ground rye for the town until a storm took the roof, the sails and most of the loft.",
+        "Nobody came.",
+        "Today the Wend Valley Trust keeps it open on Sundays, and sells flour at the door.",
+    ],
+    "": ["河边的老磨坊是一八零二年春天由黑尔先生建造的并且一直为全镇的居民磨黑麦。", "后来没有人来。"] * 4,
+}
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(("space", "width"), [(" ", 40), (" ", 60), (" ", 72), (" ", 80), (" ", 120), ("", 38)])
+def test_wrapping_changes_no_sentence(space, width, line_end):
+    paragraph = line_end.join(textwrap.wrap(space.join(PROSE[space]), width))
+    text = line_end.join(["The mill", paragraph, "", paragraph])
+    found = [space.join(text[start:end].split()) for start, end in split_sentences(text)]
+    assert found == [f"The{space}mill", *PROSE[space] * 2]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<p>{}</p><p>{}</p>",
+        '<!DOCTYPE html>\n<html>\n<head><title>Mill</title></head>\n<div class="a">\n<p>\n{}\n</p>\n{}\n</div>',
+        "<h1>The mill.</h1><ul><li>{}</li><!-- Old. --><li>{}</li></ul><script>go(); Stop.</script>",
+        "<story>\n{}<BR/>{}\n</story>",
+    ],
+)
+def test_markup_is_no_sentence(page):
+    sentences = ["It is <b>old</b>.", "Rye costs < 3 and oats > 2."]
+    text = page.format(*sentences)
+    assert [text[start:end] for start, end in split_sentences(text)] == sentences
 
 
 @given(st.text(alphabet='aB1 .!?"\n。中)'))

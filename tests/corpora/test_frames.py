@@ -1,8 +1,10 @@
+import random
+
 import pytest
 
 import zoe
 from tests.builders import ROOT
-from tests.corpora.tables import as_json_lines, save
+from tests.corpora.tables import as_json_lines, messages, save
 from zoe.perturb.move import with_evidence_at
 
 CASES = ROOT / "tests" / "cases"
@@ -151,3 +153,77 @@ def test_a_document_is_one_group_in_any_order_and_under_any_given_groups(load):
     rows = [{"context": document, "question": "Who?", "answer": "Ann"} for document in documents]
     assert groups_of(load(rows)) == [0, 0, 2, 3]
     assert groups_of(load([{**row, "group": name} for row, name in zip(rows, "abcc", strict=True)])) == [0, 0, 2, 2]
+
+
+def prose(seed, count):
+    """Sentences that share no wording."""
+    draw = random.Random(seed)
+    words = [["".join(draw.choices("bdgklmnaeiou", k=6)) for _ in range(12)] for _ in range(count)]
+    return [f"The {' '.join(sentence)}." for sentence in words]
+
+
+NAMES = ["Ann Lee", "Bo Wu", "Cy Roy", "Di Paz", "Ed Gil"]
+WORDINGS = ["Use the sources below.", "Here are some results.", "Read this and reply.", "You get a few texts now."]
+PROMPTS = {
+    "a date and an id": lambda n, text: f"Today is 2024-02-{n + 1}. You help customer {n * 37}.\n---\n{text}\nWho?",
+    "a name": lambda n, text: f"You are talking to {NAMES[n % 5]}{n}, who is our guest.\n---\n{text}\nWho?",
+    "several wordings": lambda n, text: f"{WORDINGS[n % 4]}\n---\n{text}\n---\n{WORDINGS[n % 3]}\nQ: Who?",
+    "only in some": lambda n, text: f"{WORDINGS[0]}\n---\n{text}\nWho?" if n % 2 else f"{text}\nWho?",
+    "in German": lambda n, text: f"Heute ist der {n + 1}. Mai.\n---\n{text}\n---\nFrage: Wer?\nAntwort:",
+    "in Chinese": lambda n, text: f"{text}\n\n问题：是谁\n回答：",
+    "headings": lambda n, text: f"{text}\n\n### Question\nName them\n\n### Answer",
+    "a tagged question": lambda n, text: f"{text}\n---\n<question>Name them</question>",
+    "an unmarked question": lambda n, text: f"{text}\n---\ntell me about shop{n}",
+    "an unmarked question first": lambda n, text: f"Name shop{n}.\n---\n{text}\n---\nBe brief.",
+}
+
+
+def retrieval_chats(prompt, gold=lambda n: n % 4):
+    return [chat(prompt(n, "\n---\n".join(prose(n, 4))), prose(n, 4)[gold(n)][4:24]) for n in range(24)]
+
+
+@pytest.mark.parametrize("name", PROMPTS)
+def test_a_varying_instruction_or_a_question_is_no_passage(load, name):
+    examples = list(load(retrieval_chats(PROMPTS[name])).examples())
+    assert [example.unit_texts for example in examples] == [prose(n, 4) for n in range(24)]
+    assert all(example.question for example in examples)
+
+
+@pytest.mark.parametrize("header", ["", "Context:\n", "Please answer the question from the passages. " * 4 + "\n"])
+def test_passages_that_never_hold_the_answer_stay_passages(load, header):
+    rows = retrieval_chats(lambda n, text: f"{header}{text}\nWho?", gold=lambda n: 1 + n % 2)
+    assert {(len(example.units), example.evidence_unit) for example in load(rows).examples()} == {(4, 1), (4, 2)}
+
+
+def test_chats_without_questions_are_audited_but_have_no_task(load):
+    corpus = load(retrieval_chats(lambda n, text: text, gold=lambda n: 0))
+    assert (corpus.profile.task, {len(example.units) for example in corpus.examples()}) == (None, {4})
+    assert zoe.audit(corpus, "position").verdict == "strong"
+
+
+def test_front_matter_belongs_to_its_passage(load):
+    prompt = "".join(f"---\nsource: {n}.md\ntags:\n  - a\n---\n{text}\n" for n, text in enumerate(passages_of("")))
+    (example,) = load([chat(f"{prompt}Who?", "Bo")]).examples()
+    assert (len(example.units), example.unit_texts[1]) == (3, "source: 1.md\ntags:\n  - a\nBo left.")
+
+
+def test_what_stands_apart_from_a_labelled_list_is_no_passage(load):
+    (example,) = load([chat("[1] Ann owns it.\n[2] Bo left.\n---\nEarlier we spoke of rye.\nWho?", "Bo")]).examples()
+    assert example.unit_texts == ["Ann owns it.", "Bo left."]
+
+
+def test_a_question_outlasts_a_call_of_a_tool(load):
+    search = [("assistant", "Let me search."), ("tool", "\n---\n".join(passages_of("")))]
+    turns = [
+        ("user", "Who owns it?"),
+        *search,
+        ("assistant", "Ann"),
+        ("user", "Who left?"),
+        *search,
+        ("assistant", "Bo"),
+    ]
+    examples = load([{"messages": messages(*turns)}]).records()
+    assert [(example.question, example.evidence_unit) for example in examples] == [
+        ("Who owns it?", 0),
+        ("Who left?", 1),
+    ]

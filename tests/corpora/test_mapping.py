@@ -201,6 +201,10 @@ def facts(n):
     return [f"Kettle {n} has a warranty of 41 months.", f"Kettle {n} weighs 9 ounces.", "It ships soon.", "It is red."]
 
 
+def about_the_mill(number):
+    return {"context": DOCUMENT, "question": f"What is {number}?", "answer": "rye"}
+
+
 UNREAD = {
     "a list": ("options", lambda n: {"text": f"Q{n}", "choices": quiz(n), "label": n % 4}),
     "a list by any name": ("options", lambda n: {"text": f"Q{n}", "Antworten": quiz(n), "label": n % 4}),
@@ -225,6 +229,18 @@ UNREAD = {
     "compared": ("compares", lambda n: {"text": "Q", "output_1": "It is so", "output_2": "It is not", "label": n % 2}),
     "rated chats": ("labels", lambda n: {**asked([("user", f"Q{n}")]), "label": n % 2 == 0}),
     "documents": ("documents", lambda n: {**asked([("user", "How long?")]), "documents": facts(n)}),
+    "a row a passage": (
+        "ranks",
+        lambda n: {"question": f"Q{n // 4}?", "passage": f"{DOCUMENT} {n}.", "answer": "" if n % 4 else "rye"},
+    ),
+    "a row a labelled passage": ("ranks", lambda n: {"question": f"Q{n % 3}?", "sentence": f"S{n}", "label": n < 3}),
+    "numbered columns": ("'context_2'", lambda n: {**about_the_mill(n), "context_2": "It is not so."}),
+    "columns by any name": (
+        "'second', 'third'",
+        lambda n: {**about_the_mill(n), "second": DOCUMENT.upper(), "third": DOCUMENT.title()},
+    ),
+    "a list beside the document": ("'hits'", lambda n: {**about_the_mill(n), "hits": [DOCUMENT, DOCUMENT.upper()]}),
+    "summarised chats": ("summaries", lambda n: {**asked([("user", f"Q{n}")]), "summary": "They asked a thing."}),
     "one paragraph": ("passages", lambda n: asked([("system", " ".join(facts(n))), ("user", "How long?")])),
     "a tool's list": ("passages", lambda n: asked([("user", "?"), ("tool", json.dumps(facts(n)))], "Years")),
 }
@@ -247,6 +263,9 @@ def test_what_no_record_holds_is_named(load, name):
         lambda n: asked([("system", "Be kind. Be brief. Never guess. " * 5), ("user", f"Is {n} odd?")], "It may be."),
         lambda n: asked([("assistant", lettered(n)), ("user", "B")], "Noted."),
         lambda n: {"context": DOCUMENT, "question": f"{n}?", "answer": "rye", "aliases": ["rye", f"grain {n}"]},
+        lambda n: {**about_the_mill(n), "sentences": DOCUMENT.split(". "), "title": "The old mill"},
+        lambda n: {"context": f"{DOCUMENT} It is {n}.", "question": f"What is {n % 3}?", "answer": str(n)},
+        lambda n: {"question": f"What is {n // 2}?", "sentence": f"It is {n}.", "label": n % 2},
         lambda n: {"text": f"Order {n}", "label": n % 2, "shipping_options": "post", "spendings": n},
         lambda n: {"transcript": f"A: Is it {n}?\nB: Yes.\nC: No."},
     ],

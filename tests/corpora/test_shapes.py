@@ -225,6 +225,14 @@ def test_columns_that_suggest_another_shape(load):
     assert next(load([["author", "text", "rating"], ["a", "Fine", "5"]]).usable()).label == "5"
 
 
+def test_a_transcript_and_its_summary_are_summarisation_unless_it_is_an_assistants_log(load):
+    row = {"dialogue": "Ann: hi\nBo: The mill is shut.\nAnn: Oh.", "summary": "The mill is shut."}
+    corpus = load([row])
+    assert (corpus.profile.task, next(corpus.examples()).evidence_unit) == ("summarization", 1)
+    assert load([row], columns={"messages": "dialogue"}).profile.unread == ("its summaries",)
+    assert load([{**row, "dialogue": "Customer: hi\nAgent: The mill is shut."}]).profile.kind == "dialogue"
+
+
 def test_a_text_and_its_summary_are_newsrooms_shape(load):
     corpus = load([{"text": f"Mill news\nBy Staff Writer\n{DOCUMENT}", "summary": "An old mill", "title": "Mill"}])
     assert (corpus.profile.task, next(corpus.examples()).evidence_unit) == ("summarization", 0)

@@ -38,6 +38,7 @@ _HEADER = re.compile(
     r"\**(?::\**\s*|[ \t]*\n\s*)|<(?:context|documents|passages|sources)>\s*"
 )
 _FOOTER = re.compile(r"(?i)\s*</(?:context|documents|passages|sources)>$")
+_FIELDS = re.compile(r"[\w-]+(?: \w+)?:.{0,150}+(?<![.!?。])(?:\n(?:[\w-]+(?: \w+)?:|[ -]).*+)*+")
 _LINE = re.compile(r"(?m)^.+")
 _FIRST_LINE = re.compile(r"[^\n]*\n\s*")
 _LEAD_IN = re.compile(r"[^\n:：]{1,80}(?::\s+|：)")
@@ -120,13 +121,26 @@ def labelled_passages(text: str) -> list[str] | None:
 
 def rejoined(parts: Sequence[str]) -> list[str]:
     """Where passages have labels, a separator that no label follows lies inside one, or in the header."""
-    parts = [part.strip() for part in parts if part.strip()]
+    parts = _with_front_matter([part.strip() for part in parts if part.strip()])
     text = "\n".join(parts)
     edges = set(accumulate((len(part) + 1 for part in parts), initial=0))
     starts = _label_starts(text)
     if not starts or not set(starts[1:]) <= edges:
         return parts
     return [text[start:end] for start, end in pairwise([0, *starts[1:], len(text)])]
+
+
+def _with_front_matter(parts: list[str]) -> list[str]:
+    """Where fields such as `source: a.md` and texts take turns, each text has its fields above it."""
+    is_fields = [bool(_FIELDS.fullmatch(part)) for part in parts]
+    above = {index for index in range(len(parts) - 1) if is_fields[index] and not is_fields[index + 1]}
+    if len(above) < max(2, len(parts) // 2 - 1):
+        return parts
+    return [
+        f"{parts[index - 1]}\n{part}" if index - 1 in above else part
+        for index, part in enumerate(parts)
+        if index not in above
+    ]
 
 
 def _label_starts(text: str) -> list[int]:

@@ -3,6 +3,7 @@
 import regex
 
 from zoe.records import Span
+from zoe.text.lines import with_true_breaks
 from zoe.text.sentences import split_sentences
 
 _BYLINE = regex.compile(
@@ -21,12 +22,13 @@ _MARKED_HEADING = regex.compile(
 )
 _NO_SENTENCE = regex.compile(r"\#{1,6} .*|[^\p{L}\p{N}]+")
 _LIST_NUMBER = regex.compile(r"(?<=^|\n)\d{1,3}\.(?= +\S)")
+_SPEAKER = regex.compile(r"[^\s:：]{1,25}(?: [^\s:：]{1,25})?(?:: |：)")
 _MOST_HEADINGS = 2
 
 
 def body_sentences(document: str, boilerplate: frozenset[str] = frozenset()) -> tuple[Span, ...]:
     """Boilerplate stays where the document would have no choice of sentences without it."""
-    start = _body_start(document)
+    start = _body_start(with_true_breaks(document))
     sentences = split_sentences(document[start:] if start else document)
     if start:
         sentences = tuple(Span(start + first, start + last) for first, last in sentences)
@@ -56,11 +58,13 @@ def _body_start(document: str) -> int:
 
 
 def _heading(document: str, start: int) -> regex.Match[str] | None:
-    """A line of any length without a full stop, above text that has them. Lists and wrapped lines have no heading."""
+    """A line of any length without a full stop, above text that has them. Lists and transcripts have no heading."""
     line = _FIRST_LINE.match(document, start)
     if line is None or _ENDS_LIKE_A_SENTENCE.search(line[1]):
         return None
     rest = document[line.end() :]
+    if _SPEAKER.match(line[1]) and _SPEAKER.match(rest):
+        return None
     stands_apart = line[2].count("\n") > 1
     is_wrapped = not stands_apart and (rest[:1].islower() or rest[:1].isdigit())
     is_prose = any(_ENDS_LIKE_A_SENTENCE.search(text[-20:]) for text in (rest, rest.partition("\n")[0]))

@@ -8,16 +8,18 @@ from typing import Any
 import regex
 
 from zoe.records import Span
+from zoe.text.abbreviations import is_abbreviating
+from zoe.text.lines import with_true_breaks
 
 # Runs record this. Raise it whenever a rule changes, since positions move with it.
-SPLITTER_VERSION = 2
+SPLITTER_VERSION = 3
 
 _CLOSERS = r"""["'\p{Pe}\p{Pf}]*+"""
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
 _BOUNDARY = regex.compile(
     rf"""
       [\n\r\v\f\x85\u2028\u2029]
-    | (?P<stop>[.!?…]++) {_CLOSERS} (?:\[\d+\])*+ (?=\s)
+    | (?P<stop>[.!?…]++) {_CLOSERS} (?:\[\d+\]|</\w+>)*+ (?=\s)
     | (?<={_UNSPACED}) [.!?]++ {_CLOSERS} (?={_UNSPACED})
     | (?!．\d) [\p{{Sentence_Terminal}}--[.!?]]++ {_CLOSERS}
     """,
@@ -25,24 +27,18 @@ _BOUNDARY = regex.compile(
 )
 # The same for ASCII, where the standard library's engine is several times faster.
 _ASCII_BOUNDARY = re.compile(
-    r"""[\n\r\v\f.!?] (?: (?<![.!?]) | (?P<stop>[.!?]*+) ["')\]}]*+ (?:\[\d+\])*+ (?=\s) )""", re.VERBOSE | re.ASCII
+    r"""[\n\r\v\f.!?] (?: (?<![.!?]) | (?P<stop>[.!?]*+) ["')\]}]*+ (?:\[\d+\]|</\w+>)*+ (?=\s) )""",
+    re.VERBOSE | re.ASCII,
 )
 _SPACES = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 _TRIMMED = _SPACES + "\ufeff"
 _NEXT_CHARACTER = re.compile(f"[{_SPACES}]*(.?)", re.DOTALL)
-_WORD_BEFORE = regex.compile(r"(?r)[\p{L}\p{N}.]*")
-_INITIALS = regex.compile(r"\p{Lu}|(?:\p{L}{1,2}\.)+\p{L}")
-_ABBREVIATION = re.compile(
-    r"Mrs?|Ms|Messrs|Dr|Prof|Rev|Hon|St|Mt|Ft|Gen|Col|Maj|Capt|Lt|Sgt|Adm|Gov|Sen|Rep|Pres|Bros|vs?|cf|approx"
-)
-_ABBREVIATION_BEFORE_NUMBER = re.compile(
-    r"(?i)nos?|vol|pp?|fig|op|ca?|al|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec"
-)
 
 
 @lru_cache(maxsize=256)
 def split_sentences(text: str) -> tuple[Span, ...]:
     """The sentences of a text, without the white space around them."""
+    text = with_true_breaks(text)
     has_capitals = text != text.lower()
     matches = (_ASCII_BOUNDARY if text.isascii() else _BOUNDARY).finditer(text)
     ends = [match.end() for match in matches if match["stop"] is None or _ends_sentence(match, has_capitals)]
@@ -59,12 +55,4 @@ def _ends_sentence(match: Any, has_capitals: bool) -> bool:
     # In lower-cased text, the next letter's case tells nothing.
     if (has_capitals and following.islower()) or following in {",", ";", ".", ")"}:
         return False
-    if match[0] != ".":
-        return True
-    word = text[max(0, start - 30) : start].rpartition(" ")[2]
-    if not word.isalpha():
-        word = _WORD_BEFORE.match(text, 0, start)[0]  # type: ignore[index]
-    if following.isdigit() and _ABBREVIATION_BEFORE_NUMBER.fullmatch(word):
-        return False
-    is_initial = (len(word) == 1 or "." in word) and _INITIALS.fullmatch(word)
-    return not (is_initial or _ABBREVIATION.fullmatch(word if has_capitals else word.capitalize()))
+    return match[0] != "." or not is_abbreviating(text, start, following, has_capitals)

@@ -1,29 +1,31 @@
 """Retrieval data in chat form: the passages stand in one message, between separators."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from itertools import islice
-from statistics import median
+from itertools import islice, zip_longest
 
 from zoe.corpora.frames import Frame, labelled_passages, rejoined
 from zoe.corpora.grounding import Question, Records, ground_in_passages
 from zoe.corpora.groups import by_all_they_share
 from zoe.corpora.reading import Profile, Reading
+from zoe.corpora.shapes.chat_frame import ChatFrame, Exchange
 from zoe.corpora.shapes.grounded import COUNTS_FROM_ONE, counted_from, first_index_of, question_in
 from zoe.corpora.shapes.rows import MappedRow, split_at
 from zoe.corpora.speakers import is_tool, known_role, name_key
 from zoe.errors import InputError
 from zoe.records import Skipped, Turn
-from zoe.text.metrics import contains_words
-from zoe.text.words import words
 
 NO_PASSAGES = "no message with the separator before an assistant's answer"
+NO_QUESTIONS = "No questions were found in the chats. To train on them, put each after `Question:`."
 
 _USUAL_SEPARATOR = re.compile(r"(?m)^(?:-{3,}|={3,}|#{3,}|\*{3,})$|<sep>|\[SEP\]|\|\|\|")
-_QUESTION_LABEL = r"[ \t]*(?:question|query|q)[ \t]*:\s*(.+)"
+_QUESTION_WORD = (
+    "(?:(?:user )?(?:question|query)|q|frage|pregunta|pergunta|domanda|vraag|pytanie|soru|вопрос"
+    "|问题|問題|質問|질문|سؤال|प्रश्न)"
+)
+_QUESTION_LABEL = rf"[ \t#*]*{_QUESTION_WORD}(?:[ \t*]*[:：]\**|\**\n)\s*(.+)"
 _ASKS = r"(.*[?？؟])[ \t]*"
 # For the last part and the first, in the order that they are tried.
 _QUESTIONS = [
@@ -32,22 +34,10 @@ _QUESTIONS = [
     (-1, re.compile(rf"(?m)^{_ASKS}\Z")),
     (0, re.compile(rf"(?m)\A{_ASKS}$")),
     (-1, re.compile(rf"(?im)^{_QUESTION_LABEL}")),
+    (-1, re.compile(r"(?is)<(?:question|query)>(.+)</(?:question|query)>")),
 ]
-_INSTRUCTS = re.compile(
-    r"(?i)[:：>]$|^#|^\W+$|^(?:use|read|be|keep|do|don't|say|give|write|base|consider|here|if|only|think|explain|quote)\b"
-    r"|\b(?:answers?|questions?|query|contexts?|passages?|documents?|sources?|following|below|above|please|you|your"
-    r"|cite|respond|reply|instructions?|assistant)\b"
-)
-_ENGLISH = re.compile(r"(?i)\b(?:the|is|are|and|has|have|with|it)\b")
-_ANSWER_CUE = re.compile(r"(?i)\n\s*(?:answer|a)\s*:\s*$")
-
-
-@dataclass(frozen=True)
-class Exchange:
-    parts: list[str]  # of the message with the passages, without the question
-    question: str
-    answer: str
-    instruction: str | None
+# A last line that leads into the answer, in any language: "Antwort:", "### Answer".
+_ANSWER_CUE = re.compile(r"\n\s*(?:[^\n]{1,20}[:：]\**|#+ \w[^\n?？]{0,20}(?<![.。]))\s*$")
 
 
 def guess_separator(chats: Sequence[Sequence[Turn]]) -> str | None:
@@ -71,25 +61,28 @@ def read_chat_passages(
     sampled = [exchange for chat in sample for exchange in islice(_exchanges(chat, separator, assistants), 1)]
     if not sampled:
         raise InputError(f"No message before an assistant's answer holds the separator {separator!r}.")
-    opening, closing = _instructions_at(0, sampled), _instructions_at(-1, sampled)
+    around = ChatFrame.of(sampled)
+    sampled = [around.with_question(exchange) for exchange in sampled]
+    # The audit needs no question, but no task can do without.
+    is_asked = 2 * sum(bool(exchange.question) for exchange in sampled) > len(sampled)
     between = separator if separator.isspace() else f"\n{separator.strip()}\n"
-    frame = Frame.of([_taken_apart(exchange, opening, closing)[0] for exchange in sampled], between)
+    frame = Frame.of([_taken_apart(exchange, around)[0] for exchange in sampled], between)
 
     def grounded(row: MappedRow, exchange: Exchange, question: Question) -> Records:
-        passages, (before, after) = _taken_apart(exchange, opening, closing)
-        around = between.join(before), between.join(after)
-        return ground_in_passages(passages, [question], split=row.split, dialogue=None, frame=frame, around=around)
+        passages, (before, after) = _taken_apart(exchange, around)
+        ends = between.join(before), between.join(after)
+        return ground_in_passages(passages, [question], split=row.split, dialogue=None, frame=frame, around=ends)
 
     def questions() -> Iterator[tuple[Question, Callable[[Question], Records]] | Skipped]:
         for row, turns in chats():
-            exchanges = list(_exchanges(turns or [], separator, assistants))
+            exchanges = list(map(around.with_question, _exchanges(turns or [], separator, assistants)))
             if not exchanges:
                 yield Skipped(row.id, row.split, NO_PASSAGES, row.place)
             for number, exchange in enumerate(exchanges):
                 question = replace(
                     question_in(row),
                     id=f"{row.id}_q#{number}" if number else row.id,
-                    text=exchange.question,
+                    text=exchange.question if is_asked else None,
                     references=(exchange.answer,),
                     instruction=exchange.instruction,
                 )
@@ -106,46 +99,29 @@ def read_chat_passages(
                 yield from ground(counted_from(first_index, question))
 
     notes = [f'Passages were split at {separator!r}. To read the rows as dialogues, give --separator "".']
-    notes += [f"{text[:60]!r} was taken for an instruction, not a passage." for text in (*opening, *closing)]
+    notes += [f"{text[:60]!r} was taken for an instruction, not a passage." for text in around.instructions]
+    if not is_asked:
+        notes.append(NO_QUESTIONS)
     if first_index:
         notes.append(COUNTS_FROM_ONE)
     return Reading(
         lambda: by_all_they_share(records(), passages=True, options=False),
-        Profile("grounded", "cqa", "passage"),
+        Profile("grounded", "cqa" if is_asked else None, "passage"),
         notes=notes,
     )
 
 
-def _taken_apart(
-    exchange: Exchange, opening: Sequence[str], closing: Sequence[str]
-) -> tuple[list[str], tuple[list[str], list[str]]]:
+def _taken_apart(exchange: Exchange, around: ChatFrame) -> tuple[list[str], tuple[list[str], list[str]]]:
     """The passages, and the instructions before and after them."""
     parts = exchange.parts
-    start, end = len(opening), len(parts) - len(closing)
+    start, end = around.passages_in(parts)
     if start < end - 1 and parts[start].endswith(":"):
         start += 1
-    passages = parts[start:end]
-    if len(passages) == 1:  # the separators stand around the passages, and labels between them
-        passages = labelled_passages(passages[0]) or passages
-    return passages, (parts[:start], parts[max(start, end) :])
-
-
-def _instructions_at(end: int, exchanges: Sequence[Exchange]) -> list[str]:
-    """The texts at one end that most chats share and that hold no answers. As passages, they would shift the rest."""
-    found: list[str] = []
-    while True:
-        index = len(found) if end == 0 else -1 - len(found)
-        texts = Counter(exchange.parts[index] for exchange in exchanges if len(exchange.parts) > len(found) + 1)
-        text, count = max(texts.items(), key=lambda item: item[1], default=("", 0))
-        answers = sum(contains_words(words(text), words(exchange.answer)) for exchange in exchanges)
-        if count <= max(1, len(exchanges) / 2) or answers > 0.05 * len(exchanges):
-            return found
-        if not _INSTRUCTS.search(text):
-            # It is a distractor that the chats share, unless it is in a language whose instructions we can't tell.
-            has_room = median(len(exchange.parts) for exchange in exchanges) > 3
-            if _ENGLISH.search(text) or found or not has_room:
-                return found
-        found.append(text)
+    lists = {index: slots for index in range(start, end) if (slots := labelled_passages(parts[index]))}
+    if len(lists) == 1:  # the separators stand around the passages, and labels between them
+        ((index, passages),) = lists.items()
+        return passages, (parts[:index], parts[index + 1 :])
+    return parts[start:end], (parts[:start], parts[max(start, end) :])
 
 
 def _exchanges(turns: Sequence[Turn], separator: str, assistants: Sequence[str]) -> Iterator[Exchange]:
@@ -153,13 +129,13 @@ def _exchanges(turns: Sequence[Turn], separator: str, assistants: Sequence[str])
     parts: list[str] = []
     system: list[str] = []
     question = ""
-    for turn in turns:
+    for turn, following in zip_longest(turns, turns[1:]):
         if not turn.text:  # only a call of a tool
             continue
         if _is_assistant(turn, assistants):
-            if parts:
+            if parts and not (following and is_tool(following.speaker)):  # "Let me search" is no answer
                 yield Exchange(parts, question, turn.text, "\n".join(system) or None)
-            question = ""
+                question = ""
         elif len(found := split_at(_ANSWER_CUE.sub("", turn.text), separator)) > 1:
             parts = [part.strip() for part in found]
             if known_role(turn.speaker) != "system":

@@ -9,6 +9,9 @@ from zoe.corpora.files.table import Table, TableRow
 from zoe.corpora.shapes import SHAPES
 from zoe.corpora.shapes.clues import Clues
 from zoe.corpora.shapes.literals import as_value
+from zoe.corpora.shapes.messages import speakers_in
+from zoe.corpora.shapes.rows import as_list
+from zoe.corpora.speakers import known_role
 from zoe.errors import InputError
 
 # A role that only one shape has decides it.
@@ -24,7 +27,7 @@ _LABELLED_ONLY = ("label", "text_pair")
 _EVIDENCE = {"evidence", "evidence_start", "evidence_index"}
 _FIRST_WILL_DO = ("id", "time")
 _ANSWER_NAMES = ("answer", "response", "reply")
-_SUMMARY_NAMES = ("summary", "highlights", "abstract")
+SUMMARY_NAMES = ("summary", "highlights", "abstract")
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,9 @@ def guess_mapping(table: Table, given: Mapping[str, str]) -> Guess:
             return [chosen[role]] if chosen[role] else []
         return clues.candidates(role, free)
 
+    if not chosen.keys() & _DECIDING.keys() and _is_summarised(clues, candidates("messages"), candidates("target")):
+        chosen["document"] = candidates("messages")[0]
+        free.remove(chosen["document"])
     has = {role for role in ROLES if candidates(role)}
     shape = _shape(has, {role for role in chosen if chosen[role]}, candidates("document") == candidates("text"))
     if unused := [role for role in chosen if chosen[role] and role not in SHAPES[shape].roles]:
@@ -77,6 +83,14 @@ def guess_mapping(table: Table, given: Mapping[str, str]) -> Guess:
     open_roles = tuple(role for role in SHAPES[shape].roles if role in questions)
     asked = f"In {table.name}, {questions[open_roles[0]]}. {_offer(clues)}" if open_roles else None
     return Guess(shape, columns, open_roles, asked, clues.columns)
+
+
+def _is_summarised(clues: Clues, transcripts: Sequence[str], targets: Sequence[str]) -> bool:
+    """As in SAMSum. A log of an assistant's chats stays one, though each may have a summary."""
+    if len(transcripts) != 1 or len(targets) != 1 or plain_name(targets[0]) not in SUMMARY_NAMES:
+        return False
+    cells = clues.cells(transcripts[0])
+    return not any(map(as_list, cells)) and not any(map(known_role, speakers_in(cells)))
 
 
 def _shape(has: set[str], given: set[str], is_plain_text: bool) -> str:
@@ -119,7 +133,7 @@ def _needed(
         # Without a question the target is a summary, unless the table seems to have one under another name.
         target = plain_name(columns.get("target", ""))
         is_answer = "target" not in chosen and any(name in target for name in _ANSWER_NAMES)
-        if is_answer or (target not in _SUMMARY_NAMES and any(map(clues.holds_questions, free))):
+        if is_answer or (target not in SUMMARY_NAMES and any(map(clues.holds_questions, free))):
             yield "question"
 
 

@@ -10,6 +10,8 @@ from zoe.corpora.column_names import by_likelihood, plain_name
 from zoe.corpora.files.table import SAMPLE_ROWS, Table, text_of
 from zoe.corpora.reading import Hints, Reading
 from zoe.corpora.shapes.clues import Clues
+from zoe.corpora.shapes.mapping import SUMMARY_NAMES
+from zoe.corpora.shapes.retrieval import has_a_row_a_passage, passage_columns
 from zoe.corpora.shapes.rows import MappedTable, as_list
 from zoe.corpora.speakers import is_tool
 from zoe.errors import InputError
@@ -88,14 +90,18 @@ def _in_columns(source: MappedTable, kind: str) -> Iterator[str]:
         yield OPTIONS
     if _OPTION_LIST.fullmatch(plain_name(columns.get("passages", ""))):
         yield "the length and wording of its options"
-    if "document" in columns and "rank" in map(plain_name, free):
+    if ("document" in columns and "rank" in map(plain_name, free)) or has_a_row_a_passage(clues, columns):
         yield "the ranks of its passages"
+    elif beside := passage_columns(clues, columns, free):
+        yield f"the passages in {', '.join(map(repr, beside))}"
     if kind == "dialogue":
         sources = [name for role in ("passages", "document") for group in by_likelihood(role, free) for name in group]
         if any(_is_long(clues, name) and plain_name(name) not in ("text", "options") for name in sources):
             yield "the documents beside its messages"
         if "label" in map(plain_name, free):
             yield "its labels"
+        if any(plain_name(name) in SUMMARY_NAMES and _is_long(clues, name) for name in free):
+            yield "its summaries"
 
 
 def _enumerated(columns: Iterable[str]) -> dict[str, list[str]]:
