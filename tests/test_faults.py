@@ -133,3 +133,13 @@ def test_a_real_limit_on_a_files_size_gets_a_message(tmp_path):
 
     done = zoe_command("audit", "position", "demo-qa", "--affected", tmp_path / "ids.csv", preexec_fn=limit)
     assert (done.returncode, "takes no file this large" in done.stderr, "Errno" in done.stderr) == (3, True, False)
+
+
+def test_damaged_weights_of_the_best_epoch_are_trained_again(tiny_model, monkeypatch):
+    settings = RESUMABLE | {"test_size": 4}
+    run = queued_run(tiny_model, **settings)
+    execute_until(run, "Training epoch 2", monkeypatch, done=3)
+    flip_a_byte(next(run.weights.glob("*.safetensors")))
+    execute(run)
+    assert "from the start" in run.note("recovery")["warnings"][0]
+    assert outcome(run) == outcome(finished_run(tiny_model, **settings))

@@ -163,3 +163,28 @@ def test_a_dev_split_that_shares_most_documents_is_drawn_again():
     made = split(pool)
     assert (len(made.train), len(made.test)) == (180, 40)
     assert "dev split" in made.notes[0]
+
+
+def long_sentence(source, number):
+    return f"Fact {number} says that the old mill by the river was sold to buyer {number} of family {source}."
+
+
+@pytest.mark.parametrize("copy", ["footer", "chunk", "score"])
+def test_near_copies_of_the_evidence_stay_on_one_side(tmp_path, copy):
+    rows = []
+    for source in range(40):
+        texts = [long_sentence(source, number) for number in range(5)]
+        for number in (1, 2, 3):
+            row = {"id": f"{source}-{number}", "question": f"What of {source}, {number}?", "answer": texts[number]}
+            others = [f"Nothing of use, {source} {number}."]
+            rows.append(
+                row
+                | {
+                    "footer": {"context": " ".join([*texts, f"Retrieved on day {number}."])},
+                    "chunk": {"context": " ".join(texts[number - 1 : number + 2])},
+                    "score": {"passages": [f"Score 0.{number}{source}: {texts[0]}", *others], "answer": texts[0]},
+                }[copy]
+            )
+    examples = task_data(zoe.load(write(tmp_path / "a.json", rows)), Settings()).examples
+    assert len({example.group for example in examples}) == 40
+    assert len({(example.id.split("-")[0], example.group) for example in examples}) == 40

@@ -6,7 +6,7 @@ import re
 import pytest
 
 import zoe
-from tests.builders import ROOT, scripted_run, write_table
+from tests.builders import ROOT, scripted_run, sentences, write_table
 from tests.test_comparison import right, shortcut
 from zoe.report.chapters import run_chapters
 from zoe.report.decision import decision_on
@@ -150,3 +150,35 @@ def test_the_report_takes_the_commands_baseline():
     runs = [zoe.api.find_run(name) for name in ("example-base", "example-ft")]
     assert run_chapters(runs)[0].findings == zoe.compare(*runs)
     assert zoe.compare(runs[0].spec.submission)[0].settings["baseline"] == "example-ft"
+
+
+@pytest.mark.parametrize(("answered", "withheld"), [(110, "a fifth of the non-biased"), (170, "The gain is gone")])
+def test_a_model_wins_nothing_by_leaving_the_hard_examples_blank(tmp_path, call, answered, withheld):
+    rows, baseline, picky = [], [], []
+    for number in range(700):
+        texts = sentences(f"thing{number}", 4)
+        place = 0 if number >= 200 else 1 + number % 3
+        rows.append((number, " ".join(texts), f"Which of {number}?", texts[place]))
+        baseline.append((number, "No." if number < 20 else texts[place]))
+        picky.append((number, "" if answered <= number < 200 else texts[place]))
+    corpus = write_table(tmp_path / "a.csv", ("id", "document", "question", "answer"), *rows)
+    runs = [zoe.score(corpus, write_table(tmp_path / "p.csv", HEADER, *given)) for given in (baseline, picky)]
+    assert withheld in zoe.compare(*runs)[0].withheld
+    assert "Prefer" not in advice_on(*runs) and "wins overall" not in advice_on(*runs)
+    call("compare", runs[0].id, runs[1].id, "--fail-on=moderate", code=2)
+
+
+def test_refusing_to_give_a_label_is_a_harm(tmp_path):
+    pairs = list(zoe.load("demo-nli").usable())
+    answers = [(pair.id, pair.label) for pair in pairs]
+    refusals = [(name, "Sorry, I can't help." if n % 6 == 0 else label) for n, (name, label) in enumerate(answers)]
+    runs = [zoe.score("demo-nli", write_table(tmp_path / "p.csv", HEADER, *given)) for given in (answers, refusals)]
+    assert zoe.compare(*runs)[0].settings["overall_verdict"] == "worse"
+
+
+def test_a_column_of_right_answers_is_not_scored_as_a_models(tmp_path):
+    rows = [(example.id, example.target, "No idea.") for example in zoe.load(CASES / "bed.csv").examples()]
+    run = zoe.score(CASES / "bed.csv", write_table(tmp_path / "a.csv", ("id", "output", "predict"), *rows))
+    assert score_run(run).figures["overall"].value == 0
+    with pytest.raises(zoe.InputError, match="'output' holds the right answers"):
+        zoe.score(CASES / "bed.csv", write_table(tmp_path / "b.csv", ("id", "output", "mine"), *rows))

@@ -143,3 +143,20 @@ def test_a_split_keeps_most_of_training_and_leaks_nothing(texts, note):
 def test_a_classifier_that_is_not_trained_has_no_training_split():
     parts = untrained_split(records(by_row, lambda n: n // 10)).parts
     assert [len(texts) for texts in parts.values()] == [0, 0, 30]
+
+
+def test_a_phrase_that_still_has_the_word_gives_no_pass():
+    row = grid_row((200, 0))
+    row["love"] = replace(row["love"], tested_on="really like")
+    assert "still has 'like'" in judge([row]).withheld
+
+
+def test_a_rare_label_that_is_lost_whole_gives_no_pass():
+    row = grid_row((1000, 14), size=1000)
+    for name, cell in row.items():
+        texts = [replace(text, label="rare") if number < 14 else text for number, text in enumerate(cell.texts)]
+        predicted = ["rare"] * 14 + list(cell.predicted[14:]) if name == ORIGINAL else cell.predicted
+        spec = cell.spec.model_copy(update={"labels": ("0", "1", "rare")})
+        row[name] = replace(cell, spec=spec, texts=texts, predicted=predicted)
+    assert judge([row]).verdict == "negligible"
+    assert "14 of the 14 texts labelled 'rare'" in judge([row]).withheld

@@ -17,12 +17,13 @@ from zoe.errors import InputError
 
 # The likeliest names come first. Two columns from one group are a question for the person.
 _IDS = ("id ids", "qid uid uuid guid pair_id example_id question_id query_id sample_id custom_id", "idx index")
+_EITHER = "output response completion"  # a model's answer, or the right one
 _PREDICTIONS = (
     "prediction predictions",
-    "prediction_text prediction.text predicted_text pred preds predicted y_pred predicted_answer pred_answer"
+    "prediction_text prediction.text predicted_text pred preds predict predicted y_pred predicted_answer pred_answer"
     " predicted_label pred_label predicted_summary model_answer model_output model_response model_prediction"
     " generated_text generated_answer generated_summary generated generation",
-    "output response completion",
+    _EITHER,
 )
 _ONLY_BESIDE_AN_ID = "answer label summary summary_text"  # in a wider table, these would be the right answers
 _FENCED = re.compile(r"^```[\w ]*\r?\n(.*?)^```\s*$", re.MULTILINE | re.DOTALL)
@@ -33,6 +34,7 @@ _FENCE_WITHIN = 2000  # bytes, of which a chat model's preamble may take some
 class Predictions:
     name: str
     rows: list[tuple[str, str]]  # id and prediction, in the file's order
+    guessed_column: str | None = None  # whose name doesn't say that it is a model's, beside others that may be
 
 
 def read_predictions(source: str | os.PathLike[str], hints: FileHints = NO_FILE_HINTS) -> Predictions:
@@ -43,9 +45,11 @@ def read_predictions(source: str | os.PathLike[str], hints: FileHints = NO_FILE_
     if not rows and hints.header_row is None and any(map(_may_lack_a_header, tables)):
         rows = _read(path, replace(hints, no_header=True))[0]
     if not rows:
-        columns = f" Its columns are: {', '.join(name[:40] for name in tables[0].columns[:30])}." if tables else ""
-        raise InputError(f"{path.name} needs rows with the columns id and prediction.{columns}")
-    return Predictions(path.name, [(example_id.strip(), " ".join(text.split())) for example_id, text in rows])
+        listed = f" Its columns are: {', '.join(name[:40] for name in tables[0].columns[:30])}." if tables else ""
+        raise InputError(f"{path.name} needs rows with the columns id and prediction.{listed}")
+    read = [columns[1] for table in tables if len(table.columns) > 2 and (columns := _columns_of(table))]
+    guessed = next(iter(_named(tuple(read), (_EITHER,))), None)
+    return Predictions(path.name, [(example_id.strip(), " ".join(text.split())) for example_id, text in rows], guessed)
 
 
 def _read(path: Path, hints: FileHints) -> tuple[list[tuple[str, str]], list[Table]]:

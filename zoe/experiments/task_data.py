@@ -8,7 +8,7 @@ from zoe.corpora.imports import import_names
 from zoe.corpora.labelled_view import labelled_texts, why_unlabelled
 from zoe.corpora.reframing import as_read_today
 from zoe.errors import InputError
-from zoe.experiments.overlap import with_questions_grouped
+from zoe.experiments.overlap import with_repeats_grouped
 from zoe.experiments.splits import hold_out
 from zoe.records import GroundedExample
 from zoe.store.spec import Settings
@@ -76,7 +76,7 @@ def _grounded(corpus: Corpus, settings: Settings) -> TaskData:
         if corpus.name in import_names() and not corpus.reopen and rule.unit != "candidate":  # kept in format 1
             records = as_read_today(records, rule.unit)
         rule = rule_for(records, rule)
-        records, notes = with_questions_grouped(records)
+        records, notes = with_repeats_grouped(records, rule.unit)
     if rule.place:
         notes.append(f"An example counts as biased if its evidence is {rule.biased_in_words}, where this corpus peaks.")
     return TaskData(list(map(get_task(settings.task).from_record, records)), rule, tuple(notes))

@@ -9,7 +9,6 @@ from zoe.finding import Row
 from zoe.records import GroundedExample
 from zoe.store.run import Run
 from zoe.tasks import main_metric
-from zoe.tasks.answers import labels_named_by
 from zoe.tasks.position import rule_of_run
 
 Order = Literal["gain", "loss", "position"]
@@ -17,7 +16,6 @@ Order = Literal["gain", "loss", "position"]
 # Why an example stays out of a verdict.
 CUT = "evidence cut by the input limit"
 MISSING = "missing or blank prediction"
-NO_LABEL = "prediction that is no label"
 
 
 @dataclass(frozen=True)
@@ -54,22 +52,18 @@ def cases_of(run: Run) -> list[Case]:
             unit=row["unit"],
             score=row["scores"][metric],
             scores=row["scores"],
-            left_out=_why_left_out(example, row, is_uploaded=run.spec.kind == "score"),
+            left_out=_why_left_out(row, is_uploaded=run.spec.kind == "score"),
             is_scored=not (row.get("evidence_cut") or row.get("missing")),
         )
 
     return [case_of(example, rows[example.id]) for example in examples]
 
 
-def _why_left_out(example: GroundedExample, row: Row, *, is_uploaded: bool) -> str | None:
+def _why_left_out(row: Row, *, is_uploaded: bool) -> str | None:
     """In a file, a blank is as likely a call that failed. From a model that ZOE ran, it is the answer."""
     if row.get("evidence_cut"):
         return CUT
-    if not is_uploaded:
-        return None
-    if not row["prediction"]:
-        return MISSING
-    return NO_LABEL if example.labels and not labels_named_by(row["prediction"], example.labels) else None
+    return MISSING if is_uploaded and not row["prediction"] else None
 
 
 def select_cases(

@@ -51,7 +51,8 @@ def wins_overall(comparison: Finding) -> bool:
     figures = comparison.figures
     if _is_too_much(comparison.left_out, figures["overall_difference"].n) or not figures["non_biased_difference"].n:
         return False
-    return bool(comparison.settings["overall_verdict"] == "better")
+    rests_on_a_part = bool(comparison.withheld and comparison.left_out)
+    return comparison.settings["overall_verdict"] == "better" and not rests_on_a_part
 
 
 def _claims(comparisons: Sequence[Paired], subset: str) -> list[Claim]:
@@ -83,6 +84,13 @@ def _doubt(paired: Paired, non_biased: Claim, overall: Claim) -> str | None:
         return None
     if _is_too_much(paired.left_out, len(paired.subsets.groups)):
         return "More than a fifth of the test examples could not be compared, and the rest may be the easier ones."
+    compared = non_biased.figure.n
+    if paired.non_biased_left_out > _MOST_LEFT_OUT * (paired.non_biased_left_out + compared):
+        return (
+            "More than a fifth of the non-biased examples could not be compared, and the rest may be the easier ones."
+        )
+    if non_biased.verdict == "better" and paired.forfeited >= (non_biased.figure.value or 0) * compared:
+        return "The gain is gone if the examples that it left unanswered count as wrong. Get answers to those too."
     for claim, where in ((non_biased, "on the non-biased examples"), (overall, "overall")):
         if claim.verdict == UNDETECTED and claim.figure.low is not None and claim.figure.low <= -STRONG_FROM:
             return f"A large loss {where} can't be ruled out yet: {claim.figure.points()}."

@@ -24,6 +24,7 @@ from zoe.tasks.answers import answers_to, labels_named_by
 from zoe.tasks.position import PositionRule, rule_of_run
 from zoe.tasks.scoring import scored_prediction
 from zoe.text.sentences import SPLITTER_VERSION
+from zoe.text.words import words
 
 _OF_THE_TEST_SET = {"task", "prompt", "metric", "history_turns", "split_seed", "test_size", "test_mix"}
 _PREDICTED = "the examples that have a prediction"
@@ -169,6 +170,7 @@ def _answers(given: Predictions, known: _TestSet) -> dict[str, str]:
     said, labels = list(filter(None, answers.values())), known.rule.labels
     if not said:
         raise InputError(f"Every prediction in {given.name} is blank.")
+    _refuse_the_references(given, known, answers)
     unread = [answer for answer in said if labels and not labels_named_by(answer, labels)]
     if len(said) - len(unread) < _LEAST_LABELS * len(said):
         raise InputError(
@@ -176,6 +178,18 @@ def _answers(given: Predictions, known: _TestSet) -> dict[str, str]:
             f"are none of the labels: {_accepted(labels)}."
         )
     return answers
+
+
+def _refuse_the_references(given: Predictions, known: _TestSet, answers: Mapping[str, str]) -> None:
+    """Files of instructions call the right answer `output` or `response` too."""
+    answered = [example for example in known.examples if example.id in answers]
+    if given.guessed_column and all(
+        words(answers[example.id]) in map(words, example.references) for example in answered
+    ):
+        raise InputError(
+            f"In {given.name}, the column '{given.guessed_column}' holds the right answers word for word. "
+            "Name the model's column 'prediction'."
+        )
 
 
 def _mismatches(given: Predictions, known: _TestSet, answers: Mapping[str, str], *, is_paired: bool) -> list[str]:
@@ -192,13 +206,16 @@ def _mismatches(given: Predictions, known: _TestSet, answers: Mapping[str, str],
             dict.fromkeys(written for written, _ in given.rows if written not in known.ids)
         ),
         "Repeated ids, of which the first prediction counts": [name for name, count in times.items() if count > 1],
-        f"Predictions that are none of the labels ({_accepted(labels)}), which {in_score_only}": [
+        f"Predictions that are none of the labels ({_accepted(labels)}), which count as wrong": [
             f"{example_id}: '{answer[:30]}'"
             for example_id, answer in answers.items()
             if labels and answer and not labels_named_by(answer, labels)
         ],
     }
-    return [f"{what}: {len(ids):,} ({_first_few(ids)})." for what, ids in found.items() if ids]
+    notes = [f"{what}: {len(ids):,} ({_first_few(ids)})." for what, ids in found.items() if ids]
+    if given.guessed_column:
+        notes.append(f"The predictions were read from the column '{given.guessed_column}'.")
+    return notes
 
 
 def _accepted(labels: tuple[str, ...]) -> str:

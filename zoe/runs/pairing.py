@@ -15,6 +15,8 @@ class Paired:
     subsets: Subsets
     parts: list[Array]  # independent, each of shape (seeds, examples); their sum is the difference
     left_out: dict[str, int]  # by reason
+    non_biased_left_out: int = 0
+    forfeited: float = 0.0  # the baseline's scores on the non-biased examples that only the arm did not answer
 
 
 def pair(arm: Arm, baseline: Arm) -> Paired:
@@ -24,7 +26,16 @@ def pair(arm: Arm, baseline: Arm) -> Paired:
     ids = [case.example.id for case in cases]
     ours, theirs = arm.scores_on(ids), baseline.scores_on(ids)
     parts = [ours - theirs] if arm.seeds == baseline.seeds else [ours, -theirs]
-    return Paired(Subsets.of(cases, rule_of_run(arm.run.spec)), parts, dict(Counter(reasons.values())))
+    rule = rule_of_run(arm.run.spec)
+    lost = {
+        case.example.id
+        for side in (arm, baseline)
+        for case in side.cases[0]
+        if case.example.id in reasons and not rule.is_biased(case.example)
+    }
+    unanswered = sorted(name for name in lost - left_out_of(baseline).keys() if reasons[name] == MISSING)
+    forfeited = baseline.scores_on([name for name in unanswered if name in baseline.places]).mean(axis=0).sum()
+    return Paired(Subsets.of(cases, rule), parts, dict(Counter(reasons.values())), len(lost), float(forfeited))
 
 
 def left_out_of(*arms: Arm) -> dict[str, str]:

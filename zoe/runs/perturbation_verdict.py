@@ -9,6 +9,7 @@ from zoe.runs.grid import Cell, GridRow, flips_between
 from zoe.stats.flips import Flips, flips
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, admits_strong, cannot_tell_yet, size_verdict
 from zoe.store.perturb_spec import ORIGINAL
+from zoe.text.terms import lemmas
 
 _HARMFUL = ("moderate", "strong")
 _MOST_CUT = 0.2
@@ -121,6 +122,8 @@ def _why_unable(original: Cell) -> str | None:
 def _doubt(drop: Drop) -> str | None:
     """Why finding no harm in this drop is no pass."""
     cell, seen = drop.cell, drop.flips.drop.n
+    if cell.spec.word and cell.spec.word in lemmas(cell.tested_on):
+        return f"The phrase '{cell.tested_on}' still has '{cell.spec.word}', so it doesn't test the model without it."
     if cell.cut > _MOST_CUT * (cell.cut + seen):
         return (
             f"In {cell.cut:,} of {cell.cut + seen:,} texts, {drop.change} lies beyond {cell.spec.model_name}'s input "
@@ -137,6 +140,17 @@ def _doubt(drop: Drop) -> str | None:
             f"{cell.spec.model_name} was no better than chance on {_texts(seen)} before the change ({before:.3f}), "
             "so it had little to lose."
         )
+    return _lost_label(drop)
+
+
+def _lost_label(drop: Drop) -> str | None:
+    """A rare label can be lost whole, while the accuracy hardly moves."""
+    cell, labels = drop.cell, drop.cell.spec.labels
+    for label in labels:
+        changed = [index for index in cell.changed if cell.texts[index].label == label]
+        counted = flips_between(drop.row[ORIGINAL], cell, changed)
+        if counted.is_drop(len(labels)) and 2 * (counted.lost - counted.gained) >= len(changed):
+            return f"With {drop.change}, {counted.lost:,} of the {len(changed):,} texts labelled '{label}' went wrong."
     return None
 
 

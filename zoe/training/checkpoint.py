@@ -17,6 +17,7 @@ from safetensors.torch import load_file, save_file
 
 from zoe.finding import Row
 from zoe.store import files
+from zoe.store.run import Run
 from zoe.training.course import Course
 
 _DIGESTS = "digests.json"
@@ -61,14 +62,30 @@ def save(folder: Path, cursor: Cursor, course: Course[Any], optimizer: torch.opt
         save_file(moments, aside / "optimizer.safetensors")
         save_file(course.state(), aside / "method.safetensors")
         files.write_json(aside / "cursor.json", asdict(cursor))
-        files.write_json(aside / _DIGESTS, {file.name: _digest(file) for file in aside.iterdir()})
+        files.write_json(aside / _DIGESTS, _digests(aside))
+
+
+def save_best_weights(course: Course[Any], epoch: int) -> None:
+    with files.folder_written_aside(course.run.weights) as aside:
+        course.save_weights(aside)
+        files.write_json(course.run.scratch / f"weights-{epoch}.json", _digests(aside))
+
+
+def _has_best_weights(run: Run) -> bool:
+    try:
+        saved = [files.read_json(path) for path in run.scratch.glob("weights-*.json")]  # format 1 has none
+        return _digests(run.weights) in saved if saved else run.weights.is_dir()
+    except (OSError, ValueError):
+        return False
 
 
 def restore(folder: Path, course: Course[Any], optimizer: torch.optim.Optimizer) -> Cursor:
     """Load the last checkpoint that is whole, or return the start of training if there is none."""
     newest_first = _complete(folder)[::-1]
     for path in newest_first:
-        if checkpoint := _read(path):
+        checkpoint = _read(path)
+        # After an epoch's validation, a checkpoint relies on the best weights so far.
+        if checkpoint and (not checkpoint.cursor.dev_scores or _has_best_weights(course.run)):
             _load(checkpoint, course, optimizer)
             if path != newest_first[0]:
                 _note_damage(course, f"the one before, after step {len(checkpoint.cursor.losses):,}")
@@ -106,6 +123,10 @@ def _note_damage(course: Course[Any], resumed_from: str) -> None:
     note = f"The last checkpoint was damaged, so training went on from {resumed_from}."
     log.warning(note)
     course.run.write_note("recovery", {"warnings": [note]})
+
+
+def _digests(folder: Path) -> dict[str, str]:
+    return {file.relative_to(folder).as_posix(): _digest(file) for file in folder.rglob("*") if file.is_file()}
 
 
 def _digest(file: Path) -> str:

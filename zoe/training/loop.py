@@ -10,7 +10,6 @@ import torch
 from zoe import processes
 from zoe.errors import RunError
 from zoe.stats.seeds import derive_seed
-from zoe.store import files
 from zoe.training import checkpoint, stages
 from zoe.training.batching import steps_of_epoch
 from zoe.training.course import Course
@@ -77,8 +76,7 @@ def _validate(course: Course[Any], cursor: checkpoint.Cursor) -> None:
     score = course.dev_score(stages.validation(cursor.epoch))
     log.info("Epoch %d: dev score %.4f", cursor.epoch + 1, score)
     if score > max(cursor.dev_scores, default=-math.inf) and processes.is_first():
-        with files.folder_written_aside(course.run.weights) as aside:
-            course.save_weights(aside)
+        checkpoint.save_best_weights(course, cursor.epoch)
     cursor.dev_scores.append(score)
     best = cursor.dev_scores.index(max(cursor.dev_scores))
     course.run.write_rows(
