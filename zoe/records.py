@@ -160,6 +160,15 @@ class LabelledText:
 Record = GroundedExample | Dialogue | LabelledText
 
 
+class Candidates(NamedTuple):
+    """Where a skipped record's evidence may be: in the units that tie, or in the one under its heading."""
+
+    group: str
+    size: int  # the number of units
+    previous: int  # the unit of the previous answer, or 0
+    units: tuple[int, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class Skipped:
     """A record that a reader found but could not use."""
@@ -168,3 +177,4 @@ class Skipped:
     split: str
     reason: str
     place: str = ""  # its file and line, where a table has them
+    candidates: Candidates | None = None

@@ -122,6 +122,41 @@ def test_a_dialogue_may_have_its_peak_on_either_scale(tmp_path, walk, place):
     assert [e.id for e in corpus.examples() if rule.is_biased(e)] == finding.tables["affected"][0]["examples"]
 
 
+@pytest.mark.parametrize(("opening", "place"), [(0, "index 0"), (7, "last"), (None, None)])
+def test_later_turns_do_not_dilute_a_bias_of_the_first(tmp_path, opening, place):
+    rng = random.Random(0)
+    walks = [rng.choices(range(8), k=12) for _ in range(60)]
+    walks = [walk if opening is None else [opening, *walk] for walk in walks]
+    finding = zoe.audit(quac_file(tmp_path / "walks.json", walks), "position")
+    assert (finding.verdict, finding.settings.get("first_turn_place")) == ("strong" if place else "none", place)
+    assert ("when a dialogue opens" in zoe.advise([finding]).why[0]) == bool(place)
+
+
+@pytest.mark.parametrize(
+    ("hiding", "column", "advice"),
+    [
+        ("Title with {answer}\n{text}", "note", None),
+        ("Title with {answer}\n{text}", "answer_start", None),
+        ("First comes {answer}. {text} Again, {answer}.", "note", None),
+        (None, "note", "keep"),
+    ],
+)
+def test_skipped_records_that_could_make_a_place_strong_allow_no_keep(tmp_path, hiding, column, advice):
+    rng, rows = random.Random(0), []
+    for number in range(400):
+        items = [f"item{unit}x" for unit in range(10)]
+        answer = "rare goods" if hiding and number % 6 == 0 else items[number % 10]
+        if number % 7 == 0:  # an ordinary tie
+            items[rng.randrange(10)] += f" and {items[number % 10]}"
+        text = " ".join(f"Shelf {number} holds {item}." for item in items)
+        text = hiding.format(answer=answer, text=text) if answer == "rare goods" else text
+        rows.append((text, "Which?", answer, text.index(answer) if answer == "rare goods" else ""))
+    path = write_table(tmp_path / "a.csv", ("document", "question", "answer", column), *rows)
+    finding = zoe.audit(path, "position")
+    assert (finding.verdict, finding.advice) == ("none", advice)
+    assert ("were skipped because" in (finding.withheld or "")) == bool(hiding)
+
+
 def test_a_catalogue_corpus_keeps_the_papers_place_and_shows_the_peak(corpora):
     finding = zoe.audit(zoe.load("cnn_dailymail", split="test"), "position")
     assert (finding.verdict, finding.settings["biased_place"]) == ("moderate", None)

@@ -3,6 +3,7 @@ import pytest
 import zoe
 from tests.builders import ROOT, squad, write
 from tests.corpora.tables import as_json_lines, save
+from zoe.perturb.move import with_evidence_at
 from zoe.records import Skipped
 from zoe.text.front_matter import body_sentences
 
@@ -168,10 +169,135 @@ def test_a_refusal_with_a_placeholder_index_is_unanswerable(load):
     assert [outcome(record) for record in load(rows).records()] == ["unanswerable", (0,)]
 
 
-def test_each_sentence_of_a_summary_is_located_except_in_the_papers_corpus(load):
-    row = {"article": DOCUMENT, "highlights": "An old mill stands.\nThe miller has no cart .\nWho knew?"}
+def test_each_sentence_of_a_summary_is_located_except_under_a_catalogue_name(load, home):
+    row = {"text": DOCUMENT, "summary": "An old mill stands.\nThe miller has no cart .\nWho knew?", "density_bin": "x"}
     assert outcome(next(load([row]).records())) == (0, 2)
-    assert outcome(next(load([{**row, "id": "0a" * 20}]).records())) == (2,)
+    save(home / "corpora" / "newsroom" / "train.jsonl", as_json_lines([row]))
+    assert outcome(next(zoe.load("newsroom").records())) == (2,)
+
+
+def test_a_list_of_sentences_is_one_summary_and_a_list_of_summaries_is_several(load):
+    sentences = ["The mill is old.", "He likes rye"]
+    summaries = ["The mill is old. It grinds rye.", "An old mill stands. He likes rye."]
+    one, several = load([{"document": DOCUMENT, "summary": summary} for summary in (sentences, summaries)]).examples()
+    assert (one.references, one.evidence_units) == (("The mill is old.\nHe likes rye",), (0, 3))
+    assert (several.references, several.evidence_units) == (tuple(summaries), (0, 1, 3))
+
+
+@pytest.mark.parametrize(
+    ("answers", "expected"),
+    [
+        (["is old", "no cart"], (0, 2)),
+        (["an old building", "without a cart"], (0, 2)),
+        (["no cart", "has no cart", "not even an old wagon"], (2,)),
+        ({"text": ["old", "rye"], "answer_start": [12, 78]}, (0, 3)),
+        ([{"text": "old", "answer_start": 12}, {"text": "rye", "answer_start": 78}], (0, 3)),
+    ],
+)
+def test_every_answer_of_a_list_is_located(load, answers, expected):
+    assert outcome(next(load([{"context": DOCUMENT, "question": "?", "answers": answers}]).records())) == expected
+
+
+def test_every_answer_is_located_in_squads_layout(tmp_path):
+    content = squad(DOCUMENT, {"text": "old", "answer_start": 12})
+    content["data"][0]["paragraphs"][0]["qas"][0]["answers"].append({"text": "rye", "answer_start": 78})
+    assert outcome(next(zoe.load(write(tmp_path / "a.json", content)).records())) == (0, 3)
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({"gold_index": 0, "answer": "41 farms"}, (1,)),
+        ({"gold_index": 0, "answer": "Some 41 farms have theirs ground."}, (1,)),
+        ({"gold_index": -1, "answer": "41 farms"}, (1,)),
+        ({"gold_index": 0, "evidence": "Nobody lives there."}, (2,)),
+        ({"is_gold": [1, 0, 0, 0], "answer": "41 farms"}, (1,)),
+        ({"gold_index": 3, "answer": "rye"}, (3,)),
+        ({"gold_index": [0, 1], "answer": "41 farms"}, (0, 1)),
+        ({"gold_index": 2, "answer": "It is empty."}, (2,)),
+        ({"gold_idx": 0, "passages": [{"idx": 3 - n, "text": text} for n, text in enumerate(PASSAGES)]}, (3,)),
+        ({"relevance": [1.0, 0.9, 0.8, 0.7], "answer": "rye"}, (1, 3)),
+        ({"relevance": [4, 3, 2, 1], "answer": "rye"}, (1, 3)),
+        ({"relevance": [90, 80, 80, 0], "answer": "rye"}, (1, 3)),
+        ({"relevance": [1, 1, 3, 0], "answer": "x"}, (2,)),
+    ],
+)
+def test_an_index_or_a_flag_counts_unless_the_answer_stands_elsewhere(load, fields, expected):
+    assert outcome(next(load([{"question": "?", "passages": PASSAGES, **fields}]).records())) == expected
+
+
+@pytest.mark.parametrize("marks", [{"gold_index": 0}, {"is_gold": [1, 0, 0, 0]}])
+def test_marks_that_many_answers_contradict_count_for_no_answer(load, marks):
+    answers = ["41 farms", "Nobody lives", "cheap", "grinds", "lives", "yes"]
+    corpus = load([{"question": "?", "passages": PASSAGES, "answer": answer, **marks} for answer in answers])
+    assert list(map(outcome, corpus.records())) == [(1,), (2,), (3,), (1,), (2,), "unlocated evidence"]
+    assert "elsewhere than their index" in corpus.warnings[0]
+
+
+def test_indices_from_one_may_have_a_zero_for_no_answer(load):
+    rows = [{"passages": PASSAGES, "answer": text, "gold_index": n + 1} for n, text in enumerate(PASSAGES)]
+    rows.append({"passages": PASSAGES, "answer": "No answer", "gold_index": 0})
+    records = list(load([{"question": "?", **row} for row in rows]).records())
+    assert list(map(outcome, records)) == [(0,), (1,), (2,), (3,), "unanswerable"]
+    assert not any(record.evidence_inferred for record in records[:4])
+
+
+PARAGRAPHS = ["The mill is old. It grinds rye for the town.", "The miller has no cart. He likes oats."]
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({"evidence": PARAGRAPHS[1], "answer": "oats"}, (3,)),
+        ({"evidence": " ".join(PARAGRAPHS), "answer": "without a cart"}, (2,)),
+        ({"evidence": PARAGRAPHS[1], "answer": "yes"}, (2, 3)),
+        ({"evidence": PARAGRAPHS[1]}, (2, 3)),
+        ({"evidence": PARAGRAPHS[1], "answer": PARAGRAPHS[1]}, (2,)),
+        ({"gold_index": 1, "answer": "oats"}, (3,)),
+        ({"gold_index": 1, "answer": "yes"}, (2, 3)),
+        ({"gold_index": 1, "answer": "grinds"}, (1,)),
+        ({"gold_index": 3}, (3,)),
+    ],
+)
+def test_a_paragraph_of_evidence_counts_where_the_answer_stands_or_else_whole(load, fields, expected):
+    row = {"context": "\n\n".join(PARAGRAPHS), "question": "?", **fields}
+    assert outcome(next(load([row]).records())) == expected
+
+
+LABELLED = [f"[{n + 1}] {text}" for n, text in enumerate(PASSAGES)]
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        ("<think>Let me start with passage 1, on the old town.</think>41 farms", (1,)),
+        ("<think>Let me start with passage 1.</think>Yes", "unlocated evidence"),
+        ("<think>Is it passage 1?</think>I could not find that.", "unanswerable"),
+        ("Passage 1 is of no use. Passage 2 says that it grinds for 41 farms.", (1,)),
+        ("[1] is of no use, but [2] says that it grinds for 41 farms.", (1,)),
+        ("I looked at passage 1 first and went on reading. Answer: cheap", (3,)),
+        ("It grinds for 41 farms [1].", (1,)),
+        ("It is empty [3].", (2,)),
+    ],
+)
+def test_a_mention_of_a_passage_does_not_beat_the_answers_text(load, answer, expected):
+    usable = {"question": "?", "passages": LABELLED, "answer": "cheap"}
+    assert outcome(next(load([{**usable, "answer": answer}, usable]).records())) == expected
+
+
+@pytest.mark.parametrize(
+    ("answer", "after_the_move"),
+    [
+        ("So it is [1-3].", "So it is [2, 3, 4]."),
+        ("So it is [1]–[3].", "So it is [2][3][4]."),
+        ("So say passages 1 to 3.", "So say passages 2, 3, 4."),
+        ("For 1-2 days [1, 2-3].", "For 1-2 days [2, 3, 4]."),
+    ],
+)
+def test_a_range_of_citations_follows_a_move(load, answer, after_the_move):
+    (example,) = load([{"question": "?", "passages": LABELLED, "answer": answer}]).examples()
+    assert example.evidence_units == (0, 1, 2)
+    assert with_evidence_at(example, 1).target == after_the_move
 
 
 @pytest.mark.parametrize(

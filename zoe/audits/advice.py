@@ -7,6 +7,7 @@ from zoe.audits.lexical import tied_to_guideline
 from zoe.audits.scope import audit_name, doubts, is_optional, not_checked, not_run, scope_of
 from zoe.errors import InputError
 from zoe.finding import Figure, Finding
+from zoe.tasks.places import place_named
 from zoe.tasks.position import rule_of
 
 _HEADLINES = {"keep": "Keep the data", "repair": "Repair the data", "collect": "Repair the data, and collect more"}
@@ -91,6 +92,8 @@ def _remedy(finding: Finding) -> str:
     if finding.settings.get("reversed"):
         return _FOR_A_REVERSED_ORDER
     remedy = _TIED_REMEDIES[finding.kind] if finding.advice == "collect" else _REMEDIES[finding.kind]
+    if place := finding.settings.get("first_turn_place"):
+        return remedy.format(place=f"{place_named(place).in_words(finding.settings['unit'])} when a dialogue opens")
     if finding.kind == "position":
         return remedy.format(place=rule_of(finding).biased_in_words)
     return remedy.format(word=word_to_vary(finding))

@@ -5,17 +5,19 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from zoe.audits.position_verdict import judge
+from zoe.audits.position_skipped import hidden_bias
+from zoe.audits.position_verdict import judge, with_openings
 from zoe.audits.results import HOLDS, Mark, affected_table
 from zoe.corpora.corpus import Corpus
 from zoe.finding import Figure, Finding, Row
 from zoe.records import GroundedExample, Skipped
 from zoe.stats import bootstrap
-from zoe.tasks.peak import Peak, Site, Sites, find_peaks
+from zoe.tasks.peak import SEARCH_LEVEL, Peak, Site, Sites, find_peaks
 from zoe.tasks.places import Place
 from zoe.tasks.position import PositionRule, default_rule, position_rule
 
 SKIPPED_IDS_LISTED = 20
+_OPENINGS_LEVEL = SEARCH_LEVEL / 2  # a third test, which must fit under 5% of false alarms with the other two
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +44,7 @@ def audit_position(corpus: Corpus, *, position: str | None = None) -> Finding:
         summary = "Relative position needs dialogues, and this corpus has none. Its lead position can be audited."
         return Finding(**about, status="not_applicable", verdict=None, summary=summary)
 
-    placed, skipped = _read(corpus)
+    placed, skipped, undecided = _read(corpus)
     peaks = find_peaks((example.site for example in placed), paper)
     if not peaks:
         summary = _why_no_choice(placed, paper.unit)
@@ -58,14 +60,24 @@ def audit_position(corpus: Corpus, *, position: str | None = None) -> Finding:
         tables |= {"first_turns": _histogram(first, paper), "later_turns": _histogram(later, paper)}
 
     several_gold = any(len(example.site.gold) > 1 for example in placed)
+    is_persons = corpus.entry is None
+    hidden = hidden_bias([example.site for example in placed], undecided, paper) if is_persons else None
     judged = judge(
-        figures, peaks, paper, corpus.source.groups, follow_peak=corpus.entry is None, several_gold=several_gold
+        figures, peaks, paper, corpus.source.groups, follow_peak=is_persons, several_gold=several_gold, hidden=hidden
     )
+    openings = [example for example in placed if example.is_first_turn]
+    if is_persons and profile.has_dialogues:
+        lead = position_rule("lead", paper.unit)
+        judged = with_openings(judged, find_peaks((example.site for example in openings), lead, _OPENINGS_LEVEL))
     settings["biased_place"] = judged.rule.place
     with_choice = [example for example in placed if example.site.has_choice]
     if judged.rule != paper:
         tables["peak_histogram"] = _histogram(with_choice, judged.rule)
-    tables["affected"] = _affected(placed if judged.rule == paper else with_choice, judged.rule.biased_place)
+    if judged.opening:
+        settings["first_turn_place"] = judged.opening.name
+        tables["affected"] = _affected(openings, judged.opening)
+    else:
+        tables["affected"] = _affected(placed if judged.rule == paper else with_choice, judged.rule.biased_place)
     # Such examples have no position to be biased in. Where they are most, the audit hardly saw the corpus.
     without_choice = len(placed) - len(with_choice)
     is_mostly_without = without_choice > len(with_choice)
@@ -83,12 +95,15 @@ def audit_position(corpus: Corpus, *, position: str | None = None) -> Finding:
     )
 
 
-def _read(corpus: Corpus) -> tuple[list[Placed], list[Row]]:
-    placed = []
+def _read(corpus: Corpus) -> tuple[list[Placed], list[Row], list[Site]]:
+    """The examples, the table of the skipped records, and the sites of those whose candidates are known."""
+    placed, undecided = [], []
     skipped: dict[str, list[str]] = defaultdict(list)
     for record in corpus.records():
         if isinstance(record, Skipped):
             skipped[record.reason].append(record.id)
+            if record.candidates:
+                undecided.append(Site(*record.candidates))
         elif isinstance(record, GroundedExample):
             is_first = record.previous_unit is None
             placed.append(
@@ -97,7 +112,7 @@ def _read(corpus: Corpus) -> tuple[list[Placed], list[Row]]:
                 )
             )
     rows = [{"reason": why, "count": len(ids), "examples": ids[:SKIPPED_IDS_LISTED]} for why, ids in skipped.items()]
-    return placed, rows
+    return placed, rows, undecided
 
 
 def _why_no_choice(placed: Sequence[Placed], unit: str) -> str:
@@ -199,4 +214,7 @@ def _warnings(placed: Sequence[Placed]) -> list[str]:
     inferred = sum(example.inferred for example in placed)
     if not inferred:
         return []
-    return [f"The evidence of {inferred:,} examples was not given and was inferred, so the result is approximate."]
+    return [
+        f"The evidence of {inferred:,} examples was not given, or not where their answers stand. It was inferred, "
+        "so the result is approximate."
+    ]

@@ -14,6 +14,7 @@ from zoe.stats.verdicts import (
     size_verdict,
 )
 from zoe.tasks.peak import Peak, clear_peak
+from zoe.tasks.places import Place
 from zoe.tasks.position import PositionRule
 
 FEWEST_GROUPS_FOR_EXACT_VERDICT = 20
@@ -33,6 +34,7 @@ class Judgement:
     rule: PositionRule  # whose place the verdict is about
     summary: str
     withheld: str | None
+    opening: Place | None = None  # where the verdict is about first turns alone
 
 
 def judge(
@@ -43,8 +45,12 @@ def judge(
     *,
     follow_peak: bool,
     several_gold: bool,
+    hidden: str | None,
 ) -> Judgement:
-    """The worse of the verdicts on the paper's place and on the highest real peak."""
+    """The worse of the verdicts on the paper's place and on the highest real peak.
+
+    `hidden` says why skipped records forbid an all-clear, if they do.
+    """
     on_papers = audit_verdict(figures["excess_share"]) if groups >= MIN_GROUPS_FOR_VERDICT else None
     real = next((peak for peak in peaks if peak.is_real), None)
     on_peak = _verdict_on(real) if real and follow_peak else None
@@ -76,6 +82,8 @@ def judge(
         sentences = [f"{seen}. A verdict needs {MIN_GROUPS_FOR_VERDICT} documents, and this corpus has {groups}."]
     elif withheld:
         sentences = [f"{seen}: too few examples to tell whether there is a position bias."]
+    elif hidden and verdict in ("none", "negligible"):
+        sentences, withheld = [f"{seen}, but the skipped records may hide a position bias."], hidden
     elif verdict == "none" and real:
         sentences = [f"{seen}: no sign of that position bias."]
     else:
@@ -88,6 +96,21 @@ def judge(
         if figures.get("order_effect", Figure(None)).n:
             sentences.append(_order_of_turns(figures))
     return Judgement(verdict, rule, " ".join(sentences), withheld)
+
+
+def with_openings(judged: Judgement, peaks: Sequence[Peak]) -> Judgement:
+    """Later turns dilute a bias of the first ones, so their own peak decides where it is worse."""
+    peak = next((peak for peak in peaks if peak.is_real), None)
+    verdict = _verdict_on(peak) if peak else None
+    if peak is None or verdict not in ("moderate", "strong") or judged.verdict in (verdict, "strong"):
+        return judged
+    summary = (
+        f"{peak.share.percent()} of the dialogues open with an answer {peak.place.in_words(judged.rule.unit)}, "
+        f"against {peak.chance:.1%} by chance: {_CONCLUSIONS[verdict]} in the first turns."
+    )
+    if judged.verdict == "moderate":
+        summary += f" Of all turns, {judged.summary}"
+    return Judgement(verdict, judged.rule, summary, None, peak.place)
 
 
 def _verdict_on(peak: Peak) -> str | None:

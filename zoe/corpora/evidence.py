@@ -1,9 +1,9 @@
 """Find a question's evidence in its document: as its file gives it, or else from its answer."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import zip_longest
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from zoe.records import Span
 from zoe.text.locate import Locator
 from zoe.text.refusals import is_refusal, only_echoes
 from zoe.text.sentences import split_sentences
+from zoe.text.words import words
 
 UNANSWERABLE = "unanswerable"
 NO_DOCUMENT = "empty document"
@@ -23,6 +24,9 @@ UNLOCATED = "unlocated evidence"
 
 _DRIFT = 0.05  # of an offset, when a file's spaces were changed
 _WHOLE_WORDS = r"(?<![A-Za-z0-9]){}(?![A-Za-z0-9])"
+_LINE = re.compile(r"\S.*")
+_PARAGRAPH = re.compile(r"\S.*(?:\n[^\S\n]*\S.*)*")
+_EMPTY_LINE = re.compile(r"\n[^\S\n]*\n")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,11 +37,17 @@ class Given:
     starts: tuple[int | None, ...] = ()
     indices: tuple[int, ...] = ()
     marks_rationale: bool = False  # an offset may point at the grounds for an answer that is in other words
+    in_paragraphs: bool = False  # what the indices count, where it is not the units
 
 
 class Found(NamedTuple):
     spans: Sequence[Span]
     inferred: bool = False
+
+
+class Missing(NamedTuple):
+    reason: str
+    candidates: Sequence[int] = ()  # the units that tie, or the one under the heading
 
 
 @dataclass(frozen=True)
@@ -47,44 +57,47 @@ class Finder:
     layout: Layout
     in_passages: bool  # retrieved passages often say the same, so an answer may be in several
     by_sentence: bool  # each sentence of a long answer is located on its own
+    as_the_paper: bool = False  # evidence counts where it starts, however long it is
 
-    def find(self, given: Given, answers: Sequence[str], question: str | None, cited: Sequence[int]) -> Found | str:
+    def find(self, given: Given, answers: Sequence[str], question: str | None) -> Found | Missing:
         """`question` is None for a summary."""
-        units = self.layout.units
-        if not units:
-            return NO_DOCUMENT
+        if not self.layout.units:
+            return Missing(NO_DOCUMENT)
         has_quote = any(text.strip() for text in given.texts)
         quoted = self._quoted(given) if has_quote and not given.indices else None
         if isinstance(quoted, Found):
-            return quoted
-        if answers and question is not None and is_refusal(answers[0], self._locator):
-            return UNANSWERABLE
+            return self._narrowed(quoted.spans, answers, question)
+        if answers and question is not None and is_refusal(answers[0], self.locator):
+            return Missing(UNANSWERABLE)
         if quoted:
             return quoted
-        if indices := given.indices or cited:
-            spans = [units[index] for index in indices if 0 <= index < len(units)]
-            return Found(spans) if spans else NOT_IN_DOCUMENT
+        if given.indices:
+            return self._indexed(given, answers, question)
         starts = [start for start in given.starts if start is not None]
-        answer = answers[0] if answers else ""
-        if spans := [span for start in starts if (span := self._pointed_at(start, answer, given.marks_rationale))]:
+        if spans := [span for start in starts if (span := self._pointed_at(start, answers, given.marks_rationale))]:
             return self._in_units(spans)
-        if found := self.infer(answers, question):
-            return Found([units[index] for index in found], inferred=True)
-        if any(not 0 <= start < len(self.layout.document) for start in starts):
-            return NOT_IN_DOCUMENT
-        return UNLOCATED if answers else NO_EVIDENCE
+        found = self._inferred(answers, question)
+        if isinstance(found, Missing) and any(not 0 <= start < len(self.layout.document) for start in starts):
+            return found._replace(reason=NOT_IN_DOCUMENT)
+        return found
 
     def infer(self, answers: Sequence[str], question: str | None) -> list[int]:
-        if not answers:
-            return []
-        locator, answer = self._locator, answers[0]
+        """Every answer counts. Beside those that are copied, one in other words is only another wording."""
+        if len(answers) > 1 and question is not None:
+            answers = [answer for answer in answers if self.locator.has_copy_of(answer)] or answers
+        return list(dict.fromkeys(unit for answer in answers for unit in self._units_of(answer, question)))
+
+    @cached_property
+    def locator(self) -> Locator:
+        return Locator([self.layout.document[start:end] for start, end in self.layout.units])
+
+    def _units_of(self, answer: str, question: str | None) -> list[int]:
+        locator = self.locator
         sentences = [answer[start:end] for start, end in split_sentences(answer)] if self.by_sentence else []
         if question is None and len(sentences) > 1:
             return sorted({unit for unit in map(locator.only, sentences) if unit is not None})
-        if self.in_passages:
-            holders = sorted({unit for text in answers for unit in locator.containing(text)})
-            if holders:
-                return holders if len(holders) < len(locator.units) or len(holders) == 1 else []
+        if self.in_passages and (holders := locator.containing(answer)):
+            return holders if len(holders) < len(locator.units) or len(holders) == 1 else []
         if len(sentences) > 1:  # an answer's other sentences may be talk, so only the copied ones count
             copied = {locator.only(sentence) for sentence in sentences if locator.holds_most_of(sentence)}
             if units := sorted(unit for unit in copied if unit is not None):
@@ -94,35 +107,95 @@ class Finder:
             return []
         return [unit]
 
-    @cached_property
-    def _locator(self) -> Locator:
-        return Locator([self.layout.document[start:end] for start, end in self.layout.units])
+    def _inferred(self, answers: Sequence[str], question: str | None) -> Found | Missing:
+        if not answers:
+            return Missing(NO_EVIDENCE)
+        under_headings = [self._under_heading_with(answer) for answer in answers]
+        if all(under_headings):
+            return Missing(IN_FRAME, under_headings[0])
+        if found := self.infer(answers, question):
+            return Found([self.layout.units[index] for index in found], inferred=True)
+        tied = sorted({unit for answer in answers for unit in self.locator.candidates(answer)})
+        return Missing(UNLOCATED, tied if len(tied) > 1 else ())
 
-    def _quoted(self, given: Given) -> Found | str:
+    def _under_heading_with(self, answer: str) -> list[int]:
+        """An answer that was copied from a heading would go to whichever sentence shares a word with it."""
+        if self.in_passages or self.as_the_paper:
+            return []
+        units, headings = self._headings
+        if not units or not headings.has_copy_of(answer) or self.locator.containing(answer):
+            return []
+        if not headings.containing(answer) and self.locator.holds_most_of(answer):
+            return []
+        return [units[index] for index in headings.candidates(answer)]
+
+    @cached_property
+    def _headings(self) -> tuple[list[int], Locator]:
+        """The units that have text of the frame before them, and those texts."""
+        document, units = self.layout.document, self.layout.units
+        ends = (0, *(unit.end for unit in units[:-1]))
+        before = [document[end : unit.start].strip() for end, unit in zip(ends, units, strict=True)]
+        return [index for index, text in enumerate(before) if text], Locator([text for text in before if text])
+
+    def _indexed(self, given: Given, answers: Sequence[str], question: str | None) -> Found | Missing:
+        """An index is no evidence where the answer plainly stands elsewhere: it may be from before a reordering."""
+        places = paragraphs_of(self.layout.document) if given.in_paragraphs else self.layout.units
+        spans = [places[index] for index in given.indices if 0 <= index < len(places)]
+        sources = set().union(*(self.locator.sources(text, question or "") for text in (*given.texts, *answers)))
+        if sources and sources.isdisjoint(unit for span in spans for unit in self.units_under(span)):
+            found = self._inferred([*filter(str.strip, given.texts), *answers], question)
+            if spans or isinstance(found, Found):
+                return found
+        if not spans:
+            return Missing(NOT_IN_DOCUMENT)
+        if not given.in_paragraphs:
+            return Found(spans)
+        found = self._in_units(spans)
+        return self._narrowed(found.spans, answers, question) if isinstance(found, Found) else found
+
+    def _narrowed(self, spans: Sequence[Span], answers: Sequence[str], question: str | None) -> Found:
+        """Evidence of several units counts where the answer stands in it, or else in each of them."""
+        narrowed = []
+        for span in spans:
+            units = tuple(self.layout.units[index] for index in self.units_under(span))
+            if len(units) < 2 or self.as_the_paper or words(self.layout.document[slice(*span)]) in map(words, answers):
+                narrowed.append(span)
+                continue
+            inside = replace(self, layout=Layout(self.layout.document, units))
+            narrowed += [units[index] for index in inside.infer(answers, question)] or [span, *units[1:]]
+        return Found(narrowed)
+
+    def units_under(self, span: Span) -> range:
+        units = self.layout.units
+        first = bisect_right(units, span.start, key=lambda unit: unit.end)
+        return range(first, bisect_left(units, span.end, key=lambda unit: unit.start))
+
+    def _quoted(self, given: Given) -> Found | Missing:
         pairs = zip_longest(given.texts, given.starts[: len(given.texts)])
         results = [self._quote(text, start) for text, start in pairs if text.strip()]
         spans = [span for result in results if isinstance(result, Found) for span in result.spans]
-        return Found(spans) if spans else results[0]
+        return self._in_units(spans) if spans else results[0]
 
-    def _quote(self, text: str, start: int | None) -> Found | str:
+    def _quote(self, text: str, start: int | None) -> Found | Missing:
         if start is not None and (span := self._at(text, start)):
             return self._in_units([span])
         occurrences = self._occurrences(text)
         if not occurrences:
-            return NOT_IN_DOCUMENT
+            return Missing(NOT_IN_DOCUMENT)
         found = self._in_units(occurrences)
         if isinstance(found, Found) and len(found.spans) > 1 and not self.in_passages:
-            return UNLOCATED
+            return Missing(UNLOCATED, [self.units_under(span).start for span in found.spans])
         return found
 
-    def _pointed_at(self, start: int, answer: str, marks_rationale: bool) -> Span | None:
-        """An offset that doesn't point at its answer is no evidence: 0 is what people write when they have none."""
-        if answer and (span := self._at(answer, start)):
-            return span
+    def _pointed_at(self, start: int, answers: Sequence[str], marks_rationale: bool) -> Span | None:
+        """An offset that doesn't point at an answer is no evidence: 0 is what people write when they have none."""
+        if spans := [span for answer in answers if answer and (span := self._at(answer, start))]:
+            return min(spans, key=lambda span: abs(span.start - start))
         unit = self._unit_from(start)
         if not marks_rationale or start < 0 or unit is None:
             return None
-        elsewhere = self._locator.containing(answer) if start else self._locator.all(answer)
+        locate = self.locator.containing if start else self.locator.all
+        elsewhere = [index for answer in answers for index in locate(answer)]
         return None if elsewhere and unit not in elsewhere else Span(start, self.layout.units[unit].end)
 
     def _at(self, text: str, start: int) -> Span | None:
@@ -155,14 +228,22 @@ class Finder:
         index = bisect_right(self.layout.units, offset, key=lambda unit: unit.end)
         return index if index < len(self.layout.units) else None
 
-    def _in_units(self, spans: Sequence[Span]) -> Found | str:
+    def _in_units(self, spans: Sequence[Span]) -> Found | Missing:
         """The first in each unit, without any of the frame before it."""
         by_unit: dict[Span, Span] = {}
         for span in spans:
             index = self._unit_from(span.start)
             if index is not None and (unit := self.layout.units[index]).start < span.end:
                 by_unit.setdefault(unit, Span(max(span.start, unit.start), span.end))
-        return Found(list(by_unit.values())) if by_unit else IN_FRAME
+        if by_unit:
+            return Found(list(by_unit.values()))
+        return Missing(IN_FRAME, [min(self.units_under(spans[0]).start, len(self.layout.units) - 1)])
+
+
+def paragraphs_of(document: str) -> list[Span]:
+    """They stand between empty lines, or else each on a line."""
+    pattern = _PARAGRAPH if _EMPTY_LINE.search(document.strip()) else _LINE
+    return [Span(*match.span()) for match in pattern.finditer(document)]
 
 
 def _other_counts(before: str) -> set[int]:

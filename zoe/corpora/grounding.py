@@ -5,9 +5,10 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from zoe.corpora.evidence import UNANSWERABLE, Finder, Found, Given
+from zoe.corpora.citations import cited_in, cited_sources, conclusion_of, with_ranges_listed, without_reasoning
+from zoe.corpora.evidence import UNANSWERABLE, Finder, Found, Given, Missing
 from zoe.corpora.frames import Frame, Layout, citations_in, slot_names_of, without_citations
-from zoe.records import Citing, GroundedExample, PastTurn, Skipped
+from zoe.records import Candidates, Citing, GroundedExample, PastTurn, Skipped
 from zoe.text.front_matter import body_sentences
 from zoe.text.sentences import split_sentences
 
@@ -39,14 +40,21 @@ def digest_of(text: str) -> str:
 
 
 def ground(
-    document: str, questions: Iterable[Question], *, split: str, dialogue: str | None, as_the_paper: bool = False
+    document: str,
+    questions: Iterable[Question],
+    *,
+    split: str,
+    dialogue: str | None,
+    as_the_paper: bool = False,
+    boilerplate: frozenset[str] = frozenset(),
 ) -> Records:
     """One record for each question, by sentence. In a dialogue, the skipped ones stay in the history.
 
-    The paper gives a summary one position, that of the best match for the whole of it.
+    The paper gives a summary one position, that of the best match for the whole of it, and long evidence its start.
     """
-    units = body_sentences(document) if dialogue is None else split_sentences(document)
-    finder = Finder(Layout(document, units), in_passages=False, by_sentence=dialogue is None and not as_the_paper)
+    units = body_sentences(document, boilerplate) if dialogue is None else split_sentences(document)
+    by_sentence = dialogue is None and not as_the_paper
+    finder = Finder(Layout(document, units), in_passages=False, by_sentence=by_sentence, as_the_paper=as_the_paper)
     return _ground(finder, questions, split, dialogue)
 
 
@@ -75,13 +83,20 @@ def _ground(finder: Finder, questions: Iterable[Question], split: str, dialogue:
     layout = finder.layout
     group = digest_of(layout.document)
     history: tuple[PastTurn, ...] = ()
+    previous = 0
     for question in questions:
         references = tuple(dict.fromkeys(text.strip() for text in question.references or () if text.strip()))
+        if finder.in_passages:
+            references = tuple(with_ranges_listed(text, layout) for text in references)
         asked = (question.text or "").strip()
         found, citing = _evidence(finder, question, references)
-        if isinstance(found, str) or (question.text is not None and not asked):
-            reason = found if isinstance(found, str) else NO_QUESTION
-            yield Skipped(question.id, question.split or split, reason, question.place)
+        if isinstance(found, Missing):
+            where = Candidates(question.group or group, len(layout.units), previous, tuple(found.candidates))
+            yield Skipped(
+                question.id, question.split or split, found.reason, question.place, where if where.units else None
+            )
+        elif question.text is not None and not asked:
+            yield Skipped(question.id, question.split or split, NO_QUESTION, question.place)
         else:
             evidence, *other_evidence = dict.fromkeys(found.spans)
             yield GroundedExample(
@@ -104,21 +119,27 @@ def _ground(finder: Finder, questions: Iterable[Question], split: str, dialogue:
             )
         if dialogue is not None:
             answer = references[0] if references else ""
-            history += (PastTurn(asked, answer, None if isinstance(found, str) else found.spans[0]),)
+            history += (PastTurn(asked, answer, None if isinstance(found, Missing) else found.spans[0]),)
+            previous = previous if isinstance(found, Missing) else finder.units_under(found.spans[0]).start
 
 
-def _evidence(finder: Finder, question: Question, references: Sequence[str]) -> tuple[Found | str, tuple[Citing, ...]]:
+def _evidence(
+    finder: Finder, question: Question, references: Sequence[str]
+) -> tuple[Found | Missing, tuple[Citing, ...]]:
     """The evidence or the reason why there is none, and the references that cite a slot."""
     if question.unusable or (question.references is not None and not references):
-        return question.unusable or UNANSWERABLE, ()
-    layout = finder.layout
+        return Missing(question.unusable or UNANSWERABLE), ()
+    layout, given = finder.layout, question.evidence
+    said = [without_reasoning(text) for text in references]
     citing = [citations_in(text, layout) for text in references] if finder.in_passages else []
     if not any(citing):
-        return finder.find(question.evidence, references, question.text, ()), ()
-    answers = [without_citations(text, layout) for text in references]
-    cited = [piece for piece in citing[0] if isinstance(piece, int)]
+        return finder.find(given, said, question.text), ()
+    answers = [conclusion_of(without_citations(text, layout), finder.locator) for text in said]
     # Without labels, "[2]" is taken for the second passage only if the answer doesn't say otherwise.
     located = [] if layout.slot_names else finder.infer(answers, question.text)
-    if located and not set(located) & set(cited):
-        return finder.find(question.evidence, references, question.text, ()), ()
-    return finder.find(question.evidence, answers, question.text, cited), tuple(filter(None, citing))
+    if located and set(located).isdisjoint(cited_in(references[0], layout)):
+        return finder.find(given, said, question.text), ()
+    if not (given.indices or any(map(str.strip, given.texts))):
+        cited = (unit for text in said for unit in cited_sources(text, question.text or "", layout, finder.locator))
+        given = replace(given, indices=tuple(cited))
+    return finder.find(given, answers, question.text), tuple(filter(None, citing))

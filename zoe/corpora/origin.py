@@ -108,7 +108,7 @@ def open_origin(reference: Reference, hints: FileHints = NO_FILE_HINTS) -> Origi
             contents.tables += tables_in(file)
     if "canard" in official:
         official.pop("quac", None)  # its reader joins them
-    tables = contents.tables
+    tables = [replace(table, in_catalogue=True) for table in contents.tables] if entry else contents.tables
     if entry and entry.label_names:
         tables = [replace(table, label_names={"label": entry.label_names, **table.label_names}) for table in tables]
     return replace(origin, official=dict(official), tables=tables, other_sheets=contents.other_sheets, notes=notes)

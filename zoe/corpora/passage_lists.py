@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from zoe.corpora.column_names import plain_name
-from zoe.corpora.shapes.rows import as_list, as_text
+from zoe.corpora.shapes.rows import as_list, as_number, as_text
 
 _TEXT_KEYS = ("text", "content", "passage", "passage_text", "paragraph_text", "page_content", "body", "chunk")
 _NAME_KEYS = ("id", "docid", "passageid", "chunkid", "pid", "title")
@@ -15,6 +15,7 @@ _FLAGS = (
     *("label", "labels", "hasanswer", "containsanswer"),
 )
 _YES = {"true", "yes", "y", "gold", "positive", "relevant"}
+_HIGHEST_GRADE = 5
 
 
 def passage_text(item: Any) -> str:
@@ -37,7 +38,7 @@ def flagged(items: Sequence[Any], cells: Mapping[str, Any]) -> tuple[int, ...]:
     present = set(lists).union(*fields)
     for name in filter(present.__contains__, _FLAGS):
         flags = lists.get(name) or [passage.get(name) for passage in fields]
-        if gold := tuple(index for index, flag in enumerate(flags) if _is_set(flag)):
+        if gold := _set_among(flags):
             return gold
     facts = as_list(cells.get("supporting_facts")) or as_list(cells.get("supporting_facts.title")) or []
     titles = as_list(cells.get("context.title"))
@@ -48,6 +49,15 @@ def named(items: Sequence[Any], names: Sequence[Any]) -> tuple[int, ...]:
     """The passages that have one of these ids or titles. A name may open a pair, as in HotpotQA."""
     wanted = {as_text(name[0] if isinstance(name, list) and name else name).strip() for name in names} - {""}
     return tuple(index for index, item in enumerate(items) if wanted & _names_of(item)) if wanted else ()
+
+
+def numbered(items: Sequence[Any], indices: Sequence[int]) -> tuple[int, ...]:
+    """The passages with these as their own index, where they no longer stand in its order."""
+    fields = [_fields(item) for item in items]
+    numbers = [as_number(passage.get("idx", passage.get("index"))) for passage in fields]
+    if None in numbers or numbers in (list(range(len(items))), list(range(1, len(items) + 1))):
+        return ()
+    return tuple(place for place, number in enumerate(numbers) if number in indices)
 
 
 def as_indices(values: Sequence[Any], passages: int) -> tuple[int, ...] | None:
@@ -75,8 +85,14 @@ def _names_of(item: Any) -> set[str]:
     return {as_text(fields[key]).strip() for key in _NAME_KEYS if key in fields}
 
 
-def _is_set(flag: Any) -> bool:
-    """A grade of 1 or more is a flag. A retriever's score is none."""
-    if isinstance(flag, str):
-        return flag.strip().lower() in _YES or (flag.strip().isdecimal() and int(flag) > 0)
-    return isinstance(flag, int | float) and flag >= 1 and float(flag).is_integer()
+def _set_among(flags: Sequence[Any]) -> tuple[int, ...]:
+    """A grade of 1 or more is a flag, and of many such the highest. A retriever's scores are none, not even a 1.0."""
+    grades = [as_number(flag) or float(as_text(flag).strip().lower() in _YES) for flag in flags]
+    if any(not grade.is_integer() for grade in grades):
+        return ()
+    positive = [grade for grade in grades if grade >= 1]
+    is_ranking = len(set(positive)) == len(grades) > 3
+    if is_ranking or (len(set(positive)) > 1 and max(positive) > _HIGHEST_GRADE):
+        return ()
+    least = max(positive) if 2 * len(positive) > len(grades) else 1
+    return tuple(index for index, grade in enumerate(grades) if grade >= least)

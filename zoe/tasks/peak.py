@@ -126,7 +126,7 @@ class Peak:
         return above_zero(self.excess)
 
 
-def find_peaks(sites: Iterable[Site], rule: PositionRule) -> list[Peak]:
+def find_peaks(sites: Iterable[Site], rule: PositionRule, level: float = SEARCH_LEVEL) -> list[Peak]:
     """Every place, the highest excess first. Of equals, the rule's own comes first, then the plainest."""
     with_choice = [site for site in sites if site.has_choice]
     if not with_choice:
@@ -143,8 +143,8 @@ def find_peaks(sites: Iterable[Site], rule: PositionRule) -> list[Peak]:
             # In documents of one length, the last unit is also an index. It is one test, and one row.
             same_place = hash(hits.tobytes()), hash(chances.tobytes())
             counts.setdefault(same_place, (place, _count(hits, chances, arrays.groups)))
-    level, groups = SEARCH_LEVEL / len(counts), int(arrays.groups.max()) + 1
-    peaks = [Peak(place, _share(count, level), count.chance, groups) for place, count in counts.values()]
+    groups = int(arrays.groups.max()) + 1
+    peaks = [Peak(place, _share(count, level / len(counts)), count.chance, groups) for place, count in counts.values()]
     return sorted(peaks, key=lambda peak: -peak.height)
 
 

@@ -45,6 +45,11 @@ class Locator:
 
     def all(self, text: str) -> list[int]:
         """Every unit that contains the text, else the single best match."""
+        found = self.candidates(text)
+        return found if len(found) < 2 or self.containing(text) else []
+
+    def candidates(self, text: str) -> list[int]:
+        """Every unit that contains the text, else every best match."""
         wanted = words(text)
         shared = self._shared(wanted)
         if containing := self._containing(wanted, shared):
@@ -53,10 +58,28 @@ class Locator:
             length and length / (len(wanted) + len(unit)) for length, unit in zip(shared, self.units, strict=True)
         ]
         best = max(scores, default=0.0)
-        if not best or scores.count(best) > 1:
-            return []
-        index = scores.index(best)
-        return [index] if _shares_content(wanted, self.units[index]) else []
+        found = [index for index, score in enumerate(scores) if best and score == best]
+        return found if any(_shares_content(wanted, self.units[index]) for index in found) else []
+
+    def sources(self, text: str, question: str = "") -> set[int]:
+        """The units that the text may have come from. None where its words say too little to rule any out."""
+        telling = set(words(text)) - _FUNCTION_WORDS
+        if not telling or len(text.strip()) < 2:  # "B" and "2" may name an option
+            return set()
+        if containing := self.containing(text):
+            if len(telling) > 1:
+                return set(containing)
+            # One word may stand in its source in another form.
+            return {*containing, *(index for index, unit in enumerate(self._texts) if min(telling) in unit.lower())}
+        telling -= set(words(question)) | telling.intersection(*self.units)
+        shared = [len(telling.intersection(unit)) for unit in self.units]
+        most = max(shared, default=0)
+        if most < min(_FEWEST_COPIED_WORDS, max(1, len(telling) / 2)):
+            return set()
+        return {index for index, count in enumerate(shared) if 2 * count > most}
+
+    def has_copy_of(self, text: str) -> bool:
+        return bool(self.containing(text)) or self.holds_most_of(text)
 
     def containing(self, text: str) -> list[int]:
         wanted = words(text)

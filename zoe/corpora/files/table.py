@@ -31,6 +31,7 @@ class Table:
     layout: Layout = field(repr=False)
     header_may_be_record: bool = False  # the guessed header reads like the rows under it
     label_names: dict[str, Sequence[str]] = field(default_factory=dict)  # for columns that hold class numbers
+    in_catalogue: bool = False  # it was opened by a catalogue name
 
     @cached_property
     def sample(self) -> list[TableRow]:

@@ -52,7 +52,7 @@ def read(files: Sequence[JsonFile], hints: Hints) -> Reading:
     def records() -> Iterator[GroundedExample | Skipped]:
         for split, story_id, story in stories:
             questions = (_question(story, story_id, turn) for turn in range(len(story.questions)))
-            yield from ground(story.story, questions, split=split, dialogue=story_id)
+            yield from ground(story.story, questions, split=split, dialogue=story_id, as_the_paper=True)
 
     return Reading(records, Profile("grounded", "cqa", has_dialogues=True))
 

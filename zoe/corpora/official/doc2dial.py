@@ -71,7 +71,9 @@ def read(files: Sequence[JsonFile], hints: Hints) -> Reading:
             if document is None:
                 yield from (Skipped(question.id, split, NO_DOCUMENT) for question in questions)
             else:
-                yield from ground(document.doc_text, questions, split=split, dialogue=conversation.dial_id)
+                yield from ground(
+                    document.doc_text, questions, split=split, dialogue=conversation.dial_id, as_the_paper=True
+                )
 
     members = [file.member for file in (*joined, *also_joined)]
     return Reading(records, Profile("grounded", "kgc", has_dialogues=True), joined=members)

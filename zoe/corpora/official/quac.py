@@ -35,7 +35,8 @@ def _question(entry: QuestionEntry, default_id: str) -> Question:
     # The dialogue went on from `orig_answer`; the other answers were collected afterwards.
     answers = [*([entry.orig_answer] if entry.orig_answer else []), *(entry.answers or [])]
     answered = bool(answers) and answers[0].text != NO_ANSWER
-    return to_question(entry, [answer for answer in answers if answered and answer.text != NO_ANSWER], default_id)
+    answers = [answer for answer in answers if answered and answer.text != NO_ANSWER]
+    return to_question(entry, answers, default_id, first_only=True)
 
 
 def read(files: Sequence[JsonFile], hints: Hints) -> Reading:

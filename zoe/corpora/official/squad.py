@@ -43,15 +43,19 @@ def paragraphs_of(file: JsonFile, format_name: str) -> list[tuple[str, Paragraph
     return [(paragraph.id or f"{file.split}-p{index}", paragraph) for index, paragraph in enumerate(paragraphs)]
 
 
-def to_question(entry: QuestionEntry, answers: Sequence[Answer], default_id: str) -> Question:
-    """The first answer is the target and the evidence."""
+def to_question(
+    entry: QuestionEntry, answers: Sequence[Answer], default_id: str, *, first_only: bool = False
+) -> Question:
+    """The first answer is the target. Each one is evidence, unless only the first is to be."""
     answers = [answer for answer in answers if answer.text.strip() and not entry.is_impossible]
-    has_offset = bool(answers) and answers[0].answer_start is not None
+    located = [answer for answer in (answers[:1] if first_only else answers) if answer.answer_start is not None]
     return Question(
         id=entry.id or default_id,
         text=entry.question or "",
         references=tuple(answer.text for answer in answers),
-        evidence=Given(texts=(answers[0].text,), starts=(answers[0].answer_start,)) if has_offset else Given(),
+        evidence=Given(
+            texts=tuple(answer.text for answer in located), starts=tuple(answer.answer_start for answer in located)
+        ),
     )
 
 

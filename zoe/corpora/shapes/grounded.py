@@ -1,33 +1,37 @@
 """Tables of grounded examples: a document or a list of passages, with a target or with evidence."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby, islice
 from typing import Any
 
+from zoe.corpora.boilerplate import boilerplate_in
 from zoe.corpora.column_names import plain_name
-from zoe.corpora.evidence import Given
+from zoe.corpora.evidence import UNANSWERABLE, Given, paragraphs_of
 from zoe.corpora.files.table import SAMPLE_ROWS
 from zoe.corpora.frames import Frame, labelled_passages, rejoined
 from zoe.corpora.grounding import Question, Records, ground, ground_in_passages
 from zoe.corpora.groups import by_all_they_share, by_document
 from zoe.corpora.parallel import in_parallel
-from zoe.corpora.passage_lists import as_indices, flagged, named, passage_text
+from zoe.corpora.passage_lists import as_indices, flagged, named, numbered, passage_text
 from zoe.corpora.reading import Hints, Profile, Reading
 from zoe.corpora.shapes.rows import MappedRow, MappedTable, as_list, as_number, as_text, rows_of, split_at
 from zoe.corpora.shapes.sequences import Gathered, gather
 from zoe.errors import InputError
-from zoe.records import GroundedExample
+from zoe.records import GroundedExample, Skipped
+from zoe.text.sentences import split_sentences
 
 NOT_A_NUMBER = "evidence offset or index is not a whole number"
-COUNTS_FROM_ONE = "The evidence's indices count from 1: none is 0, and the answers stand one place before them."
+COUNTS_FROM_ONE = "The evidence's indices count from 1: so read, they fit the documents and the answers better."
+COUNTS_PARAGRAPHS = "The evidence's indices were taken to count paragraphs, not sentences."
+STALE_MARKS = "Many answers stand elsewhere than their index or flag says, so the evidence was inferred instead."
 
 _OPTION_COLUMNS = ("options", "choices", "candidates")
 
 Job = Callable[[], Records]  # splitting and locating, which another process may do
+Asked = tuple[Question, Callable[[Question], Records]]  # with what grounds it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +44,10 @@ class _Rows:
     frame: Frame = field(default_factory=Frame)
     first_index: int = 0
     marks_rationale: bool = False
+    in_paragraphs: bool = False
+    has_stale_marks: bool = False
     as_the_paper: bool = False
+    boilerplate: frozenset[str] = frozenset()
 
     def items(self, row: MappedRow) -> list[Any]:
         if (listed := as_list(row.cell(self.role))) is not None:
@@ -51,18 +58,21 @@ class _Rows:
 
     def job(self, row: MappedRow, questions: list[Question], dialogue: str | None) -> Job:
         questions = [self._as_meant(question) for question in questions]
+        items = self.items(row) if self.in_passages else []
+        if self.in_passages and len(questions) == 1:
+            questions = [_with_marked_passages(questions[0], row, items)]
+        if self.has_stale_marks:
+            questions = list(map(_without_indices, questions))
         about: dict[str, Any] = {"split": row.split, "dialogue": dialogue}
         if not self.in_passages:
-            return partial(ground, row.text(self.role), questions, as_the_paper=self.as_the_paper, **about)
-        items = self.items(row)
-        if len(questions) == 1:
-            questions = [_with_marked_passages(questions[0], row, items)]
+            about |= {"as_the_paper": self.as_the_paper, "boilerplate": self.boilerplate}
+            return partial(ground, row.text(self.role), questions, **about)
         return partial(ground_in_passages, list(map(passage_text, items)), questions, frame=self.frame, **about)
 
     def _as_meant(self, question: Question) -> Question:
-        if not (self.first_index or self.marks_rationale):
+        if not (self.first_index or self.marks_rationale or self.in_paragraphs):
             return question
-        given = replace(question.evidence, marks_rationale=self.marks_rationale)
+        given = replace(question.evidence, marks_rationale=self.marks_rationale, in_paragraphs=self.in_paragraphs)
         return counted_from(self.first_index, replace(question, evidence=given))
 
 
@@ -71,7 +81,7 @@ def read_documents(tables: Sequence[MappedTable], hints: Hints) -> Reading:
         return _reading(tables, _Rows(role="document", in_passages=True, separator=hints.separator))
     if "dialogue" not in tables[0].columns and _holds_slots(tables[0], "document"):
         return _reading(tables, _Rows(role="document", in_passages=True))
-    reading = _reading(tables, _Rows(role="document", in_passages=False, as_the_paper=_is_news_release(tables[0])))
+    reading = _reading(tables, _Rows(role="document", in_passages=False, as_the_paper=tables[0].table.in_catalogue))
     if "rank" in map(plain_name, tables[0].table.columns):
         note = "Each row is read as a document of its own. To audit ranks, put a question's passages in one list."
         return replace(reading, notes=[*reading.notes, note])
@@ -100,13 +110,6 @@ def _holds_lists(source: MappedTable, role: str) -> bool:
 def _holds_slots(source: MappedTable, role: str) -> bool:
     cells = _sampled(source, role)[:50]
     return 2 * sum(labelled_passages(as_text(cell)) is not None for cell in cells) > len(cells)
-
-
-def _is_news_release(source: MappedTable) -> bool:
-    """CNN/DM, whose ids are hashes, or Newsroom. Under any name, they keep the paper's rule for a summary."""
-    columns = set(source.table.columns)
-    has_hashes = all(re.fullmatch(r"[0-9a-f]{40}", as_text(row.cells.get("id"))) for row in source.table.sample[:5])
-    return ({"article", "highlights"} <= columns and has_hashes) or {"text", "summary", "density_bin"} <= columns
 
 
 def _reading(tables: Sequence[MappedTable], rows: _Rows) -> Reading:
@@ -140,7 +143,14 @@ def _reading(tables: Sequence[MappedTable], rows: _Rows) -> Reading:
     task = None if "target" not in first.columns else "cqa" if "question" in first.columns else "summarization"
     unit = "passage" if rows.in_passages else "sentence"
     profile = Profile("grounded", task, unit, has_dialogues=in_one_row or over_rows, unread=gathered.unread)
-    return Reading(records, profile, notes=[*gathered.notes, COUNTS_FROM_ONE] if rows.first_index else gathered.notes)
+    notes = list(gathered.notes)
+    if rows.first_index:
+        notes.append(COUNTS_FROM_ONE)
+    if rows.in_paragraphs:
+        notes.append(COUNTS_PARAGRAPHS)
+    if rows.has_stale_marks:
+        notes = [*gathered.notes, STALE_MARKS]
+    return Reading(records, profile, notes=notes)
 
 
 def _as_the_sample_shows(rows: _Rows, sample: Sequence[MappedRow], in_one_row: bool) -> _Rows:
@@ -154,28 +164,67 @@ def _as_the_sample_shows(rows: _Rows, sample: Sequence[MappedRow], in_one_row: b
         is_answers = "answer" in plain_name(sample[0].source.columns["evidence_start"]) and sample[0].has("target")
         rows = replace(rows, marks_rationale=is_filled and not is_answers)
     if sample[0].has("evidence_index") and not in_one_row:
-        asked = [(question_in(row), partial(_ground_one, rows, row)) for row in sample]
-        rows = replace(rows, first_index=first_index_of(asked))
+        rows = _as_the_indices_fit(rows, sample)
+    if not in_one_row:
+        rows = replace(rows, has_stale_marks=_has_stale_marks(rows, sample))
+    if not (rows.in_passages or rows.as_the_paper or in_one_row):
+        records = (record for row in sample for record in _ground_one(rows, row, question_in(row)))
+        rows = replace(rows, boilerplate=boilerplate_in(records, headers=not sample[0].has("evidence_index")))
     return rows
+
+
+def _as_the_indices_fit(rows: _Rows, sample: Sequence[MappedRow]) -> _Rows:
+    """Where documents have paragraphs, the indices count those, unless sentences fit better."""
+    documents = [] if rows.in_passages else [row.text(rows.role) for row in sample]
+    with_paragraphs = sum(1 < len(paragraphs_of(text)) < len(split_sentences(text)) for text in documents)
+    readings = [replace(rows, in_paragraphs=True), rows] if 2 * with_paragraphs > len(sample) else [rows]
+    fits = {}
+    for reading in readings:
+        asked = [(question_in(row), partial(_ground_one, reading, row)) for row in sample]
+        first = first_index_of(asked)
+        fits[replace(reading, first_index=first)] = _fit(asked, first) if len(readings) > 1 else 0
+    return max(fits, key=fits.__getitem__)
+
+
+def _has_stale_marks(rows: _Rows, sample: Sequence[MappedRow]) -> bool:
+    """Where the answers contradict many indices or flags, those that no answer can check are no better."""
+    marked = contradicted = 0
+    for row in sample:
+        question = question_in(row)
+        if (_with_marked_passages(question, row, rows.items(row)) if rows.in_passages else question).evidence.indices:
+            (record,) = _ground_one(rows, row, question)
+            marked += 1
+            contradicted += isinstance(record, GroundedExample) and record.evidence_inferred
+    return contradicted >= max(5, marked / 5)
+
+
+def _without_indices(question: Question) -> Question:
+    return replace(question, evidence=replace(question.evidence, indices=()))
 
 
 def _ground_one(rows: _Rows, row: MappedRow, question: Question) -> Records:
     return rows.job(row, [question], None)()
 
 
-def first_index_of(sample: Sequence[tuple[Question, Callable[[Question], Records]]]) -> int:
-    """Indices count from 0, unless none is 0 and counting from 1 fits far better. Each question has its grounder."""
-    if any(0 in question.evidence.indices for question, _ in sample):
-        return 0
-    fits: Counter[int] = Counter()
+def first_index_of(sample: Sequence[Asked]) -> int:
+    """Indices count from 0, unless counting from 1 fits far better. Then 0 may stand for none."""
+    return int(_fit(sample, 1) - _fit(sample, 0) >= max(3, len(sample) / 20))
+
+
+def _fit(sample: Sequence[Asked], first: int) -> int:
+    """The questions whose answer stands at their index, less those whose index is of no use."""
+    fit = 0
     for question, grounded in sample:
         if not question.evidence.indices:
             continue
-        inferred = _gold_units(grounded(replace(question, evidence=Given())))
-        for first in (0, 1):
-            given = _gold_units(grounded(counted_from(first, question)))
-            fits[first] += bool(given & inferred) - (not given)
-    return int(fits[1] - fits[0] >= max(3, len(sample) / 20))
+        (given,) = grounded(counted_from(first, question))
+        if isinstance(given, Skipped):
+            fit -= given.reason != UNANSWERABLE
+        elif given.evidence_inferred:
+            fit -= 1
+        else:
+            fit += not _gold_units(grounded(replace(question, evidence=Given()))).isdisjoint(given.evidence_units)
+    return fit
 
 
 def counted_from(first: int, question: Question) -> Question:
@@ -193,7 +242,8 @@ def _with_marked_passages(question: Question, row: MappedRow, items: Sequence[An
     if (indices := as_indices(listed, len(items))) is not None:
         return replace(question, evidence=replace(question.evidence, indices=indices), unusable=None)
     if question.evidence.indices:
-        return question
+        indices = numbered(items, _whole_numbers(listed) or ()) or question.evidence.indices
+        return replace(question, evidence=replace(question.evidence, indices=indices))
     indices = named(items, listed) or flagged(items, row.row.cells) or named(items, _values(row.cell("evidence")))
     return replace(question, evidence=Given(indices=indices), unusable=None) if indices else question
 
@@ -226,11 +276,13 @@ def _question(row: MappedRow, name: str, cell: Callable[[str], Any]) -> Question
     )
     answers = [cell("target")] if is_one else targets or []
     references = tuple(as_text(answer.get("text") if isinstance(answer, dict) else answer) for answer in answers)
+    if len(references) > 1 and not row.has("question") and any(len(split_sentences(text)) == 1 for text in references):
+        references = ("\n".join(filter(str.strip, references)),)  # a summary's sentences, and not several summaries
     starts = _values(cell("evidence_start"))
-    if not starts and answers and isinstance(answers[0], dict):  # SQuAD's answers, in a flat row
-        starts = _values(answers[0].get("answer_start"))
-    if len(answers) > 1:  # each has its own offset, and they are other wordings of one answer
-        starts = starts[:1]
+    if not starts:  # SQuAD's answers, in a flat row
+        starts = [
+            start for answer in answers if isinstance(answer, dict) for start in _values(answer.get("answer_start"))
+        ]
     offsets, indices = _whole_numbers(starts), _whole_numbers(_values(cell("evidence_index")))
     texts = tuple(map(passage_text, _values(cell("evidence"))))
     return Question(
