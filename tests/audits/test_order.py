@@ -26,6 +26,14 @@ def shares_of(finding, first, second):
     return {row["guideline"]: row["value"] for row in rows if (row["first"], row["second"]) == (first, second)}
 
 
+def test_orders_may_be_written_as_on_the_command_line(tmp_path):
+    path = wizard_file(tmp_path / "a.json", {"one": 0.8, "two": 0.3}, size=60)
+    typed = zoe.audit(path, "order", orders=[f"one={MOVIE},{CITY}", f"two={CITY},{MOVIE}"])
+    assert typed == zoe.audit(path, "order", orders={"one": [MOVIE, CITY], "two": [CITY, MOVIE]})
+    with pytest.raises(zoe.InputError, match="GUIDELINE=GOAL,GOAL"):
+        zoe.audit(path, "order", orders=[MOVIE, CITY])
+
+
 def test_a_wizard_of_oz_file_gives_the_papers_figure_without_options(tmp_path):
     shares = {"movie-tickets-1": 0.75, "movie-tickets-2": 0.57}
     path = wizard_file(tmp_path / "woz-dialogs.json", {**shares, "pizza-ordering-1": 0.1})

@@ -9,6 +9,7 @@ import numpy as np
 from zoe.audits.artifact_power import artifact_doubt, rare_labels
 from zoe.audits.cues import Cues, read_cues
 from zoe.audits.results import Mark, affected_table, without_result
+from zoe.audits.shape_cues import with_shapes
 from zoe.audits.shortcuts import guess_labels, held_out_third
 from zoe.audits.word_lists import BIASED, dismissed_words, listed
 from zoe.corpora.corpus import Corpus
@@ -37,7 +38,8 @@ def audit_artifacts(corpus: Corpus, *, dismiss: Sequence[str] = ()) -> Finding:
     if reason:
         return without_result(corpus, "artifacts", f"Label artifacts need labelled texts. {reason}")
     dismissed = dismissed_words(corpus, dismiss)
-    cues = read_cues(labelled_texts(corpus), dismissed, joins_copies=True)
+    texts = list(labelled_texts(corpus))
+    cues = read_cues(texts, dismissed, joins_copies=True)
     groups = len(set(cues.groups.tolist()))
     too_few = f"A verdict needs {MIN_GROUPS_FOR_VERDICT} independent texts or groups, and this corpus has {groups}."
     if corpus.profile.kind == "dialogue":  # where a few spans are a side matter
@@ -53,9 +55,12 @@ def audit_artifacts(corpus: Corpus, *, dismiss: Sequence[str] = ()) -> Finding:
         )
         return without_result(corpus, "artifacts", summary)
 
-    found = associate(cues.features, cues.labels, cues.groups)
-    tokens = _token_table(cues, found)
     figures, accuracy, clear = _accuracies(cues)
+    found = associate(cues.features, cues.labels, cues.groups)
+    if not clear and not (found.p_values < LEVEL).any():  # telling words change the shape too, so they go first
+        cues = with_shapes(cues, texts, dismissed)
+        found = associate(cues.features, cues.labels, cues.groups)
+    tokens = _token_table(cues, found)
     figures["cue_effect"], strongest = _strongest_cue(cues, found)
     if strongest is not None:
         clear.append("cue_effect")
@@ -83,13 +88,20 @@ def audit_artifacts(corpus: Corpus, *, dismiss: Sequence[str] = ()) -> Finding:
         figures=figures,
         tables={"tokens": tokens, "accuracy": accuracy, "affected": affected_table(Mark(*mark) for mark in marks)},
         warnings=[*corpus.warnings, *_warnings(cues, corpus, groups)],
-        checked=f"the words and the overlap of {len(cues.ids):,} labelled pairs"
-        if is_pair
-        else f"the words of {len(cues.ids):,} labelled texts",
+        checked=_checked(cues, corpus.profile.label_columns),
         left_out=_left_out(corpus),
         set_aside=dismissed,
         withheld=withheld,
     )
+
+
+def _checked(cues: Cues, label_columns: Sequence[str]) -> str:
+    checked = f"the words of {len(cues.ids):,} labelled texts"
+    if cues.overlap is not None:
+        checked = f"the words and the overlap of {len(cues.ids):,} labelled pairs"
+    if label_columns:
+        checked += f", with the label in '{label_columns[0]}' and not in {listed(label_columns[1:])}"
+    return checked
 
 
 def _question(tokens: Sequence[Row]) -> str:

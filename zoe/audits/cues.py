@@ -62,7 +62,7 @@ def read_cues(texts: Iterable[LabelledText], dismissed: Collection[str], *, join
     if joins_copies:
         groups = merge_near_copies(features[:, [column for key, column in numbers.items() if key.isalnum()]], groups)
     frequent = np.bincount(columns, minlength=len(numbers)) >= LEAST_EXAMPLES
-    kept = {column: key for key, column in numbers.items() if frequent[column] and not _is_out(key[1:], dismissed)}
+    kept = {column: key for key, column in numbers.items() if frequent[column] and not is_dismissed(key[1:], dismissed)}
     return Cues(
         ids=np.array(ids, dtype=object),
         groups=groups,
@@ -94,5 +94,5 @@ def _outside_spans(text: LabelledText) -> list[str]:
     return [*pieces, text.text[done:]]
 
 
-def _is_out(gram: str, dismissed: Collection[str]) -> bool:
+def is_dismissed(gram: str, dismissed: Collection[str]) -> bool:
     return bool(dismissed) and (gram in dismissed or any(lemma(word) in dismissed for word in gram.split()))

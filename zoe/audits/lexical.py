@@ -9,6 +9,7 @@ from zoe.audits import presets
 from zoe.audits.exchanges import Uses, find_uses
 from zoe.audits.lexical_stages import trace_word
 from zoe.audits.lexical_verdict import Conclusion, of_named_word, of_search
+from zoe.audits.other_readings import other_readings
 from zoe.audits.primed_words import (
     LEAST_WEIGHT,
     Candidate,
@@ -51,6 +52,10 @@ class _Search:
     def groups(self) -> int:
         return len(np.unique(self.uses.group[self.uses.has_reply]))
 
+    @property
+    def dialogues(self) -> int:
+        return len(np.unique(self.uses.dialogue[self.uses.has_reply]))
+
 
 def audit_lexical(
     corpus: Corpus,
@@ -68,21 +73,28 @@ def audit_lexical(
         return without_result(corpus, "lexical", summary, word=word)
     counts = text.counts if text and text.sentences else presets.guideline_counts(corpus)
     dismissed = dismissed_words(corpus, dismiss)
-    primed: list[Row] = []
-    if given:
-        search = _look_for([given], corpus, text, verbs)
-    else:
-        search, primed = _find_primed(corpus, text, counts, dismissed, verbs)
-    if not search.groups:
-        return without_result(corpus, "lexical", _why_no_reply(search.uses), word=word)
 
-    dialogues = len(np.unique(search.uses.dialogue[search.uses.has_reply]))
-    if search.groups < MIN_GROUPS_FOR_VERDICT:
-        conclusion = _too_few(search, dialogues)
-    elif given:
-        conclusion = of_named_word(search.candidates[0], dialogues)
-    else:
-        conclusion = of_search(search.candidates, primed, dialogues, has_dismissed=bool(dismissed))
+    def judge(reading: Corpus) -> tuple[_Search, list[Row], Conclusion]:
+        primed: list[Row] = []
+        if given:
+            search = _look_for([given], reading, text, verbs)
+        else:
+            search, primed = _find_primed(reading, text, counts, dismissed, verbs)
+        if not search.groups:
+            return search, primed, Conclusion(None, None, _why_no_reply(search.uses))
+        if search.groups < MIN_GROUPS_FOR_VERDICT:
+            return search, primed, _too_few(search)
+        if given:
+            return search, primed, of_named_word(search.candidates[0], search.dialogues)
+        return search, primed, of_search(search.candidates, primed, search.dialogues, has_dismissed=bool(dismissed))
+
+    search, primed, conclusion = judge(corpus)
+    if not search.groups:
+        return without_result(corpus, "lexical", conclusion.summary or "", word=word)
+    if conclusion.verdict and conclusion.verdict not in BIASED and not conclusion.withheld:
+        conclusion = replace(conclusion, withheld=_bias_if_misread(corpus, lambda reading: judge(reading)[2]))
+
+    dialogues = search.dialogues
     traced, silent = conclusion.candidate, len(search.uses.ids) - dialogues
     finding = Finding(
         kind="lexical",
@@ -160,8 +172,18 @@ def _why_no_reply(uses: Uses) -> str:
     return "No user replies to an assistant here. If the speakers have other names, say who the assistant is."
 
 
-def _too_few(search: _Search, dialogues: int) -> Conclusion:
-    unit = "dialogues" if dialogues == search.groups else "independent groups of dialogues"
+def _bias_if_misread(corpus: Corpus, judge: Callable[[Corpus], Conclusion]) -> str | None:
+    """A wrong guess at the order or the roles hides all priming, since each reply then stands before its cause."""
+    for reading, doubt in other_readings(corpus):
+        other = judge(reading)
+        if other.candidate and other.verdict in BIASED and not other.withheld:
+            found = f"'{other.candidate.term.name}' is primed by {other.candidate.effect.points()}"
+            return doubt.format(found=found)
+    return None
+
+
+def _too_few(search: _Search) -> Conclusion:
+    unit = "dialogues" if search.dialogues == search.groups else "independent groups of dialogues"
     summary = f"A verdict needs {MIN_GROUPS_FOR_VERDICT} {unit} with a reply, and this corpus has {search.groups}."
     if not search.candidates:
         return Conclusion(None, None, summary)

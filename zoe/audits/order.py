@@ -1,14 +1,14 @@
 """Goal order: do dialogues take up their goals in the order in which the guideline lists them?"""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from math import factorial
 
 import numpy as np
 
 from zoe.audits.goals import GoalOptions
-from zoe.audits.order_setup import UNNAMED, Setup, guideline_name, set_up
+from zoe.audits.order_setup import UNNAMED, OrderOptions, Setup, guideline_name, set_up
 from zoe.audits.order_verdict import OrderTest, choose_test, order_doubt
 from zoe.audits.precedence import Orders
 from zoe.audits.results import HOLDS, Mark, affected_table, dialogues_needed, without_result
@@ -26,7 +26,7 @@ def audit_order(
     corpus: Corpus,
     *,
     goals: GoalOptions | None = None,
-    orders: Mapping[str, Sequence[str]] | None = None,
+    orders: OrderOptions | None = None,
     guideline: GuidelineSource | None = None,
 ) -> Finding:
     if corpus.profile.kind != "dialogue":

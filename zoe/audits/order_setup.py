@@ -16,6 +16,8 @@ UNNAMED = "all"
 GUESSED = ("steps", "spans")  # the origins of goals that nobody named
 _SAMPLE = 20_000
 
+OrderOptions = Mapping[str, Sequence[str]] | Iterable[str]
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -34,11 +36,13 @@ def guideline_name(dialogue: Dialogue) -> str:
     )
 
 
-def parse_orders(typed: Iterable[str]) -> dict[str, list[str]]:
-    """From `GUIDELINE=GOAL,GOAL`."""
+def parse_orders(given: OrderOptions) -> dict[str, list[str]]:
+    """From a mapping, or from `GUIDELINE=GOAL,GOAL`."""
+    if isinstance(given, Mapping):
+        return {name: goals.split(",") if isinstance(goals, str) else list(goals) for name, goals in given.items()}
     orders = {}
-    for order in typed:
-        name, equals, goals = order.rpartition("=")
+    for order in [given] if isinstance(given, str) else given:
+        name, equals, goals = str(order).rpartition("=")
         if not equals or name in orders:
             raise InputError(f"--order takes GUIDELINE=GOAL,GOAL, once for each guideline, and got '{order}'.")
         orders[name] = goals.split(",")
@@ -46,7 +50,7 @@ def parse_orders(typed: Iterable[str]) -> dict[str, list[str]]:
 
 
 def set_up(
-    corpus: Corpus, goals: GoalOptions | None, orders: Mapping[str, Sequence[str]] | None, text: GuidelineSource | None
+    corpus: Corpus, goals: GoalOptions | None, orders: OrderOptions | None, text: GuidelineSource | None
 ) -> Setup | None:
     """What is given comes first, then what is kept with the corpus, a preset, the spans, and the guideline's steps."""
     names = dict.fromkeys(map(guideline_name, corpus.dialogues()))
@@ -55,7 +59,7 @@ def set_up(
     if not goals and not orders and (kept := choices_of(corpus)).goals:
         patterns, origin = dict(kept.goals), "kept"
         orders = {name: order for name, order in kept.orders.items() if name in names}
-    asked = {name.strip(): [goal.strip() for goal in order] for name, order in (orders or {}).items()}
+    asked = {name.strip(): [goal.strip() for goal in order] for name, order in parse_orders(orders or {}).items()}
     patterns = patterns or dict.fromkeys(goal for order in asked.values() for goal in order)
     preset_goals, preset_orders = presets.goal_orders(names)
     if not patterns and preset_goals and labels:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from zoe.corpora.column_names import ROLES
 from zoe.corpora.files.hints import FileHints
 from zoe.corpora.files.members import Member
 from zoe.records import Record, Skipped
@@ -21,6 +22,9 @@ class Profile:
     has_dialogues: bool = False  # grounded examples follow each other
     has_primes: bool = False  # the labels are the words that a priming experiment prompted with
     unread: tuple[str, ...] = ()  # what the file is for and no record holds, such as "its options"
+    order_is_guessed: bool = False  # of a dialogue's turns
+    roles_are_guessed: bool = False
+    label_columns: tuple[str, ...] = ()  # where several could hold the label; the first was read
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,10 @@ class Hints(FileHints):
     columns: dict[str, str] = field(default_factory=dict)
     assistants: tuple[str, ...] = ()
     separator: str | None = None
+
+    def denies(self, role: str) -> bool:
+        """Whether the person said that no column has the role. The import form lists all roles, asked for or not."""
+        return self.columns.get(role) == "" and len(self.columns) < len(ROLES)
 
 
 def typed_separator(typed: str | None) -> str | None:

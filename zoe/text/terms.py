@@ -54,8 +54,10 @@ def _is_english(word: str) -> bool:
 
 
 def dismissed_name(typed: str) -> str:
-    """A single mark, such as `!`, can give a label away too, and so can be dismissed."""
-    return typed.strip() if len(typed.strip()) == 1 and not lemmas(typed) else Term.of(typed).name
+    """A single mark, such as `!`, or a shape, such as `<long>`, can give a label away too, and so can be dismissed."""
+    name = typed.strip()
+    is_mark = len(name) == 1 and not lemmas(name)
+    return name if is_mark or (name.startswith("<") and name.endswith(">")) else Term.of(typed).name
 
 
 @dataclass(frozen=True)
