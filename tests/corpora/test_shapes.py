@@ -132,7 +132,7 @@ RETRIEVAL = {
         {"separator": "|||"},
     ),
     "ms marco": (
-        [{"query": "What?", "passages": {"is_selected": [0, 1, 0], "passage_text": PASSAGES}, "answers": ["old"]}],
+        [{"query": "What?", "passages": {"is_selected": [0, 1, 0], "passage_text": PASSAGES}, "answers": ["x"]}],
         {},
     ),
     "after a greeting": (chat(("user", "Hi"), ("assistant", "Hello"), ("user", f"{JOINED}\nQuestion: What?")), {}),
