@@ -9,8 +9,6 @@ import chardet
 from zoe.corpora.files import limits
 from zoe.errors import InputError
 
-# Not the classic Mac's: a pair of Windows' curly quotes fits its code pages by chance.
-_ERAS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO | chardet.EncodingEra.DOS
 _SAMPLE_BYTES = limits.MB
 _CONTEXT_BYTES = 48  # with less, chardet can't tell the language; with more, English around an accent outweighs it
 _LONG_ASCII_RUN = re.compile(rb"(?<![\x01-\x7f])[\x01-\x7f]{%d,}" % (2 * _CONTEXT_BYTES))
@@ -30,11 +28,18 @@ def codec_named(name: str) -> str:
 def encoding_of(stream: IO[bytes], named: str | None) -> str | None:
     """A Python codec's name, or None for what is not text."""
     if not named:
-        found = chardet.detect(_sample(stream), encoding_era=_ERAS, max_bytes=_SAMPLE_BYTES, compat_names=False)
+        sample = _sample(stream)
+        found = chardet.detect(sample, encoding_era=_era(sample), max_bytes=_SAMPLE_BYTES, compat_names=False)
         return found["encoding"]
     codec = codec_named(named)
     has_mark = codec in _WITH_MARK and stream.read(3).startswith("\ufeff".encode(codec))
     return _WITH_MARK[codec] if has_mark else codec
+
+
+def _era(sample: bytes) -> chardet.EncodingEra:
+    """A pair of curly quotes fits some old DOS or Mac code page by chance, so those need several letters to go on."""
+    letters = set(sample.translate(None, bytes(range(128))))
+    return chardet.EncodingEra.ALL if len(letters) >= 4 else chardet.EncodingEra.MODERN_WEB
 
 
 def _sample(stream: IO[bytes]) -> bytes:
