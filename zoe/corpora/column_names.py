@@ -7,7 +7,9 @@ from functools import lru_cache
 _USERS = "user customer human client"
 _ASSISTANTS = "assistant agent bot"
 _USER_TEXTS = "user_input user_message user_utterance user_query user_turn user_text customer_message"
+_USER_TEXTS += " customer_reply customer_response customer_text user_reply user_response"
 _ASSISTANT_TEXTS = "reply assistant_response assistant_message agent_response agent_message agent_reply bot_response"
+_ASSISTANT_TEXTS += " agent_question agent_text assistant_reply bot_message bot_prompt bot_reply"
 
 # Names in one group are equally likely, so two columns from one group are a question for the person.
 _NAMES = {

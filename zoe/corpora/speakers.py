@@ -20,6 +20,8 @@ _TOOLS += [f"{tool}_{part}" for tool in ("tool", "function") for part in ("call"
 _ASSISTANT_WORDS = ["assistant", "agent", "gpt", "chatgpt", "bot", "chatbot", "operator", "support", "representative"]
 _ASSISTANT_WORDS += ["advisor", "adviser", "interviewer"]
 _USER_WORDS = ["user", "customer", "client", "caller", "visitor", "interviewee", "respondent"]
+# Beside one of these, a help desk's "User" is a member of its staff.
+_OUTSIDERS = {"contact", "lead", "guest", "requester", "customer", "client", "caller", "visitor"}
 _DESK_WORDS = {"service", "care", "success", "rep"}  # "Customer Care" is no customer
 _FIELD_WORDS = {"id", "name", "number", "email", "note", "notes"}  # "Agent name:" heads a transcript
 
@@ -86,6 +88,10 @@ def dialogue_reading(records: Sequence[Dialogue | Skipped], assistants: Sequence
         return [name for name, _ in groupby(spelling[turn.speaker] for turn in dialogue.turns) if name]
 
     by_name = _roles_by_name(speakers, given, map(voices, dialogues))
+    # "User" may be either side, and the other speakers' roles follow from it.
+    is_guessed = not given and all(name_key(name) == "user" or role == "system" for name, role in by_name.items())
+    if staff := {} if given else _desk_roles(speakers, map(voices, dialogues)):
+        by_name, is_guessed = by_name | staff, True
     hosts = _hosts([set(voices(dialogue)) for dialogue in dialogues], by_name)
 
     def finished(record: Dialogue | Skipped) -> Dialogue | Skipped:
@@ -101,7 +107,8 @@ def dialogue_reading(records: Sequence[Dialogue | Skipped], assistants: Sequence
         return replace(record, turns=tuple(turns))
 
     done = [finished(record) for record in records]
-    return Reading(done.__iter__, Profile("dialogue"), notes=[*notes, *_notes_on(done, by_name, hosts)])
+    profile = Profile("dialogue", roles_are_guessed=is_guessed)
+    return Reading(done.__iter__, profile, notes=[*notes, *_notes_on(done, by_name, hosts)])
 
 
 def _speaker_called(name: str, speakers: Sequence[str]) -> str:
@@ -124,6 +131,18 @@ def _roles_by_name(speakers: Sequence[str], given: Collection[str], dialogues: I
     if 2 * answering[systems[0]] > answering.total():
         roles[systems[0]] = "assistant"
     return roles
+
+
+def _desk_roles(speakers: Sequence[str], dialogues: Iterable[list[str]]) -> dict[str, Role]:
+    """Where "User" mostly talks with a "Contact" or the like, as in Chatwoot's exports."""
+    user = next((name for name in speakers if name_key(name) == "user"), None)
+    outsiders = [name for name in speakers if name_key(name) in _OUTSIDERS]
+    if user is None or not outsiders:
+        return {}
+    partners = [set(pair) - {user} for voices in dialogues for pair in pairwise(voices) if user in pair]
+    if 2 * sum(partner <= set(outsiders) for partner in partners) <= len(partners):
+        return {}
+    return {user: "assistant", **dict.fromkeys(outsiders, "user")}
 
 
 def _hosts(dialogues: Sequence[set[str]], by_name: Mapping[str, Role]) -> set[str]:

@@ -14,6 +14,7 @@ from zoe.corpora.shapes.annotations import EXPORT_COLUMNS, controls_in, is_flat_
 from zoe.corpora.shapes.literals import as_value
 from zoe.corpora.shapes.messages import looks_like_a_dialogue
 from zoe.corpora.shapes.order import is_monotonic, looks_like_a_time, turn_keys
+from zoe.corpora.shapes.prodigy import ANSWER, CHOICES, is_prodigy_export
 from zoe.corpora.shapes.rows import as_list, as_number
 from zoe.corpora.speakers import known_role
 from zoe.errors import InputError
@@ -75,6 +76,8 @@ class Clues:
 
     def _suits(self, role: str, column: str) -> bool:
         name, columns = plain_name(column), self.table.columns
+        if column in (ANSWER, "options") and is_prodigy_export(self.table):
+            return False
         match role:
             case "messages":
                 return _most([looks_like_a_dialogue(cell) for cell in self.cells(column)])
@@ -115,6 +118,8 @@ class Clues:
         free = [column for column in free if column not in self._controls]
         if role == "messages" and not any(likeliest(other, free) for other in ("label", "target", "speaker")):
             return [column for column in free if self._suits(role, column)]
+        if role == "label" and is_prodigy_export(self.table) and not likeliest("spans", free):
+            return [column for column in (CHOICES, ANSWER) if column in free][:1]
         if role == "time":
             return [name for name in free if self._is_times(name, dated=True) and self._follows_the_rows(name)]
         if role == "spans":

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from zoe.corpora.column_names import SPEAKER_NAMES, plain_name
 from zoe.corpora.files.table import SAMPLE_ROWS
 from zoe.corpora.reading import Hints, Reading
 from zoe.corpora.shapes.annotations import annotations_of, spans_on
@@ -19,7 +20,7 @@ NOT_A_DIALOGUE = "neither a list of messages nor a transcript"
 
 
 def read_turns(tables: Sequence[MappedTable], hints: Hints) -> Reading:
-    gathered = gather(rows_of(tables))
+    gathered = _gathered(tables, hints)
     records: list[Dialogue | Skipped] = []
     for name, rows in gathered.dialogues:
         spoken = [row for row in rows if row.name("text")]
@@ -32,7 +33,9 @@ def read_turns(tables: Sequence[MappedTable], hints: Hints) -> Reading:
 
 def read_messages(tables: Sequence[MappedTable], hints: Hints) -> Reading:
     speakers = transcript_speakers(tables)
-    gathered = gather(rows_of(tables)) if _has_one_exchange_a_row(tables[0]) else Gathered()
+    sides = _sides(tables[0])
+    assistants = [sides.get(plain_name(name), name) for name in hints.assistants]
+    gathered = _gathered(tables, hints) if _has_one_exchange_a_row(tables[0]) else Gathered()
 
     def dialogues() -> Iterator[tuple[str, list[MappedRow], list[Turn] | None]]:
         alone = ((row.name("dialogue") or row.id, [row]) for row in rows_of(tables))
@@ -45,7 +48,7 @@ def read_messages(tables: Sequence[MappedTable], hints: Hints) -> Reading:
 
     sample = [turns for _, turns in islice(chats(), SAMPLE_ROWS) if turns]
     if separator := guess_separator(sample) if hints.separator is None else hints.separator:
-        return read_chat_passages(chats, sample, separator, hints.assistants)
+        return read_chat_passages(chats, sample, separator, assistants)
     records = [
         Skipped(rows[0].id, rows[0].split, NOT_A_DIALOGUE, rows[0].place)
         if turns is None
@@ -54,7 +57,26 @@ def read_messages(tables: Sequence[MappedTable], hints: Hints) -> Reading:
     ]
     if "dialogue" not in tables[0].columns:
         records = _grouped_apart(records)
-    return _with_notes(dialogue_reading(records, hints.assistants), gathered)
+    reading = dialogue_reading(records, assistants)
+    if gathered.dialogues and not assistants and not any(map(_tells_the_side, sides)):
+        reading = replace(reading, profile=replace(reading.profile, roles_are_guessed=True))
+    return _with_notes(reading, gathered)
+
+
+def _gathered(tables: Sequence[MappedTable], hints: Hints) -> Gathered:
+    return gather(rows_of(tables), trusts_rows=hints.denies("turn") or hints.denies("time"))
+
+
+def _sides(source: MappedTable) -> dict[str, str]:
+    """The speakers that the columns of a prompt and its response stand for, by the columns' plain names."""
+    if "prompt" not in source.columns:
+        return {}
+    return {plain_name(source.columns["prompt"]): "user", plain_name(source.columns["response"]): "assistant"}
+
+
+def _tells_the_side(column: str) -> bool:
+    """An interviewer's question is a prompt too, and the answer a response."""
+    return column == "completion" or column.startswith(tuple(SPEAKER_NAMES))
 
 
 def transcript_speakers(tables: Sequence[MappedTable]) -> set[str]:
@@ -112,5 +134,5 @@ def _grouped_apart(records: Sequence[Dialogue | Skipped]) -> list[Dialogue | Ski
 
 
 def _with_notes(reading: Reading, gathered: Gathered) -> Reading:
-    profile = replace(reading.profile, unread=gathered.unread)
+    profile = replace(reading.profile, unread=gathered.unread, order_is_guessed=gathered.is_guessed)
     return replace(reading, profile=profile, notes=[*reading.notes, *gathered.notes])

@@ -8,6 +8,8 @@ from zoe.corpora.column_names import plain_name
 from zoe.corpora.grounding import digest_of
 from zoe.corpora.reading import Hints, Profile, Reading
 from zoe.corpora.shapes.annotations import Annotation, annotations_of, spans_on
+from zoe.corpora.shapes.other_columns import label_columns, unread_columns
+from zoe.corpora.shapes.prodigy import ANSWER, CHOICES, is_prodigy_export
 from zoe.corpora.shapes.rows import MappedRow, MappedTable, as_number, rows_of
 from zoe.corpora.speakers import one_spelling
 from zoe.records import LabelledText, Skipped
@@ -16,11 +18,17 @@ from zoe.text.words import words
 NO_TEXT = "empty text"
 NO_LABEL = "no label"
 NO_PRIME = "no prime"
+NOT_ACCEPTED = "not accepted"
 NO_SPAN = "NONE"
 
 
 def read(tables: Sequence[MappedTable], hints: Hints) -> Reading:
-    read_from = [(record, row) for row in rows_of(tables) for record in _records(row)]
+    reviewed = {source.table.name for source in tables if _has_answers(source)}
+    read_from = [
+        (_as_answered(record, row) if row.source.table.name in reviewed else record, row)
+        for row in rows_of(tables)
+        for record in _records(row)
+    ]
     labelled = [record for record, _ in read_from if isinstance(record, LabelledText) and record.label]
     spelling, notes = one_spelling((record.label or "" for record in labelled), "label")
     absent = _marks_for_no_label(labelled, tables[0])
@@ -45,8 +53,26 @@ def read(tables: Sequence[MappedTable], hints: Hints) -> Reading:
             notes.append(
                 f"{source.table.name} has no label column. If it has one under another name, give --column label=NAME."
             )
-    is_pair = "text_pair" in tables[0].columns
-    return Reading(records.__iter__, Profile("labelled", "nli" if is_pair else None), notes=notes)
+    if reviewed:
+        notes.append("As in Prodigy, a label whose answer is 'reject' was read as 'not' that label.")
+    unread, labels = unread_columns(tables[0], hints), label_columns(tables[0])
+    notes += unread.values()
+    task = "nli" if "text_pair" in tables[0].columns else None
+    return Reading(records.__iter__, Profile("labelled", task, unread=tuple(unread), label_columns=labels), notes=notes)
+
+
+def _has_answers(source: MappedTable) -> bool:
+    return is_prodigy_export(source.table) and ANSWER not in source.columns.values()
+
+
+def _as_answered(record: LabelledText | Skipped, row: MappedRow) -> LabelledText | Skipped:
+    """Rejected spans or choices are only known to be wrong."""
+    answer = row.row.cells.get(ANSWER)
+    if isinstance(record, Skipped) or answer == "accept":
+        return record
+    if answer == "reject" and row.source.columns.get("label", CHOICES) != CHOICES:
+        return replace(record, label=f"not {record.label}")
+    return Skipped(record.id, record.split, NOT_ACCEPTED, row.place)
 
 
 def read_primed(tables: Sequence[MappedTable], hints: Hints) -> Reading:

@@ -67,14 +67,18 @@ def looks_like_a_time(value: str) -> bool:
     return bool(is_dated) and len(value) < 60 and _moment(value, day_first=False) is not None
 
 
-def is_monotonic(keys: Sequence[Key]) -> bool:
+def is_monotonic(keys: Sequence[Key] | Sequence[str]) -> bool:
     return list(keys) in (sorted(keys), sorted(keys, reverse=True))
 
 
-def ordered(keys: Keys) -> list[list[int]]:
-    """Each dialogue's indices by their keys. Where the file runs backwards, its ties do too."""
+def runs_backwards(keys: Keys) -> bool:
     steps = [earlier < later for dialogue in keys for earlier, later in pairwise(dialogue) if earlier != later]
-    step = -1 if 3 * sum(steps) < len(steps) else 1
+    return 3 * sum(steps) < len(steps)
+
+
+def ordered(keys: Keys, *, turns_ties: bool = False) -> list[list[int]]:
+    """Each dialogue's indices by their keys. Ties follow the file's direction, or else go against it."""
+    step = -1 if runs_backwards(keys) != turns_ties else 1
     return [sorted(range(len(dialogue))[::step], key=dialogue.__getitem__) for dialogue in keys]
 
 

@@ -7,16 +7,19 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
 from zoe.corpora.column_names import plain_name
-from zoe.corpora.shapes.order import Key, Keys, is_monotonic, ordered, time_keys, turn_keys
+from zoe.corpora.shapes.order import Key, Keys, is_monotonic, ordered, runs_backwards, time_keys, turn_keys
+from zoe.corpora.shapes.order_clues import alternation, are_scattered, arrange, looks_shuffled, order_column, tied_share
 from zoe.corpora.shapes.rows import MappedRow, as_number, as_text
 from zoe.corpora.speakers import name_key
 from zoe.errors import InputError
 
-DOUBTFUL_ORDER = "the order of its turns, which no column settles"
+DOUBTFUL_ORDER = "the true order of its turns"
 
 _GREETING = re.compile(r"(?i)\W*(?:hello|hi|hey|welcome|good (?:morning|afternoon|evening)|hallo|hola|bonjour)\b")
 _QUESTION = re.compile(r"[?？؟]\W*$")
 _FEWEST_FOR_A_GUESS = 5
+_FEW_TIES = 0.1
+_ADVICE = "A column of turn numbers or times would settle it."
 
 Rows = list[MappedRow]
 Named = list[tuple[str, Rows]]
@@ -27,11 +30,13 @@ class Gathered:
     dialogues: Named = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     unread: tuple[str, ...] = ()
+    is_guessed: bool = False  # the order of the turns
+    trusts_rows: bool = False  # the person said that no column gives the order
 
 
-def gather(rows: Iterable[MappedRow]) -> Gathered:
+def gather(rows: Iterable[MappedRow], *, trusts_rows: bool = False) -> Gathered:
     """Ids may start again in each table and split, and within one."""
-    gathered = Gathered()
+    gathered = Gathered(trusts_rows=trusts_rows)
     for table, table_rows in groupby(rows, key=lambda row: row.source.table.name):
         dialogues = _by_id(table_rows)
         parts = _restarted(dialogues)
@@ -126,10 +131,61 @@ def _in_order(named: Named, gathered: Gathered) -> list[Rows]:
             for both in zip(numbers, times, strict=True)
         ]
     if keys is None or all(len(set(dialogue)) == 1 for dialogue in keys):
-        return _by_their_words(named, gathered)
+        return dialogues if gathered.trusts_rows else _without_keys(named, gathered)
     if not numbers and not all(dialogue == sorted(dialogue) for dialogue in keys):
         gathered.notes.append(f"In {source.table.name}, turns were put in the order of '{source.columns['time']}'.")
-    return [[rows[index] for index in order] for rows, order in zip(dialogues, ordered(keys), strict=True)]
+    if tied_share(keys) > _FEW_TIES and "speaker" in source.columns:
+        return _with_ties(dialogues, keys, gathered)
+    # A program may have numbered the rows as they stood.
+    gathered.is_guessed |= not times and plain_name(source.columns["turn"]) in ("id", "index") and _rise(keys)
+    return arrange(dialogues, ordered(keys))
+
+
+def _rise(keys: Keys) -> bool:
+    """Through the whole file, and not anew in each dialogue."""
+    return all(before < after for before, after in pairwise(key for dialogue in keys for key in dialogue))
+
+
+def _with_ties(dialogues: Sequence[Rows], keys: Keys, gathered: Gathered) -> list[Rows]:
+    """Times in minutes or days. A spreadsheet that sorts newest first leaves tied rows oldest first."""
+    arranged, turned = (arrange(dialogues, ordered(keys, turns_ties=turns)) for turns in (False, True))
+    if alternation(turned) > alternation(arranged) + 0.05:
+        arranged = turned
+    if gathered.trusts_rows:
+        return arranged
+    was_mixed = sum(map(is_monotonic, keys)) < 0.8 * len(keys) and alternation(arranged) < 0.9
+    if was_mixed or looks_shuffled(arranged):
+        return _by_another_column(arranged, gathered, is_shuffled=True) or _in_doubt(arranged, gathered)
+    gathered.is_guessed |= arranged is turned or runs_backwards(keys) or tied_share(keys) > 0.9
+    return arranged
+
+
+def _without_keys(named: Named, gathered: Gathered) -> list[Rows]:
+    dialogues = [rows for _, rows in named]
+    is_shuffled = looks_shuffled(dialogues) if dialogues[0][0].has("speaker") else are_scattered(dialogues)
+    if _greeted_first(dialogues) >= 0.5 and not is_shuffled:
+        return dialogues
+    if arranged := _by_another_column(dialogues, gathered, is_shuffled=is_shuffled):
+        return arranged
+    return _in_doubt(dialogues, gathered) if is_shuffled else _by_their_words(named, gathered)
+
+
+def _by_another_column(dialogues: Sequence[Rows], gathered: Gathered, *, is_shuffled: bool) -> list[Rows] | None:
+    found = order_column(dialogues, is_shuffled=is_shuffled)
+    if found is None:
+        return None
+    column, keys = found
+    if any(dialogue != sorted(dialogue) for dialogue in keys):
+        gathered.notes.append(f"In {dialogues[0][0].source.table.name}, turns were put in the order of '{column}'.")
+        gathered.is_guessed = True  # it may count the turns that are left
+    return arrange(dialogues, ordered(keys))
+
+
+def _in_doubt(dialogues: list[Rows], gathered: Gathered) -> list[Rows]:
+    table = dialogues[0][0].source.table.name
+    gathered.notes.append(f"In {table}, the rows seem out of order. {_ADVICE} If they are not, give --column turn=")
+    gathered.unread = (DOUBTFUL_ORDER,)
+    return dialogues
 
 
 def _repeats_every_turn(dialogues: Sequence[Rows], numbers: Keys) -> bool:
@@ -161,10 +217,17 @@ def _keys(dialogues: Sequence[Rows], role: str) -> Keys | None:
         raise InputError(f"In {source.table.name}, column '{source.columns[role]}': {error}. {way_out}") from None
 
 
+def _greeted_first(dialogues: Sequence[Rows]) -> float:
+    """The share of dialogues that open with a greeting, minus that of those that end on one."""
+    ends = [[bool(_GREETING.match(rows[end].text("text"))) for end in (0, -1)] for rows in dialogues if len(rows) > 1]
+    return sum(first - last for first, last in ends) / max(len(ends), 1)
+
+
 def _by_their_words(named: Named, gathered: Gathered) -> list[Rows]:
     """Without numbers or times, a log that runs backwards ends on greetings, or on unanswered questions."""
     dialogues = [rows for _, rows in named]
     texts = [[row.text("text") for row in rows] for rows in dialogues if len(rows) > 1]
+    gathered.is_guessed |= bool(texts)
     if len(texts) < _FEWEST_FOR_A_GUESS:
         return dialogues
     first, last = ([turns[end] for turns in texts] for end in (0, -1))
@@ -174,12 +237,11 @@ def _by_their_words(named: Named, gathered: Gathered) -> list[Rows]:
     ids = [(number,) for name, _ in named if (number := as_number(re.sub(r"^\D+", "", name))) is not None]
     ids_fall = len(ids) == len(named) and is_monotonic(ids) and ids[0] > ids[-1]
     table = dialogues[0][0].source.table.name
-    advice = "A column of turn numbers or times would settle it."
     if greets_last - greets_first >= 0.5 or (ends_on_questions and ids_fall):
-        gathered.notes.append(f"{table} was read from the bottom up, since its dialogues open there. {advice}")
+        gathered.notes.append(f"{table} was read from the bottom up, since its dialogues open there. {_ADVICE}")
         return [rows[::-1] for rows in dialogues]
     if ends_on_questions:
-        gathered.notes.append(f"In {table}, most dialogues end on a question, as if written newest first. {advice}")
+        gathered.notes.append(f"In {table}, most dialogues end on a question, as if written newest first. {_ADVICE}")
         gathered.unread = (DOUBTFUL_ORDER,)
     return dialogues
 

@@ -11,11 +11,12 @@ from zoe.records import Span
 _WORD = r"#?\p{L}[\p{L}\p{M}\p{N}_#'-]{0,24}"
 _CLOCK = r"(?:\d[\d/.-]+[ T,]+)?\d{1,2}:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?"
 _TIME = rf"(?:[\[(]{_CLOCK}[\])]|{_CLOCK})"
-_BEFORE = rf"(?:{_TIME}[ \t-]*)?"
-_AFTER = rf" ?(?:{_TIME} ?)?(?::(?!//)|：)"
-_AT_LINE_START = regex.compile(
-    rf"(?m)^[ \t]*{_BEFORE}({_WORD}(?:\.? [\p{{Lu}}\p{{N}}][\p{{L}}\p{{M}}\p{{N}}.]{{0,20}})?){_AFTER}"
-)
+_BOLD = r"(?:\*\*)?"
+_BEFORE = rf"(?:{_TIME}[ \t-]*)?{_BOLD}"
+_AFTER = rf"{_BOLD} ?(?:{_TIME} ?)?{_BOLD}(?::(?!//)|：)(?:\*\*(?!\S))?"
+_SURNAME = r"\.? [\p{Lu}\p{N}][\p{L}\p{M}\p{N}.]{0,20}"
+_ROLE = r" \(\p{L}[\p{L} ]{0,20}\)"  # Mara (Support)
+_AT_LINE_START = regex.compile(rf"(?m)^[ \t]*{_BEFORE}({_WORD}(?:{_SURNAME})?(?:{_ROLE})?){_AFTER}")
 _ANYWHERE = regex.compile(rf"(?<![^\s\p{{Sentence_Terminal}}]){_BEFORE}({_WORD}){_AFTER}")
 _SENTENCE_END = regex.compile(r"(?r)\p{Sentence_Terminal}\s*")
 
