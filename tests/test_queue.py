@@ -106,11 +106,11 @@ def test_a_cancelled_run_is_not_started(tiny_model):
 def test_damaged_and_newer_folders_hide_nothing_else(tiny_model):
     good, damaged, newer = (queued_run(tiny_model) for _ in range(3))
     (damaged.folder / "state.json").write_text("{")
-    (newer.folder / "spec.json").write_text(json.dumps({"format": 2}))
+    (newer.folder / "spec.json").write_text(json.dumps({"format": 99}))
     assert own_runs() == [good]
     problems = " ".join(unreadable_runs())
     assert f"{damaged.id} is damaged: its state.json" in problems
-    assert f"{newer.id} has format 2" in problems
+    assert f"{newer.id} has format 99" in problems
     queue.delete(find_run(damaged.id))
     assert not damaged.folder.exists()
 

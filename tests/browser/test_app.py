@@ -38,7 +38,7 @@ def test_from_a_cold_start_through_audit_form_and_runs_to_a_case(page, app, tiny
     enter(page, "Alignment threshold", 0)
     expect(page.get_by_text("Estimated time")).to_be_visible()
     expect(page.get_by_test_id("stMain").locator("code")).to_contain_text("Earlier question")
-    expect(page.get_by_text("Evidence cut by the input limit: 0 of 240")).to_be_visible()
+    expect(page.get_by_text("Evidence cut by the input limit: 0 of 220")).to_be_visible()
     press(page, "Launch BASE, FT, ZOE")
     expect(page.get_by_text("Waiting in the queue").first).to_be_visible()
 

@@ -119,7 +119,7 @@ def test_the_report_opens_offline_saves_its_parts_and_keeps_text_as_text(page, b
     report.on("request", lambda request: asked.append(request.url[:5]))
     report.on("pageerror", asked.append)
     report.goto((tmp_path / "report.html").as_uri())
-    expect(report.locator("#decision")).to_contain_text("<b>mine.csv: repair the data")
+    expect(report.locator("#decision")).to_contain_text("<b>mine.csv: look before you decide")
     expect(report.locator(".zoe-card").first).to_contain_text(HOSTILE[:-37] + "[token]")
     expect(report.locator("figure .main-svg").first).to_be_visible()
     assert (report.locator("img").count(), asked) == (0, ["file:"])
