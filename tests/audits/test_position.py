@@ -4,7 +4,7 @@ import random
 import pytest
 
 import zoe
-from tests.builders import quac_file, squad, write
+from tests.builders import dialogue, quac_file, sentences, squad, write
 
 
 def audit_walks(tmp_path, walks, **options):
@@ -86,3 +86,10 @@ def test_real_corpora_give_the_separately_counted_shares(corpora, name, split, b
     figures = zoe.audit(zoe.load(name, split=split), "position").figures
     assert figures["biased_share"].value == pytest.approx(biased, abs=0.03)
     assert figures["chance_share"].value == pytest.approx(chance, abs=0.03)
+
+
+def test_dialogues_that_never_ask_about_a_sentence_twice_have_no_peak(tmp_path):
+    draw = random.Random(0)
+    walks = [draw.sample(range(5), 5) for _ in range(400)]
+    data = [dialogue(f"d{number}", walk, sentences(f"d{number}", 5)) for number, walk in enumerate(walks)]
+    assert zoe.audit(write(tmp_path / "a.json", {"data": data}), "position").verdict == "none"

@@ -19,6 +19,7 @@ from zoe.tasks.position import PositionRule
 SEARCH_LEVEL = 0.01
 # One-sided 98.5%, and not 97.5%: a biased place that is only nearly one of ours shows a little less than its excess.
 _Z_UPPER = 2.170090
+_SAME_UNIT = Place(PREVIOUS, 0, 0)
 
 
 class Site(NamedTuple):
@@ -137,8 +138,11 @@ def find_peaks(sites: Iterable[Site], rule: PositionRule, level: float = SEARCH_
         with_choice = [site._replace(group=f"{site.group} {site.gold_key}") for site in with_choice]
     arrays = Sites(with_choice)
     counts: dict[tuple[int, int], tuple[Place, _Count]] = {}
+    elsewhere = _lift_from_moving_on(arrays) if rule.scale is PREVIOUS else 1.0
     for place in _places(arrays, rule):
         hits, chances = arrays.hits(place), arrays.chances(place)
+        if place.scale is PREVIOUS and place not in (rule.biased_place, _SAME_UNIT):
+            chances = np.minimum(chances * elsewhere, 1.0)
         if place == rule.biased_place or ((chances > 0) & (chances < 1)).any():
             # In documents of one length, the last unit is also an index. It is one test, and one row.
             same_place = hash(hits.tobytes()), hash(chances.tobytes())
@@ -146,6 +150,12 @@ def find_peaks(sites: Iterable[Site], rule: PositionRule, level: float = SEARCH_
     groups = int(arrays.groups.max()) + 1
     peaks = [Peak(place, _share(count, level / len(counts)), count.chance, groups) for place, count in counts.values()]
     return sorted(peaks, key=lambda peak: -peak.height)
+
+
+def _lift_from_moving_on(sites: Sites) -> float:
+    """Dialogues that seldom ask about one unit twice make every other step likelier, without favouring any."""
+    stays, chance = sites.hits(_SAME_UNIT).mean(), sites.chances(_SAME_UNIT).mean()
+    return float((1 - stays) / (1 - chance)) if stays < chance / 2 else 1.0
 
 
 def clear_peak(peaks: Sequence[Peak], rule: PositionRule) -> Peak | None:
