@@ -224,3 +224,9 @@ def test_other_turns_part_no_exchange_and_unanswered_dialogues_are_counted():
     finding = audit_lexical(corpus_of(records, Profile("dialogue")), word="enjoy")
     assert counts(finding, "reply_share_primed") == [(0, 1)]
     assert finding.left_out == {"no reply to the assistant": 1}
+
+
+def test_a_topic_that_is_named_by_a_gerund_advises_no_repair(tmp_path, tagger):
+    topics = ["machine learning", "the stock market"]
+    chats = [[f"Here is note {n} on {topics[n % 2]}.", f"Tell me more about {topics[n % 2]}."] for n in range(200)]
+    assert zoe.audit(chats_file(tmp_path / "a.csv", chats), "lexical").advice not in ("repair", "collect")
