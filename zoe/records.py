@@ -13,8 +13,22 @@ class Span(NamedTuple):
     end: int
 
 
+ORDINALS = (
+    *("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth", "eleventh"),
+    *("twelfth", "thirteenth", "fourteenth", "fifteenth", "sixteenth", "seventeenth", "eighteenth", "nineteenth"),
+    "twentieth",
+)
+
+
+class Ordinal(NamedTuple):
+    """A citation in words, as in "the first document"."""
+
+    unit: int
+    is_capital: bool
+
+
 # An answer in pieces: its text, and in place of each citation the index of the cited unit.
-Citing = tuple[str | int, ...]
+Citing = tuple[str | int | Ordinal, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +60,8 @@ class GroundedExample:
     evidence_inferred: bool = False
     slot_names: tuple[str, ...] = ()  # what an answer cites each unit's slot by: "1", "2" or "A", "B"
     citing: tuple[Citing, ...] = ()  # the references that do so
+    # For each unit, the labels of its slot that stand inside it, as after a title. They are frame too.
+    inner_labels: tuple[tuple[Span, ...], ...] = ()
     dialogue: str | None = None
     history: tuple[PastTurn, ...] = ()
     annotator: str | None = None
@@ -63,6 +79,16 @@ class GroundedExample:
     @property
     def unit_texts(self) -> list[str]:
         return [self.document[start:end] for start, end in self.units]
+
+    @property
+    def moving_texts(self) -> list[str]:
+        """Each unit without its inner labels, and so the same in any slot."""
+        texts = self.unit_texts
+        for unit, labels in enumerate(self.inner_labels):
+            offset = self.units[unit].start
+            for start, end in reversed(labels):
+                texts[unit] = texts[unit][: start - offset] + texts[unit][end - offset :]
+        return texts
 
     @property
     def evidence_unit(self) -> int:
@@ -95,11 +121,14 @@ class GroundedExample:
         """`moved` says where a span's text stands in the new document. Citations follow their units."""
         units = [moved(unit) for unit in self.units]
         in_order = tuple(sorted(units))
-        citing = tuple(
-            tuple(piece if isinstance(piece, str) else in_order.index(units[piece]) for piece in pieces)
-            for pieces in self.citing
-        )
-        recited = {self._written(old): self._written(new) for old, new in zip(self.citing, citing, strict=True)}
+
+        def followed(piece: str | int | Ordinal) -> str | int | Ordinal:
+            if isinstance(piece, Ordinal):
+                return piece._replace(unit=in_order.index(units[piece.unit]))
+            return piece if isinstance(piece, str) else in_order.index(units[piece])
+
+        citing = tuple(tuple(map(followed, pieces)) for pieces in self.citing)
+        recited = {self.written(old): self.written(new) for old, new in zip(self.citing, citing, strict=True)}
         return replace(
             self,
             document=document,
@@ -109,12 +138,18 @@ class GroundedExample:
             references=tuple(recited.get(text, text) for text in self.references),
             answer=self.answer and recited.get(self.answer, self.answer),
             citing=citing,
+            inner_labels=tuple(sorted(tuple(map(moved, labels)) for labels in self.inner_labels)),
             history=tuple(replace(turn, evidence=turn.evidence and moved(turn.evidence)) for turn in self.history),
             noun_phrases=tuple(sorted(map(moved, self.noun_phrases))),
         )
 
-    def _written(self, pieces: Citing) -> str:
-        return "".join(piece if isinstance(piece, str) else self.slot_names[piece] for piece in pieces)
+    def written(self, pieces: Citing) -> str:
+        return "".join(map(self._written_piece, pieces))
+
+    def _written_piece(self, piece: str | int | Ordinal) -> str:
+        if isinstance(piece, Ordinal):
+            return ORDINALS[piece.unit].capitalize() if piece.is_capital else ORDINALS[piece.unit]
+        return piece if isinstance(piece, str) else self.slot_names[piece]
 
 
 Role = Literal["assistant", "user", "system"]

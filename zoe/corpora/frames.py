@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from zoe.records import Citing, Span
+from zoe.corpora.slot_labels import Label, labels_in, labels_of, names_and_word, set_apart
+from zoe.records import ORDINALS, Citing, Ordinal, Span
 
 BETWEEN_PASSAGES = "\n\n"
 
@@ -24,7 +25,9 @@ _PLAIN_LABELS = [
         r"""(?P<lead>\s*<(?P<tag>[\w:-]+)\s[^<>]*?\b(?:index|id|rank|number|n)=["']?)""" + _NAME + r"""["']?>?\s*"""
     ),
     re.compile(r"(?P<lead>\s*<(?P<tag>[A-Za-z]+)[_ -]?)" + _NAME + r">\s*"),
-    re.compile(rf"(?P<lead>{_OPENING}(?:{_SLOT_WORD} ?)?[\[【](?:\^|{_SLOT_WORD}[ _]?#?)?){_NAME}[\]】]{_END}"),
+    re.compile(
+        rf"(?P<lead>{_OPENING}(?:{_SLOT_WORD} ?)?[\[【](?:\^|{_SLOT_WORD}[ _]?#?|[A-Z](?=\d))?){_NAME}[\]】]{_END}"
+    ),
     re.compile(rf"(?P<lead>{_OPENING}{_SLOT_WORD}(?:[ _]#?|(?=\d))){_NAME}{_END}"),
 ]
 # These also number the steps of a text, so they are labels only where the passages are known to be such.
@@ -39,13 +42,21 @@ _HEADER = re.compile(
 )
 _FOOTER = re.compile(r"(?i)\s*</(?:context|documents|passages|sources)>$")
 _FIELDS = re.compile(r"[\w-]+(?: \w+)?:.{0,150}+(?<![.!?。])(?:\n(?:[\w-]+(?: \w+)?:|[ -]).*+)*+")
+_WORD = re.compile(r"\w+")
 _LINE = re.compile(r"(?m)^.+")
 _FIRST_LINE = re.compile(r"[^\n]*\n\s*")
 _LEAD_IN = re.compile(r"[^\n:：]{1,80}(?::\s+|：)")
 
-_CITED = r"(?:\d{1,3}|[A-Z])(?![A-Za-z0-9]|[-–.]\d)"
+_CITED = r"(?:\d{1,3}|[IVX]{2,5}|[A-Z])(?![A-Za-z0-9]|[-–.]\d)"
 _CITED_LIST = rf"{_CITED}(?:(?:[,;，] ?|,? (?:and|or|&) )(?:{_SLOT_WORD} ?)?{_CITED})*"
-_CITED_NAME = re.compile(r"\d+|\b[A-Z]\b")
+_CITED_NAME = re.compile(r"\d+|\b(?:[IVX]{2,5}|[A-Z])(?![^\W\d_])(?![\d])")
+_CITING_KEY = rf"(?i:(?:{_SLOT_WORD}|citation|cite|ref|evidence)s?(?:_?(?:id|number|num|no)s?)?)"
+_ORDINAL = f"(?:{'|'.join(ORDINALS)})"
+# Each is a citation only where it names the passage that has the evidence.
+_LIKELY_CITATION = re.compile(
+    rf"(?<=\S) ?\(#?(?P<listed>{_CITED_LIST})\)(?=\s*$|[.,;])"
+    rf"|(?i:\b(?P<ordinals>{_ORDINAL}(?:(?:,|,? and|,? or) (?:the )?{_ORDINAL})*) (?:retrieved )?{_SLOT_WORD}s?\b)"
+)
 
 
 class Layout(NamedTuple):
@@ -53,6 +64,7 @@ class Layout(NamedTuple):
     units: tuple[Span, ...]
     slot_names: tuple[str, ...] = ()  # where the slots have labels
     label_word: str = ""  # what stands before the name in each: "Document", "[" or "("
+    inner_labels: tuple[tuple[Span, ...], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -62,6 +74,7 @@ class Frame:
     headers: frozenset[str] = frozenset()
     footers: frozenset[str] = frozenset()
     between: str = BETWEEN_PASSAGES
+    labels: tuple[Label, ...] = ()
 
     @classmethod
     def of(cls, lists: Sequence[Sequence[str]], between: str = BETWEEN_PASSAGES) -> "Frame":
@@ -71,7 +84,7 @@ class Frame:
         earlier = {tail for texts in lists for text in texts[:-1] for tail in _tails(text)}
         headers = _common([(texts[0], _heads(texts[0])) for texts in lists]) - later
         footers = _common([(texts[-1], _tails(texts[-1])) for texts in lists]) - earlier
-        return cls(frozenset(headers), frozenset(footers), between)
+        return cls(frozenset(headers), frozenset(footers), between, labels_of(lists))
 
     def lay_out(self, passages: Sequence[str], opening: str = "", closing: str = "") -> Layout:
         """No passage may be blank. `opening` and `closing` are instructions that stand apart from them."""
@@ -84,20 +97,31 @@ class Frame:
         spans = spans[:-1] if closing.strip() else spans
         if not spans:
             return Layout(document, ())
-        spans[-1] = self._without_footer(document, spans[-1], spans[:-1])
+        found = labels_in(document, spans, self.labels)
+        layout = self._by_usual_labels(document, spans, found)
+        units, inner_labels = set_apart(document, layout.units, found)
+        names, word = (layout.slot_names, layout.label_word) if layout.slot_names else names_and_word(found)
+        return Layout(document, units, names, word, inner_labels)
+
+    def _by_usual_labels(self, document: str, spans: list[Span], found: Sequence[Sequence[re.Match[str]]]) -> Layout:
+        """The first slot's label can look like a header, and the last one's like a footer: `found` has them."""
+        last = self._without_footer(document, spans[-1], spans[:-1])
+        if all(matches[-1].end() <= last.end for matches in found):
+            spans[-1] = last
         if labelled := _labelled(document, spans):
             return labelled
-        spans[0] = self._without_header(document, spans[0], spans[1:])
+        before_label = min((matches[0].start() for matches in found), default=spans[0].end)
+        spans[0] = self._without_header(document, spans[0], spans[1:], before_label)
         return _labelled(document, spans) or Layout(document, _unwrapped(document, spans))
 
-    def _without_header(self, document: str, first: Span, others: Sequence[Span]) -> Span:
+    def _without_header(self, document: str, first: Span, others: Sequence[Span], limit: int) -> Span:
         text = document[first.start : first.end]
         lengths = [len(head) for head in _heads(text) if head in self.headers] if self.headers else []
         lengths = [length for length in lengths if _looks_like(text[length:], document, others)]
         usual = _HEADER.match(text)
         if usual and not any(document.startswith(usual[0], other.start) for other in others):
             lengths.append(usual.end())
-        length = max((length for length in lengths if length < len(text)), default=0)
+        length = max((length for length in lengths if length < len(text) and first.start + length <= limit), default=0)
         return Span(first.start + length, first.end)
 
     def _without_footer(self, document: str, last: Span, others: Sequence[Span]) -> Span:
@@ -147,7 +171,7 @@ def _label_starts(text: str) -> list[int]:
     lines = [line.start() for line in _LINE.finditer(text)]
     for pattern in _PLAIN_LABELS:
         labels = [label for start in lines if (label := pattern.match(text, start))]
-        if len(labels) > 1 and _count_up(labels):
+        if len(labels) > 1 and _count_up(labels) and (_start_alike(labels) or "tag" in pattern.groupindex):
             return [label.start() for label in labels]
     return []
 
@@ -171,6 +195,32 @@ def citations_in(answer: str, layout: Layout) -> Citing:
     return (*pieces, answer[done:]) if pieces else ()
 
 
+def with_likely_citations(answer: str, citing: Citing, layout: Layout, gold: Collection[int]) -> Citing:
+    """`citing`, and also a closing "(1)" or "the first document", if one of those names a gold passage."""
+    names, pieces, named = slot_names_of(layout), list[str | int | Ordinal](), set()
+    for piece in citing or (answer,):
+        if not isinstance(piece, str):
+            pieces.append(piece)
+            continue
+        done = 0
+        for citation in _LIKELY_CITATION.finditer(piece):
+            if any(layout.document.find(citation[0], *unit) >= 0 for unit in layout.units):
+                continue
+            for name in _WORD.finditer(piece, *citation.span(citation.lastgroup or 0)):
+                if name[0] in names:
+                    unit = names.index(name[0])
+                    pieces += [piece[done : name.start()], unit]
+                elif name[0].lower() in ORDINALS[: len(names)] and len(names) <= len(ORDINALS):
+                    unit = ORDINALS.index(name[0].lower())
+                    pieces += [piece[done : name.start()], Ordinal(unit, name[0].istitle())]
+                else:
+                    continue
+                named.add(unit)
+                done = name.end()
+        pieces.append(piece[done:])
+    return citing if named.isdisjoint(gold) else tuple(pieces)
+
+
 def without_citations(answer: str, layout: Layout) -> str:
     return _citation_pattern(layout.label_word).sub(" ", answer)
 
@@ -181,8 +231,11 @@ def slot_names_of(layout: Layout) -> tuple[str, ...]:
 
 def _citation_pattern(label_word: str) -> re.Pattern[str]:
     forms = [rf"[\[【](?:\^|{_SLOT_WORD}[ _]?#?)?({_CITED_LIST})[\]】]", rf"\b{_SLOT_WORD}s?:? #?({_CITED_LIST})"]
-    if label_word.isalpha():
-        forms.append(rf"(?i:{re.escape(label_word)}) ?#?({_CITED_LIST})")
+    forms.append(rf"""\b{_CITING_KEY}(?:["']?: ?|=|>)(?:\[?["'])?({_CITED_LIST})(?=["'<,}}]|\s*$|\s*}})""")
+    if label_word.isalpha() or label_word == "#":
+        word = rf"(?<![A-Za-z])(?i:{re.escape(label_word)})" if len(label_word) > 1 else rf"(?<![A-Za-z]){label_word}"
+        more = rf"(?:(?:[,;] ?|,? and )(?:{word} ?)?{_CITED})*"
+        forms.append(rf"\[{word} ?({_CITED}{more})\]|{word} ?#?({_CITED}{more})")
     if label_word in ("(", "."):
         forms.append(rf"\(({_CITED_LIST})\)|^([A-Z])[.):] ")
     return re.compile("|".join(forms))
@@ -199,15 +252,18 @@ def _labelled(document: str, spans: Sequence[Span]) -> Layout | None:
         lines = [line.start() for line in _LINE.finditer(document, *first)] if others else []
         for start in (first.start, *lines):
             label = pattern.match(document, start, first.end)
-            if label and len(others) == len(spans) - 1 and _count_up([label, *others]):
-                return _inside_labels(document, [label, *others], spans)
+            labels = [label, *others] if label else []
+            if len(labels) == len(spans) and _start_alike(labels) and _count_up(labels):
+                return _inside_labels(document, labels, spans)
     return None
+
+
+def _start_alike(labels: Sequence[re.Match[str]]) -> bool:
+    return len({label["lead"].strip() for label in labels}) == 1
 
 
 def _count_up(labels: Sequence[re.Match[str]]) -> bool:
     names = [label["name"] for label in labels]
-    if len({label["lead"].strip() for label in labels}) > 1:
-        return False
     if all(map(str.isdigit, names)):
         return int(names[0]) <= 1 and all(int(after) == int(before) + 1 for before, after in pairwise(names))
     return names[0] in "Aa" and names == [chr(ord(names[0]) + step) for step in range(len(names))]
@@ -222,7 +278,7 @@ def _inside_labels(document: str, labels: Sequence[re.Match[str]], spans: Sequen
         if not text:  # "Option A" is the whole passage
             return None
         units.append(Span(label.end(), label.end() + len(text)))
-    lead = labels[0]["lead"].strip(" \t\n#*_>=-")
+    lead = re.sub(r"^\[(?=[A-Z]$)", "", labels[0]["lead"].strip(" \t\n#*_>=-"))
     return Layout(document, tuple(units), tuple(label["name"] for label in labels), lead or ".")
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from zoe.corpora.citations import cited_in, cited_sources, conclusion_of, with_ranges_listed, without_reasoning
 from zoe.corpora.evidence import UNANSWERABLE, Finder, Found, Given, Missing
-from zoe.corpora.frames import Frame, Layout, citations_in, slot_names_of, without_citations
+from zoe.corpora.frames import Frame, Layout, citations_in, slot_names_of, with_likely_citations, without_citations
 from zoe.records import Candidates, Citing, GroundedExample, PastTurn, Skipped
 from zoe.text.front_matter import body_sentences
 from zoe.text.sentences import split_sentences
@@ -98,6 +98,8 @@ def _ground(finder: Finder, questions: Iterable[Question], split: str, dialogue:
         elif question.text is not None and not asked:
             yield Skipped(question.id, question.split or split, NO_QUESTION, question.place)
         else:
+            if finder.in_passages:
+                citing = _with_likely_citations(finder, references, citing, found)
             evidence, *other_evidence = dict.fromkeys(found.spans)
             yield GroundedExample(
                 id=question.id,
@@ -112,6 +114,7 @@ def _ground(finder: Finder, questions: Iterable[Question], split: str, dialogue:
                 evidence_inferred=found.inferred,
                 slot_names=slot_names_of(layout) if citing else (),
                 citing=citing,
+                inner_labels=layout.inner_labels,
                 dialogue=dialogue,
                 history=history,
                 annotator=question.annotator,
@@ -121,6 +124,15 @@ def _ground(finder: Finder, questions: Iterable[Question], split: str, dialogue:
             answer = references[0] if references else ""
             history += (PastTurn(asked, answer, None if isinstance(found, Missing) else found.spans[0]),)
             previous = previous if isinstance(found, Missing) else finder.units_under(found.spans[0]).start
+
+
+def _with_likely_citations(
+    finder: Finder, references: Sequence[str], citing: Sequence[Citing], found: Found
+) -> tuple[Citing, ...]:
+    layout, gold = finder.layout, {unit for span in found.spans for unit in finder.units_under(span)}
+    sure = [citations_in(text, layout) if citing else () for text in references]
+    followed = (with_likely_citations(*pair, layout, gold) for pair in zip(references, sure, strict=True))
+    return tuple(filter(None, followed))
 
 
 def _evidence(

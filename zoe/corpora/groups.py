@@ -56,7 +56,7 @@ def _name_and_keys(example: GroundedExample, passages: bool, options: bool) -> t
     """Its group so far, and what it must share with another record to join that one's."""
     if not passages:
         return example.group, [_contents(example), digest_of(example.document)]
-    texts = example.unit_texts
+    texts = example.moving_texts
     gold = [texts[unit] for unit in example.evidence_units]
     if not options and not _is_option(gold[0], example.target):
         return example.group, [_contents(example), *map(digest_of, gold)]
@@ -66,7 +66,7 @@ def _name_and_keys(example: GroundedExample, passages: bool, options: bool) -> t
 
 
 def _contents(example: GroundedExample) -> int:
-    return hash(frozenset(example.unit_texts))
+    return hash(frozenset(example.moving_texts))
 
 
 def _is_option(unit: str, target: str) -> bool:

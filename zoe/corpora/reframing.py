@@ -38,7 +38,7 @@ def _reframed(example: GroundedExample, frame: Frame) -> GroundedExample:
         return overlap if overlap.start < overlap.end else Span(start, end)
 
     citing = tuple(filter(None, (citations_in(reference, layout) for reference in example.references)))
-    if layout.units == example.units and not citing:
+    if layout.units == example.units and not (citing or layout.inner_labels):
         return example
     return replace(
         example,
@@ -46,4 +46,5 @@ def _reframed(example: GroundedExample, frame: Frame) -> GroundedExample:
         evidence=inside(example.evidence),
         slot_names=slot_names_of(layout) if citing else (),
         citing=citing,
+        inner_labels=layout.inner_labels,
     )

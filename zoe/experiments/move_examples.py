@@ -67,7 +67,7 @@ def _new_to(run: Run, test: Examples, data: TaskData, *, is_its_corpus: bool) ->
 
 def _contents(example: GroundedExample, unit: str) -> list[Hashable]:
     """Its units in any order, and each gold passage that is more than an option."""
-    texts = example.unit_texts
+    texts = example.moving_texts
     if unit == "candidate":
         return [(example.question, frozenset(texts))]
     gold = [texts[index] for index in example.evidence_units if texts[index] != example.target]

@@ -8,6 +8,7 @@ from zoe.experiments.splits import Split
 from zoe.finding import Row
 from zoe.models.device import ANY_SCRIPT_MODEL
 from zoe.models.prompts import Encoder, Prompt
+from zoe.perturb.tell_tales import stray_citation, tell_tale
 from zoe.records import GroundedExample
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT
 from zoe.store.spec import Settings
@@ -48,6 +49,8 @@ def caveats(
         notes.append(
             "The labels are numbers, which tell an untuned model nothing. Give them as words, for BASE and ZOE."
         )
+    if any("shuffle" in method for method in methods):
+        notes += _against_shuffling(train, rule.unit)
     together = sum(example.previous_unit in example.evidence_units for example in train)
     if together > _MANY_TOGETHER * len(train) and any("shuffle" in method for method in methods):
         notes.append(
@@ -65,6 +68,15 @@ def caveats(
             f"The non-biased test examples come from {groups} of the {MIN_GROUPS_FOR_VERDICT} documents "
             "that a verdict needs."
         )
+    return notes
+
+
+def _against_shuffling(train: Sequence[GroundedExample], unit: str) -> list[str]:
+    notes = []
+    if told := tell_tale(train, unit):
+        notes.append(f"{told}, so a shuffled model can go by it in place of position. Take it out of the data.")
+    if stray := stray_citation(train, unit):
+        notes.append(f"{stray}, so shuffle would teach wrong citations. Cite as [1] does.")
     return notes
 
 

@@ -70,7 +70,7 @@ def _to_drop(example: GroundedExample, kept: Sequence[Span], starts: Sequence[in
 
 def _next_break(example: GroundedExample, offset: int) -> int:
     """Between words or, where passages are cited by their labels, between passages."""
-    if example.slot_names:
+    if example.slot_names or example.inner_labels:
         return example.units[example.unit_at(offset - 1)].end
     rest = _REST_OF_WORD.match(example.document, max(0, offset - 1))
     return max(offset, rest.end()) if rest else offset

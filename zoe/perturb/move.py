@@ -5,6 +5,7 @@ Only units move. What stands between them, such as a header or a slot's label, s
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import chain
 from random import Random
 
 from zoe.records import GroundedExample, Span
@@ -117,4 +118,22 @@ def _in_order(example: GroundedExample, order: Sequence[int]) -> GroundedExample
             last += 1
         return Span(offset_in(under[0], span.start), offset_in(last, span.end))
 
-    return example.with_document(document + example.document[done:], moved)
+    return _with_labels_of(example, example.with_document(document + example.document[done:], moved))
+
+
+def _with_labels_of(original: GroundedExample, example: GroundedExample) -> GroundedExample:
+    """Inner labels have moved with their units, and each slot gets its own back."""
+    if not original.inner_labels:
+        return example
+    changes = [
+        (span, original.document[slice(*label)])
+        for span, label in zip(chain(*example.inner_labels), chain(*original.inner_labels), strict=True)
+    ]
+    document = example.document
+    for (start, end), text in reversed(changes):
+        document = document[:start] + text + document[end:]
+
+    def shifted(offset: int) -> int:
+        return offset + sum(len(text) - (end - start) for (start, end), text in changes if end <= offset)
+
+    return example.with_document(document, lambda span: Span(*map(shifted, span)))

@@ -9,6 +9,7 @@ import numpy as np
 from zoe.errors import InputError
 from zoe.finding import Figure, Finding, Row
 from zoe.perturb.move import at_positions, place_at
+from zoe.perturb.tell_tales import stray_citation, tell_tale
 from zoe.records import GroundedExample
 from zoe.runs.move_verdict import PASSING, Floors, Judgement, clearly_positive, judge
 from zoe.stats import bootstrap
@@ -54,6 +55,8 @@ def score_moves(runs: Sequence[Run]) -> Finding:
 
     last = judgements[-1]
     withheld = (_blind_spot(spec, examples, scores) if last.verdict in PASSING else None) or last.withheld
+    if stray := stray_citation(examples, spec.unit):  # wrong targets can make a drop, as well as hide one
+        withheld = f"{stray}, so moved examples are scored against wrong answers. Cite as [1] does, and test again."
     return Finding(
         kind="move",
         status="ok" if last.verdict else "too_little_data",
@@ -109,6 +112,8 @@ def _blind_spot(spec: MoveSpec, examples: Sequence[GroundedExample], scores: Arr
     """Why this test could have missed a dependence on position."""
     if spec.format == 1 and spec.unit == "passage":
         return "An earlier release ran this test, and moved each passage's label along with it. Run the test again."
+    if told := tell_tale(examples, spec.unit):
+        return f"{told}, so a model that goes by it scores alike everywhere. Take it out of the data, and test again."
     cut = spec.left_out.get(CUT, 0)
     if cut > _MOST_CUT * (cut + len(examples)):
         return (
