@@ -22,13 +22,17 @@ def _stored_home(home):
     shutil.copytree(STORED, home, dirs_exist_ok=True)
 
 
-def test_every_kind_of_run_opens_with_its_figures(call, tmp_path):
+@pytest.mark.parametrize("stored", [STORED, STORED.with_name("format-2")], ids=lambda folder: folder.name)
+def test_every_kind_of_run_opens_with_its_figures(stored, home, call, tmp_path):
+    shutil.rmtree(home / "runs")
+    shutil.copytree(stored / "runs", home / "runs")
+    expected_runs = json.loads((stored / "expected.json").read_text())["runs"]
     assert ({run.about.kind for run in own_runs()}, unreadable_runs()) == (
         {"train", "score", "perturb-test", "perturb-move"},
         [],
     )
     for run in own_runs():
-        figures, expected = finding_of(run).figures, EXPECTED["runs"][run.id]
+        figures, expected = finding_of(run).figures, expected_runs[run.id]
         assert {name: figures[name].value for name in expected} == pytest.approx(expected)
         assert run.id in call("runs", "show", run.id).out
     zoe.write_report(tmp_path / "all.html", runs=own_runs())

@@ -1,15 +1,18 @@
 """The lead-position audit on CNN/DM: beside a rouge-score loop, and at the full corpus's size."""
 
 import json
+import os
 import shutil
 from collections.abc import Sequence
 from itertools import cycle, islice
 from pathlib import Path
+from unittest.mock import patch
 
 from rouge_score.rouge_scorer import RougeScorer
 
 import zoe
 from benchmarks.speed.measure import apart, ratio, timed
+from zoe.corpora.corpus import Corpus
 from zoe.finding import Row
 from zoe.store.paths import home
 from zoe.text.front_matter import body_sentences
@@ -28,7 +31,7 @@ def lead_position(scratch: Path, rounds: int) -> list[Row]:
     auditing = []
     for _ in range(rounds):
         shutil.rmtree(home() / "cache", ignore_errors=True)
-        seconds, finding = timed(zoe.audit, path, "position")
+        seconds, finding = timed(lambda: zoe.audit(_as_the_catalogues(path), "position"))
         auditing.append(seconds)
     found = {int(one): row["position"] for row in finding.tables["histogram"] for one in row["examples"]}
     same = sum(found.get(number) == position for number, position in enumerate(expected))
@@ -56,7 +59,7 @@ def scale(scratch: Path, rounds: int) -> list[Row]:
 
 
 def audit(path: str) -> dict[str, float]:
-    reading, corpus = timed(zoe.load, path)
+    reading, corpus = timed(_as_the_catalogues, Path(path))
     auditing, finding = timed(zoe.audit, corpus, "position")
     return {
         "audit": reading + auditing,
@@ -68,13 +71,21 @@ def articles_file(scratch: Path, count: int, *, ascii_only: bool = False) -> Pat
     """Our copy, repeated. A last sentence makes each article a document of its own."""
     examples = islice(zoe.load("cnn_dailymail").examples(), _COMPARED)
     pairs = [(one.document, one.target) for one in examples if not ascii_only or (one.document + one.target).isascii()]
-    with (path := scratch / f"articles-{count}.jsonl").open("w") as file:
+    path = scratch / str(count) / "cnn_dailymail" / "test.jsonl"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w") as file:
         for number, (article, summary) in zip(range(count), cycle(pairs)):
             print(
                 json.dumps({"id": str(number), "article": f"{article}\nCopy{number}.", "highlights": summary}),
                 file=file,
             )
     return path
+
+
+def _as_the_catalogues(path: Path) -> Corpus:
+    """Only there does a summary have the paper's one position, which the loop finds."""
+    with patch.dict(os.environ, ZOE_DATA_DIR=str(path.parents[1])):
+        return zoe.load("cnn_dailymail")
 
 
 def _summary_and_sentences(line: str) -> tuple[str, list[str]]:

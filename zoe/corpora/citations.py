@@ -3,6 +3,7 @@
 import re
 
 from zoe.corpora.frames import Layout, citations_in, slot_names_of, without_citations
+from zoe.records import Ordinal
 from zoe.text.locate import Locator
 
 _REASONING = re.compile(r"(?is)\A.*</(?:think|thinking|thoughts?|reasoning|scratchpad|analysis)>")
@@ -36,6 +37,8 @@ def _cites_each(answer: str, start: int, count: int, layout: Layout) -> bool:
     for number, piece in enumerate(pieces):
         if offset == start and isinstance(piece, int):
             return len(pieces) >= number + 2 * count and set(pieces[number + 1 : number + 2 * count - 1 : 2]) <= _JOINS
+        if isinstance(piece, Ordinal):
+            return False
         offset += len(piece if isinstance(piece, str) else slot_names_of(layout)[piece])
     return False
 
