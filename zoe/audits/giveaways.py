@@ -32,7 +32,7 @@ def artifact_finder(pool: Sequence[LabelledText]) -> tuple[Finder, str]:
 
     if sum(map(bool, by_word(pool))) >= _LEAST_SHARE * len(pool):
         count = len(set().union(*pointing.values()))
-        return by_word, f"its second text has a word that points to its label ({count:,} words do)"
+        return by_word, f"its second text has a word that points to its label (such words: {count:,})"
     with LATE_IMPORT:
         from sklearn.tree import DecisionTreeClassifier
 

@@ -37,7 +37,7 @@ def peak_table(finding: Finding) -> list[Row]:
             "Where the evidence is": row["label"].capitalize(),
             "Share": Figure.of(row).percent(),
             "By chance": f"{row['chance']:.1%}",
-            "More than luck": "yes" if row["significant"] else "no",
+            "Stands out among all places": "yes" if row["significant"] else "no",
         }
         for row in finding.tables["peaks"][:_PEAKS_SHOWN]
     ]

@@ -46,7 +46,7 @@ def _turns(corpus: Corpus) -> int:
 def _unread(corpus: Corpus) -> str | None:
     if not corpus.profile.unread:
         return None
-    return f"No audit looked at {' or '.join(corpus.profile.unread)}, which this file seems to be for."
+    return f"No audit looked at {' or '.join(corpus.profile.unread)}, which may be what this file is for."
 
 
 def is_optional(finding: Finding) -> bool:

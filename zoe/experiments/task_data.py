@@ -35,8 +35,8 @@ def with_task(corpus: Corpus, wanted: Settings) -> Settings:
     task = get_task(name)
     if not served and corpus.profile.kind == "grounded":
         raise InputError(
-            f"{corpus.name} has evidence but no answers, so it can be audited, but not trained on or scored. "
-            "If a column holds the answers, give it the role target."
+            f"{corpus.name} has evidence but no answers, or chats without questions, so it can only be audited. "
+            "If a column holds the answers, give it the role target. In a chat, put the question after `Question:`."
         )
     if not served:
         holds = "dialogues without documents" if corpus.profile.kind == "dialogue" else "single texts"

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import groupby, islice
 from typing import Any
 
-from zoe.corpora.boilerplate import boilerplate_in
+from zoe.corpora.boilerplate import boilerplate_in, boilerplate_note
 from zoe.corpora.column_names import plain_name
 from zoe.corpora.evidence import UNANSWERABLE, Given, paragraphs_of
 from zoe.corpora.files.table import SAMPLE_ROWS
@@ -150,6 +150,8 @@ def _reading(tables: Sequence[MappedTable], rows: _Rows) -> Reading:
         notes.append(COUNTS_PARAGRAPHS)
     if rows.has_stale_marks:
         notes = [*gathered.notes, STALE_MARKS]
+    if rows.boilerplate:
+        notes.append(boilerplate_note(rows.boilerplate))
     return Reading(records, profile, notes=notes)
 
 
