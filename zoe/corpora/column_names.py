@@ -49,7 +49,8 @@ _NAMES = {
     "text": "text premise sentence1 text_a text1 question1 | utterance message content sentence review tweet comment"
     " body | message_text message_body review_text comment_text tweet_text | value",
     "text_pair": "text_pair hypothesis sentence2 text_b text2 question2",
-    "label": "label gold_label | is_duplicate labels class category sentiment intent target tag polarity | rating stars",
+    "label": "label gold_label | is_duplicate labels class category sentiment intent target tag polarity"
+    " | rating stars",
     "spans": "spans entities",
     "prime": "prime priming_word prime_word primed_with",
 }
