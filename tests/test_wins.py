@@ -182,3 +182,7 @@ def test_a_column_of_right_answers_is_not_scored_as_a_models(tmp_path):
     assert score_run(run).figures["overall"].value == 0
     with pytest.raises(zoe.InputError, match="'output' holds the right answers"):
         zoe.score(CASES / "bed.csv", write_table(tmp_path / "b.csv", ("id", "output", "mine"), *rows))
+
+
+def test_a_run_that_cannot_be_judged_hides_no_harm_from_the_headline(ft):
+    assert "Some runs are worse than ft" in advice_on(ft, scored("costly"), scored("half-missing"))

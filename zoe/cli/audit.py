@@ -15,6 +15,7 @@ from zoe.cli.option_groups import with_option_groups
 from zoe.cli.options import (
     CorpusArgument,
     CorpusOptions,
+    EncodingOption,
     GuidelineOption,
     JsonOption,
     SplitOption,
@@ -184,9 +185,7 @@ def guideline(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the counterbalanced versions here.")
     ] = None,
-    encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="A text file's encoding, such as cp1250. Default: detected.")
-    ] = None,
+    encoding: EncodingOption = None,
     as_json: JsonOption = False,
     *,
     gate: Gate,

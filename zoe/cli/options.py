@@ -26,27 +26,22 @@ ColumnOption = Annotated[
     ),
 ]
 GuidelineOption = Annotated[str | None, typer.Option(metavar="FILE", help="The guideline: text, Markdown or docx.")]
+EncodingOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The file's encoding, such as cp1250. Default: detected.")
+]
 
 
 @dataclass(frozen=True)
-class FileOptions:
-    """How to read any file."""
+class CorpusOptions:
+    """How to read a corpus."""
 
-    encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The file's encoding, such as cp1250. Default: detected.")
-    ] = None
+    encoding: EncodingOption = None
     no_header: Annotated[
         bool, typer.Option("--no-header", help="The first row is a record. Columns are named 1, 2, 3 and so on.")
     ] = False
     header_row: Annotated[
         int | None, typer.Option(metavar="N", help="The row with the column names, from 1. Default: detected.")
     ] = None
-
-
-@dataclass(frozen=True)
-class CorpusOptions(FileOptions):
-    """How to read a corpus."""
-
     columns: ColumnOption = None
     assistant: Annotated[
         list[str] | None, typer.Option(help="A speaker who is an assistant, where names don't say; repeat it.")

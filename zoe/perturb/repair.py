@@ -51,7 +51,7 @@ class Repaired:
         kind = "" if part_of_speech == "any" else f" as the {part_of_speech}"
         sentences = [f"Uses of '{self.word}'{kind} that change: {self.replaced:,} of {self.uses:,}."]
         if rate == 1 and self.replaced < self.uses:
-            sentences.append("The rest stay, since no phrase fits them, as in 'I would like a refund'.")
+            sentences.append("The rest stay, since no phrase fits them.")
         if others := self.mentions - self.uses:
             sentences.append(f"In other parts of speech, which stay: {others:,}.")
         return " ".join(sentences)

@@ -10,7 +10,7 @@ from zoe.finding import Finding
 from zoe.report.parts import callout
 from zoe.report.remedies import best_first, remedy_callouts, tested_on
 from zoe.report.verdicts import advice_callout
-from zoe.wording import corpus_label, counts
+from zoe.wording import corpus_label
 
 _MOST_LISTED = 4  # of the comparisons and of the warnings, so that it stays one page
 _CAUSES = {"move": "where the evidence stands", "perturbation": "the changed wording"}  # by kind of test
@@ -71,8 +71,6 @@ def _limits(audits: Sequence[Finding], models: Sequence[Finding]) -> list[str]:
     if models:
         limits.append("The scores hold for this model and this test set. Another may differ.")
     for finding in models:
-        if finding.left_out:
-            limits.append(f"Left out of a result: {counts(finding.left_out)}.")
         if finding.withheld and finding.kind not in _CAUSES:  # a test's own callout has it
             limits.append(finding.withheld)
     warnings = list(dict.fromkeys(warning for finding in (*audits, *models) for warning in finding.warnings))

@@ -66,9 +66,13 @@ def _on_remedies(comparisons: Sequence[Finding]) -> str:
     others = [finding for finding in comparisons if not _is_harm(finding)]
     items = list(map(_standing, [*others[:_MOST_LISTED], *harms]))
     small_print = list(dict.fromkeys(line for finding in comparisons[:_MOST_LISTED] for line in _reach(finding)))
-    if any(finding.verdict is None or finding.withheld for finding in others):
-        return callout("", title="These runs can't be told apart yet", items=items, small_print=small_print)
-    title = f"Nothing here beats {comparisons[0].settings['baseline_label']}"
+    baseline = comparisons[0].settings["baseline_label"]
+    if not any(finding.verdict is None or finding.withheld for finding in others):
+        title = f"Nothing here beats {baseline}"
+    elif harms:
+        title = f"Some runs are worse than {baseline}, and the rest can't be judged yet"
+    else:
+        title = "These runs can't be told apart yet"
     return callout("", title=title, items=items, small_print=small_print)
 
 
