@@ -6,9 +6,16 @@ from typing import Any, Literal
 
 FINDING_FORMAT = 1
 _WITHOUT_ADVICE = ("guideline", "perturbation", "move", "comparison")
+# A quoted word or name is a person's own, and a full stop in it ends no sentence.
+_FIRST_SENTENCE = re.compile(r"(?>(?<!\w)'.*?'(?!\w)|.)*?[.?!](?=\s|$)", re.DOTALL)
 
 Status = Literal["ok", "too_little_data", "not_applicable", "failed"]
 Row = dict[str, Any]
+
+
+def first_sentence(text: str) -> str:
+    match = _FIRST_SENTENCE.match(text)
+    return match[0] if match else text
 
 
 @dataclass(frozen=True)
@@ -81,6 +88,11 @@ class Finding:
     left_out: dict[str, int] = field(default_factory=dict)  # usable records that it could not use, by reason
     set_aside: list[str] = field(default_factory=list)  # words that were dismissed, or that name the topic
     withheld: str | None = None  # why the verdict is no ground for an advice or a pass, in a sentence or two
+
+    @property
+    def headline(self) -> str:
+        """The summary's first sentence: plain words with at most one figure, which can stand alone."""
+        return first_sentence(self.summary)
 
     @property
     def advice(self) -> str | None:
