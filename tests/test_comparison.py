@@ -7,7 +7,7 @@ from rouge_score.rouge_scorer import RougeScorer
 
 import zoe
 from tests.builders import queued_run, scripted_run
-from zoe.charts.runs import scores_by_position
+from zoe.charts.scores import score_panels, scores_together
 from zoe.runs.arms import arms_of
 from zoe.runs.cases import cases_of, select_cases
 from zoe.runs.demo import DEMO_SETTINGS
@@ -121,9 +121,12 @@ def test_cases_are_filtered_searched_and_sorted(runs):
 
 
 def test_the_panels_share_one_scale_and_show_names_as_text(runs):
-    figure = scores_by_position({f"<b>{run.id}": score_run(run) for run in runs}, "ROUGE-L")
-    assert len({axis.matches for axis in figure.select_yaxes()} - {None}) == 1
-    assert figure.layout.annotations[0].text.startswith("&lt;b&gt;")
+    findings = {f"<b>{run.id}": score_run(run) for run in runs}
+    colours = dict.fromkeys(findings, "red")
+    together, panels = scores_together(findings, "ROUGE-L", colours), score_panels(findings, "ROUGE-L", colours)
+    assert {panel.layout.yaxis.range for panel in panels.values()} == {together.layout.yaxis.range}
+    assert [line.customdata for line in together.data] == [panel.data[0].customdata for panel in panels.values()]
+    assert together.data[0].name.startswith("&lt;b&gt;")
 
 
 def test_the_example_runs_are_the_quick_demos_and_ft_learnt_the_bias():

@@ -3,7 +3,7 @@ from sklearn.metrics import balanced_accuracy_score
 
 import zoe
 from tests.builders import finished_run, quick_plan, scripted_run
-from zoe.charts.runs import scores_by_position
+from zoe.charts.scores import score_panels
 from zoe.experiments.move_plan import plan_move
 from zoe.experiments.task_data import task_data, with_task
 from zoe.runs.scores import score_run
@@ -58,7 +58,7 @@ def test_nli_is_scored_in_macro_accuracy_by_artifact_and_label(tiny_model):
     expected = balanced_accuracy_score([example.target for example in others], list(map(answer, others)))
     assert (finding.figures["biased"].value, finding.figures["non_biased"].value) == (1, pytest.approx(expected))
     assert all(example.artifact in example.question.lower() for example in run.examples("train"))
-    assert "contradiction, without" in scores_by_position({"FT": finding}, "").data[0].customdata
+    assert "contradiction, without" in score_panels({"FT": finding}, "", {"FT": "red"})["FT"].data[0].customdata
 
 
 @pytest.mark.parametrize(

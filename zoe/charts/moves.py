@@ -1,15 +1,11 @@
 """The scores of an evidence-moving test."""
 
-from itertools import cycle
-
 import plotly.graph_objects as go
 
-from zoe.charts.style import BIASED, NON_BIASED, TRUE, as_text, finish
+from zoe.charts.colours import colours_of
+from zoe.charts.style import as_text, finish
 from zoe.finding import Figure, Finding
-from zoe.methods import method_entry
 from zoe.tasks.position import rule_of
-
-_SPARE_COLOURS = (TRUE, "#CC79A7", BIASED, NON_BIASED)
 
 
 def scores_by_position(finding: Finding) -> go.Figure:
@@ -40,10 +36,4 @@ def scores_by_position(finding: Finding) -> go.Figure:
 
 
 def model_colours(finding: Finding) -> dict[str, str]:
-    """A method's own colour, unless another model has taken it."""
-    colours: dict[str, str] = {}
-    spare = cycle(_SPARE_COLOURS)
-    for row in finding.tables["drops"]:
-        usual = method_entry(row["method"]).colour
-        colours[row["model"]] = next(spare) if usual in colours.values() else usual
-    return colours
+    return colours_of({row["model"]: row["method"] for row in finding.tables["drops"]})

@@ -73,6 +73,16 @@ def intervals(places: Sequence[float], rows: Sequence[Row], *, horizontal: bool 
     ]
 
 
+def error_bars(rows: Sequence[Row]) -> dict[str, Any]:
+    """For a line's points, in its colour. Without caps, a missing interval draws nothing."""
+    return {
+        "array": [None if row["high"] is None else row["high"] - row["value"] for row in rows],
+        "arrayminus": [None if row["low"] is None else row["value"] - row["low"] for row in rows],
+        "thickness": 1.2,
+        "width": 0,
+    }
+
+
 def heatmap(
     cells: Sequence[Cell], columns: Sequence[str], rows: Sequence[str], scale: list[Any], limits: tuple[float, float]
 ) -> go.Figure:

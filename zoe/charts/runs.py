@@ -63,12 +63,14 @@ def differences_by_position(comparison: Finding) -> go.Figure:
     return finish(figure, height=320).update_layout(barmode="overlay")
 
 
-def answer_positions(runs: Mapping[str, Finding]) -> go.Figure:
+def answer_positions(runs: Mapping[str, Finding], colours: Mapping[str, str] | None = None) -> go.Figure:
     """Where each run's answers come from, beside where the true ones are."""
     first = next(iter(runs.values()))
     rule = rule_of(first)
     series = [("True answers", TRUE, first, "true")]
-    series += [(name, _colour(finding), finding, "answers") for name, finding in runs.items()]
+    series += [
+        (name, colours[name] if colours else _colour(finding), finding, "answers") for name, finding in runs.items()
+    ]
     figure = go.Figure()
     for name, colour, finding, column in series:
         rows = finding.tables["answer_positions"]

@@ -8,6 +8,7 @@ BIASED = "#D55E00"
 NON_BIASED = "#56B4E9"
 TRUE = "#009E73"
 NEUTRAL = "#8C8C8C"
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "triangle-down", "star", "cross")  # beside colour
 
 CONFIG = {
     "displaylogo": False,
@@ -19,6 +20,15 @@ CONFIG = {
 def as_text(label: str) -> str:
     """Plotly reads tags in labels, and `%{…}` in hover templates."""
     return escape(label, quote=False).replace("%", "&#37;")
+
+
+def shortened(name: str, longest: int = 36) -> str:
+    """Cut in the middle, since paths and ids differ at their ends."""
+    name = " ".join(name.split())
+    if len(name) <= longest:
+        return name
+    start = longest // 2
+    return f"{name[:start]}…{name[start + 1 - longest :]}"
 
 
 def finish(figure: go.Figure, *, height: int) -> go.Figure:

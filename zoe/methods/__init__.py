@@ -1,7 +1,6 @@
 """Training methods. Each is a `Method` with the hooks that it needs, and a line in this table."""
 
 from dataclasses import dataclass, replace
-from statistics import fmean
 from typing import Any
 
 from zoe.errors import InputError
@@ -12,7 +11,7 @@ _GENERATIVE = ("cqa", "cqg", "kgc", "summarization")
 
 @dataclass(frozen=True)
 class MethodEntry(Entry):
-    colour: str  # from Okabe and Ito's, and Tol's, colour-blind-safe palettes
+    colour: str  # apart from the others of its tasks for colour-blind eyes too, and visible in both themes
     tasks: tuple[str, ...] = (*_GENERATIVE, "nli")
     trains: bool = True
     collects_responses: bool = False
@@ -50,7 +49,7 @@ METHODS = {
         "shuffle",
         "Reorders the passages or candidates, or moves the evidence's sentence, afresh in each epoch",
         "zoe.methods.shuffle:Shuffle",
-        "#CC79A7",
+        "#AA3388",
         _GENERATIVE,
         is_remedy=True,
     ),
@@ -58,14 +57,14 @@ METHODS = {
         "reweight",
         "Weighs each example by how rare its position is",
         "zoe.methods.reweight:Reweight",
-        "#D55E00",
+        "#EE5522",
         is_remedy=True,
     ),
     "rp": MethodEntry(
         "RP",
         "Random position ids in training",
         "zoe.methods.random_position:RandomPosition",
-        "#44AA99",
+        "#55CC99",
         _GENERATIVE,
         needs_t5=True,
         training_cost=1.2,
@@ -74,7 +73,7 @@ METHODS = {
         "MarCQAp",
         "Marks the earlier answers in the passage",
         "zoe.methods.marcqap:MarCQAp",
-        "#999933",
+        "#CCAADD",
         ("cqa", "cqg"),
         needs_dialogues=True,
     ),
@@ -82,7 +81,7 @@ METHODS = {
         "Minimax",
         "A second network gives hard examples more weight",
         "zoe.methods.minimax:Minimax",
-        "#AA4499",
+        "#8855DD",
         ("nli",),
         needs_t5=True,
         training_cost=1.3,
@@ -91,7 +90,7 @@ METHODS = {
         "GenX",
         "Extracts the sentences that FT's model finds likeliest",
         "zoe.methods.genx:GenX",
-        "#88CCEE",
+        "#5544BB",
         ("summarization",),
         trains=False,
         starts_from="ft",
@@ -101,7 +100,7 @@ METHODS = {
         "SG-CQG",
         "Chooses what to ask about on a graph of the passage, then how to ask",
         "zoe.methods.sg_cqg.method:SgCqg",
-        "#117733",
+        "#BB1111",
         ("cqg",),
         needs_noun_phrases=True,
         training_cost=2.5,
@@ -111,10 +110,11 @@ METHODS = {
         "FocusL",
         "Stresses the target's tokens that are like the document",
         "zoe.methods.focusl:FocusL",
-        "#CC6677",
+        "#EE66BB",
         ("kgc",),
     ),
 }
+_COMBINED_COLOURS = {"zoe+shuffle": "#8888FF", "zoe+reweight": "#226644", "shuffle+reweight": "#775500"}
 DEFAULT_METHODS = ("base", "ft", "zoe")
 OUTSIDE = "predictions"  # the method of a run of kind `score`
 _OUTSIDE = MethodEntry("Predictions", "Another model's, from a file", "", "#56B4E9", (), trains=False)
@@ -134,11 +134,10 @@ def method_entry(name: str) -> MethodEntry:
     if name == OUTSIDE:
         return _OUTSIDE
     first, *remedies = parts = [look_up(METHODS, part, "method") for part in name.split("+")]
-    channels = zip(*(bytes.fromhex(part.colour[1:]) for part in parts), strict=True)
     return replace(
         first,
         label="+".join(part.label for part in parts),
-        colour="#" + bytes(round(fmean(channel)) for channel in channels).hex().upper(),
+        colour=_COMBINED_COLOURS.get(name, first.colour),
         tasks=tuple(task for task in first.tasks if all(task in part.tasks for part in remedies)),
         remedies=tuple(remedies),
     )

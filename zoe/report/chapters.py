@@ -7,12 +7,12 @@ from typing import Any
 import plotly.graph_objects as go
 
 from zoe.audits import AUDITS
-from zoe.charts.runs import scores_by_position
+from zoe.charts.colours import arm_colours
+from zoe.charts.scores import score_panels, scores_together
 from zoe.charts.sweeps import gain_bars, sweep_lines
 from zoe.commands import Command, audit_command
 from zoe.corpora.corpus import Corpus
 from zoe.finding import Finding
-from zoe.methods import method_entry
 from zoe.report.documents import Answer, example_card
 from zoe.report.evidence import first_cards, label_card
 from zoe.report.figures import figures_of
@@ -122,7 +122,10 @@ def _scores(runs: Sequence[Run]) -> Chapter:
     arms, metric = arms_of(runs), metric_label(runs[0])
     scores, comparisons = list(map(score_arm, arms)), compare_arms(arms) if len(arms) > 1 else []
     panels = {arm.name: finding for arm, finding in zip(arms, scores, strict=True)}
-    figures = [("Scores by position. The biased examples are shaded.", scores_by_position(panels, metric))]
+    colours = arm_colours(arms)
+    figures = [("Scores by position. The biased examples are shaded.", scores_together(panels, metric, colours))]
+    if len(arms) > 1:
+        figures += score_panels(panels, metric, colours).items()
     figures += [
         (f"Sweep: {axis.lower()}", sweep_lines(rows, axis, metric, logarithmic=setting == "train_size"))
         for setting, axis in AXES.items()
@@ -153,15 +156,16 @@ def _gain_and_loss(arms: Sequence[Arm]) -> list[str]:
     ranked = select_cases(cases, arms[-1].run, arms[0].run, positions=(), search="", order="gain")
     if not ranked:
         return []
+    colours = arm_colours(arms)
     return [
         example_card(
             answers[arms[0].run].example,
             f"{arms[-1].name}'s {which} change against {arms[0].name}" * (len(arms) > 1),
             [
-                Answer(arm.name, colour, case.prediction, case.note(metric), case.unit)
+                Answer(arm.name, colours[arm.name], case.prediction, case.note(metric), case.unit)
                 for arm in arms
                 if arm.run in answers
-                for case, colour in [(answers[arm.run], method_entry(arm.run.spec.method).colour)]
+                for case in [answers[arm.run]]
             ],
         )
         for which, answers in (("best", ranked[0]), ("worst", ranked[-1]))

@@ -6,7 +6,8 @@ import plotly.graph_objects as go
 
 from zoe.audits.order_setup import UNNAMED
 from zoe.audits.position_tables import histograms_of
-from zoe.charts import heatmaps, lexical, moves, perturbation, runs, words
+from zoe.charts import heatmaps, lexical, moves, perturbation, runs, scores, words
+from zoe.charts.colours import colours_of
 from zoe.charts.parts import named_rows
 from zoe.charts.position import position_histogram
 from zoe.finding import Finding
@@ -38,7 +39,8 @@ def figures_of(finding: Finding) -> Iterator[tuple[str, go.Figure]]:
         case "move":
             yield "Scores with the evidence at each position", moves.scores_by_position(finding)
         case "run":
-            yield "Scores by position", runs.scores_by_position({"": finding}, "Score")
+            colours = colours_of({"": finding.settings["method"]})
+            yield "Scores by position", scores.score_panels({"": finding}, "Score", colours)[""]
         case "comparison":
             yield "The difference by position", runs.differences_by_position(finding)
 
