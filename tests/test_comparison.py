@@ -115,7 +115,7 @@ def test_cases_are_filtered_searched_and_sorted(runs):
 
     assert select()[0][ft].score == min(case.score for case in cases[ft])
     assert select(order="loss")[0][ft].score == 1
-    assert {answers[ft].position for answers in select(["2", "≤−3"])} <= {2, -3, -4}
+    assert {2} <= {answers[ft].position for answers in select(["+2", "≤−3"])} <= {2, -3, -4}
     assert [answers[ft].example.id for answers in select(search=" TEST-17_q#1")] == ["test-17_q#1"]
     assert select(search=".*") == []
 

@@ -10,7 +10,7 @@ from scipy.stats import binomtest, hypergeom
 
 import zoe
 from tests.builders import ROOT, quac_file, write_table
-from zoe.audits.position_tables import histograms_of, pooled_histogram
+from zoe.audits.position_tables import bars_of, histograms_of
 from zoe.charts.position import position_histogram
 from zoe.tasks.peak import SEARCH_LEVEL, Site, Sites, find_peaks, rule_for
 from zoe.tasks.places import NAMED, PREVIOUS, START, Place, place_named
@@ -91,9 +91,9 @@ def test_a_place_in_documents_of_any_length(tmp_path, place, gold_of):
 
 def test_a_far_peak_has_a_bar_of_its_own(tmp_path):
     finding = audit_of(tmp_path, [(40, 30)] * 50)
-    bars = pooled_histogram(finding.tables["peak_histogram"])
-    assert [(bar["label"], bar["count"]) for bar in bars if bar["is_biased"]] == [("30", 50)]
-    assert "in sentence 31" in finding.summary
+    bars = bars_of(finding, "peak_histogram")
+    assert [(bar["label"], bar["count"]) for bar in bars if bar["is_biased"]] == [("31st", 50)]
+    assert "in the 31st sentence" in finding.summary
 
 
 @pytest.mark.parametrize("gold", [0, 3])

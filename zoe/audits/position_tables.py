@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from zoe.finding import Figure, Finding, Row
-from zoe.tasks.position import position_rule
+from zoe.tasks.position import PositionRule, position_rule, rule_of
 
 _FAR = 7
 _PEAKS_SHOWN = 3
@@ -50,6 +50,25 @@ def histograms_of(finding: Finding) -> dict[str, str]:
         return {"peak_histogram": "All examples"}
     apart = {"first_turns": "First turns", "later_turns": "Later turns"}
     return {name: title for name, title in apart.items() if tables.get(name)} or {"histogram": "All examples"}
+
+
+def rule_of_histogram(finding: Finding, table: str) -> PositionRule:
+    """How a histogram counts positions. First turns have no previous answer, and count from the start."""
+    if table == "peak_histogram":
+        return rule_of(finding)
+    return position_rule("lead" if table == "first_turns" else finding.settings["position"], finding.settings["unit"])
+
+
+def bars_of(finding: Finding, table: str) -> list[Row]:
+    """A histogram's bars, labelled as people read positions."""
+    histogram, scale = finding.tables[table], rule_of_histogram(finding, table).scale
+    bars, ends = pooled_histogram(histogram), (histogram[0]["position"], histogram[-1]["position"])
+    for bar in bars:
+        bar["label"] = scale.name(bar["position"])
+    for bar, end in zip((bars[0], bars[-1]), ends, strict=True):
+        if bar["position"] != end:
+            bar["label"] = scale.name_and_beyond(bar["position"], is_low=end < bar["position"])
+    return bars
 
 
 def pooled_histogram(histogram: Sequence[Row]) -> list[Row]:

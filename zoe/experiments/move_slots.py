@@ -15,6 +15,21 @@ _SHARE_KEPT = {"lead": 0.75, "relative": 0.5}  # of the examples, as positions a
 _LAST = -1
 
 
+def slot_name(slot: Slot, position: str) -> str:
+    """As people read it on an axis or in a table: `4th`, `middle`, `2nd last`, `+1`."""
+    if isinstance(slot, str):
+        return slot
+    if position == "relative":
+        return PREVIOUS.name(slot)
+    return START.name(slot) if slot >= 0 else END.name(slot + 1)
+
+
+def slot_in_words(slot: Slot, position: str, unit: str) -> str:
+    """In a sentence, after `at`: `the 4th sentence`, `+1 from the previous answer`."""
+    name = slot_name(slot, position)
+    return PREVIOUS.phrase.format(name=name) if position == "relative" else f"the {name} {unit}"
+
+
 def shared_slots(examples: Sequence[GroundedExample], position: str, biased: Sequence[Place]) -> list[Slot]:
     """Positions that most examples have, since the same examples must stand at each.
 

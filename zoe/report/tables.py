@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from zoe.audits import AUDITS, tables
-from zoe.audits.position_tables import peak_table, pooled_histogram, share_table
+from zoe.audits.position_tables import bars_of, peak_table, share_table
 from zoe.finding import Finding, Row
 from zoe.runs import perturbation_tables as grids
 from zoe.runs.moves import position_table
@@ -21,7 +21,7 @@ def tables_of(finding: Finding) -> list[Section]:
 
 
 def _position(finding: Finding) -> Iterable[Section]:
-    bars = pooled_histogram(finding.tables.get("peak_histogram") or finding.tables["histogram"])
+    bars = bars_of(finding, "peak_histogram" if "peak_histogram" in finding.tables else "histogram")
     tallest = max(bar["count"] for bar in bars)
     yield "", share_table(finding)
     yield "", peak_table(finding)

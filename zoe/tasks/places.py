@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,11 +14,21 @@ Whole = Any  # a whole number, or an array of them
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 
 
+def ordinal(number: int) -> str:
+    is_teen = number % 100 in (11, 12, 13)
+    return f"{number}{'th' if is_teen else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
+
+
+def _step(position: int) -> str:
+    return f"{position:+}".replace("-", "−") if position else "0"
+
+
 @dataclass(frozen=True, eq=False)
 class Scale:
     """A way to number a document's units, from left to right.
 
-    Each function also takes the number of units, and the unit of the previous answer.
+    `position` and `first_unit` also take the number of units, and the unit of the previous answer.
+    Positions are stored from 0. People read their names, which count from 1 or are signed steps.
     """
 
     constant: str  # its name in this module
@@ -26,51 +36,67 @@ class Scale:
     position: Callable[[Whole, Whole, Whole], Whole]  # of a unit
     first_unit: Callable[[int, Whole, Whole], Whole]  # at a position or beyond it
     shown: tuple[int, int]
-    labels: Mapping[int, str] = field(default_factory=dict)  # of the positions that nothing is pooled into
+    name: Callable[[int], str] = _step
+    phrase: str = "{name} {unit}"  # a name, where no axis stands beside it
+    labels: Mapping[int, str] = field(default_factory=dict)  # as stored, of positions that nothing is pooled into
 
     def __reduce__(self) -> str:
         """Scales are told apart by identity, so a pickled or copied rule must get the same one back."""
         return self.constant
 
+    def name_and_beyond(self, position: int, *, is_low: bool) -> str:
+        """Of a bar that pools a tail. Names from the end grow leftwards."""
+        return ("≤" if is_low and self is not END else "≥") + self.name(position)
 
-START = Scale("START", "{units} from the start", lambda unit, _, __: unit, lambda at, _, __: at, (0, 5), {0: "0"})
+
+START = Scale(
+    "START",
+    "{unit}, from the start",
+    lambda unit, _, __: unit,
+    lambda at, _, __: at,
+    (0, 5),
+    lambda at: ordinal(at + 1),
+    labels={0: "0"},
+)
 PREVIOUS = Scale(
     "PREVIOUS",
-    "{units} from the previous answer",
+    "{unit}s from the previous answer",
     lambda unit, _, previous: unit - previous,
     lambda at, _, previous: at + previous,
     (-3, 6),
+    phrase="{name} from the previous answer",
 )
 END = Scale(
     "END",
-    "{units} from the end",
+    "{unit}, from the end",
     lambda unit, size, _: unit - size + 1,
     lambda at, size, _: at + size - 1,
     (-5, 0),
-    {0: "last"},
+    lambda at: f"{ordinal(1 - at)} last" if at else "last",
+    labels={0: "last"},
 )
 # An even number of units has two in the middle: both count as 0, or the earlier alone, or the later.
 MIDDLE = Scale(
     "MIDDLE",
-    "{units} from the middle",
+    "{unit}s from the middle",
     lambda unit, size, _: np.trunc(unit - (size - 1) / 2).astype(int),
     lambda at, size, _: at + (size // 2 if at > 0 else (size - 1) // 2),
     (-3, 3),
+    phrase="{name} from the middle",
 )
-EARLIER_MIDDLE = Scale(
-    "EARLIER_MIDDLE",
-    MIDDLE.title,
-    lambda unit, size, _: unit - (size - 1) // 2,
-    lambda at, size, _: at + (size - 1) // 2,
-    MIDDLE.shown,
+EARLIER_MIDDLE = replace(
+    MIDDLE,
+    constant="EARLIER_MIDDLE",
+    position=lambda unit, size, _: unit - (size - 1) // 2,
+    first_unit=lambda at, size, _: at + (size - 1) // 2,
 )
-LATER_MIDDLE = Scale(
-    "LATER_MIDDLE",
-    MIDDLE.title,
-    lambda unit, size, _: unit - size // 2,
-    lambda at, size, _: at + size // 2,
-    MIDDLE.shown,
+LATER_MIDDLE = replace(
+    MIDDLE,
+    constant="LATER_MIDDLE",
+    position=lambda unit, size, _: unit - size // 2,
+    first_unit=lambda at, size, _: at + size // 2,
 )
+_THIRDS = {0: "first", 1: "middle", 2: "last"}
 # A unit belongs to the third that holds its centre.
 THIRDS = Scale(
     "THIRDS",
@@ -78,7 +104,9 @@ THIRDS = Scale(
     lambda unit, size, _: (6 * unit + 3) // (2 * size),
     lambda at, size, _: (size * at + 1) // 3,
     (0, 2),
-    {0: "first", 1: "middle", 2: "last"},
+    _THIRDS.__getitem__,
+    "{name} third",
+    _THIRDS,
 )
 
 
@@ -111,7 +139,7 @@ class Place:
         if self in NAMED:
             return NAMED[self][1].format(unit=unit)
         if self.scale is START:
-            return f"in the {_ORDINALS[self.first]} {unit}" if self.first < 10 else f"in {unit} {self.first + 1}"
+            return f"in the {_ORDINALS[self.first] if self.first < 10 else ordinal(self.first + 1)} {unit}"
         if self.first == 0:
             return f"in the previous answer's {unit}"
         distance = f"one {unit}" if abs(self.first) == 1 else f"{abs(self.first)} {unit}s"

@@ -34,7 +34,7 @@ class PositionRule:
 
     @property
     def axis_title(self) -> str:
-        return self.scale.title.format(units=f"{self.unit.capitalize()}s")
+        return self.scale.title.format(unit=self.unit.capitalize())
 
     @property
     def heading(self) -> str:
@@ -72,10 +72,26 @@ class PositionRule:
         return max(self.shown[0], min(position, self.shown[1]))
 
     def bin_label(self, position_bin: int) -> str:
-        if position_bin in self.scale.labels:
-            return self.scale.labels[position_bin]
-        sign = {self.shown[0]: "≤", self.shown[1]: "≥"}.get(position_bin, "")
-        return f"{sign}{position_bin}".replace("-", "−")
+        """As people read it: `4th`, `+1`, `≥6th`."""
+        if position_bin in self.shown and position_bin not in self.scale.labels:
+            return self.scale.name_and_beyond(position_bin, is_low=position_bin == self.shown[0])
+        return self.scale.name(position_bin)
+
+    def named(self, label: str) -> str:
+        """A position's label away from its axis: `4th sentence`, `+1 from the previous answer`."""
+        return self.scale.phrase.format(name=label, unit=self.unit)
+
+    def caption(self, example: GroundedExample) -> str:
+        """Where its evidence is, in the document and on this rule's charts."""
+        units = example.evidence_units
+        numbers = ", ".join(str(unit + 1) for unit in units)
+        in_document = f"{self.unit if len(units) == 1 else self.unit + 's'} {numbers} of {len(example.units)}"
+        if self.scale is START:
+            return in_document
+        names = " and ".join(dict.fromkeys(self.scale.name(self.of_unit(example, unit)) for unit in units))
+        if self.scale is PREVIOUS and example.previous_unit is None:
+            return f"{in_document}, {names} from the start in a first turn"
+        return f"{in_document}, {self.named(names)}"
 
 
 class ArtifactRule(PositionRule):
@@ -95,6 +111,12 @@ class ArtifactRule(PositionRule):
     def bin_label(self, position_bin: int) -> str:
         without, label = divmod(position_bin, len(self.labels))
         return f"{self.labels[label]}, {'without' if without else 'with'}"
+
+    def named(self, label: str) -> str:
+        return f"{label} an artifact"
+
+    def caption(self, example: GroundedExample) -> str:
+        return ""
 
 
 RELATIVE = PositionRule("relative", (0, 1), (-3, 6), scale=PREVIOUS)
