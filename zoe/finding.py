@@ -7,7 +7,7 @@ from typing import Any, Literal
 FINDING_FORMAT = 1
 _WITHOUT_ADVICE = ("guideline", "perturbation", "move", "comparison")
 # A quoted word or name is a person's own, and a full stop in it ends no sentence.
-_FIRST_SENTENCE = re.compile(r"(?>(?<!\w)'.*?'(?!\w)|.)*?[.?!](?=\s|$)", re.DOTALL)
+_FIRST_SENTENCE = re.compile(r"(?>(?<!\S)'.+?'(?=[\s.,:;?!]|'s\s|$)|.)*?[.?!](?=\s|$)", re.DOTALL)
 
 Status = Literal["ok", "too_little_data", "not_applicable", "failed"]
 Row = dict[str, Any]

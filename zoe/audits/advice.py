@@ -12,19 +12,19 @@ from zoe.tasks.position import rule_of
 
 _HEADLINES = {"keep": "Keep the data", "repair": "Repair the data", "collect": "Repair the data, and collect more"}
 _REMEDIES = {
-    "lexical": "Replies repeat the assistant's '{word}'. Vary it in the data, and test your model without it.",
-    "order": "Goals come in a fixed order. If your users may take another, test your model on the rare orders.",
-    "position": "Answers are too often {place}, which a model can learn. Move them about, or train with a remedy.",
-    "artifacts": "Cues give the label away. Dismiss the fair ones; rewrite the other examples, or score without them.",
-    "priming": "People answer with the word that they are prompted with. Vary that word in the guideline.",
+    "lexical": "Vary the assistant's '{word}' in the data, and test your model without it.",
+    "order": "If your users may take the goals in another order, test your model on the rare orders.",
+    "position": "Move the answers about, or train with a remedy, so that a model doesn't learn to look {place}.",
+    "artifacts": "Rewrite the examples whose words give the label away, or score without them. Dismiss the fair words.",
+    "priming": "Vary the word that the guideline prompts people with.",
 }
 _TIED_REMEDIES = {
-    "lexical": "The guideline's '{word}' passes into the replies. Vary it in the data, and test your model without it.",
-    "order": "Dialogues follow their guideline's order of goals. Counterbalance it, and test on the rare orders.",
+    "lexical": "Vary the guideline's '{word}' in the data, and test your model without it.",
+    "order": "Give annotators the goals in different orders, and test your model on the rare orders.",
 }
 _FOR_A_REVERSED_ORDER = (
     "Dialogues take their goals in the reverse of the listed order. Check that the orders are given the right way "
-    "round. Then counterbalance them, and test on the rare orders."
+    "round. Then vary them between annotators, and test on the rare orders."
 )
 
 
@@ -35,6 +35,8 @@ class Advice:
     why: list[str]
     scope: list[str]  # what was checked, skipped and set aside
     dialogues_needed: Figure | None = None
+    summary: str = ""  # one plain sentence on what the audits found together
+    still_open: tuple[str, ...] = ()  # beside a repair, the audits that give no all-clear
 
     @property
     def reasons(self) -> list[str]:
@@ -49,27 +51,31 @@ def advise(findings: Sequence[Finding]) -> Advice:
     if advised & {"repair", "collect"}:
         action = "collect" if "collect" in advised else "repair"
         why = [_remedy(finding) for finding in findings if finding.advice in ("collect", "repair")]
+        summary = f"The audits found {len(why)} {'bias' if len(why) == 1 else 'biases'} that a model could learn."
         needs = [finding.figures["dialogues_needed"] for finding in findings if finding.advice == "collect"]
         if needed := max(needs, key=lambda figure: figure.value or 0, default=None):
             why.append(_dilution(needed))
-        return Advice(action, _HEADLINES[action], why, _open_points(findings) + scope, needed)
+        still_open = [finding for finding in findings if _is_open(finding)]
+        points = [f"No all-clear for {audit_name(found)}. {found.withheld or found.summary}" for found in still_open]
+        names = tuple(map(audit_name, still_open))
+        return Advice(action, _HEADLINES[action], why, points + scope, needed, summary, names)
+    records = max(finding.source.records for finding in findings)
+    corpus = f"this corpus of {records:,} {'record' if records == 1 else 'records'}"
     if "keep" in advised and not unjudged:
         passed = ", ".join(audit_name(finding) for finding in findings if finding.advice)
         headline = f"No repair is needed for {passed}" if not_run(findings) else _HEADLINES["keep"]
-        return Advice("keep", headline, [f"No bias that matters was found by: {passed}."], scope)
+        summary = f"No bias that matters was found in {corpus}."
+        return Advice("keep", headline, [f"Passed: {passed}."], scope, summary=summary)
     if all(finding.status == "not_applicable" for finding in findings):
-        return Advice(None, "No audit fits this data", unjudged, scope)
-    asks = any(finding.verdict in ("moderate", "strong") for finding in findings)
-    return Advice(None, "Look before you decide" if asks else "Can't tell yet", unjudged, scope)
+        return Advice(None, "No audit fits this data", unjudged, scope, summary=f"Nothing was checked in {corpus}.")
+    if patterns := sum(finding.verdict in ("moderate", "strong") for finding in findings):
+        summary = f"The audits found {patterns} {'pattern' if patterns == 1 else 'patterns'} that only you can judge."
+        return Advice(None, "Look before you decide", unjudged, scope, summary=summary)
+    return Advice(None, "Can't tell yet", unjudged, scope, summary=f"A bias in {corpus} can't be ruled out.")
 
 
-def _open_points(findings: Sequence[Finding]) -> list[str]:
-    """Beside a repair, what the other audits could not judge."""
-    return [
-        f"No all-clear for {audit_name(finding)}. {finding.withheld or finding.summary}"
-        for finding in findings
-        if finding.advice is None and finding.status != "not_applicable" and not is_optional(finding)
-    ]
+def _is_open(finding: Finding) -> bool:
+    return finding.advice is None and finding.status != "not_applicable" and not is_optional(finding)
 
 
 def _dilution(needed: Figure) -> str:

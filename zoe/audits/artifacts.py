@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from zoe.audits.artifact_power import artifact_doubt, rare_labels
+from zoe.audits.artifact_verdict import fair_or_stray, summary_of
 from zoe.audits.cues import Cues, read_cues
 from zoe.audits.results import Mark, affected_table, without_result
 from zoe.audits.shape_cues import with_shapes
@@ -15,6 +16,7 @@ from zoe.audits.word_lists import BIASED, dismissed_words, listed
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.labelled_view import NO_SPAN, labelled_texts, why_unlabelled
 from zoe.finding import Figure, Finding, Row
+from zoe.headlines import too_few
 from zoe.records import LabelledText
 from zoe.stats import bootstrap
 from zoe.stats.association import Association, associate
@@ -25,11 +27,7 @@ EXAMPLES_LISTED = 100
 _TOKENS_LISTED = 100
 _SIGNIFICANT_LISTED = 1000
 _MOST_LABELS = 500
-_GUESSERS = {
-    "majority": "the majority label",
-    "partial_input": "the second text alone",
-    "overlap": "word overlap alone",
-}
+_GUESSERS = ("majority", "partial_input", "overlap")
 UNLABELLED = "in a file or split without labels"
 
 
@@ -41,14 +39,14 @@ def audit_artifacts(corpus: Corpus, *, dismiss: Sequence[str] = ()) -> Finding:
     texts = list(labelled_texts(corpus))
     cues = read_cues(texts, dismissed, joins_copies=True)
     groups = len(set(cues.groups.tolist()))
-    too_few = f"A verdict needs {MIN_GROUPS_FOR_VERDICT} independent texts or groups, and this corpus has {groups}."
+    lack = f"{too_few('independent texts or groups', groups)} A verdict needs {MIN_GROUPS_FOR_VERDICT}."
     if corpus.profile.kind == "dialogue":  # where a few spans are a side matter
         annotated = len(set(cues.groups[np.array(cues.label_names)[cues.labels] != NO_SPAN].tolist()))
         if annotated < MIN_GROUPS_FOR_VERDICT:
             summary = f"Label artifacts need {MIN_GROUPS_FOR_VERDICT} dialogues with spans, and there are {annotated}."
             return without_result(corpus, "artifacts", summary)
     if groups < 3:
-        return without_result(corpus, "artifacts", too_few, "too_little_data")
+        return without_result(corpus, "artifacts", lack, "too_little_data")
     if not 2 <= len(cues.label_names) <= _MOST_LABELS:
         summary = (
             f"Label artifacts need from 2 to {_MOST_LABELS} labels, and this corpus has {len(cues.label_names):,}."
@@ -74,10 +72,10 @@ def audit_artifacts(corpus: Corpus, *, dismiss: Sequence[str] = ()) -> Finding:
     )
     is_pair, withheld = cues.overlap is not None, None
     if verdict in BIASED and not is_pair:
-        withheld = _question(tokens)
+        withheld = fair_or_stray(tokens)
     elif verdict and verdict not in BIASED:
         withheld = artifact_doubt(cues, found, figures)
-    summary = _summary(figures, tokens, found, clear, dismissed) if verdict else too_few
+    summary = summary_of(verdict, figures, tokens, found, clear, dismissed) if verdict else lack
     return Finding(
         kind="artifacts",
         status="ok" if verdict else "too_little_data",
@@ -102,16 +100,6 @@ def _checked(cues: Cues, label_columns: Sequence[str]) -> str:
     if label_columns:
         checked += f", with the label in '{label_columns[0]}' and not in {listed(label_columns[1:])}"
     return checked
-
-
-def _question(tokens: Sequence[Row]) -> str:
-    """The words of a single text are the task itself, so only the person can tell a fair cue from a stray one."""
-    tied = list(dict.fromkeys(row["token"] for row in tokens if row["significant"]))
-    single = [token for token in tied if not any(word in tied for word in token.split() if word != token)]
-    return (
-        f"Do these mean what their labels say: {listed(single, 10)}? If so, they are the task itself: dismiss them. "
-        "One that has nothing to do with its label is an artifact, and its examples need rewriting."
-    )
 
 
 def _warnings(cues: Cues, corpus: Corpus, groups: int) -> list[str]:
@@ -199,35 +187,3 @@ def _strongest_cue(cues: Cues, found: Association) -> tuple[Figure, int | None]:
     token, label = np.unravel_index(np.argmax(np.where(significant, found.excess, -1)), significant.shape)
     has_token = cues.features[:, [token]].toarray().ravel()
     return bootstrap.contrast(has_token, cues.labels == label, cues.groups), int(token)
-
-
-def _summary(
-    figures: dict[str, Figure],
-    tokens: Sequence[Row],
-    found: Association,
-    clear: Sequence[str],
-    dismissed: Sequence[str],
-) -> str:
-    parts = [
-        f"{source} gives the label with {figures[f'{name}_accuracy'].value:.1%} accuracy"
-        for name, source in _GUESSERS.items()
-        if f"{name}_gain" in clear
-    ]
-    said = []
-    if parts:
-        said.append(
-            f"{' and '.join(parts).capitalize()}, "
-            f"against {figures['majority_accuracy'].value:.1%} for the majority label."
-        )
-    elif figures["overlap_accuracy"].value is not None:
-        said.append("Neither the second text alone nor word overlap clearly beats the majority label.")
-    if top := next((row for row in tokens if row["significant"]), None):
-        said.append(
-            f"Words or pairs tied to a label: {int((found.p_values < LEVEL).any(axis=1).sum()):,}. "
-            f"With '{top['token']}', "
-            f"{top['value']:.0%} of the examples are {top['label']}, against {top['chance']:.0%} of all."
-        )
-    else:
-        which = "other frequent" if dismissed else "frequent"
-        said.append(f"None of the {len(found.z):,} {which} words and pairs is tied to a label by more than luck.")
-    return " ".join(said)

@@ -25,6 +25,7 @@ from zoe.corpora.choices import guideline_of
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.guidelines import GuidelineSource, read_guideline
 from zoe.finding import Figure, Finding, Row
+from zoe.headlines import more_than, percent, too_few
 from zoe.stats.bootstrap import wilson
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT
 from zoe.text.guideline import Guideline, WordCounts
@@ -184,7 +185,7 @@ def _bias_if_misread(corpus: Corpus, judge: Callable[[Corpus], Conclusion]) -> s
 
 def _too_few(search: _Search) -> Conclusion:
     unit = "dialogues" if search.dialogues == search.groups else "independent groups of dialogues"
-    summary = f"A verdict needs {MIN_GROUPS_FOR_VERDICT} {unit} with a reply, and this corpus has {search.groups}."
+    summary = f"{too_few(f'{unit} with a reply', search.groups)} A verdict needs {MIN_GROUPS_FOR_VERDICT}."
     if not search.candidates:
         return Conclusion(None, None, summary)
     shown = max(search.candidates, key=lambda word: (word.contrast.z if word.is_testable else -np.inf, word.said))
@@ -229,8 +230,10 @@ def _with_contrast(finding: Finding, candidate: Candidate) -> Finding:
     effect, primed = figures["priming_effect"], finding.tables["primed_words"]
     is_echo = not figures["guideline_share"].value
     what = f"{verdict} {'echo' if is_echo else 'priming'}" if verdict != "none" else "no detectable difference"
+    share = figures["all_replies_primed"].value
     summary = (
-        f"After the assistant says '{word}', {figures['all_replies_primed'].value:.1%} of the replies have it, against "
+        f"After the assistant says '{word}', {percent(share)} of the replies say it too"
+        f"{more_than('otherwise', verdict)}. That is {share:.1%}, against "
         f"{figures['all_replies_unprimed'].value:.1%} otherwise: {what}, {effect.points()}."
     )
     if verdict != "none":
@@ -248,12 +251,11 @@ def _with_contrast(finding: Finding, candidate: Candidate) -> Finding:
 def _with_set_aside(finding: Finding) -> Finding:
     dismissed = finding.settings["dismissed"]
     topics = [row["word"] for row in finding.tables["primed_words"] if row["topic"]]
-    said = []
+    said = [finding.summary]
     if dismissed:
         said.append(f"Set aside as dismissed: {listed(dismissed)}.")
     if topics:
         said.append(f"Replies repeat {listed(topics)}, set aside as topic words that people can't help saying.")
-    said.insert(0 if finding.verdict in BIASED else len(said), finding.summary)
     return replace(finding, summary=" ".join(said), set_aside=[*dismissed, *topics])
 
 

@@ -25,7 +25,7 @@ class Conclusion:
 def of_named_word(candidate: Candidate, dialogues: int) -> Conclusion:
     """It is judged as asked, whether or not it names the topic."""
     if not candidate.is_testable or candidate.effect.low is None:
-        return Conclusion(candidate, None, f"{_why_untestable(candidate)}, so the data cannot tell.")
+        return Conclusion(candidate, None, _cannot_tell(candidate))
     verdict = audit_verdict(candidate.effect)
     if verdict not in BIASED:
         return Conclusion(candidate, verdict, withheld=cannot_tell_yet(candidate.effect, dialogues, "dialogues"))
@@ -54,7 +54,7 @@ def of_search(
     nearest = next((word for word in by_z if word.word_class.kind != "topic"), None)
     found_none = _found_none(len(by_z) - len(primed), primed, has_dismissed)
     if highest and highest.ceiling >= STRONG_FROM and not highest.is_testable:
-        return Conclusion(highest, None, f"{found_none} {_why_untestable(highest)}, so the data cannot tell.")
+        return Conclusion(highest, None, f"{_cannot_tell(highest)} {found_none}")
     if highest and highest.ceiling >= STRONG_FROM:
         summary = f"{found_none} The figures are those of the least certain, '{highest.term.name}'."
         return Conclusion(highest, "none", summary, cannot_tell_yet(highest.effect, dialogues, "dialogues"))
@@ -76,10 +76,20 @@ def of_search(
 
 
 def _found_none(tested: int, primed: Sequence[Row], has_dismissed: bool) -> str:
-    word = "other word" if primed or has_dismissed else "word"
+    other = "other " if any(not row["topic"] for row in primed) else ""
     if not tested:
-        return f"No {word} varies enough between the assistant's turns to be tested."
-    return f"No {word} clearly raises its own rate in the replies (words tested: {tested:,})."
+        found = f"no {other}word varies enough between the assistant's turns to be tested."
+    elif tested == 1:
+        found = f"the one {other}word tested does not clearly pass from the assistant into the replies."
+    else:
+        found = f"none of the {tested:,} {other}words tested clearly passes from the assistant into the replies."
+    if has_dismissed or any(row["topic"] for row in primed):
+        return f"Apart from the words set aside, {found}"
+    return found.capitalize()
+
+
+def _cannot_tell(candidate: Candidate) -> str:
+    return f"The data cannot tell whether replies pick up '{candidate.term.name}'. {_why_untestable(candidate)}."
 
 
 def _why_untestable(candidate: Candidate) -> str:

@@ -52,7 +52,7 @@ def audit_order(
             "reversed": False,
             "split": corpus.split,
         },
-        summary="No dialogue mentions every goal. "
+        summary="No dialogue mentions every goal, so there is no order to judge. "
         + "; ".join(f"'{row['goal']}' is in {row['count']:,}" for row in matches)
         + ". Change the goals on this audit's page, or with --goal.",
         figures={"guideline_effect": Figure(None)},

@@ -10,6 +10,7 @@ from zoe.audits.order_setup import GUESSED, Setup
 from zoe.audits.precedence import Contrast, Mask, Orders
 from zoe.audits.word_lists import BIASED, listed
 from zoe.finding import Figure, Row
+from zoe.headlines import more_than, percent, too_few
 from zoe.stats.verdicts import (
     MIN_GROUPS_FOR_VERDICT,
     STRONG_FROM,
@@ -64,38 +65,35 @@ class OrderTest:
         data, among = self.data, self.among
         if (groups := len(set(data.groups[among]))) < MIN_GROUPS_FOR_VERDICT:
             purpose = "" if among.all() else ", beside those that suggest the order"
-            return (
-                f"A verdict needs {MIN_GROUPS_FOR_VERDICT} dialogues that mention every goal{purpose}, "
-                f"and there are {groups}."
-            )
+            few = too_few("dialogues that mention every goal", groups)
+            return f"{few} A verdict needs {MIN_GROUPS_FOR_VERDICT}{purpose}."
         for side in (side for contrast in self.contrasts for side in (contrast.asking, contrast.opposing) if side):
             if (groups := len(set(data.groups[among & data.under(*side)]))) < _LEAST_UNDER_A_GUIDELINE:
-                return (
-                    f"A verdict needs {_LEAST_UNDER_A_GUIDELINE} dialogues under each guideline, "
-                    f"and {side[0]} has {groups}."
-                )
+                few = too_few(f"dialogues under the guideline '{side[0]}'", groups)
+                return f"{few} A verdict needs {_LEAST_UNDER_A_GUIDELINE} under each."
         return None
 
     def summary(self) -> str:
-        share, other = (f"{self.figures[name].value:.1%}" for name in ("share_where_asked", "share_otherwise"))
+        share, other = (self.figures[name].value for name in ("share_where_asked", "share_otherwise"))
+        dialogues = f"{percent(share)} of the dialogues"
         if self.is_compared and self.is_asked:
-            seen = (
-                f"A goal comes before another in {share} of the dialogues whose guideline lists it first, "
-                f"and in {other} of the others"
-            )
+            seen = f"Where the guideline lists one goal before another, {dialogues} keep that order"
+            baseline, against = "where it doesn't", f"{other:.1%} under the other guidelines"
         elif self.is_compared:
-            seen = (
-                f"Where the guidelines differ most, a goal comes before another in {share} of the dialogues under "
-                f"one, and in {other} under the other"
-            )
+            seen = f"Under one guideline, {dialogues} take two goals in the same order"
+            baseline, against = "under another", f"{other:.1%} under the guideline that differs most"
         else:
-            order = "the listed" if self.is_asked else "their usual"
-            seen = f"Two goals come in {order} order in {share} of the dialogues, against 50% by chance"
+            seen = f"Two goals come in {'the listed' if self.is_asked else 'their usual'} order in {dialogues}"
+            baseline, against = "by chance", "50% by chance"
+        meaning = more_than(baseline, self.verdict)
         conclusion = "no detectable effect" if self.verdict == "none" else f"a {self.verdict} effect"
         if self.is_reversed:
+            meaning = f", fewer than {baseline}"
             conclusion = f"a {self.verdict} pull towards the reverse of the listed order"
-        opening = "The dialogues keep to an order, though not to the listed one. " if self.is_unlisted else ""
-        return f"{opening}{seen}: {conclusion}, {self.effect.points()}."
+        unlisted = " The dialogues keep to an order, though not to the listed one." if self.is_unlisted else ""
+        return (
+            f"{seen}{meaning}.{unlisted} That is {share:.1%}, against {against}: {conclusion}, {self.effect.points()}."
+        )
 
 
 def choose_test(data: Orders, setup: Setup) -> OrderTest:

@@ -74,8 +74,10 @@ def audit_position(corpus: Corpus, *, position: str | None = None) -> Finding:
     if judged.rule != paper:
         tables["peak_histogram"] = _histogram(with_choice, judged.rule)
     if judged.opening:
-        settings["first_turn_place"] = judged.opening.name
-        tables["affected"] = _affected(openings, judged.opening)
+        settings["first_turn_place"] = judged.opening.place.name
+        figures["first_turn_peak_share"] = judged.opening.share
+        figures["first_turn_peak_chance"] = Figure(judged.opening.chance, n=judged.opening.share.n)
+        tables["affected"] = _affected(openings, judged.opening.place)
     else:
         tables["affected"] = _affected(placed if judged.rule == paper else with_choice, judged.rule.biased_place)
     # Such examples have no position to be biased in. Where they are most, the audit hardly saw the corpus.

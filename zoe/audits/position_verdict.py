@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from zoe.finding import Figure
+from zoe.audits.word_lists import BIASED
+from zoe.finding import Figure, first_sentence
+from zoe.headlines import more_than, percent
 from zoe.stats.verdicts import (
     MIN_GROUPS_FOR_VERDICT,
     STRONG_FROM,
@@ -14,7 +16,7 @@ from zoe.stats.verdicts import (
     size_verdict,
 )
 from zoe.tasks.peak import Peak, clear_peak
-from zoe.tasks.places import Place
+from zoe.tasks.places import PREVIOUS, Place
 from zoe.tasks.position import PositionRule
 
 FEWEST_GROUPS_FOR_EXACT_VERDICT = 20
@@ -34,7 +36,7 @@ class Judgement:
     rule: PositionRule  # whose place the verdict is about
     summary: str
     withheld: str | None
-    opening: Place | None = None  # where the verdict is about first turns alone
+    opening: Peak | None = None  # where the verdict is about first turns alone
 
 
 def judge(
@@ -61,22 +63,35 @@ def judge(
     clear, examples = clear_peak(peaks, paper), figures["biased_share"].n
     verb = "have evidence" if several_gold else "are"
 
+    def answers_of(peak: Peak) -> str:
+        return "answers" if peak.share.n == examples else "answers that could be elsewhere"
+
     def at_peak(peak: Peak) -> str:
-        answers = "answers" if peak.share.n == examples else f"{peak.share.n:,} answers that could be elsewhere"
         where = peak.place.in_words(paper.unit)
-        return f"{peak.share.percent()} of the {answers} {verb} {where}, against {peak.chance:.1%} by chance"
+        return f"{peak.share.percent()} of the {answers_of(peak)} {verb} {where}, against {peak.chance:.1%} by chance"
 
     first_turns = " (a first turn counts from the start)" if paper.name == "relative" else ""
+    against_chance = f"against {figures['chance_share'].value:.1%} by chance"
     at_papers = (
         f"{figures['biased_share'].percent()} of the answers {verb} {paper.biased_in_words}{first_turns}, "
-        f"against {figures['chance_share'].value:.1%} by chance"
+        f"{against_chance}"
     )
+    rule, shown = paper, None  # the peak that the first sentence is about, if not the paper's place
     if clear and follow_peak:
-        rule, seen = paper.at(clear.place), at_peak(clear)
+        rule, shown = paper.at(clear.place), clear
     elif real and verdict != on_papers and (real.place != paper.biased_place or real.share.n < examples):
-        rule, seen = paper, f"{at_papers}, and {at_peak(real)}"
+        shown = real
+
+    if shown:
+        headline = f"{percent(shown.share.value)} of the {answers_of(shown)} {verb} {_plainly(shown.place, paper.unit)}"
+        headline += more_than("by chance", _verdict_on(shown) or (verdict if verdict in BIASED else None))
+        seen = _in_detail(shown, paper.unit)
     else:
-        rule, seen = paper, at_papers
+        headline = f"{percent(figures['biased_share'].value)} of the answers {verb} {paper.biased_in_words}"
+        headline += more_than("by chance", verdict)
+        if real and verdict == "none" and real.place != paper.biased_place:
+            headline += ", though another place stands out"
+        seen = f"That is {figures['biased_share'].percent()}, {against_chance}{first_turns}"
 
     if verdict is None:
         sentences = [f"{seen}. A verdict needs {MIN_GROUPS_FOR_VERDICT} documents, and this corpus has {groups}."]
@@ -90,27 +105,41 @@ def judge(
         sentences = [f"{seen}: {_CONCLUSIONS[verdict]}."]
     if real and not follow_peak and (clear or (verdict == "none" and real.place != paper.biased_place)):
         sentences.append(f"The peak is elsewhere: {at_peak(real)}.")
-    if on_papers not in (None, "none"):
-        if rule != paper:
-            sentences.append(f"{at_papers}.")
-        if figures.get("order_effect", Figure(None)).n:
-            sentences.append(_order_of_turns(figures))
-    return Judgement(verdict, rule, " ".join(sentences), withheld)
+    if shown and (rule == paper or on_papers not in (None, "none")):
+        sentences.append(f"{at_papers}.")
+    if on_papers not in (None, "none") and figures.get("order_effect", Figure(None)).n:
+        sentences.append(_order_of_turns(figures))
+    return Judgement(verdict, rule, " ".join([f"{headline}.", *sentences]), withheld)
 
 
 def with_openings(judged: Judgement, peaks: Sequence[Peak]) -> Judgement:
     """Later turns dilute a bias of the first ones, so their own peak decides where it is worse."""
     peak = next((peak for peak in peaks if peak.is_real), None)
     verdict = _verdict_on(peak) if peak else None
-    if peak is None or verdict not in ("moderate", "strong") or judged.verdict in (verdict, "strong"):
+    if peak is None or verdict not in BIASED or judged.verdict in (verdict, "strong"):
         return judged
+    unit = judged.rule.unit
     summary = (
-        f"{peak.share.percent()} of the dialogues open with an answer {peak.place.in_words(judged.rule.unit)}, "
-        f"against {peak.chance:.1%} by chance: {_CONCLUSIONS[verdict]} in the first turns."
+        f"{percent(peak.share.value)} of the dialogues open with an answer {_plainly(peak.place, unit)}"
+        f"{more_than('by chance', verdict)}. {_in_detail(peak, unit)}: {_CONCLUSIONS[verdict]} in the first turns."
     )
     if judged.verdict == "moderate":
-        summary += f" Of all turns, {judged.summary}"
-    return Judgement(verdict, judged.rule, summary, None, peak.place)
+        summary += f" Of all turns, {first_sentence(judged.summary)}"
+    return Judgement(verdict, judged.rule, summary, None, peak)
+
+
+def _plainly(place: Place, unit: str) -> str:
+    """Without the place's number, which would be a second figure."""
+    where = place.in_words(unit)
+    if not any(map(str.isdigit, where)):
+        return where
+    return f"at the same distance from {'the previous answer' if place.scale is PREVIOUS else 'the start'}"
+
+
+def _in_detail(peak: Peak, unit: str) -> str:
+    where = peak.place.in_words(unit)
+    unsaid = "" if where == _plainly(peak.place, unit) else f" {where}"
+    return f"That is {peak.share.percent()} of {peak.share.n:,}{unsaid}, against {peak.chance:.1%} by chance"
 
 
 def _verdict_on(peak: Peak) -> str | None:

@@ -12,6 +12,7 @@ from zoe.audits.results import Mark, affected_table, without_result
 from zoe.audits.word_lists import BIASED, dismissed_words, listed
 from zoe.corpora.corpus import Corpus
 from zoe.finding import Figure, Finding
+from zoe.headlines import more_than, percent
 from zoe.records import LabelledText
 from zoe.stats import bootstrap
 from zoe.stats.bootstrap import SHARE, Array, Resampled
@@ -60,8 +61,10 @@ def audit_priming(corpus: Corpus, *, words: Sequence[str] | None = None, dismiss
     is_clear = p_value < LEVEL and (above_zero(effect) or distinct < MIN_GROUPS_FOR_VERDICT)
     verdict = None if lack else size_verdict(effect) if is_clear else "none"
     conclusion = "no detectable priming" if verdict == "none" else f"{verdict} priming"
+    share = figures["primed_share"].value
     seen = (
-        f"{figures['primed_share'].value:.1%} of the responses use the word that they were primed with, against "
+        f"{percent(share)} of the responses use the word that they were prompted with"
+        f"{more_than('after the other prompts', verdict)}. That is {share:.1%}, against "
         f"{figures['unprimed_share'].value:.1%} under the other primes"
     )
     own_prime = (mentions[np.arange(len(prime)), prime * is_primed] & is_primed).tolist()

@@ -9,6 +9,7 @@ from zoe.corpora.corpus import Corpus
 from zoe.corpora.evidence import UNANSWERABLE
 from zoe.corpora.shapes.dialogues import EMPTY_TURN
 from zoe.finding import Finding
+from zoe.headlines import in_doubt
 from zoe.wording import counts
 
 _MOST_LOST = 0.2
@@ -17,12 +18,15 @@ _MOST_WORDS_LISTED = 12
 
 def within_scope(finding: Finding, corpus: Corpus) -> Finding:
     """A bias in part of a file is still a bias, but finding none there says nothing of the rest."""
-    if finding.verdict in ("moderate", "strong") or finding.status == "failed":
+    if finding.status == "failed":
         return finding
     if finding.status == "not_applicable":
         return replace(finding, withheld=_unread(corpus))
-    reasons = [_too_much_lost(finding, corpus), _unread(corpus), finding.withheld]
-    return replace(finding, withheld=" ".join(filter(None, reasons)) or None)
+    reasons = [] if finding.verdict in ("moderate", "strong") else [_too_much_lost(finding, corpus), _unread(corpus)]
+    withheld = " ".join(filter(None, [*reasons, finding.withheld]))
+    if not withheld:
+        return finding
+    return replace(finding, summary=in_doubt(finding.summary, finding.verdict), withheld=withheld)
 
 
 def _too_much_lost(finding: Finding, corpus: Corpus) -> str | None:

@@ -60,6 +60,7 @@ def every_audit(
     else:
         advice = api.advise(findings)
         say(f"{corpus_label(opened.source)}: {advice.headline.lower()}")
+        say(advice.summary)
         for reason in advice.reasons:
             say(f"- {reason}")
         applied = [finding for finding in findings if finding.status != "not_applicable"]

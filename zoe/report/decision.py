@@ -39,7 +39,7 @@ def decision_on(findings: Sequence[Finding]) -> Decision:
     audits = [finding for finding in findings if finding.kind in AUDITS]
     models = [finding for finding in findings if finding.kind not in AUDITS]
     comparisons = best_first([finding for finding in models if finding.kind == "comparison"])
-    advice = [advice_callout(advise(audits), corpus_label(audits[0].source))] if audits else []
+    advice = [advice_callout(advise(audits), corpus_label(audits[0].source), folded=False)] if audits else []
     tests = [finding for finding in models if finding.kind in _CAUSES]
     judged = [
         finding for finding in findings if finding.kind != "comparison" and (finding.verdict or finding in models)

@@ -4,18 +4,43 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import Literal
 
+from zoe.report.page_wording import for_a_page
+
 Tone = Literal["neutral", "good", "warning", "bad"]
 
 
 def callout(
-    text: str, *, tone: Tone = "neutral", title: str = "", items: Iterable[str] = (), small_print: Iterable[str] = ()
+    text: str,
+    *,
+    tone: Tone = "neutral",
+    title: str = "",
+    headline: str = "",
+    items: Iterable[str] = (),
+    small_print: Iterable[str] = (),
+    folded: Iterable[str] = (),
 ) -> str:
-    listed = "".join(f"<li>{escape(item)}</li>" for item in items)
-    heading = f"<strong>{escape(title)}</strong>" if title else ""
-    body = heading + escape(text) + f"<ul>{listed}</ul>" * bool(listed)
-    body += "".join(f'<p class="zoe-small">{escape(line)}</p>' for line in small_print)
+    """`headline` is shown large, above the text. The `folded` lines say what was checked, a click away."""
+    body = f"<strong>{escape(title)}</strong>" if title else ""
+    if headline:
+        body += f'<p class="zoe-headline">{message(headline)}</p>'
+    body += message(text)
+    body += bullets(items)
+    if details := " ".join(map(message, small_print)):
+        body += f'<p class="zoe-small">{details}</p>'
+    if checked := bullets(folded):
+        body += f'<details class="zoe-small"><summary>What was checked</summary>{checked}</details>'
     role = "alert" if tone == "bad" and not title else "status"  # a refusal, not a verdict
     return f'<div class="zoe-callout zoe-{tone}" role="{role}">{body}</div>'
+
+
+def message(text: str) -> str:
+    """One of ZOE's own, which may have been worded for the terminal."""
+    return escape(for_a_page(text))
+
+
+def bullets(lines: Iterable[str], style: str = "") -> str:
+    items = "".join(f"<li>{message(line)}</li>" for line in lines)
+    return f'<ul class="{style}">{items}</ul>' if items else ""
 
 
 def table(rows: Sequence[Mapping[str, object]]) -> str:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from zoe.audits.scope import scope_of
 from zoe.finding import Finding
+from zoe.headlines import points
 from zoe.report.parts import Tone, callout
-from zoe.report.verdicts import in_full
+from zoe.report.verdicts import finding_callout
 from zoe.runs.judging import UNDETECTED, rules_out_a_cost, wins_overall
 from zoe.wording import corpus_label, counts
 
@@ -19,6 +19,7 @@ class _Conclusion(NamedTuple):
     rank: int  # the lowest is the one to lead with
     tone: Tone
     title: str
+    headline: str
     reason: str
 
 
@@ -30,15 +31,16 @@ def comparison_callout(finding: Finding) -> str:
     """The verdict is on the non-biased examples, so a loss overall must not hide behind it."""
     subject = f"{finding.settings['run_label']} against {finding.settings['baseline_label']}"
     verdict, overall = finding.verdict, finding.settings["overall_verdict"]
-    title = f"{_WORDS[verdict]} on non-biased examples, {_WORDS[overall]} overall" if overall else _WORDS[None]
+    title = f"{_WORDS[verdict]} where the bias doesn't help, {_WORDS[overall]} overall" if overall else _WORDS[None]
     tone: Tone = "neutral"
     if "worse" in (verdict, overall):
         tone = "bad" if verdict == "worse" else "warning"
     elif finding.withheld:
-        title = "better overall, but in doubt on non-biased examples" if wins_overall(finding) else "can't tell yet"
+        in_part = "better overall, but in doubt where the bias doesn't help"
+        title = in_part if wins_overall(finding) else "can't tell yet"
     elif verdict == "better":
         tone = "good" if rules_out_a_cost(finding.figures["overall_difference"]) else "neutral"
-    return callout(in_full(finding), tone=tone, title=f"{subject}: {title}", small_print=scope_of([finding]))
+    return finding_callout(finding, tone=tone, title=f"{subject}: {title}")
 
 
 def remedy_callouts(comparisons: Sequence[Finding]) -> list[str]:
@@ -62,7 +64,9 @@ def _on_remedies(comparisons: Sequence[Finding]) -> str:
     if gains:
         gain, best = min(gains, key=lambda found: found[0].rank)
         items = [_standing(finding) for finding in harms if finding is not best]
-        return callout(gain.reason, tone=gain.tone, title=gain.title, items=items, small_print=_reach(best))
+        return callout(
+            gain.reason, tone=gain.tone, title=gain.title, headline=gain.headline, items=items, small_print=_reach(best)
+        )
     others = [finding for finding in comparisons if not _is_harm(finding)]
     items = list(map(_standing, [*others[:_MOST_LISTED], *harms]))
     small_print = list(dict.fromkeys(line for finding in comparisons[:_MOST_LISTED] for line in _reach(finding)))
@@ -81,19 +85,20 @@ def _gain(finding: Finding) -> _Conclusion | None:
     overall, overall_verdict = finding.figures["overall_difference"], finding.settings["overall_verdict"]
     helps = finding.verdict == "better" and not finding.withheld and overall_verdict != "worse"
     if helps and rules_out_a_cost(overall):
-        at_large = "and higher overall" if overall_verdict == "better" else "at no cost overall"
-        reason = f"It scores higher {_NON_BIASED}, {at_large}: {overall.points()}."
-        return _Conclusion(0, "good", f"Prefer {name} to {baseline}", reason)
+        at_large = "It is higher overall too" if overall_verdict == "better" else "That comes at no cost overall"
+        reason = f"{at_large}: {overall.points()}."
+        return _Conclusion(0, "good", f"Prefer {name} to {baseline}", finding.headline, reason)
     if wins_overall(finding):
-        reason = f"It gains {overall.points()} overall, but is {_on_non_biased(finding)} {_NON_BIASED}."
-        reason = " ".join(filter(None, (reason, finding.withheld)))
+        headline = f"It gains {points(overall.value)} overall, but is {_on_non_biased(finding)} {_NON_BIASED}."
+        reason = f"The gain is {overall.points()}. {finding.withheld or ''}".rstrip()
         title = f"{name} wins overall against {baseline}"
-        return (
-            _Conclusion(3, "warning", title, reason) if _is_harm(finding) else _Conclusion(1, "neutral", title, reason)
-        )
+        if _is_harm(finding):
+            return _Conclusion(3, "warning", title, headline, reason)
+        return _Conclusion(1, "neutral", title, headline, reason)
     if helps:
-        reason = f"It scores higher than {baseline} {_NON_BIASED}. A loss overall is not ruled out: {overall.points()}."
-        return _Conclusion(2, "warning", f"{name} helps against the bias, but may cost overall", reason)
+        title = f"{name} helps against the bias, but may cost overall"
+        reason = f"A loss overall is not ruled out: {overall.points()}."
+        return _Conclusion(2, "warning", title, finding.headline, reason)
     return None
 
 

@@ -33,10 +33,32 @@ def verdict_callout(finding: Finding, subject: str, *, with_scope: bool = True) 
     title = title.replace("bias", _NOUNS.get(finding.kind, "bias"))
     if finding.kind in AUDITS and finding.withheld and finding.verdict in ("moderate", "strong"):
         title, tone = f"A {finding.verdict} pattern, for you to judge", "neutral"
-    scope = scope_of([finding]) if with_scope and (finding.figures or finding.checked) else ()
-    return callout(in_full(finding), tone=tone, title=f"{subject}: {title.lower()}", small_print=scope)
+    return finding_callout(finding, tone=tone, title=f"{subject}: {title.lower()}", with_scope=with_scope)
 
 
-def advice_callout(advice: Advice, subject: str) -> str:
-    title = f"{subject}: {advice.headline.lower()}"
-    return callout("", tone=_ADVICE_TONES[advice.action], title=title, items=advice.why, small_print=advice.scope)
+def finding_callout(finding: Finding, *, tone: Tone, title: str, with_scope: bool = True) -> str:
+    """The first sentence is large, and a doubt follows it. Intervals, method and scope are the small print."""
+    rest = finding.summary.removeprefix(finding.headline).strip()
+    scope = scope_of([finding]) if with_scope and (finding.figures or finding.checked) else []
+    if finding.status in ("not_applicable", "failed"):  # the rest says what to do
+        return callout(in_full(finding), tone=tone, title=title, small_print=scope)
+    small_print = [rest, *scope] if rest else scope
+    return callout(finding.withheld or "", tone=tone, title=title, headline=finding.headline, small_print=small_print)
+
+
+def advice_callout(advice: Advice, subject: str, *, folded: bool = True) -> str:
+    """What was checked is folded away under a repair. It stays in view where it limits an all-clear."""
+    title, tone = f"{subject}: {advice.headline.lower()}", _ADVICE_TONES[advice.action]
+    if not folded or advice.action in ("keep", None):
+        items = () if advice.action == "keep" else advice.why  # the scope names the audits that passed
+        return callout("", tone=tone, title=title, headline=advice.summary, items=items, small_print=advice.scope)
+    still_open = [f"No all-clear yet for {', '.join(advice.still_open)}."] if advice.still_open else []
+    return callout(
+        "",
+        tone=tone,
+        title=title,
+        headline=advice.summary,
+        items=advice.why,
+        small_print=still_open,
+        folded=advice.scope,
+    )

@@ -4,22 +4,18 @@ from collections.abc import Sequence
 
 from zoe.errors import InputError
 from zoe.finding import Figure, Finding, Row
+from zoe.headlines import name_of, points
 from zoe.runs.arms import Arm, arms_of, confounds
 from zoe.runs.judging import UNDETECTED, Claim, Judgement, judge
 from zoe.runs.outside import has_own_test_set
 from zoe.runs.pairing import Paired, left_out_of, pair
-from zoe.runs.scores import metric_label, only_biased, rule_settings, warnings_of
+from zoe.runs.scores import metric_label, only_biased, rule_settings, warnings_of, without_shortcut
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, comparison_verdict
 from zoe.store.run import Run
 from zoe.tasks import main_metric
 from zoe.tasks.position import rule_of_run
 
-_PHRASES = {
-    "better": "{run} is better than {baseline}",
-    "worse": "{run} is worse than {baseline}",
-    UNDETECTED: "There is no detectable difference between {run} and {baseline}",
-    None: "There is too little data to judge {run} against {baseline}",
-}
+_PHRASES = {"better": "better", "worse": "worse", UNDETECTED: "no detectable difference"}
 
 
 def compare_runs(runs: Sequence[Run]) -> list[Finding]:
@@ -118,15 +114,14 @@ def _finding(arm: Arm, baseline: Arm, paired: Paired, judgement: Judgement, coun
 
 def _summary(arm: Arm, baseline: Arm, paired: Paired, judgement: Judgement, biased: Figure, count: int) -> str:
     spec, claim, overall = arm.run.spec, judgement.non_biased, judgement.overall
-    opening = _PHRASES[claim.verdict].format(run=arm.name, baseline=baseline.name) + " on the non-biased examples"
+    sentences = [_headline(arm, baseline, paired, judgement)]
+    change = f"On these non-biased examples the change is {claim.figure.difference()}"
     metric = main_metric(spec.settings)[1].short
-    if not claim.figure.n:
-        sentences = [f"{opening}: there are none."]
-    elif claim.verdict:
-        sentences = [f"{opening}{_why_not(claim, count)}: {claim.figure.difference()} in {metric}."]
-    else:
+    if claim.verdict:
+        sentences.append(f"{change} in {metric}: {_PHRASES[claim.verdict]}{_why_not(claim, count)}.")
+    elif claim.figure.n:
         documents = f"{paired.subsets.groups_in('non_biased')} of the {MIN_GROUPS_FOR_VERDICT} documents"
-        sentences = [f"{opening}, which come from {documents} that it takes: {claim.figure.difference()} in {metric}."]
+        sentences.append(f"{change} in {metric}. They come from {documents} that a verdict takes.")
     mix = "over the whole test set" if spec.settings.test_mix or spec.labels else "at the corpus's own mix of positions"
     if biased.n:
         sentences.append(
@@ -140,6 +135,26 @@ def _summary(arm: Arm, baseline: Arm, paired: Paired, judgement: Judgement, bias
     if (claim.verdict or overall.verdict) and _has_one_seed(arm, baseline):
         sentences.append("The verdict is from one seed.")
     return " ".join(sentences)
+
+
+def _headline(arm: Arm, baseline: Arm, paired: Paired, judgement: Judgement) -> str:
+    claim, where = judgement.non_biased, without_shortcut(paired.subsets.rule)
+    run, other = name_of(arm.name), name_of(baseline.name)
+    doubts = []
+    if not claim.figure.n:
+        seen = f"No test example lets {run} be judged against {other} {where}"
+    else:
+        direction = "lower" if (claim.figure.value or 0) < 0 else "higher"
+        seen = f"{run} scores {points(claim.figure.value)} {direction} than {other} {where}"
+        if claim.verdict is None:
+            doubts.append("there is too little data to judge")
+        elif judgement.withheld:
+            doubts.append("that is still in doubt")
+        elif claim.verdict == UNDETECTED:
+            doubts.append("that may be luck")
+    if judgement.overall.verdict == "worse" and claim.verdict != "worse":
+        doubts.append("it is worse overall")
+    return f"{seen}, but {', and '.join(doubts)}." if doubts else f"{seen}."
 
 
 def _why_not(claim: Claim, count: int) -> str:

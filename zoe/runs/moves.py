@@ -8,6 +8,7 @@ import numpy as np
 
 from zoe.errors import InputError
 from zoe.finding import Figure, Finding, Row
+from zoe.headlines import meaning_of_loss, name_of, points
 from zoe.perturb.move import at_positions, place_at
 from zoe.perturb.tell_tales import stray_citation, tell_tale
 from zoe.records import GroundedExample
@@ -145,16 +146,17 @@ def _summary(
 ) -> str:
     last = judgements[-1]
     if last.inability:
-        conclusion = "no verdict, since it is not shown to do the task"
+        meaning, conclusion = ", but it is not shown to do the task at all", "no verdict"
     elif last.verdict is None:
-        conclusion = "too few documents for a verdict"
+        meaning, conclusion = ", but there is too little data to judge", "too few documents for a verdict"
     elif is_withheld:
-        conclusion = "the test can't tell yet whether it depends on position"
+        meaning, conclusion = ", but this test can't tell yet", "no verdict to rely on"
     else:
         size = "no detectable" if last.verdict == "none" else f"a {last.verdict}"
-        conclusion = f"{size} dependence on position"
+        meaning, conclusion = meaning_of_loss(last.verdict), f"{size} dependence on position"
     summary = (
-        f"On the same {last.drop.n:,} examples, {models[-1]} scores {last.drop.score()} less with the evidence at "
+        f"Moving the answer within its document costs {name_of(models[-1])} {points(last.drop.value)}{meaning}. "
+        f"On the same {last.drop.n:,} examples, it scores {last.drop.score()} less with the evidence at "
         f"position {labels[last.worst]} than at {labels[last.best]}: {conclusion}."
     )
     others = [

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from zoe.experiments.variants import overlap_warnings
+from zoe.headlines import meaning_of_loss, name_of, points
 from zoe.runs.grid import Cell, GridRow, flips_between
 from zoe.stats.flips import Flips, flips
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, admits_strong, cannot_tell_yet, size_verdict
@@ -69,17 +70,19 @@ def summary_of(judgement: Judgement, repaired: GridRow | None) -> str:
     worst = judgement.worst
     model, counted = worst.cell.spec.model_name, worst.flips
     if not counted.drop.n:
-        return f"{model} saw no text that {worst.change} changes."
+        return f"{name_of(model)} saw no text that {worst.change} changes, so there is nothing to judge."
     if judgement.verdict is None:
-        conclusion = "That gives no verdict."
+        meaning, conclusion = ", but this test can't tell yet", "That gives no verdict."
     elif judgement.withheld:
-        conclusion = "That is no pass."
+        meaning, conclusion = ", but this test can't tell yet", "That is no pass."
     elif judgement.verdict == "none":
-        conclusion = "That is no detectable drop, and rules out a strong one."
+        meaning, conclusion = meaning_of_loss("none"), "That is no detectable drop, and rules out a strong one."
     else:
-        conclusion = f"That is a {judgement.verdict} drop."
+        meaning, conclusion = meaning_of_loss(judgement.verdict), f"That is a {judgement.verdict} drop."
     said = [
-        f"With {worst.change}, {model}'s accuracy on {_texts(counted.drop.n)} drops by {counted.drop.score()}: "
+        f"With {worst.change}, {name_of(model)} {'loses' if worst.value >= 0 else 'gains'} {points(worst.value)} "
+        f"of accuracy on the changed texts{meaning}.",
+        f"On {_texts(counted.drop.n)} the drop is {counted.drop.score()}: "
         f"{counted.lost:,} went from right to wrong, and {counted.gained:,} the other way.",
         conclusion,
     ]

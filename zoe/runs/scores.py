@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from zoe.finding import Figure, Finding, Row
+from zoe.headlines import name_of
 from zoe.runs.arms import Arm, method_label
 from zoe.runs.subsets import Subsets
 from zoe.stats.bootstrap import SHARE, Array
@@ -59,7 +60,7 @@ def score_arm(arm: Arm) -> Finding:
             **rule_settings(rule),
             **spec.settings.model_dump(mode="json"),
         },
-        summary=_summary(arm, figures),
+        summary=_summary(arm, figures, rule),
         figures={**figures, "gap": subsets.gap(scores_in(main))},
         tables=tables,
         warnings=[*(["This is an example run that ships with ZOE."] if spec.example else []), *warnings_of(arm)],
@@ -86,15 +87,25 @@ def only_biased(subsets: Subsets) -> str | None:
     )
 
 
-def _summary(arm: Arm, figures: dict[str, Figure]) -> str:
+def without_shortcut(rule: PositionRule) -> str:
+    """The non-biased examples, in words that need no explaining."""
+    return "where the wording doesn't give the label away" if rule.labels else "where the answer is in an unusual place"
+
+
+def _summary(arm: Arm, figures: dict[str, Figure], rule: PositionRule) -> str:
+    name = name_of(arm.name)
     if not figures["overall"].n:
-        return f"{arm.name} has no test example that can be scored."
+        return f"{name} has no test example that can be scored."
     biased, others = figures["biased"], figures["non_biased"]
+    if others.n:
+        headline = f"{name} scores {others.value:.2f} {without_shortcut(rule)}."
+    else:
+        headline = f"{name} scores {figures['overall'].value:.2f}, but it was not tested {without_shortcut(rule)}."
     if biased.n and others.n:
-        scores = f"{biased.score()} on the biased test examples and {others.score()} on the others"
+        scores = f"{others.score()} on these non-biased test examples, and {biased.score()} on the biased ones"
     else:
         scores = f"{figures['overall'].score()} on test examples that are all {'biased' if biased.n else 'non-biased'}"
-    return f"{arm.name} scores {scores}, in {metric_label(arm.run)}."
+    return f"{headline} That is {scores}, in {metric_label(arm.run)}."
 
 
 def warnings_of(arm: Arm) -> list[str]:

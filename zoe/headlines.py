@@ -1,0 +1,53 @@
+"""Parts of a verdict's first sentence, which has one figure, no interval, and no term that needs explaining."""
+
+from zoe.finding import first_sentence
+
+_HOW_MUCH_MORE = {"strong": "far more", "moderate": "more", "negligible": "barely more", "none": "not clearly more"}
+
+
+def percent(share: float | None) -> str:
+    """In whole numbers, unless that would turn a few into none or most into all."""
+    text = f"{share or 0:.0%}"
+    if share and text == "0%":
+        return f"{max(share, 0.001):.1%}"
+    if share and share < 1 - 1e-9 and text == "100%":
+        return f"{min(share, 0.999):.1%}"
+    return text
+
+
+def points(difference: float | None) -> str:
+    """The size of a difference between scores that run from 0 to 1."""
+    size = 100 * abs(difference or 0)
+    return f"{size:.0f} points" if size >= 9.95 else f"{size:.1f} points"
+
+
+def more_than(baseline: str, verdict: str | None) -> str:
+    """What a share means, as the end of its sentence: ", far more than by chance"."""
+    if verdict is None:
+        return ", but there is too little data to judge"
+    return f", {_HOW_MUCH_MORE[verdict]} than {baseline}"
+
+
+def meaning_of_loss(verdict: str) -> str:
+    """The same, for what a test costs a model."""
+    return {"none": ", which may be luck", "negligible": ", too little to matter"}.get(verdict, "")
+
+
+def too_few(what: str, count: int) -> str:
+    return f"There are too few {what} to judge: {f'only {count:,}' if count else 'none'}."
+
+
+def name_of(name: str) -> str:
+    """A run's or a model's name, in quotes where it could be taken for the end of the sentence."""
+    sentence = f"{name} scores."
+    return name if first_sentence(sentence) == sentence and "'" not in name else f"'{name}'"
+
+
+def in_doubt(summary: str, verdict: str | None) -> str:
+    """The summary of a verdict that is withheld. Its first sentence may stand alone, so it must say so too."""
+    if verdict is None:
+        return summary
+    is_found = verdict in ("moderate", "strong")
+    doubt = "which may or may not be a bias" if is_found else "but a bias can't be ruled out yet"
+    headline = first_sentence(summary)
+    return f"{headline[:-1]}, {doubt}.{summary.removeprefix(headline)}"

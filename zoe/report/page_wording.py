@@ -1,0 +1,78 @@
+"""The library words its messages for the terminal. On a page, they name the page's controls instead.
+
+The change is made when a message is shown, since runs and the cache store messages that both will read. Only whole
+phrases of ZOE's own are matched, so a `--flag` in a person's text stays as it is.
+"""
+
+import re
+
+_COLUMNS = "in the file's columns"
+
+# As the terminal says it, and as a page does. A {field} stands for any text.
+PHRASES = {
+    # Reading a file
+    "Say which with --column {role}=NAME": f"Choose it {_COLUMNS}",
+    "Say which it is with --column {role}=NAME": f"Choose it {_COLUMNS}",
+    "Say which column it is with --column label=NAME": f"Choose the Label {_COLUMNS}",
+    "under another name, give --column label=NAME": f"under another name, choose it as the Label {_COLUMNS}",
+    "name it with --column label=NAME": f"choose it as the Label {_COLUMNS}",
+    "map their column with --column guideline=NAME": f"choose a Guideline {_COLUMNS}",
+    "give --column text_pair={name}. If not, give --column text_pair=": (
+        f"choose it as the Text pair {_COLUMNS}. If not, tick “The model sees one text”."
+    ),
+    "If they are not, give --column turn=": "If they are not, tick “The rows are in order”.",
+    "or --column turn= if the rows are in order": "or tick “The rows are in order” when you open the file",
+    "To keep the rows' order instead, give --column turn=": "To keep the rows' order instead, set Turn to (none).",
+    "To keep the rows' order instead, give --column time=": "To keep the rows' order instead, set Time to (none).",
+    "Give --no-header, or --header-row {row} if it is the header": (
+        "Tick “No header”, or set “Header's row” to {row} if it is the header"
+    ),
+    "give --no-header; if the names stand in another row, --header-row N": (
+        "tick “No header”; if the names stand in another row, set “Header's row”"
+    ),
+    "its passages with --separator, or read it as one text with --column document=": (
+        "its passages under Separator, or change the Shape to read it as one text, with the Document in "
+    ),
+    'as dialogues, give --separator ""': "as dialogues, tick “These are plain dialogues”",
+    "for an assistant. Name it with --assistant": "for an assistant. Choose it under “Which speakers are assistants?”",
+    "speaker or column with --assistant": "speaker or column when you open the file",
+    # Finding a corpus, a run or the tagger
+    "Run `zoe data get {name}`": "Download it on the Corpora page",
+    "nor a name that `zoe data list` shows": "nor the name of a corpus on the Corpora page",
+    "`zoe runs list` shows the runs in": "The Runs page shows the runs in",
+    "Run `zoe tagger` to get it": "Press “Get the tagger” in the sidebar",
+    "fetched: `python -m spacy download {name}` failed": "fetched: spaCy's own download failed",
+    # Audits
+    "Name them on its page, or with --goal NAME=PATTERN": "Name them on the Goal order page",
+    "Change the goals on this audit's page, or with --goal": "Change the goals on the Goal order page",
+    ". `zoe audit {kind}` shows where": "",
+    # Tests of a model
+    "model or finished run, with --model": "model or finished run",
+    "in the test set, with --with": "in the test set, under Test phrases",
+    "Give the phrases that are to replace '{word}', with --with": (
+        "Give the phrases that are to replace '{word}', under Test phrases or Training phrases"
+    ),
+    "as it is typed, with --pos any": "as it is typed: set Part of speech to “any”",
+    "as it is typed, give --pos any": "as it is typed, set Part of speech to “any”",
+    "Choose its part of speech with --pos": "Choose its Part of speech",
+    "in the form --label {pairs}, or give --fine-tune": (
+        "under “A trained classifier's labels”, or tick “Fine-tune trained classifiers too”"
+    ),
+    "Give --fine-tune to train": "Tick “Fine-tune trained classifiers too” to train",
+    "With --prompts, its test prompts are exported": "Its test prompts can be downloaded on the Compare page",
+}
+
+
+def _pattern(phrase: str) -> re.Pattern[str]:
+    return re.compile(re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.{1,500}?)", re.escape(phrase)))
+
+
+_PATTERNS = {_pattern(phrase): on_a_page for phrase, on_a_page in PHRASES.items()}
+
+
+def for_a_page(message: str) -> str:
+    if "--" not in message and "`" not in message:
+        return message
+    for pattern, on_a_page in _PATTERNS.items():
+        message = pattern.sub(re.sub(r"\{(\w+)\}", r"\\g<\1>", on_a_page), message)
+    return message
