@@ -174,7 +174,7 @@ def test_scores_and_comparisons():
         check(finding.headline, in_doubt=bool(finding.withheld))
         assert finding.headline.endswith(ending)
         assert f'class="zoe-headline">{finding.headline}<' in comparison_callout(finding)
-    check_finding(*zoe.compare("example-ft", "example-zoe"), "better")
+    check_finding(*zoe.compare("example-ft", "example-zoe"), "no_detectable_difference")
 
 
 def test_the_advice(tmp_path):

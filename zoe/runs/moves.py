@@ -7,6 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from zoe.errors import InputError
+from zoe.experiments.move_slots import slot_in_words, slot_name
 from zoe.finding import Figure, Finding, Row
 from zoe.headlines import meaning_of_loss, name_of, points
 from zoe.perturb.move import at_positions, place_at
@@ -40,6 +41,8 @@ def score_moves(runs: Sequence[Run]) -> Finding:
     spec, (metric, described) = specs[-1], main_metric(specs[-1].settings)
     groups, slots = [example.group for example in examples], spec.positions
     labels = [slot_label(slot, spec.position) for slot in slots]
+    places = [slot_in_words(slot, spec.position, spec.unit) for slot in slots]
+    named = ", ".join(slot_name(slot, spec.position) for slot in slots)
     moved = [at_positions(example, spec.position, slots) for example in examples]
     by_position, drops, judgements = [], [], []
     for run, model in zip(runs, specs, strict=True):
@@ -70,11 +73,11 @@ def score_moves(runs: Sequence[Run]) -> Finding:
             "unit": spec.unit,
             "metric": described.label,
         },
-        summary=_summary([model.model_name for model in specs], judgements, labels, is_withheld=bool(withheld)),
+        summary=_summary([model.model_name for model in specs], judgements, places, is_withheld=bool(withheld)),
         figures={"position_drop": last.drop},
         tables={"by_position": by_position, "drops": drops},
         warnings=[note for note in spec.notes if note != withheld],
-        checked=f"{len(examples):,} examples, each with its evidence at {spec.position} positions {', '.join(labels)}",
+        checked=f"{len(examples):,} examples, each with its evidence at these {spec.position} positions: {named}",
         left_out=dict(spec.left_out),
         withheld=withheld,
     )
@@ -142,7 +145,7 @@ def _favours_the_next_unit(spec: MoveSpec, examples: Sequence[GroundedExample], 
 
 
 def _summary(
-    models: Sequence[str], judgements: Sequence[Judgement], labels: Sequence[str], *, is_withheld: bool
+    models: Sequence[str], judgements: Sequence[Judgement], places: Sequence[str], *, is_withheld: bool
 ) -> str:
     last = judgements[-1]
     if last.inability:
@@ -157,7 +160,7 @@ def _summary(
     summary = (
         f"Moving the answer within its document costs {name_of(models[-1])} {points(last.drop.value)}{meaning}. "
         f"On the same {last.drop.n:,} examples, it scores {last.drop.score()} less with the evidence at "
-        f"position {labels[last.worst]} than at {labels[last.best]}: {conclusion}."
+        f"{places[last.worst]} than at {places[last.best]}: {conclusion}."
     )
     others = [
         f"{model} {judged.drop.score()}{', not shown to do the task' if judged.inability else ''}"
