@@ -7,7 +7,7 @@ from zoe.ui.evidence import affected_records
 from zoe.ui.findings import cached_audit, opening
 
 ui.page("Label artifacts", AUDITS["artifacts"].description)
-corpus = required_corpus(demo="demo-nli")
+corpus = required_corpus()
 with ui.explained():
     finding = cached_audit(corpus, "artifacts")
 opening(finding, corpus, demo="demo-nli")

@@ -10,16 +10,18 @@ from zoe.runs.scores import metric_label
 from zoe.runs.sweeps import reading_of_gain
 from zoe.runs.tables import caveats_of, difference_table, reading_of_ranking, right_unit_table, with_notes
 from zoe.tasks.position import rule_of_run
-from zoe.ui import results
+from zoe.ui import link, results
 from zoe.ui.across_runs import sweep_charts, table_downloads
 from zoe.ui.case_browser import browse_cases, show_position
 from zoe.ui.chart import chart
+from zoe.ui.inputs import linked
 from zoe.ui.inside_zoe import browse_responses
-from zoe.ui.next_steps import go_to
+from zoe.ui.link import go_to
 from zoe.ui.outside_form import score_form
 from zoe.ui.run_picker import chosen_runs, judged_arm
 from zoe.ui.share import share
-from zoe.ui.text import notes, small, table
+from zoe.ui.tables import table
+from zoe.ui.text import notes, small
 
 MOST_PANELS = 6
 OUTSIDE_TITLE = "Add another model's predictions"
@@ -29,7 +31,7 @@ runs = chosen_runs()
 if len(runs) < 2:
     st.write("Choose two or more finished runs above, or train some.")
     if st.button("Set up a run", type="primary"):
-        st.switch_page("pages/train.py")
+        link.go_to("train")
     for run in runs:
         with st.expander(OUTSIDE_TITLE):
             score_form(run)
@@ -38,7 +40,7 @@ if len(runs) < 2:
 with ui.explained():
     arms = results.arms(runs)
 by_name = {arm.name: arm for arm in arms}
-baseline = by_name[st.sidebar.selectbox("Baseline", list(by_name), key="baseline", bind="query-params")]
+baseline = by_name[st.sidebar.selectbox("Baseline", list(by_name), **linked("baseline"))]
 others = [arm for arm in arms if arm is not baseline]
 in_order = [run for arm in (baseline, *others) for run in arm.runs]
 with ui.explained(), st.spinner("Scoring"):
@@ -62,9 +64,9 @@ small(
 
 scores, gaps = results.scores_and_gaps(arms)
 differences, caveats = difference_table(comparisons), caveats_of(comparisons)
-table(scores, whole=with_notes(scores, caveats))
+table(scores, "scores", whole=lambda: with_notes(scores, caveats))
 small(gaps)
-table(differences, whole=with_notes(differences, caveats))
+table(differences, "differences", whole=lambda: with_notes(differences, caveats))
 notes(caveats)
 with st.container(horizontal=True):
     movable = [arm.run.id for arm in sorted(shown, key=lambda arm: arm is judged) if not arm.is_uploaded]
@@ -85,7 +87,7 @@ if not rule.labels:
     st.subheader("Where the answers come from", anchor=False)
     chart(answer_positions(panels), key="answer-positions")
     right_units = right_unit_table(arms, findings)
-    table(right_units, whole=with_notes(right_units, caveats))
+    table(right_units, "answer-sources", whole=lambda: with_notes(right_units, caveats))
     small(f"An answer comes from the {rule.unit} that holds it, or else is most like it. A tie is unlocated.")
 
 if collecting := [arm for arm in (judged, *arms) if method_entry(arm.run.spec.method).collects_responses]:

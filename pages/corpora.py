@@ -1,6 +1,7 @@
 import streamlit as st
 
 from zoe import ui
+from zoe.ui import link
 from zoe.ui.catalogue_cards import corpus_cards
 from zoe.ui.corpus_picker import chosen_corpus
 from zoe.ui.corpus_summary import corpus_summary
@@ -21,7 +22,7 @@ with listed:
         if corpus := chosen_corpus(stop=False):
             share(("data", "show", *corpus.opened_as))
             if st.button("Audit it", type="primary"):
-                st.switch_page("pages/overview.py")
+                link.go_to("overview")
             corpus_summary(corpus, key="chosen")
 
 with own, ui.explained(stop=False):

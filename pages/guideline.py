@@ -4,19 +4,21 @@ from zoe import ui
 from zoe.audits import AUDITS, tables
 from zoe.commands import flags
 from zoe.perturb.counterbalance import counterbalanced
+from zoe.ui import link
 from zoe.ui.corpus_picker import chosen_corpus
+from zoe.ui.downloads import download_table
 from zoe.ui.draft import ask_draft, browse_draft, cached_check
-from zoe.ui.evidence import export_button
 from zoe.ui.findings import verdict
 from zoe.ui.share import share
-from zoe.ui.text import notes, small, table
+from zoe.ui.tables import table
+from zoe.ui.text import notes, small
 
 ui.page("Guideline check", AUDITS["guideline"].description)
 left, right = st.columns([2, 3], gap="large")
 with left, ui.explained():
     draft = ask_draft(chosen_corpus(stop=False))
 
-goals = st.query_params.get_all("goal")
+goals = link.get_all("goal")
 with right:
     if draft is None:
         st.write("Paste or upload a draft, and what it will prime shows here.")
@@ -40,5 +42,5 @@ with right, ui.explained(stop=False):
             f"Give each of these {len(versions)} versions to as many people. "
             "Each pair then comes in both orders equally often."
         )
-        table(tables.version_orders(versions))
-        export_button("Export the versions", lambda: tables.version_steps(versions), "counterbalanced.csv")
+        table(tables.version_orders(versions), "versions")
+        download_table("Export the versions", lambda: tables.version_steps(versions), "counterbalanced")

@@ -9,11 +9,12 @@ from zoe.ui.findings import cached_audit, opening
 from zoe.ui.goal_editor import edit_goals
 from zoe.ui.guideline_box import guideline_box
 from zoe.ui.order_browser import browse_orders
-from zoe.ui.text import small, table
+from zoe.ui.tables import table
+from zoe.ui.text import small
 from zoe.wording import counts
 
 ui.page("Goal order", AUDITS["order"].description)
-corpus = required_corpus(demo="demo-dialogues")
+corpus = required_corpus()
 guideline_box(corpus)
 
 finding = guarded(corpus, "order", cached_audit)  # kept goals that no longer work must stay editable
@@ -29,8 +30,12 @@ with top, ui.explained():
 if finding.tables.get("precedence"):
     browse_orders(corpus, finding)
     with st.expander(f"Distinct orders: {finding.figures['distinct_orders'].value:,}"):
-        table(tables.commonest_orders(finding, 20))
+        table(
+            tables.commonest_orders(finding, 20),
+            "orders",
+            whole=lambda: tables.commonest_orders(finding, len(finding.tables["orders"])),
+        )
         small(f"Skipped, of {finding.source.records:,} records: {counts(finding.source.skipped)}")
     with st.expander("The shares, with 95% intervals"):
-        table(tables.precedence(finding))
+        table(tables.precedence(finding), "precedence")
     affected_records(finding)

@@ -6,13 +6,15 @@ from zoe.audits.advice import advise
 from zoe.audits.overview import CORPUS_AUDITS, guarded, strongest_first
 from zoe.report.verdicts import advice_callout, verdict_callout
 from zoe.store.library import baseline_first, example_runs
+from zoe.ui import link
 from zoe.ui.corpus_picker import chosen_corpus, demo_buttons
 from zoe.ui.demo import quick_demo_button
 from zoe.ui.dismissal import dismissed_words
 from zoe.ui.evidence import affected_records
 from zoe.ui.findings import cached_audit
 from zoe.ui.guideline_box import guideline_box
-from zoe.ui.next_steps import evidence_step, go_to, next_steps, step_buttons
+from zoe.ui.link import go_to
+from zoe.ui.next_steps import evidence_step, next_steps, step_buttons
 from zoe.ui.share import share
 from zoe.ui.text import heading, notes
 from zoe.wording import corpus_label
@@ -54,4 +56,4 @@ with (tour or st).container(border=True):
             go_to("compare", run=[run.id for run in baseline_first(example_runs())])
         quick_demo_button()
         demo_buttons("demo-dialogues", "demo-nli")
-st.page_link("pages/corpora.py", label="Choose another corpus, or open your own →")
+link.go_button("Choose another corpus, or open your own →", "corpora", type="tertiary")

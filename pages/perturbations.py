@@ -5,7 +5,7 @@ from zoe.corpora.labelled_view import why_unlabelled
 from zoe.runs import describe
 from zoe.store.library import find_run
 from zoe.tasks import TASKS
-from zoe.ui import results
+from zoe.ui import link, results
 from zoe.ui.corpus_picker import demo_buttons, required_corpus
 from zoe.ui.findings import verdict
 from zoe.ui.grid_browser import browse_grid
@@ -31,14 +31,14 @@ if runs := linked_runs():
         (browse_grid if finding.kind == "perturbation" else browse_moves)(done, finding)
     st.stop()
 
-if compared := st.query_params.get_all("run"):
+if compared := link.get_all("run"):
     st.button("← Set up another test", on_click=link_to, args=([],))
     st.subheader(MOVE, anchor=False)
     with ui.explained():
         move_form(find_run(compared[-1]))
     st.stop()
 
-corpus = required_corpus(demo="demo-dialogues")
+corpus = required_corpus()
 has_documents = corpus.profile.kind == "grounded"
 word_tab, move_tab = st.tabs(
     [WORD, MOVE], default=MOVE if has_documents else WORD, key=f"test-{has_documents}", on_change="rerun"

@@ -8,15 +8,15 @@ from zoe.report.evidence import mention_cards
 from zoe.ui.corpus_picker import required_corpus
 from zoe.ui.evidence import Evidence, affected_records, scope_of
 from zoe.ui.findings import cached_audit, opening
+from zoe.ui.inputs import linked
 
 ui.page("Priming experiment", AUDITS["priming"].description)
-corpus = required_corpus(demo="demo-priming")
+corpus = required_corpus()
 typed = st.sidebar.text_input(
     "Other words to show",
     placeholder="the commonest verbs",
     help="With commas between them.",
-    key="words",
-    bind="query-params",
+    **linked("words"),
 )
 with ui.explained():
     finding = cached_audit(corpus, "priming", words=[word for word in typed.split(",") if word.strip()])

@@ -6,6 +6,7 @@ from zoe import ui
 from zoe.runs import worker
 from zoe.store.library import by_submission, example_runs, own_runs, runs_folder, statuses, unreadable_runs
 from zoe.store.run import ACTIVE
+from zoe.ui import link
 from zoe.ui.demo import quick_demo_button
 from zoe.ui.examples import one_page
 from zoe.ui.run_cards import submission_card
@@ -41,7 +42,7 @@ if not own_runs():
     st.write("You have no runs yet.")
     with st.container(horizontal=True):
         if st.button("Set up a run", type="primary"):
-            st.switch_page("pages/train.py")
+            link.go_to("train")
         quick_demo_button()
 else:
     used, free = sum(run.size() for run in own_runs()), shutil.disk_usage(runs_folder()).free

@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.builders import wait_until
 
-PATIENCE_MS = 240_000
+PATIENCE_MS = 1000 * int(os.environ.get("ZOE_TEST_PATIENCE", 240))
 # Nothing but loopback is reachable. Playwright's routing could do that too, but it turns the browser's cache off.
 FLAGS = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-gpu"]
 

@@ -11,6 +11,7 @@ from zoe.audits.results import without_result
 from zoe.corpora.choices import guideline_of
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.guidelines import GuidelineSource
+from zoe.corpora.reading import Profile
 from zoe.errors import InputError
 from zoe.finding import Finding
 
@@ -31,6 +32,17 @@ def audit_all(
         return cached_audit(corpus, kind, **{name: shared[name] for name in taken})
 
     return strongest_first(guarded(corpus, kind, run) for kind in CORPUS_AUDITS)
+
+
+def likely_audits(profile: Profile) -> dict[str, bool]:
+    """Whether each audit suits this kind of records. Only the audit itself knows if these records will do."""
+    return {
+        "lexical": profile.kind == "dialogue",
+        "order": profile.kind == "dialogue",
+        "position": profile.kind == "grounded",
+        "artifacts": profile.kind != "grounded" and not profile.has_primes,
+        "priming": profile.has_primes,
+    }
 
 
 def guarded(corpus: Corpus, kind: str, run: Callable[[Corpus, str], Finding]) -> Finding:

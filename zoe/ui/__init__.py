@@ -1,5 +1,6 @@
 """Page set-up, and widgets that several pages share."""
 
-from zoe.ui.frame import explained, page
+from zoe.ui.frame import page
+from zoe.ui.refusals import explained
 
 __all__ = ["explained", "page"]

@@ -9,8 +9,9 @@ from zoe.corpora.corpus import Corpus
 from zoe.finding import Finding, Row
 from zoe.report.evidence import cue_cards
 from zoe.ui.evidence import Evidence, scope_of
-from zoe.ui.examples import one_page, paged_table
-from zoe.ui.text import heading, small, table
+from zoe.ui.examples import one_page
+from zoe.ui.tables import paged_table, table
+from zoe.ui.text import heading, small
 
 _LABELS_ACROSS = 3
 _CUES_OF_A_LABEL = 10
@@ -31,7 +32,7 @@ def browse_artifacts(corpus: Corpus, finding: Finding) -> None:
         with left:
             evidence.chart(words.accuracies(finding), "accuracy")
         with right:
-            table(tables.accuracies(finding))
+            table(tables.accuracies(finding), "accuracies")
     if by_label:
         st.markdown(
             "**Words and pairs tied to each label**" if significant else "**The nearest words: none is significant**"
@@ -43,7 +44,7 @@ def browse_artifacts(corpus: Corpus, finding: Finding) -> None:
                 heading(label, f"{next(iter(by_label[label].values()))['chance']:.0%} of all examples")
                 evidence.chart(words.label_cues(by_label[label], longest), f"label-{list(by_label).index(label)}")
         with st.expander("Their z-scores and PMI"):
-            paged_table(tables.tokens(list((significant or cues).values())), key=f"tokens-{scope}", size=15)
+            paged_table(tables.tokens(list((significant or cues).values())), "words", size=15)
 
     def show(chosen: str) -> None:
         row = rows[chosen]

@@ -7,8 +7,9 @@ from zoe.corpora.catalogue import CatalogueEntry, catalogue
 from zoe.corpora.describe import serves
 from zoe.corpora.download import get_corpus
 from zoe.tasks import TASKS
+from zoe.ui import link
 from zoe.ui.corpus_picker import choose
-from zoe.ui.frame import explained
+from zoe.ui.refusals import explained
 from zoe.ui.text import heading, small
 
 
@@ -29,7 +30,7 @@ def corpus_cards() -> None:
 def _remove(name: str) -> None:
     if imports.import_folder(name):
         imports.remove(name)
-    if st.session_state.get("corpus") == name:
+    if link.corpus() == name:
         choose(next(iter(catalogue())))
 
 

@@ -1,36 +1,26 @@
-"""The chosen corpus. It lives in the URL, so a link or a refresh shows the same one."""
+"""The corpus that the sidebar's picker names."""
 
 from typing import Any
 
 import streamlit as st
 
-from zoe.corpora.catalogue import catalogue
+from zoe.audits.overview import likely_audits
 from zoe.corpora.corpus import Corpus
-from zoe.corpora.imports import import_names
 from zoe.corpora.loading import fingerprint, load_corpus
-from zoe.ui.frame import explained
+from zoe.ui import link
 from zoe.ui.long_work import once
-from zoe.ui.text import small
-from zoe.wording import corpus_label
+from zoe.ui.refusals import explained
+from zoe.ui.sidebar import mark_audits
 
 
 def chosen_corpus(*, stop: bool = True) -> Corpus | None:
-    """Draw the sidebar's picker and open its corpus, or say why that can't be done."""
-    reference = st.sidebar.selectbox(
-        "Corpus",
-        [*catalogue(), *import_names()],
-        key="corpus",
-        bind="query-params",
-        accept_new_options=True,
-        help="Pick a corpus, or type the path of a file or folder and press Enter.",
-    )
+    """Open it, or say why that can't be done."""
     with explained(stop=stop):
-        reference = typed_reference(str(reference))
+        reference = typed_reference(str(link.corpus()))
         corpus = once(
             _corpus_slot(reference, fingerprint(reference)), "Reading the corpus", lambda: load_corpus(reference)
         )
-        with st.sidebar:
-            small(f"Usable records in {corpus_label(corpus.source)}: {sum(corpus.source.splits.values()):,}")
+        mark_audits(likely_audits(corpus.profile), is_guess=True)
         return corpus
     return None
 
@@ -39,17 +29,13 @@ def typed_reference(typed: str) -> str:
     return typed.strip().strip("\"'")  # file managers copy paths with quotes
 
 
-def required_corpus(demo: str | None = None) -> Corpus:
-    """`demo` suits the page, and opens where nothing was chosen yet."""
-    if demo and "corpus" not in st.session_state and "corpus" not in st.query_params:
-        st.session_state["corpus"] = st.query_params["corpus"] = demo
+def required_corpus() -> Corpus:
     return chosen_corpus() or st.stop()
 
 
 def choose(reference: str) -> None:
-    """For a button's callback, which runs before the picker is drawn."""
-    if reference.strip():
-        st.session_state["corpus"] = reference
+    """For a button's callback, which runs before the picker is drawn. Elsewhere, follow it with `st.rerun`."""
+    link.put(corpus=reference)
 
 
 def demo_buttons(*names: str) -> None:

@@ -9,7 +9,8 @@ from zoe.corpora.corpus import Corpus
 from zoe.corpora.describe import facts, preview
 from zoe.records import GroundedExample
 from zoe.ui.examples import example_card, one_page
-from zoe.ui.text import fact_list, notes, table
+from zoe.ui.tables import table
+from zoe.ui.text import fact_list, notes
 
 _PREVIEWED = 3
 _SKIPPED_ON_A_PAGE = 15
@@ -22,7 +23,10 @@ def corpus_summary(corpus: Corpus, *, key: str) -> None:
         with st.expander(f"Skipped records: {count:,}"):
             shown = one_page(range(count), key=f"{key}-{corpus.digest}", size=_SKIPPED_ON_A_PAGE)
             records = islice(corpus.skipped(), shown[0], shown[-1] + 1)
-            table([{"Id": record.id, "Reason": record.reason, "Where": record.place} for record in records])
+            table(
+                [{"Id": record.id, "Reason": record.reason, "Where": record.place} for record in records],
+                f"{key}-skipped",
+            )
     for record in islice(corpus.usable(), 1 if corpus.profile.kind == "grounded" else _PREVIEWED):
         if isinstance(record, GroundedExample):
             example_card(record, record.id + " · evidence inferred" * record.evidence_inferred)

@@ -4,7 +4,8 @@ import streamlit as st
 
 from zoe.runs.demo import plan_demo
 from zoe.runs.queue import submit
-from zoe.ui.frame import explained
+from zoe.ui import link
+from zoe.ui.refusals import explained
 
 
 def quick_demo_button() -> None:
@@ -12,4 +13,4 @@ def quick_demo_button() -> None:
     if st.button("Run the quick demo", help=about):
         with explained(), st.spinner("Preparing the demo"):
             submit(plan_demo(), name="Quick demo")
-        st.switch_page("pages/runs.py")
+        link.go_to("runs")

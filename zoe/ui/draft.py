@@ -20,7 +20,8 @@ from zoe.text.guideline import Guideline
 from zoe.text.terms import Term
 from zoe.ui.evidence import Evidence, scope_of
 from zoe.ui.guideline_box import ask_guideline
-from zoe.ui.text import card, small, table
+from zoe.ui.tables import table
+from zoe.ui.text import card, small
 
 
 def ask_draft(corpus: Corpus | None) -> Guideline | None:
@@ -53,7 +54,7 @@ def browse_draft(finding: Finding, beside: Any) -> None:
         with beside:
             evidence.chart(overused_words(finding), "words")
             evidence.browse(show, "Sentences: click a bar, or choose a word")
-        table(tables.overused_words(finding))
+        table(tables.overused_words(finding), "overused-words")
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("Varied wording", anchor=False)

@@ -7,10 +7,13 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from zoe.audits import AUDITS, tables
-from zoe.finding import Finding, Row
-from zoe.store.tables import table_bytes
+from zoe.finding import Finding
+from zoe.ui import memory
 from zoe.ui.chart import chart
-from zoe.ui.examples import one_page, paged_table
+from zoe.ui.downloads import download_table
+from zoe.ui.examples import one_page
+from zoe.ui.inputs import kept
+from zoe.ui.tables import paged_table
 from zoe.ui.text import small
 
 
@@ -23,32 +26,31 @@ class Evidence:
     default: str | None = None
 
     def chart(self, figure: go.Figure, name: str, row_of: Callable[[str], str] = str) -> None:
-        chart(
-            figure,
-            key=f"{self.key}-{name}",
-            on_click=lambda point: self._select(None if point is None else row_of(point)),
-        )
+        key = f"{self.key}-{name}"
+
+        def clicked(point: str | None) -> None:
+            # The list may have moved on while the chart kept its mark. A click there unmarks, and means that point.
+            point = st.session_state[f"{key}-point"] = point or st.session_state.get(f"{key}-point")
+            if point is not None and row_of(point) in self.names:
+                memory.remember(self.key, row_of(point))
+
+        chart(figure, key=key, on_click=clicked, group=self.key)
 
     def browse(self, show: Callable[[str], None], label: str = "Examples: click a chart above, or choose") -> None:
-        """The list, and what `show` draws for the chosen row. A click there or on a chart redraws nothing else."""
+        """The list, and what `show` draws for the chosen row. A click there redraws nothing else."""
 
-        @st.fragment(key=self.key)
+        @st.fragment
         def chosen_row() -> None:
-            if st.session_state.get(self.key) not in self.names:
-                st.session_state[self.key] = self.default or next(iter(self.names))
-            show(st.selectbox(label, list(self.names), format_func=self.names.__getitem__, key=self.key, width=620))
+            if memory.recall(self.key) not in self.names:
+                memory.remember(self.key, self.default or next(iter(self.names)))
+            show(st.selectbox(label, list(self.names), format_func=self.names.__getitem__, width=620, **kept(self.key)))
 
         chosen_row()
 
     def page(self, ids: Sequence[str]) -> Sequence[str]:
         if not ids:
             small("There are no examples here.")
-        return one_page(ids, key=f"{self.key}-{st.session_state[self.key]}")
-
-    def _select(self, name: str | None) -> None:
-        if name in self.names:
-            st.session_state[self.key] = name
-        st.rerun(self.key)
+        return one_page(ids, key=f"{self.key}-{memory.recall(self.key)}")
 
 
 def scope_of(finding: Finding) -> str:
@@ -62,16 +64,5 @@ def affected_records(finding: Finding) -> None:
         return
     annotators = tables.by_annotator(finding)
     with st.expander(f"{count:,} {AUDITS[finding.kind].affected}" + ", by annotator" * bool(annotators)):
-        paged_table(annotators, key=f"annotators-{scope_of(finding)}", size=12)
-        export_button("Export their ids", lambda: tables.affected_ids([finding]), f"affected-{finding.kind}.csv")
-
-
-def export_button(label: str, rows: Callable[[], Sequence[Row]], file_name: str) -> None:
-    st.download_button(
-        label,
-        lambda: table_bytes(rows(), ".csv", for_spreadsheet=True),
-        file_name,
-        "text/csv",
-        key=file_name,
-        on_click="ignore",
-    )
+        paged_table(annotators, f"{finding.kind}-annotators", size=12)
+        download_table("Export their ids", lambda: tables.affected_ids([finding]), f"affected-{finding.kind}")

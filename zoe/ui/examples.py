@@ -1,4 +1,4 @@
-"""Examples and long tables, a page at a time."""
+"""Examples, a page at a time."""
 
 from collections.abc import Sequence
 from math import ceil
@@ -6,11 +6,9 @@ from typing import TypeVar
 
 import streamlit as st
 
-from zoe.finding import Row
 from zoe.records import GroundedExample
 from zoe.report import documents
 from zoe.report.documents import Answer
-from zoe.ui.text import table
 
 T = TypeVar("T")
 
@@ -23,8 +21,3 @@ def one_page(items: Sequence[T], *, key: str, size: int = 5) -> Sequence[T]:
 
 def example_card(example: GroundedExample, caption: str, answers: Sequence[Answer] = ()) -> None:
     st.html(documents.example_card(example, caption, answers))
-
-
-@st.fragment
-def paged_table(rows: Sequence[Row], *, key: str, size: int = 5) -> None:
-    table(one_page(rows, key=key, size=size), whole=rows)

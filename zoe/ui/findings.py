@@ -10,10 +10,12 @@ from zoe.commands import audit_command
 from zoe.corpora.corpus import Corpus
 from zoe.finding import Finding
 from zoe.report.verdicts import verdict_callout
+from zoe.ui import link
 from zoe.ui.corpus_picker import demo_buttons
 from zoe.ui.long_work import once
-from zoe.ui.next_steps import go_to, next_steps, step_buttons
+from zoe.ui.next_steps import next_steps, step_buttons
 from zoe.ui.share import share
+from zoe.ui.sidebar import mark_audits
 from zoe.ui.text import notes
 from zoe.wording import corpus_label
 
@@ -30,15 +32,18 @@ def opening(finding: Finding, corpus: Corpus, demo: str | None = None) -> None:
     if finding.status == "not_applicable" and demo:
         with st.container(horizontal=True):
             demo_buttons(demo)
-            if st.button("Open your own file"):
-                go_to("corpora")
+            link.go_button("Open your own file", "overview")
         st.stop()
     step_buttons(next_steps(finding, corpus), key="next")
 
 
 def cached_audit(corpus: Corpus, kind: str, **options: Any) -> Finding:
     options = {name: value for name, value in options.items() if value}
-    return once(_finding_slot(audit_key(corpus, kind, options)), "Auditing", lambda: api.audit(corpus, kind, **options))
+    slot = _finding_slot(audit_key(corpus, kind, options))
+    finding = once(slot, "Auditing", lambda: api.audit(corpus, kind, **options))
+    if not options:
+        mark_audits({kind: finding.status != "not_applicable"})
+    return finding
 
 
 @st.cache_resource(max_entries=40, show_spinner=False)

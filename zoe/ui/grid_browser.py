@@ -16,7 +16,8 @@ from zoe.ui import results
 from zoe.ui.chart import chart
 from zoe.ui.evidence import Evidence, scope_of
 from zoe.ui.examples import one_page
-from zoe.ui.text import heading, small, table
+from zoe.ui.tables import table
+from zoe.ui.text import heading, small
 
 
 def browse_grid(runs: Sequence[Run], finding: Finding) -> None:
@@ -29,9 +30,9 @@ def browse_grid(runs: Sequence[Run], finding: Finding) -> None:
     with st.expander("Each drop, with its paired 95% interval"):
         for model in tables.models_of(finding):
             heading(model, "The verdict is on the accuracy on the changed texts. A negative drop is a gain.")
-            table(tables.drop_table(finding, model))
+            table(tables.drop_table(finding, model), f"drops-{model}")
     with st.expander("Labels in each split"):
-        table(tables.label_table(finding.tables["label_counts"]))
+        table(tables.label_table(finding.tables["label_counts"]), "labels")
 
     def show(chosen: str) -> None:
         row = rows[chosen]

@@ -6,7 +6,7 @@ from zoe.corpora.choices import choices_of, choose, guideline_of, with_guideline
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.guidelines import typed_guideline, uploaded_guideline
 from zoe.text.guideline import Guideline
-from zoe.ui.frame import explained
+from zoe.ui.refusals import explained
 from zoe.ui.text import small
 
 FILE_TYPES = ["txt", "md", "markdown", "docx"]

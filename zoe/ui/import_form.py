@@ -23,7 +23,8 @@ from zoe.errors import InputError
 from zoe.ui.corpus_picker import choose, typed_reference
 from zoe.ui.corpus_summary import corpus_summary, for_a_page
 from zoe.ui.guideline_box import ask_guideline
-from zoe.ui.text import callout, table
+from zoe.ui.tables import table
+from zoe.ui.text import callout
 from zoe.ui.uploads import uploaded_path
 
 _NONE = "(none)"
@@ -55,7 +56,8 @@ def import_form(*, then_show: tuple[str, str]) -> None:
             with choices:
                 hints = _ask_columns(first, _scope(state))
             with preview.expander("The file's first rows", expanded=hints is None):
-                table([{name: text_of(row.cells.get(name))[:80] for name in first.columns} for row in first.sample[:4]])
+                rows = [{name: text_of(row.cells.get(name))[:80] for name in first.columns} for row in first.sample[:4]]
+                table(rows, "first-rows")
         if hints is None:
             return
         hints = replace(hints, **asdict(file_hints))

@@ -21,14 +21,16 @@ from zoe.store.perturb_spec import MoveSpec, slot_label
 from zoe.store.run import Run
 from zoe.tasks import main_metric
 from zoe.tasks.position import RULES
-from zoe.ui import results
+from zoe.ui import link, results
 from zoe.ui.corpus_picker import typed_reference
 from zoe.ui.evidence import Evidence, scope_of
 from zoe.ui.examples import example_card
-from zoe.ui.frame import explained
+from zoe.ui.inputs import linked
+from zoe.ui.refusals import explained
 from zoe.ui.share import share
 from zoe.ui.submissions import link_to
-from zoe.ui.text import notes, table
+from zoe.ui.tables import table
+from zoe.ui.text import notes
 from zoe.wording import corpus_label, counts, duration
 
 _MOST_PRESELECTED = 5
@@ -41,15 +43,15 @@ def move_form(corpus: Corpus | Run) -> None:
     trained = [run for run, status in statuses() if status.state == "done" and run.about.kind == "train"]
     runs = {run.id: run for run in trained if not run.spec.labels}
     names = {run.id: name for together in by_submission(runs.values()) for run, name in labels(together).items()}
-    linked = st.query_params.get_all("run")
+    in_link = link.get_all("run")
     own = [run for run in runs.values() if run.spec.source.digest == source.digest]
     latest = [run.id for run in by_submission(own)[-1][:_MOST_PRESELECTED]] if own else []
     form, preview = st.columns([2, 3], gap="large")
     with form:
         models = st.multiselect(
             "Models or finished runs",
-            list(dict.fromkeys([*linked, *reversed(runs), *SUGGESTED_MODELS])),
-            default=linked or latest or SUGGESTED_MODELS[:1],
+            list(dict.fromkeys([*in_link, *reversed(runs), *SUGGESTED_MODELS])),
+            default=in_link or latest or SUGGESTED_MODELS[:1],
             format_func=lambda name: (
                 f"{names[name]} · {describe.title(runs[name])} · {runs[name].about.submission}"
                 if name in runs
@@ -57,14 +59,12 @@ def move_form(corpus: Corpus | Run) -> None:
             ),
             accept_new_options=True,
             help="Pick some, or type the name or folder of a model or an adapter. The verdict is on the last one.",
-            key=f"answerers-{hash((source.digest, *linked)):x}",
+            key=f"answerers-{hash((source.digest, *in_link)):x}",
         )
         position = "lead"
         if has_dialogues:
             about = "**lead**: from the document's start. **relative**: from the previous answer."
-            position = st.radio(
-                "Position", sorted(RULES), horizontal=True, help=about, key="moved", bind="query-params"
-            )
+            position = st.radio("Position", sorted(RULES), horizontal=True, help=about, **linked("moved"))
         size = st.number_input("Examples", value=DEFAULT_TEST_SIZE, step=10, key="move-size", persist_state="session")
         about = "An example that is longer than this is left out. Default: a run's own, else 1,024."
         limit = st.number_input(
@@ -111,7 +111,7 @@ def browse_moves(runs: Sequence[Run], finding: Finding) -> None:
     evidence = Evidence(scope_of(finding), names, str(finding.tables["drops"][-1]["worst"]))
     evidence.chart(scores_by_position(finding), "curves")
     with st.expander("The scores, with 95% intervals"):
-        table(position_table(finding))
+        table(position_table(finding), "scores-by-position")
 
     def show(chosen: str) -> None:
         position = cells[chosen]["position"]

@@ -9,6 +9,7 @@ from zoe.audits.tables import short_names
 from zoe.corpora.corpus import Corpus
 from zoe.finding import Finding
 from zoe.tasks import TASKS
+from zoe.ui import link
 
 
 class Step(NamedTuple):
@@ -47,9 +48,5 @@ def next_steps(finding: Finding, corpus: Corpus) -> list[Step]:
 def step_buttons(steps: list[Step], key: str) -> None:
     with st.container(horizontal=True):
         for number, step in enumerate(steps):
-            if st.button(step.label, key=f"{key}-{step.page}", type="secondary" if number else "primary"):
-                go_to(step.page, **step.settings)
-
-
-def go_to(page: str, **settings: Any) -> None:
-    st.switch_page(f"pages/{page}.py", query_params=settings or None)
+            look = "secondary" if number else "primary"
+            link.go_button(step.label, step.page, step.settings, key=f"{key}-{step.page}", type=look)

@@ -6,7 +6,8 @@ from zoe import api
 from zoe.runs.export import prompts_of
 from zoe.store.run import Run
 from zoe.store.tables import table_bytes
-from zoe.ui.frame import explained
+from zoe.ui.downloads import download
+from zoe.ui.refusals import explained
 from zoe.ui.run_picker import add_to_link
 from zoe.ui.text import small
 from zoe.ui.uploads import uploaded_path
@@ -14,11 +15,10 @@ from zoe.ui.uploads import uploaded_path
 
 def score_form(against: Run) -> None:
     small("Have any model answer this test set's prompts, and upload its answers to compare them with these runs.")
-    st.download_button(
+    download(
         "Download the prompts",
         lambda: table_bytes(prompts_of(against), ".jsonl", for_spreadsheet=False),
         "prompts.jsonl",
-        on_click="ignore",
     )
     path = uploaded_path("Predictions", key="predictions", help="A table with the columns id and prediction.")
     name = st.text_input("The model's name", placeholder="the file's")

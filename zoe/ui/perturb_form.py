@@ -17,10 +17,11 @@ from zoe.runs.queue import submit
 from zoe.store.perturb_spec import ClassifierSettings
 from zoe.store.spec import parse_as
 from zoe.ui.corpus_picker import typed_reference
-from zoe.ui.frame import explained
+from zoe.ui.refusals import explained
 from zoe.ui.share import share
 from zoe.ui.submissions import link_to
-from zoe.ui.text import callout, notes, table
+from zoe.ui.tables import table
+from zoe.ui.text import callout, notes
 from zoe.ui.uploads import uploaded_path
 from zoe.wording import duration
 
@@ -116,7 +117,7 @@ def _plan(
 
 
 def _show(plan: PerturbPlan) -> None:
-    table(label_table(label_counts(plan.parts)[:12]))
+    table(label_table(label_counts(plan.parts)[:12]), "labels", whole=lambda: label_table(label_counts(plan.parts)))
     warnings = [note for note in plan.sets.notes if "overlap" in note]
     for warning in warnings:
         callout(warning, tone="warning")

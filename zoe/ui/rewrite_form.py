@@ -15,8 +15,10 @@ from zoe.report.marked import differences
 from zoe.store.tables import FORMATS
 from zoe.text.edits import edited
 from zoe.text.forms import lemma
+from zoe.ui.downloads import download, named
 from zoe.ui.examples import one_page
-from zoe.ui.frame import explained
+from zoe.ui.inputs import linked
+from zoe.ui.refusals import explained
 from zoe.ui.share import share
 from zoe.ui.text import card, notes, small
 
@@ -24,9 +26,9 @@ from zoe.ui.text import card, notes, small
 def ask_changes(corpus: Corpus) -> tuple[Changes, float]:
     """With the share of uses that the thesaurus data replaces."""
     left, right = st.columns(2)
-    word = left.text_input("Word", PAPERS_WORD, key="word", bind="query-params").strip() or PAPERS_WORD
+    word = left.text_input("Word", PAPERS_WORD, **linked("word")).strip() or PAPERS_WORD
     about = "Only these uses are replaced. **any** replaces the word just as it is typed, in any language."
-    part = right.selectbox("Part of speech", list(PARTS_OF_SPEECH), help=about, key="pos", bind="query-params")
+    part = right.selectbox("Part of speech", list(PARTS_OF_SPEECH), help=about, **linked("pos"))
     for_test, for_training = default_phrases(lemma(word.lower()), part, corpus)
     phrases = _lines(
         "Test phrases", for_test, f"{word}-{part}-{len(for_test)}", "One a line. Each makes a test set of its own."
@@ -84,18 +86,15 @@ def _download(repaired: Repaired, key: tuple[str, ...], rate: float) -> None:
     beside = st.container(horizontal=True, vertical_alignment="center")
     ending = beside.selectbox("Format", endings, label_visibility="collapsed", width=120, key=f"format-{endings[0]}")
     with above, explained(stop=False):
-        # A file that is made on the click has no way to show a refusal, but a folder may be too large to zip each time.
-        content = partial(repaired.content, ending) if ending == ".zip" else _content(repaired, key, rate, ending)
         notes(repaired.warnings(ending))
         about = f"The whole corpus, with {rate:.0%} of the uses replaced by the training phrases."
-        beside.download_button(
-            "Download the repaired corpus", content, f"repaired{ending}", help=about, on_click="ignore"
-        )
-
-
-@st.cache_resource(max_entries=2, show_spinner=False)
-def _content(_repaired: Repaired, key: tuple[str, ...], rate: float, ending: str) -> bytes:
-    return _repaired.content(ending)
+        with beside:
+            download(
+                "Download the repaired corpus",
+                partial(repaired.content, ending),
+                named(f"repaired{ending}"),
+                help=about,
+            )
 
 
 @st.cache_resource(max_entries=2, show_spinner="Finding the word's uses")

@@ -15,9 +15,9 @@ from zoe.runs.scores import outlook
 from zoe.store.library import baseline_first
 from zoe.store.run import ACTIVE, RESUMABLE, Run
 from zoe.ui.chart import chart
-from zoe.ui.frame import explained
 from zoe.ui.inside_zoe import browse_responses
-from zoe.ui.next_steps import go_to
+from zoe.ui.link import go_to
+from zoe.ui.refusals import explained
 from zoe.ui.text import callout, fact_list, heading, small
 from zoe.wording import size_on_disk
 
@@ -44,7 +44,8 @@ def submission_card(runs: Sequence[Run], *, with_link: bool = True) -> None:
             if with_link and buttons.button(label, key=f"results-{runs[0].id}", disabled=not done, type=style):
                 if is_compared:
                     go_to("compare", run=done)
-                go_to("perturbations", result=spec.submission)
+                else:
+                    go_to("perturbations", result=spec.submission)
         for run in runs:
             with st.container(key=f"run-{run.id}", gap="xsmall"), explained(stop=False):
                 _run_row(run, names[run], narrow=max(map(len, names.values())) <= 8)

@@ -9,6 +9,8 @@ from zoe.runs import describe
 from zoe.runs.arms import Arm, labels
 from zoe.store.library import baseline_first, by_submission, example_runs, statuses
 from zoe.store.run import Run
+from zoe.ui import link
+from zoe.ui.inputs import linked
 from zoe.ui.text import callout
 
 
@@ -19,15 +21,15 @@ def chosen_runs() -> list[Run]:
         for run in (*example_runs(), *(run for run, status in statuses() if status.state == "done"))
         if run.about.kind in ("train", "score")
     }
-    linked = st.query_params.get_all("run")
-    if gone := [run_id for run_id in linked if run_id not in finished]:
+    in_link = link.get_all("run")
+    if gone := [run_id for run_id in in_link if run_id not in finished]:
         callout(f"This link names runs that are gone or not finished: {', '.join(gone)}.", tone="warning")
-    if linked:
-        st.session_state["compared"] = list(dict.fromkeys(run_id for run_id in linked if run_id in finished))
+    if in_link:
+        st.session_state["compared"] = list(dict.fromkeys(run_id for run_id in in_link if run_id in finished))
     elif "compared" not in st.session_state:
         together = [runs for runs in by_submission(finished.values()) if len(runs) > 1]
         st.session_state["compared"] = [run.id for run in baseline_first(together[-1])] if together else []
-        _write_link()
+        link.assume(run=st.session_state["compared"])
     submissions = by_submission(finished.values())[::-1]
     names = {run.id: _label(run, name) for runs in submissions for run, name in labels(runs).items()}
     chosen = st.multiselect(
@@ -42,11 +44,11 @@ def chosen_runs() -> list[Run]:
 
 
 def _write_link() -> None:
-    st.query_params["run"] = st.session_state["compared"]
+    link.put(run=st.session_state["compared"])
 
 
 def add_to_link(run: Run) -> None:
-    st.query_params["run"] = [*st.session_state["compared"], run.id]
+    link.put(run=[*st.session_state["compared"], run.id])
     st.session_state["just-added"] = run.id
 
 
@@ -55,10 +57,10 @@ def judged_arm(arms: Sequence[Arm], comparisons: Sequence[Finding]) -> Arm:
     added = st.session_state.pop("just-added", None)
     for arm in arms:
         if arm.run.id == added:
-            st.session_state["judged"] = arm.name
+            link.put(judged=arm.name)
     gains = {one.settings["run_label"]: one.figures["overall_difference"].value or 0 for one in comparisons}
     by_name = {arm.name: arm for arm in sorted(arms, key=lambda arm: (arm.run.spec.method == "base", -gains[arm.name]))}
-    return by_name[st.sidebar.selectbox("Run to judge", list(by_name), key="judged", bind="query-params")]
+    return by_name[st.sidebar.selectbox("Run to judge", list(by_name), **linked("judged"))]
 
 
 def _label(run: Run, name: str) -> str:

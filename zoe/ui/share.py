@@ -9,17 +9,18 @@ from zoe.corpora.corpus import Corpus
 from zoe.finding import Finding
 from zoe.store.run import Run
 from zoe.ui.chart import IMAGE_FORMAT
+from zoe.ui.downloads import download
+from zoe.ui.inputs import kept
 
 _MENU = "share-menu"
+_MOST_RUNS_NAMED = 4
 
 
 def share_menu() -> None:
     with st.popover("Command and report", key="share"):
         st.session_state[_MENU] = st.container(width=520)
         about = "Each chart saves with the camera above it."
-        st.radio(
-            "Charts save as", ["PNG", "SVG"], horizontal=True, help=about, key=IMAGE_FORMAT, persist_state="session"
-        )
+        st.radio("Charts save as", ["PNG", "SVG"], horizontal=True, help=about, **kept(IMAGE_FORMAT))
 
 
 def share(
@@ -38,4 +39,15 @@ def share(
             st.code(command_line(command), language=None, wrap_lines=True)
         if findings or runs:
             about = "One HTML file that opens offline, with a first page for whoever decides."
-            st.download_button("Download the report", report, "report.html", help=about, on_click="ignore")
+            download("Download the report", report, f"{_subject(findings, runs)}-report.html", help=about)
+
+
+def _subject(findings: Sequence[Finding], runs: Sequence[Run]) -> str:
+    if runs:
+        about = runs[0].about
+        parts = [about.source.name, about.name, *(run.about.method for run in runs[:_MOST_RUNS_NAMED])]
+    elif len(findings) == 1:
+        parts = [findings[0].source.name, findings[0].kind]
+    else:
+        parts = [findings[0].source.name]
+    return "-".join(dict.fromkeys(parts))

@@ -8,16 +8,16 @@ from zoe.runs import describe, worker
 from zoe.runs.arms import method_label
 from zoe.store.library import by_submission, own_runs
 from zoe.store.run import ACTIVE, Run
+from zoe.ui import link
 from zoe.ui.run_cards import submission_card
 from zoe.ui.text import callout, heading
 
-_PARAMETER = "result"
 _REFRESH_SECONDS = 1
 _EARLIER_SHOWN = 5
 
 
 def linked_runs() -> list[Run]:
-    if (submission := st.query_params.get(_PARAMETER)) is None:
+    if (submission := link.get("result")) is None:
         return []
     runs = [run for run in own_runs() if run.about.submission == submission and run.about.kind.startswith("perturb")]
     if not runs:
@@ -27,10 +27,9 @@ def linked_runs() -> list[Run]:
 
 def link_to(runs: Sequence[Run]) -> None:
     if runs:
-        st.query_params[_PARAMETER] = runs[0].about.submission
+        link.put(result=runs[0].about.submission)
     else:
-        for name in (_PARAMETER, "run"):
-            st.query_params.pop(name, None)
+        link.put(result=None, run=None)
 
 
 def finished_of(runs: Sequence[Run]) -> list[Run]:

@@ -3,16 +3,13 @@
 Streamlit reads most strings as Markdown, maths or emoji codes, so these write escaped HTML instead.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from html import escape
 
 import streamlit as st
 
 from zoe.report import parts
 from zoe.report.parts import Tone
-from zoe.store.tables import table_bytes
-
-TABLES_DRAWN = "tables-drawn"  # on this page so far, which keeps their buttons apart
 
 
 def callout(text: str, *, tone: Tone = "neutral", title: str = "", items: Iterable[str] = ()) -> None:
@@ -40,20 +37,3 @@ def notes(lines: Iterable[str]) -> None:
 def card(caption: str, lines: Iterable[str]) -> None:
     """The lines are HTML already."""
     st.html(parts.card(caption, lines))
-
-
-def table(rows: Sequence[Mapping[str, object]], *, whole: Sequence[Mapping[str, object]] = ()) -> None:
-    """`whole` is saved in place of one page of it. `st.dataframe`'s own export would turn `=1+1` into a formula."""
-    if not rows:
-        return
-    st.html(parts.table(rows))
-    number = st.session_state[TABLES_DRAWN] = st.session_state.get(TABLES_DRAWN, 0) + 1
-    st.download_button(
-        "Save as CSV",
-        lambda: table_bytes(list(map(dict, whole or rows)), ".csv", for_spreadsheet=True),
-        "table.csv",
-        "text/csv",
-        key=f"csv-{number}",
-        on_click="ignore",
-        type="tertiary",
-    )

@@ -7,7 +7,8 @@ import streamlit as st
 from zoe.corpora.corpus import Corpus
 from zoe.experiments.plan import Plan, plan_training
 from zoe.experiments.sweep import cell_label, parse_sweep
-from zoe.ui.text import notes, small, table
+from zoe.ui.tables import table
+from zoe.ui.text import notes, small
 from zoe.wording import duration
 
 _MOST_LISTED = 6
@@ -61,5 +62,6 @@ def show_plan(plan: Plan) -> None:
             [
                 {"Position": label, **{row["position"]: row[column] for row in plan.evidence_cut}}
                 for label, column in (("Examples", "examples"), ("Cut", "cut"))
-            ]
+            ],
+            "evidence-cut",
         )

@@ -1,0 +1,58 @@
+"""The corpus picker, and links to the pages as they were left, with the audits that don't apply marked."""
+
+from collections.abc import Mapping
+from itertools import groupby
+
+import streamlit as st
+
+from zoe.corpora.catalogue import catalogue
+from zoe.corpora.imports import import_names
+from zoe.ui import link
+from zoe.ui.errands import is_fragment_run
+from zoe.ui.inputs import linked
+from zoe.ui.pages import PAGES
+
+_MARKS = "sidebar-marks"
+# There the sidebar covers the page that a link opens.
+_CLOSE_ON_A_PHONE = """<span class="zoe-hidden"></span><script>
+window.zoeCloseMenu ??= (event) => {
+  if (matchMedia("(max-width: 768px)").matches && event.target.closest(".st-key-menu a")) {
+    document.querySelector("[data-testid=stSidebarCollapseButton] button")?.click();
+  }
+};
+addEventListener("click", window.zoeCloseMenu);
+</script>"""
+
+
+def draw() -> None:
+    with st.sidebar, st.container(gap=None, key="menu"):
+        _picker()
+        for section, pages in groupby(PAGES.values(), key=lambda page: page.section):
+            st.html(f'<p class="zoe-section">{section}</p>')
+            for page in pages:
+                with st.container(key=f"menu-{page.name}"):
+                    st.page_link(page.file, label=page.title, query_params=link.query_of(page), width="stretch")
+        st.html(_CLOSE_ON_A_PHONE, unsafe_allow_javascript=True)
+        st.session_state[_MARKS] = st.empty()
+    mark_audits({})
+
+
+def mark_audits(applies: Mapping[str, bool], *, is_guess: bool = False) -> None:
+    """For the chosen corpus. A guess gives way to what an audit has found."""
+    known: dict[str, bool] = st.session_state.setdefault(f"applies {link.corpus()}", {})
+    known |= {**applies, **known} if is_guess else applies
+    rules = "".join(f".st-key-menu-{kind} {{ --does-not-apply: 1; }}" for kind, does in known.items() if not does)
+    if _MARKS in st.session_state and not is_fragment_run():
+        st.session_state[_MARKS].html(f"<span class='zoe-hidden'></span><style>{rules}</style>")
+
+
+def _picker() -> None:
+    st.selectbox(
+        "Corpus",
+        [*catalogue(), *import_names()],
+        index=0 if link.corpus() else None,
+        placeholder="None chosen",
+        accept_new_options=True,
+        help="Pick a corpus, or type the path of a file or folder and press Enter.",
+        **linked("corpus"),
+    )
