@@ -1,5 +1,7 @@
 """What a person does on a page."""
 
+from playwright.sync_api import expect
+
 
 def settle(page):
     page.wait_for_timeout(400)
@@ -50,3 +52,16 @@ def _click_point(page, plot, shape, across):
                     return
         page.mouse.move(0, 0)
     raise AssertionError("The chart never took the click.")
+
+
+def open_page(page, title):
+    """By the sidebar."""
+    page.get_by_test_id("stSidebar").get_by_role("link", name=title, exact=True).click()
+    expect(page.get_by_role("heading", name=title, exact=True)).to_be_visible()
+    settle(page)
+
+
+def saved(page, button):
+    with page.expect_download() as download:
+        button.click()
+    return download.value
