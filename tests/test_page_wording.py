@@ -4,6 +4,7 @@ import ast
 import re
 
 import pytest
+from streamlit.testing.v1 import AppTest
 
 import zoe
 from tests.builders import ROOT, write_table
@@ -82,3 +83,28 @@ def test_the_terminal_keeps_the_flag_and_a_page_keeps_the_persons_text(tmp_path)
     assert for_a_page(r"Give the phrases that are to replace '--pos \1', with --with.").startswith(
         r"Give the phrases that are to replace '--pos \1', under Test phrases"
     )
+
+
+def page_without_a_tagger():
+    from zoe.text.tagging import HOW_TO_GET
+    from zoe.ui.tagger_offer import offer_tagger
+    from zoe.ui.text import notes
+
+    notes([HOW_TO_GET])
+    offer_tagger()
+
+
+def test_a_page_offers_the_tagger_that_it_asks_for(no_tagger, monkeypatch):
+    page = AppTest.from_function(page_without_a_tagger, default_timeout=120).run()
+    assert "Press “Get the tagger”" in page.get("html")[0].proto.body
+
+    monkeypatch.setattr("zoe.text.get_tagger._succeeds", lambda command: False)
+    refusal = page.button[0].click().run().get("html")[1].proto.body
+    assert "could not be fetched" in refusal and "python -m" not in refusal
+
+    def install(command):
+        monkeypatch.setattr("zoe.text.tagging.TAGGER", "json")  # any module that is there
+        return True
+
+    monkeypatch.setattr("zoe.text.get_tagger._succeeds", install)
+    assert not page.button[0].click().run().button

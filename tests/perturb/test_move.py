@@ -173,7 +173,7 @@ def test_the_middle_of_long_documents_is_tested_beside_short_ones(stand_in, tmp_
 
     finding = stand_in(shops(tmp_path, [3, 20, 20] * 60, lambda size: 0), lost_in_the_middle)
     assert (finding.verdict, finding.tables["drops"][0]["worst"]) == ("strong", "middle")
-    assert "0, 1, 2, middle, last" in finding.checked
+    assert "1st, 2nd, 3rd, middle, last" in finding.checked
     assert [row["Position"] for row in position_table(finding)][3:5] == ["middle", "last"]
 
 

@@ -86,7 +86,8 @@ def score_moves(runs: Sequence[Run]) -> Finding:
 def position_table(finding: Finding) -> list[Row]:
     rows: dict[str, Row] = {}
     for cell in finding.tables["by_position"]:
-        rows.setdefault(cell["label"], {"Position": cell["label"]})[cell["model"]] = Figure.of(cell).score()
+        name = slot_name(cell["position"], finding.settings["position"])
+        rows.setdefault(name, {"Position": name})[cell["model"]] = Figure.of(cell).score()
     drops = {drop["model"]: Figure.of(drop).score() for drop in finding.tables["drops"]}
     return [*rows.values(), {"Position": "Best minus worst", **drops}]
 

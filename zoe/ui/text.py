@@ -1,6 +1,7 @@
 """Widgets for text that may come from a person's files.
 
 Streamlit reads most strings as Markdown, maths or emoji codes, so these write escaped HTML instead.
+A message that names a flag or a command is reworded to name the page's control.
 """
 
 from collections.abc import Iterable, Mapping
@@ -17,11 +18,11 @@ def callout(text: str, *, tone: Tone = "neutral", title: str = "", items: Iterab
 
 
 def small(text: str) -> None:
-    st.html(f'<p class="zoe-small">{escape(text)}</p>')
+    st.html(f'<p class="zoe-small">{parts.message(text)}</p>')
 
 
 def heading(title: str, detail: str) -> None:
-    st.html(f'<strong>{escape(title)}</strong><p class="zoe-small">{escape(detail)}</p>')
+    st.html(f'<strong>{escape(title)}</strong><p class="zoe-small">{parts.message(detail)}</p>')
 
 
 def fact_list(facts: Mapping[str, str]) -> None:
@@ -30,8 +31,8 @@ def fact_list(facts: Mapping[str, str]) -> None:
 
 
 def notes(lines: Iterable[str]) -> None:
-    if items := "".join(f"<li>{escape(line)}</li>" for line in lines):
-        st.html(f'<ul class="zoe-small">{items}</ul>')
+    if listed := parts.bullets(lines, "zoe-small"):
+        st.html(listed)
 
 
 def card(caption: str, lines: Iterable[str]) -> None:
