@@ -1,0 +1,86 @@
+"""Going from page to page: what is shown belongs to the person's choices, and downloads keep working."""
+
+from urllib.parse import parse_qs, urlsplit
+
+from playwright.sync_api import expect
+
+from tests.browser.actions import click_bar, enter, open_page, pick, press, saved, settle
+
+
+def query(page):
+    return parse_qs(urlsplit(page.url).query)
+
+
+def chosen_corpus(page):
+    return page.get_by_test_id("stSidebar").get_by_role("combobox", name="Corpus")
+
+
+def dimmed_pages(page):
+    links = page.get_by_test_id("stSidebar").locator("[class*=st-key-menu-]")
+    return links.evaluate_all("all => all.filter(link => getComputedStyle(link).opacity < 1).map(x => x.innerText)")
+
+
+def test_the_corpus_stays_through_reloads_links_and_back(page):
+    page.goto("/position")
+    settle(page)
+    pick(page, "Corpus", "demo-nli")
+    for title in ("Runs", "Compare", "Train", "Label artifacts"):
+        page.reload()
+        open_page(page, title)
+        assert query(page)["corpus"] == ["demo-nli"]
+        expect(chosen_corpus(page)).to_have_value("demo-nli")
+    expect(page.locator(".zoe-callout").first).to_contain_text("demo-nli")
+    assert [title.strip() for title in dimmed_pages(page)] == [
+        "Lexical priming",
+        "Goal order",
+        "Position",
+        "Priming experiment",
+    ]
+    assert "corpus=demo-nli" in page.get_by_role("link", name="Overview").get_attribute("href")  # for a new tab
+
+    chosen_corpus(page).click()
+    page.get_by_role("option", name="demo-priming").click()
+    open_page(page, "Priming experiment")  # at once, while the link still names the corpus before
+    expect(page.locator(".zoe-callout").first).to_contain_text("demo-priming")
+    assert query(page)["corpus"] == ["demo-priming"]
+    while query(page)["corpus"] != ["demo-nli"]:
+        page.go_back()
+        settle(page)
+    expect(chosen_corpus(page)).to_have_value("demo-nli")
+
+
+def test_a_word_belongs_to_its_page(page, tagger):
+    page.goto("/lexical?corpus=demo-dialogues&word=like")
+    press(page, "Test and repair it")
+    word = page.get_by_label("Word", exact=True)
+    expect(word).to_have_value("like")
+    page.go_back()  # one press, one step in the history
+    expect(page.get_by_role("heading", name="Lexical priming")).to_be_visible()
+    page.go_forward()
+    expect(word).to_have_value("like")
+
+    settle(page)
+    enter(page, "Word", "want")
+    open_page(page, "Lexical priming")
+    expect(page.locator(".zoe-callout").first).to_contain_text("like")
+    expect(page.locator(".zoe-callout").first).not_to_contain_text("want")
+    page.reload()
+    open_page(page, "Perturbations")
+    expect(word).to_have_value("want")
+
+
+def test_every_chart_click_counts_and_leaves_the_downloads_working(page, tagger):
+    page.goto("/lexical?corpus=demo-dialogues")
+    examples = page.get_by_role("combobox", name="Examples")
+    shown = []
+    for chart, bar in ((0, 2), (1, 0), (0, 2)):
+        click_bar(page, chart=chart, trace=0, bar=bar)
+        expect(examples).not_to_have_value(shown[-1] if shown else "")
+        settle(page)
+        shown.append(examples.input_value())
+    assert shown[0] == shown[2] != shown[1]
+
+    page.get_by_role("button", name="Command and report").click()
+    report = saved(page, page.get_by_role("button", name="Download the report"))
+    assert report.suggested_filename == "demo-dialogues-lexical-report.html"
+    assert "Lexical priming" in report.path().read_text("utf-8")
