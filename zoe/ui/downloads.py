@@ -51,8 +51,15 @@ def download_table(label: str, rows: Callable[[], Sequence[Row]], name: str, **l
     download(label, content, named(f"{name}.csv"), **{"key": name, **look})
 
 
+def name_files_after(subject: str | None) -> None:
+    """For a page that shows something other than the corpus. None goes back to the corpus."""
+    st.session_state[f"subject {link.page().name}"] = subject
+
+
 def named(ending: str) -> str:
-    """A file's name that starts with the corpus that the page shows."""
+    """A file's name that starts with what the page shows."""
+    if subject := st.session_state.get(f"subject {link.page().name}"):
+        return f"{subject}-{ending}"
     reference = link.corpus() if link.page().demo else None
     if not reference:
         return ending

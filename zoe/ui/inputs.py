@@ -23,7 +23,7 @@ class _Shown:
 
 def kept(key: str) -> dict[str, Any]:
     """For a draft, which `memory` holds under this key. Put into the key whatever the draft belongs to."""
-    return _tied(key, memory.recall(key, _NOTHING), partial(memory.remember, key))
+    return tied(key, memory.recall(key, _NOTHING), partial(memory.remember, key))
 
 
 def linked(name: str, kind: type = str) -> dict[str, Any]:
@@ -32,14 +32,15 @@ def linked(name: str, kind: type = str) -> dict[str, Any]:
     if texts := link.get_all(name):
         value = {str: texts[-1], bool: texts[-1].lower() == "true", list: texts}[kind]
     scope = "all" if name == "corpus" else link.page().name
-    return _tied(f"{scope}-{name}", value, partial(_put, name))
+    return tied(f"{scope}-{name}", value, partial(_put, name))
 
 
 def _put(name: str, value: link.Value) -> None:
     link.put(**{name: value})
 
 
-def _tied(name: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]:
+def tied(name: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]:
+    """For a value with another owner, which `store` tells of each change."""
     shown = st.session_state.setdefault(f"shown {name}", _Shown(value))
     if shown.value != value:
         # A new input, so that the browser can't send the old value back as if the person had chosen it.

@@ -24,7 +24,7 @@ _PLACE = "place"
 # Streamlit's own `switch_page` leaves a false entry in the history, and a blank page if a refresh crosses it.
 _GO = """
 const target = new URL(%s, location.href);
-if (target.href !== location.href) history.pushState({}, "", target);
+if (target.href !== location.href) history.%s({}, "", target);
 dispatchEvent(new PopStateEvent("popstate"));
 """
 
@@ -93,9 +93,18 @@ def query_of(page: Page) -> Query:
 
 def go_to(name: str, **parameters: Value) -> None:
     """Have the browser open a page with just these parameters. The corpus goes along, unless another is named."""
+    _open(name, parameters, "pushState")
+
+
+def redirect(**parameters: Value) -> None:
+    """Open this page again with just these parameters, in place of the address that it was opened by."""
+    _open(page().name, parameters, "replaceState")
+
+
+def _open(name: str, parameters: dict[str, Value], history_step: str) -> None:
     query = _as_query({"corpus": corpus(), **parameters})
     address = f"./{PAGES[name].path}?{urlencode(query, doseq=True)}".rstrip("?")
-    run_in_browser(_GO % json.dumps(address))
+    run_in_browser(_GO % (json.dumps(address), history_step))
 
 
 def go_button(label: str, name: str, parameters: dict[str, Value] | None = None, *, key: str = "", **look: Any) -> None:

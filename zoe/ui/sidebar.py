@@ -11,6 +11,7 @@ from zoe.ui import link
 from zoe.ui.errands import is_fragment_run
 from zoe.ui.inputs import linked
 from zoe.ui.pages import PAGES
+from zoe.ui.tagger_offer import offer_tagger
 
 _MARKS = "sidebar-marks"
 # There the sidebar covers the page that a link opens.
@@ -35,6 +36,8 @@ def draw() -> None:
         st.html(_CLOSE_ON_A_PHONE, unsafe_allow_javascript=True)
         st.session_state[_MARKS] = st.empty()
     mark_audits({})
+    with st.sidebar:
+        offer_tagger()
 
 
 def mark_audits(applies: Mapping[str, bool], *, is_guess: bool = False) -> None:
