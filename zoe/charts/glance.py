@@ -9,7 +9,8 @@ import plotly.graph_objects as go
 from zoe.audits.tables import GUESSERS
 from zoe.audits.word_lists import BIASED as BIASED_VERDICTS
 from zoe.charts.parts import intervals
-from zoe.charts.style import BIASED, NEUTRAL, NON_BIASED, as_text, finish, shortened
+from zoe.charts.style import BIASED, NEUTRAL, NON_BIASED, finish
+from zoe.charts.text import as_text, shortened
 from zoe.finding import Figure, Finding
 from zoe.stats.verdicts import audit_verdict
 from zoe.tasks.places import place_named
@@ -52,7 +53,7 @@ def glance(finding: Finding) -> go.Figure | None:
         figure.add_shape(type="rect", fillcolor=NEUTRAL, opacity=0.15, line_width=0, layer="below", **track)
     figure.update_xaxes(range=[0, 1.01], visible=False)
     figure.update_yaxes(range=[1.3, -0.65], visible=False)
-    finish(figure, height=130)
+    finish(figure, height=130, min_width=280)
     return figure.update_layout(showlegend=False, margin={"l": 0, "r": 0, "t": 4, "b": 4})
 
 

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 
 from zoe.audits.tables import short_names
-from zoe.charts.parts import DIVERGING, SEQUENTIAL, Cell, heatmap, named_rows, wrapped
-from zoe.charts.style import finish
-from zoe.finding import Figure, Finding
+from zoe.charts.parts import DIVERGING, SEQUENTIAL, Axis, Cell, heatmap, named_rows
+from zoe.finding import Figure, Finding, Row
 
 
 def precedence(finding: Finding, guideline: str) -> go.Figure:
@@ -60,22 +59,20 @@ def mentions(finding: Finding) -> go.Figure:
             words.index(row["word"]),
             primes.index(row["prime"]),
             row["value"],
-            f"<b>{row['value']:.2f}</b>"
-            + (f"<br>{row['low']:.2f} to {row['high']:.2f}" if row["low"] is not None and len(words) < 10 else ""),
+            _with_interval(row) if row["low"] is not None and len(words) < 10 else f"<b>{row['value']:.2f}</b>",
             f"{row['word']} after the prime {row['prime']}: {Figure.of(row).percent()}, n = {row['n']:,}",
             name,
         )
         for name, row in rows.items()
     ]
-    figure = heatmap(cells, list(map(wrapped, words)), list(map(wrapped, primes)), SEQUENTIAL, (0, 1))
-    figure.update_xaxes(title="Word in the response")
-    figure.update_yaxes(title="Prime")
-    return finish(figure, height=130 + 62 * len(primes))
+    return heatmap(cells, Axis(words, "Word in the response"), Axis(primes, "Prime"), SEQUENTIAL, (0, 1))
+
+
+def _with_interval(row: Row) -> str:
+    low, high = (f"{row[end]:.2f}".removeprefix("0") for end in ("low", "high"))
+    return f"<b>{row['value']:.2f}</b><br>{low}–{high}"
 
 
 def _goal_map(cells: Sequence[Cell], goals: Sequence[str], limits: tuple[float, float]) -> go.Figure:
-    names = [wrapped(name, 18, 2) for name in short_names(goals)]
-    figure = heatmap(cells, names, names, DIVERGING, limits)
-    figure.update_xaxes(title="…before this one")
-    figure.update_yaxes(title="This goal comes…")
-    return finish(figure, height=150 + 42 * len(goals)).update_layout(margin_t=4)
+    names = short_names(goals)
+    return heatmap(cells, Axis(names, "…before this one"), Axis(names, "This goal comes…"), DIVERGING, limits)

@@ -1,11 +1,16 @@
 """A word's way from the guideline into the replies."""
 
+from math import ceil
+
 import plotly.graph_objects as go
 
 from zoe.audits.tables import STAGES, lexical_row_name
-from zoe.charts.parts import add_bars, named_rows, wrapped
-from zoe.charts.style import BIASED, NEUTRAL, NON_BIASED, finish
+from zoe.charts.parts import add_bars, error_bars, named_rows
+from zoe.charts.style import BIASED, NEUTRAL, NON_BIASED, Y_AXIS, finish, name_columns
+from zoe.charts.text import width_of, wrapped
 from zoe.finding import Figure, Finding, Row
+
+_MOST_TICKS = 12
 
 
 def stages(finding: Finding) -> go.Figure:
@@ -16,8 +21,10 @@ def stages(finding: Finding) -> go.Figure:
         wrapped(STAGES[row["stage"]], 12) + "<br>" + (f"{row['value']:.0%}" if row["n"] else "none")
         for row in rows.values()
     ]
-    figure.update_xaxes(tickvals=list(range(len(rows))), ticktext=names, range=[-0.6, len(rows) - 0.4], tickangle=0)
-    return _finished(figure, "Share with the word")
+    name_columns(figure, names)
+    figure.update_xaxes(tickangle=0)
+    figure.update_yaxes(title="Share with the word", tickformat=".0%", rangemode="tozero")
+    return finish(figure, height=300, min_width=Y_AXIS + len(names) * (width_of(names) + 2))
 
 
 def contrast(finding: Finding) -> go.Figure:
@@ -27,7 +34,7 @@ def contrast(finding: Finding) -> go.Figure:
         places = [place + (-0.19 if is_primed else 0.19) for place in range(len(rows))]
         add_bars(figure, places, rows, list(map(_hover, rows.values())), colour, name=name, width=0.36)
     figure.update_layout(barmode="overlay")
-    figure.update_xaxes(tickvals=[0, 1], ticktext=["First exchange", "All exchanges"], range=[-0.6, 1.6])
+    name_columns(figure, ["First exchange", "All exchanges"])
     return _finished(figure, "Replies with the word")
 
 
@@ -40,12 +47,7 @@ def by_turn(finding: Finding) -> go.Figure:
             name=speaker.capitalize(),
             x=[row["exchange"] for row in rows.values()],
             y=[row["value"] for row in rows.values()],
-            error_y={
-                "array": [(row["high"] or row["value"]) - row["value"] for row in rows.values()],
-                "arrayminus": [row["value"] - (row["low"] or 0) for row in rows.values()],
-                "thickness": 1,
-                "width": 2,
-            },
+            error_y=error_bars(list(rows.values())),
             customdata=list(rows),
             hovertext=list(map(_hover, rows.values())),
             hoverinfo="text",
@@ -53,14 +55,15 @@ def by_turn(finding: Finding) -> go.Figure:
             marker={"size": 9},
             line={"color": colour},
         )
-    figure.update_xaxes(title="Exchange", dtick=1)
-    return _finished(figure, "Turns with the word", height=280)
+    last = max((row["exchange"] for row in finding.tables["by_turn"]), default=1)
+    figure.update_xaxes(title="Exchange", dtick=ceil(last / _MOST_TICKS))
+    return _finished(figure, "Turns with the word", height=260)
 
 
 def _hover(row: Row) -> str:
     return f"{lexical_row_name(row)}: {Figure.of(row).percent()}, n = {row['n']:,}"
 
 
-def _finished(figure: go.Figure, title: str, height: int = 320) -> go.Figure:
+def _finished(figure: go.Figure, title: str, height: int = 280) -> go.Figure:
     figure.update_yaxes(title=title, tickformat=".0%", rangemode="tozero")
     return finish(figure, height=height)

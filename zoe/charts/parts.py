@@ -1,16 +1,17 @@
 """Bars with intervals, and heatmaps whose cells can be clicked. A point's `customdata` names its table's row."""
 
-import textwrap
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import plotly.graph_objects as go
 
-from zoe.charts.style import as_text
+from zoe.charts.style import Y_AXIS, finish, name_columns
+from zoe.charts.text import as_text, height_of, width_of, wrapped
 from zoe.finding import Finding, Row
 
 SEQUENTIAL = [[0, "#F2F7FB"], [0.5, "#7DB9E0"], [1, "#004F80"]]
 DIVERGING = [[0, "#B34E00"], [0.5, "#F4F4F4"], [1, "#005A8E"]]
+_AXIS_TITLE = 30  # pixels
 
 
 class Cell(NamedTuple):
@@ -22,13 +23,32 @@ class Cell(NamedTuple):
     name: str
 
 
+class Axis(NamedTuple):
+    """A heatmap's columns or rows."""
+
+    names: Sequence[str]
+    title: str = ""
+    characters: int = 14  # on a line of a name
+    lines: int = 2
+
+    @property
+    def ticks(self) -> list[str]:
+        return [wrapped(name, self.characters, self.lines) for name in self.names]
+
+
 def named_rows(finding: Finding, table: str) -> dict[str, Row]:
     return {f"{table}:{index}": row for index, row in enumerate(finding.tables.get(table, ()))}
 
 
-def wrapped(label: str, width: int = 16, lines: int = 4) -> str:
-    pieces = textwrap.wrap(label.replace("_", "_ "), width, max_lines=lines, placeholder=" …")
-    return "<br>".join(as_text(piece.replace("_ ", "_")) for piece in pieces)
+def legend_name(name: str) -> str:
+    return wrapped(name, 30, 3)
+
+
+def finish_columns(figure: go.Figure, names: Sequence[str], *, height: int) -> go.Figure:
+    """Finish a chart whose points stand at 0, 1, … with a name under each."""
+    ticks = [wrapped(name, 14, 1) for name in names]
+    needed = name_columns(figure, ticks)
+    return finish(figure, height=height + max(0, width_of(ticks) - 40), min_width=Y_AXIS + needed)
 
 
 def add_bars(
@@ -84,19 +104,20 @@ def error_bars(rows: Sequence[Row]) -> dict[str, Any]:
 
 
 def heatmap(
-    cells: Sequence[Cell], columns: Sequence[str], rows: Sequence[str], scale: list[Any], limits: tuple[float, float]
+    cells: Sequence[Cell], columns: Axis, rows: Axis, scale: list[Any], limits: tuple[float, float]
 ) -> go.Figure:
     """Streamlit reports no click on a heatmap, so invisible markers lie over its cells."""
     values = {(cell.x, cell.y): cell.value for cell in cells}
     low, high = limits
 
-    def is_dark(value: float) -> bool:
+    def ink(value: float) -> str:
         depth = (value - low) / (high - low)
-        return depth > 0.7 if scale is SEQUENTIAL else abs(depth - 0.5) > 0.35
+        is_dark = depth > 0.7 if scale is SEQUENTIAL else abs(depth - 0.5) > 0.35
+        return "#FFFFFF" if is_dark else "#1A1A1A"
 
     figure = go.Figure(
         go.Heatmap(
-            z=[[values.get((x, y)) for x in range(len(columns))] for y in range(len(rows))],
+            z=[[values.get((x, y)) for x in range(len(columns.names))] for y in range(len(rows.names))],
             colorscale=scale,
             zmin=low,
             zmax=high,
@@ -117,12 +138,41 @@ def heatmap(
         showlegend=False,
     )
     labels = [
-        {"x": cell.x, "y": cell.y, "text": cell.text, "showarrow": False, "font": {"color": colour}}
+        {
+            "x": cell.x,
+            "y": cell.y,
+            "text": cell.text,
+            "showarrow": False,
+            "font": {"color": ink(cell.value), "size": 12},
+        }
         for cell in cells
-        for colour in ["#FFFFFF" if is_dark(cell.value) else "#1A1A1A"]
     ]
     figure.update_layout(hovermode="closest", hoverdistance=-1, annotations=labels)
-    axis = {"showgrid": False, "zeroline": False}
-    figure.update_xaxes(tickvals=list(range(len(columns))), ticktext=columns, range=[-0.5, len(columns) - 0.5], **axis)
-    figure.update_yaxes(tickvals=list(range(len(rows))), ticktext=rows, range=[len(rows) - 0.5, -0.5], **axis)
-    return figure
+    return _sized(figure, [cell.text for cell in cells], columns, rows)
+
+
+def _sized(figure: go.Figure, texts: Sequence[str], columns: Axis, rows: Axis) -> go.Figure:
+    """Large enough for every cell's text, and for every column's name even when it is turned."""
+    across, down = columns.ticks, rows.ticks
+    cells_width = max(name_columns(figure, across), len(across) * (width_of(texts) + 4))
+    figure.update_xaxes(title=columns.title)
+    figure.update_yaxes(
+        title=rows.title,
+        tickvals=list(range(len(down))),
+        ticktext=down,
+        range=[len(down) - 0.5, -0.5],
+        showgrid=False,
+        zeroline=False,
+    )
+    may_turn = len(across) * width_of(across) > cells_width
+    names_height = max(height_of(across), width_of(across)) if may_turn else height_of(across)
+    row_height = max(height_of(texts) + 16, height_of(down) + 4)
+    cells_height = max(len(down) * row_height, width_of([rows.title]))
+    return finish(
+        figure,
+        height=cells_height + names_height + (_AXIS_TITLE if columns.title else 0) + 30,
+        min_width=max(cells_width, width_of([columns.title]) + 20)
+        + width_of(down)
+        + (_AXIS_TITLE if rows.title else 0)
+        + 25,
+    )

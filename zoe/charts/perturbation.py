@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
-from zoe.charts.parts import SEQUENTIAL, Cell, heatmap, named_rows, wrapped
-from zoe.charts.style import finish
+from zoe.charts.parts import SEQUENTIAL, Axis, Cell, heatmap, named_rows
 from zoe.finding import Figure, Finding, Row
 from zoe.runs.perturbation_tables import column_name, row_name
 
@@ -30,23 +29,16 @@ def score_grid(finding: Finding) -> go.Figure:
     ]
     best = max(cell.value for cell in cells)
     limits = (min(best - 0.1, *(cell.value for cell in cells)), best)
-    figure = heatmap(
-        cells, [wrapped(model, 22) for model in models], [wrapped(test, 44, 2) for test in tests], SEQUENTIAL, limits
-    )
-    figure.update_xaxes(side="top", tickangle=0)
-    return finish(figure, height=70 + 31 * len(tests))
+    figure = heatmap(cells, Axis(models, lines=4), Axis(tests, characters=26), SEQUENTIAL, limits)
+    return figure.update_xaxes(side="top")
 
 
 def confusion(entries: Sequence[Row]) -> go.Figure:
     """Each row is shaded by its own shares. A point's `customdata` is its entry's number."""
     totals: Counter[str] = Counter()
     for entry in entries:
-        totals.update(
-            {
-                entry["label"]: entry["count"],
-                **({entry["predicted"]: 0} if entry["predicted"] != entry["label"] else {}),
-            }
-        )
+        totals[entry["label"]] += entry["count"]
+        totals.setdefault(entry["predicted"], 0)
     labels = [label for label, _ in totals.most_common(_LABELS_SHOWN)]
     cells = [
         Cell(
@@ -61,8 +53,4 @@ def confusion(entries: Sequence[Row]) -> go.Figure:
         for number, entry in enumerate(entries)
         if entry["label"] in labels and entry["predicted"] in labels
     ]
-    names = [wrapped(label, 14, 2) for label in labels]
-    figure = heatmap(cells, names, names, SEQUENTIAL, (0, 1))
-    figure.update_xaxes(title="The model's label")
-    figure.update_yaxes(title="True label")
-    return finish(figure, height=150 + 40 * len(labels)).update_layout(margin_t=4)
+    return heatmap(cells, Axis(labels, "The model's label"), Axis(labels, "True label"), SEQUENTIAL, (0, 1))

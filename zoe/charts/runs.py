@@ -5,13 +5,16 @@ from collections.abc import Mapping, Sequence
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from zoe.charts.parts import add_bars, intervals, named_rows, wrapped
-from zoe.charts.style import BIASED, NEUTRAL, NON_BIASED, TRUE, as_text, finish
+from zoe.charts.parts import finish_columns, intervals, legend_name
+from zoe.charts.style import BIASED, NEUTRAL, TRUE, finish
+from zoe.charts.text import as_text, wrapped
 from zoe.finding import Figure, Finding, Row
 from zoe.methods import method_entry
 from zoe.tasks.position import rule_of
 
 _PANELS_IN_A_ROW = 3
+# Hatched, since to some eyes this green is the untuned model's grey.
+_TARGETS = {"color": TRUE, "pattern": {"shape": "/", "size": 5, "solidity": 0.6}}
 
 
 def scores_by_position(runs: Mapping[str, Finding], metric: str) -> go.Figure:
@@ -51,59 +54,50 @@ def scores_by_position(runs: Mapping[str, Finding], metric: str) -> go.Figure:
     return finish(figure, height=60 + 300 * lines)
 
 
-def differences_by_position(comparison: Finding) -> go.Figure:
-    figure, rule, rows = go.Figure(), rule_of(comparison), named_rows(comparison, "by_pooled_position")
-    for name, colour, is_biased in (("Biased", BIASED, True), ("Non-biased", NON_BIASED, False)):
-        own = {key: row for key, row in rows.items() if (row["position"] in rule.biased) == is_biased}
-        hovers = [f"{row['label']}: {Figure.of(row).difference()}, n = {row['n']:,}" for row in own.values()]
-        add_bars(figure, [row["position"] for row in own.values()], own, hovers, colour, name=name, width=0.7)
-    ticks = {row["position"]: as_text(row["label"]) for row in rows.values()}
-    figure.update_xaxes(title=rule.axis_title, tickvals=list(ticks), ticktext=list(ticks.values()))
-    figure.update_yaxes(title=as_text("{run_label} − {baseline_label}".format(**comparison.settings)))
-    return finish(figure, height=320).update_layout(barmode="overlay")
-
-
 def answer_positions(runs: Mapping[str, Finding], colours: Mapping[str, str] | None = None) -> go.Figure:
     """Where each run's answers come from, beside where the true ones are."""
     first = next(iter(runs.values()))
-    rule = rule_of(first)
-    series = [("True answers", TRUE, first, "true")]
+    rule, figure = rule_of(first), go.Figure()
+    used = {row["label"] for finding in runs.values() for row in finding.tables["answer_positions"]}
+    order = [*map(rule.bin_label, range(rule.shown[0], rule.shown[1] + 1)), "unlocated"]
+    labels = [label for label in order if label in used]
+    series = [("True answers", _TARGETS, first, "true")]
     series += [
-        (name, colours[name] if colours else _colour(finding), finding, "answers") for name, finding in runs.items()
+        (name, {"color": colours[name] if colours else _colour(finding)}, finding, "answers")
+        for name, finding in runs.items()
     ]
-    figure = go.Figure()
-    for name, colour, finding, column in series:
+    for name, marker, finding, column in series:
         rows = finding.tables["answer_positions"]
         total = sum(row[column] for row in rows) or 1
         figure.add_bar(
-            name=as_text(name),
-            x=[row["label"] for row in rows],
+            name=legend_name(name),
+            x=[labels.index(row["label"]) for row in rows],
             y=[row[column] / total for row in rows],
-            marker_color=colour,
-            hovertemplate="%{x}: %{y:.1%}",
+            marker=marker,
+            hovertext=[as_text(f"{name} at {row['label']}: {row[column] / total:.1%}") for row in rows],
+            hoverinfo="text",
         )
-    order = [*map(rule.bin_label, range(rule.shown[0], rule.shown[1] + 1)), "unlocated"]
-    used = {label for trace in figure.data for label in trace.x}
-    figure.update_xaxes(
-        title=rule.axis_title, type="category", categoryarray=[label for label in order if label in used]
-    )
+    figure.update_xaxes(title=rule.axis_title)
     figure.update_yaxes(title="Share of test examples", tickformat=".0%")
-    return finish(figure, height=320)
+    return finish_columns(figure, labels, height=290)
 
 
 def response_positions(rows: Sequence[Row], axis_title: str) -> go.Figure:
     """Where ZOE's kept and dropped responses come from, beside the targets."""
     figure = go.Figure()
-    for column, colour in (("targets", TRUE), ("kept", method_entry("zoe").colour), ("dropped", NEUTRAL)):
+    markers = {"targets": _TARGETS, "kept": {"color": method_entry("zoe").colour}, "dropped": {"color": NEUTRAL}}
+    for column, marker in markers.items():
         figure.add_bar(
             name=column.capitalize(),
-            x=[as_text(row["label"]) for row in rows],
+            x=list(range(len(rows))),
             y=[row[column] for row in rows],
-            marker_color=colour,
+            marker=marker,
+            hovertext=[as_text(f"{column.capitalize()} at {row['label']}: {row[column]:,}") for row in rows],
+            hoverinfo="text",
         )
-    figure.update_xaxes(title=axis_title, type="category")
+    figure.update_xaxes(title=axis_title)
     figure.update_yaxes(title="Count")
-    return finish(figure, height=300)
+    return finish_columns(figure, [row["label"] for row in rows], height=280)
 
 
 def loss_curves(losses: Sequence[Row], colour: str) -> go.Figure:
@@ -122,7 +116,7 @@ def loss_curves(losses: Sequence[Row], colour: str) -> go.Figure:
         )
     figure.update_xaxes(title="Optimiser step")
     figure.update_yaxes(title="Loss", rangemode="tozero")
-    return finish(figure, height=240)
+    return finish(figure, height=220)
 
 
 def _colour(finding: Finding) -> str:

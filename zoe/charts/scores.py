@@ -5,8 +5,9 @@ from itertools import cycle
 
 import plotly.graph_objects as go
 
-from zoe.charts.parts import error_bars, intervals, wrapped
-from zoe.charts.style import BIASED, SYMBOLS, as_text, finish, shortened
+from zoe.charts.parts import add_bars, error_bars, finish_columns, legend_name
+from zoe.charts.style import BIASED, NON_BIASED, SYMBOLS
+from zoe.charts.text import as_text
 from zoe.finding import Figure, Finding, Row
 from zoe.tasks.position import PositionRule, rule_of
 
@@ -20,7 +21,7 @@ def scores_together(runs: Mapping[str, Finding], metric: str, colours: Mapping[s
     for number, ((name, finding), symbol) in enumerate(zip(runs.items(), cycle(SYMBOLS))):
         rows, offset = _rows(finding), step * (number - (len(runs) - 1) / 2)
         figure.add_scatter(
-            name=as_text(shortened(name)),
+            name=legend_name(name),
             x=[positions.index(row["position"]) + offset for row in rows],
             y=[row["value"] for row in rows],
             error_y=error_bars(rows),
@@ -32,9 +33,8 @@ def scores_together(runs: Mapping[str, Finding], metric: str, colours: Mapping[s
             line={"color": colours[name], "width": 2},
             showlegend=True,
         )
-    _position_axis(figure, rule, positions)
-    figure.update_yaxes(title=as_text(metric), range=_scale(runs))
-    return finish(figure, height=360)
+    figure.update_yaxes(title=metric, range=_scale(runs))
+    return _by_position(figure, rule, positions, height=330)
 
 
 def score_panels(runs: Mapping[str, Finding], metric: str, colours: Mapping[str, str]) -> dict[str, go.Figure]:
@@ -43,21 +43,18 @@ def score_panels(runs: Mapping[str, Finding], metric: str, colours: Mapping[str,
     for name, finding in runs.items():
         figure, rows = go.Figure(), _rows(finding)
         places = [positions.index(row["position"]) for row in rows]
-        figure.add_bar(
-            x=places,
-            y=[row["value"] for row in rows],
-            width=0.8,
-            customdata=[row["label"] for row in rows],
-            hovertext=[as_text(_hover(row)) for row in rows],
-            hoverinfo="text",
-            marker_color=colours[name],
-            showlegend=False,
-        )
-        figure.add_traces(intervals(places, rows))
-        _position_axis(figure, rule_of(finding), positions)
-        figure.update_yaxes(title=as_text(metric), range=_scale(runs))
-        panels[name] = finish(figure, height=260).update_layout(margin_t=10)
+        add_bars(figure, places, {row["label"]: row for row in rows}, list(map(_hover, rows)), colours[name], width=0.8)
+        figure.update_yaxes(title=metric, range=_scale(runs))
+        panels[name] = _by_position(figure, rule_of(finding), positions, height=250)
     return panels
+
+
+def differences_by_position(comparison: Finding) -> go.Figure:
+    figure, rule, rows = go.Figure(), rule_of(comparison), _rows(comparison)
+    hovers = [f"{row['label']}: {Figure.of(row).difference()}, n = {row['n']:,}" for row in rows]
+    add_bars(figure, range(len(rows)), {row["label"]: row for row in rows}, hovers, NON_BIASED, width=0.7)
+    figure.update_yaxes(title="{run_label} − {baseline_label}".format(**comparison.settings))
+    return _by_position(figure, rule, [row["position"] for row in rows], height=320)
 
 
 def _rows(finding: Finding) -> list[Row]:
@@ -79,16 +76,10 @@ def _hover(row: Row) -> str:
     return f"{row['label']}: {Figure.of(row).score()}, n = {row['n']:,}"
 
 
-def _position_axis(figure: go.Figure, rule: PositionRule, positions: Sequence[int]) -> None:
+def _by_position(figure: go.Figure, rule: PositionRule, positions: Sequence[int], *, height: int) -> go.Figure:
     """The biased positions, or the labels with an artifact, are shaded."""
     if biased := [place for place, position in enumerate(positions) if position in rule.biased]:
         figure.add_vrect(biased[0] - 0.5, biased[-1] + 0.5, fillcolor=BIASED, opacity=0.15, line_width=0, layer="below")
     names = [rule.labels[at % len(rule.labels)] if rule.labels else rule.bin_label(at) for at in positions]
-    figure.update_xaxes(
-        title=rule.axis_title,
-        tickvals=list(range(len(positions))),
-        ticktext=[wrapped(name, lines=1) for name in names],
-        range=[-0.6, len(positions) - 0.4],
-        showgrid=False,
-        zeroline=False,
-    )
+    figure.update_xaxes(title=rule.axis_title)
+    return finish_columns(figure, names, height=height)

@@ -1,8 +1,13 @@
-"""What all charts share. Colours are Okabe and Ito's, and read on a light or a dark page."""
+"""What all charts share. Colours are Okabe and Ito's, and read on a light or a dark page.
 
-from html import escape
+A figure is made before its width is known. So it is laid out to fit a phone, or else says how wide it must be.
+"""
+
+from collections.abc import Sequence
 
 import plotly.graph_objects as go
+
+from zoe.charts.text import height_of, width_of, wrapped
 
 BIASED = "#D55E00"
 NON_BIASED = "#56B4E9"
@@ -16,28 +21,56 @@ CONFIG = {
     "modeBarButtonsToRemove": ["select2d", "lasso2d"],
 }
 
-
-def as_text(label: str) -> str:
-    """Plotly reads tags in labels, and `%{…}` in hover templates."""
-    return escape(label, quote=False).replace("%", "&#37;")
-
-
-def shortened(name: str, longest: int = 36) -> str:
-    """Cut in the middle, since paths and ids differ at their ends."""
-    name = " ".join(name.split())
-    if len(name) <= longest:
-        return name
-    start = longest // 2
-    return f"{name[:start]}…{name[start + 1 - longest :]}"
+NARROWEST = 260  # pixels, as are all sizes here
+Y_AXIS = 80  # its title and its numbers
+_LEGEND_KEY = 45
+_X_TITLE_CHARACTERS = 36
 
 
-def finish(figure: go.Figure, *, height: int) -> go.Figure:
+def finish(figure: go.Figure, *, height: int, min_width: int = NARROWEST) -> go.Figure:
+    """Axis titles are plain text until here. A legend adds to the height."""
+    legend = [trace.name for trace in figure.data if trace.name and trace.showlegend is not False]
+    min_width = max(min_width, NARROWEST, Y_AXIS + _LEGEND_KEY + width_of(legend))
     figure.update_layout(
-        height=height,
-        margin={"l": 10, "r": 10, "t": 40, "b": 10},
-        legend={"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        height=height + _legend_height(legend, max(min_width, 340) - Y_AXIS),
+        meta={"min_width": min_width},
+        margin={"l": 10, "r": 10, "t": 30 if legend else 8, "b": 10},
+        legend={"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "maxheight": 1},
         dragmode=False,
     )
-    figure.update_xaxes(fixedrange=True, automargin=True)
-    figure.update_yaxes(fixedrange=True, automargin=True)
+    for axis, characters in ((figure.layout.xaxis, _X_TITLE_CHARACTERS), (figure.layout.yaxis, height // 10)):
+        axis.update(fixedrange=True, automargin=True, tickfont_size=12)
+        if axis.title.text:
+            axis.title = {"text": wrapped(axis.title.text, characters, 2), "font_size": 13, "standoff": 10}
     return figure
+
+
+def min_width_of(figure: go.Figure) -> int:
+    """Any narrower and its texts would overprint, so there it must scroll."""
+    return int(figure.layout.meta["min_width"])
+
+
+def name_columns(figure: go.Figure, names: Sequence[str]) -> int:
+    """Label the places 0, 1, … of the x axis, and return the width that they need.
+
+    Where names would touch, Plotly turns them. It leaves none out.
+    """
+    figure.update_xaxes(
+        tickvals=list(range(len(names))),
+        ticktext=list(names),
+        range=[-0.5, len(names) - 0.5],
+        autotickangles=[0, -45, -90],
+        ticklabeloverflow="allow",
+        showgrid=False,
+        zeroline=False,
+    )
+    return len(names) * min(height_of(names) + 1, width_of(names) + 6)
+
+
+def _legend_height(names: Sequence[str], room: int) -> int:
+    """Names that don't fit on one line stand in columns as wide as the widest."""
+    if not names:
+        return 0
+    fits_a_line = sum(width_of([name]) + _LEGEND_KEY for name in names) <= room
+    across = len(names) if fits_a_line else max(1, room // (width_of(names) + _LEGEND_KEY))
+    return sum(height_of(names[start : start + across]) + 4 for start in range(0, len(names), across))

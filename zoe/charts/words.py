@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 
 from zoe.audits.tables import GUESSERS
-from zoe.charts.parts import add_bars, named_rows, wrapped
+from zoe.charts.parts import add_bars, named_rows
 from zoe.charts.style import BIASED, NEUTRAL, NON_BIASED, finish
+from zoe.charts.text import width_of, wrapped
 from zoe.finding import Figure, Finding, Row
 
 
@@ -16,8 +17,8 @@ def accuracies(finding: Finding) -> go.Figure:
         hover = f"{GUESSERS[row['from']]}: {Figure.of(row).percent()}"
         add_bars(figure, [place], {name: row}, [hover], BIASED if place else NEUTRAL, horizontal=True, width=0.7)
     figure.update_layout(barmode="overlay")
-    figure.update_xaxes(title="Accuracy on held-out groups", tickformat=".0%", range=[0, 1])
-    return _listed(figure, [GUESSERS[row["from"]] for row in rows.values()]).update_layout(margin_t=4)
+    figure.update_xaxes(title="Held-out accuracy", tickformat=".0%", range=[0, 1])
+    return _listed(figure, [GUESSERS[row["from"]] for row in rows.values()])
 
 
 def label_cues(rows: dict[str, Row], longest: float) -> go.Figure:
@@ -25,14 +26,14 @@ def label_cues(rows: dict[str, Row], longest: float) -> go.Figure:
     figure = go.Figure()
     hovers = [
         f"{row['token']}: {Figure.of(row).percent()} of {row['n']:,} have the label, against {row['chance']:.1%}; "
-        f"PMI {row['pmi']:.2f}" + "; not significant" * (not row["significant"])
+        f"PMI {row['pmi']:.2f}{'' if row['significant'] else '; not significant'}"
         for row in rows.values()
     ]
     scores = {name: {"value": row["z"], "low": None} for name, row in rows.items()}
     add_bars(figure, range(len(rows)), scores, hovers, NEUTRAL, horizontal=True, width=0.75)
     figure.data[0].marker.color = [BIASED if row["significant"] else NEUTRAL for row in rows.values()]
     figure.update_xaxes(title="z-score", range=[0, 1.05 * longest])
-    return _listed(figure, [row["token"] for row in rows.values()]).update_layout(margin_t=4)
+    return _listed(figure, [row["token"] for row in rows.values()])
 
 
 def overused_words(finding: Finding) -> go.Figure:
@@ -48,12 +49,12 @@ def overused_words(finding: Finding) -> go.Figure:
             )
     figure.update_layout(barmode="overlay")
     figure.update_xaxes(title="Share of sentences", tickformat=".0%", rangemode="tozero")
-    return _listed(figure, [row["word"] for row in every.values()], above=40)
+    return _listed(figure, [row["word"] for row in every.values()])
 
 
-def _listed(figure: go.Figure, names: Sequence[str], above: int = 0) -> go.Figure:
-    ticks = [wrapped(name, 26, 1) for name in names]
+def _listed(figure: go.Figure, names: Sequence[str]) -> go.Figure:
+    ticks = [wrapped(name, 20, 1) for name in names]
     figure.update_yaxes(
         tickvals=list(range(len(names))), ticktext=ticks, range=[len(names) - 0.5, -0.5], showgrid=False, zeroline=False
     )
-    return finish(figure, height=75 + above + 28 * len(names))
+    return finish(figure, height=75 + 28 * len(names), min_width=width_of(ticks) + 150)

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from zoe.audits.order_setup import UNNAMED
 from zoe.audits.position_tables import histograms_of
-from zoe.charts import heatmaps, lexical, moves, perturbation, runs, scores, words
+from zoe.charts import heatmaps, lexical, moves, perturbation, scores, words
 from zoe.charts.colours import colours_of
 from zoe.charts.parts import named_rows
 from zoe.charts.position import position_histogram
@@ -42,7 +42,7 @@ def figures_of(finding: Finding) -> Iterator[tuple[str, go.Figure]]:
             colours = colours_of({"": finding.settings["method"]})
             yield "Scores by position", scores.score_panels({"": finding}, "Score", colours)[""]
         case "comparison":
-            yield "The difference by position", runs.differences_by_position(finding)
+            yield "The difference by position. The biased examples are shaded.", scores.differences_by_position(finding)
 
 
 def _artifacts(finding: Finding) -> Iterator[tuple[str, go.Figure]]:
@@ -50,5 +50,5 @@ def _artifacts(finding: Finding) -> Iterator[tuple[str, go.Figure]]:
         yield "Accuracy from shortcuts", words.accuracies(finding)
     cues = {name: row for name, row in named_rows(finding, "tokens").items() if row["significant"]}
     for label in list(dict.fromkeys(row["label"] for row in cues.values()))[:_MOST_PANELS]:
-        own = [(name, row) for name, row in cues.items() if row["label"] == label][:_CUES_OF_A_LABEL]
-        yield f"Words tied to {label}", words.label_cues(dict(own), max(row["z"] for row in cues.values()))
+        of_label = [(name, row) for name, row in cues.items() if row["label"] == label][:_CUES_OF_A_LABEL]
+        yield f"Words tied to {label}", words.label_cues(dict(of_label), max(row["z"] for row in cues.values()))

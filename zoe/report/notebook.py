@@ -4,7 +4,8 @@ import sys
 from importlib.resources import files
 
 from zoe.audits.scope import scope_of
-from zoe.charts.style import CONFIG, as_text
+from zoe.charts.style import CONFIG
+from zoe.charts.text import as_text
 from zoe.finding import Finding
 from zoe.report.figures import figures_of
 from zoe.report.parts import card
