@@ -6,7 +6,7 @@ from itertools import chain, cycle
 from zoe.methods import METHODS, OUTSIDE, method_entry
 from zoe.runs.arms import Arm
 
-_SPARE = ("#56B4E9", "#BB7755", "#99AA66", "#DD88AA", "#338899")
+_SPARE = ("#56B4E9", "#BB7755", "#99AA66", "#DD88AA")
 
 
 def colours_of(methods: Mapping[str, str]) -> dict[str, str]:

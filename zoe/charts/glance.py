@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 import plotly.graph_objects as go
 
+from zoe.audits.artifact_verdict import telling
 from zoe.audits.tables import GUESSERS
 from zoe.audits.word_lists import BIASED as BIASED_VERDICTS
 from zoe.charts.parts import intervals
 from zoe.charts.style import BIASED, NEUTRAL, NON_BIASED, finish
 from zoe.charts.text import as_text, shortened
 from zoe.finding import Figure, Finding
+from zoe.headlines import percent
 from zoe.stats.verdicts import audit_verdict
 from zoe.tasks.places import place_named
 from zoe.tasks.position import position_rule
@@ -46,7 +48,7 @@ def glance(finding: Finding) -> go.Figure | None:
     )
     figure.add_traces(intervals([0, 1], [asdict(share.figure) for share in shares], horizontal=True))
     for place, share in enumerate(shares):
-        text = f"<b>{share.figure.value:.0%}</b> {as_text(shortened(share.name, _LONGEST_LINE))}"
+        text = f"<b>{percent(share.figure.value)}</b> {as_text(shortened(share.name, _LONGEST_LINE))}"
         above = {"x": 0, "y": place - 0.2, "xanchor": "left", "yanchor": "bottom", "borderpad": 0}
         figure.add_annotation(text=text, showarrow=False, font_size=12, **above)
         track = {"x0": 0, "x1": 1, "y0": place - 0.18, "y1": place + 0.18}
@@ -86,7 +88,7 @@ def _order(finding: Finding) -> Contrast | None:
     if "share_where_asked" not in finding.figures:
         return None
     asked, otherwise = finding.figures["share_where_asked"], finding.figures["share_otherwise"]
-    if otherwise.value == 0.5 and otherwise.low is None:  # no other guideline compares
+    if {otherwise.value, otherwise.low, otherwise.high} <= {0.5, None}:  # no other guideline compares
         return Share("of goal pairs keep to one order", asked), _by_chance(otherwise)
     return Share("take an order under one guideline", asked), Share("under the other", otherwise)
 
@@ -105,7 +107,7 @@ def _artifacts(finding: Finding) -> Contrast | None:
     tokens = finding.tables["tokens"]
     if not tokens:
         return None
-    top = next((row for row in tokens if row["significant"]), tokens[0])
+    top = next(iter(telling(tokens)), tokens[0])
     word, label = (shortened(top[column], _LONGEST_WORD) for column in ("token", "label"))
     everywhere = "of all texts" if top["significant"] else "of all texts: a gap that luck explains"
     return Share(f"with '{word}' are {label}", Figure.of(top)), Share(everywhere, Figure(top["chance"]))

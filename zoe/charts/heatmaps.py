@@ -27,24 +27,17 @@ def precedence(finding: Finding, guideline: str) -> go.Figure:
 
 
 def precedence_difference(finding: Finding, guideline: str, other: str) -> go.Figure:
-    """A click shows the first guideline's dialogues."""
     goals = list(finding.settings["goals"])
-    own = {
-        (row["first"], row["second"]): name
-        for name, row in named_rows(finding, "precedence").items()
-        if row["guideline"] == guideline
-    }
     cells = [
         Cell(
             goals.index(row["second"]),
             goals.index(row["first"]),
             row["value"],
-            f"{row['value']:+.2f}".replace("-", "−").replace("+0.00", "0.00").replace("−0.00", "0.00")
-            + "*" * row["significant"],
+            _signed(row["value"]) + ("*" if row["significant"] else ""),
             f"{row['first']} before {row['second']}: {Figure.of(row).points()}, corrected p = {row['p']:.2g}",
-            own[row["first"], row["second"]],
+            name,
         )
-        for row in finding.tables["differences"]
+        for name, row in named_rows(finding, "differences").items()
         if (row["guideline"], row["other"]) == (guideline, other)
     ]
     reach = max(0.2, *(abs(cell.value) for cell in cells))
@@ -66,6 +59,10 @@ def mentions(finding: Finding) -> go.Figure:
         for name, row in rows.items()
     ]
     return heatmap(cells, Axis(words, "Word in the response"), Axis(primes, "Prime"), SEQUENTIAL, (0, 1))
+
+
+def _signed(value: float) -> str:
+    return f"{value:+.2f}".replace("-", "−") if round(value, 2) else "0.00"
 
 
 def _with_interval(row: Row) -> str:

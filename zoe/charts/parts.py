@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import plotly.graph_objects as go
 
-from zoe.charts.style import Y_AXIS, finish, name_columns
+from zoe.charts.style import PHONE, Y_AXIS, finish, name_columns
 from zoe.charts.text import as_text, height_of, width_of, wrapped
 from zoe.finding import Finding, Row
 
@@ -30,6 +30,7 @@ class Axis(NamedTuple):
     title: str = ""
     characters: int = 14  # on a line of a name
     lines: int = 2
+    is_heading: bool = False  # the names stand above the columns, and are never turned
 
     @property
     def ticks(self) -> list[str]:
@@ -154,12 +155,17 @@ def heatmap(
 def _sized(figure: go.Figure, texts: Sequence[str], columns: Axis, rows: Axis) -> go.Figure:
     """Large enough for every cell's text, and for every column's name even when it is turned."""
     across, down = columns.ticks, rows.ticks
-    cells_width = max(name_columns(figure, across), len(across) * (width_of(texts) + 4))
+    beside = width_of(down) + (_AXIS_TITLE if rows.title else 0) + 25
+    cells_width = len(across) * (width_of([*texts, *across] if columns.is_heading else texts) + 4)
+    cells_width = max(cells_width, name_columns(figure, across, max(cells_width, PHONE - beside)))
+    if columns.is_heading:
+        figure.update_xaxes(side="top", tickangle=0)
     figure.update_xaxes(title=columns.title)
     figure.update_yaxes(
         title=rows.title,
         tickvals=list(range(len(down))),
         ticktext=down,
+        ticks="",
         range=[len(down) - 0.5, -0.5],
         showgrid=False,
         zeroline=False,
@@ -171,8 +177,5 @@ def _sized(figure: go.Figure, texts: Sequence[str], columns: Axis, rows: Axis) -
     return finish(
         figure,
         height=cells_height + names_height + (_AXIS_TITLE if columns.title else 0) + 30,
-        min_width=max(cells_width, width_of([columns.title]) + 20)
-        + width_of(down)
-        + (_AXIS_TITLE if rows.title else 0)
-        + 25,
+        min_width=max(cells_width, width_of([columns.title]) + 20) + beside,
     )

@@ -29,8 +29,7 @@ def score_grid(finding: Finding) -> go.Figure:
     ]
     best = max(cell.value for cell in cells)
     limits = (min(best - 0.1, *(cell.value for cell in cells)), best)
-    figure = heatmap(cells, Axis(models, lines=4), Axis(tests, characters=26), SEQUENTIAL, limits)
-    return figure.update_xaxes(side="top")
+    return heatmap(cells, Axis(models, lines=4, is_heading=True), Axis(tests, characters=22), SEQUENTIAL, limits)
 
 
 def confusion(entries: Sequence[Row]) -> go.Figure:

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from zoe.charts.parts import finish_columns, intervals, legend_name
-from zoe.charts.style import BIASED, NEUTRAL, TRUE, finish
+from zoe.charts.style import BIASED, NEUTRAL, PERCENT, TRUE, finish
 from zoe.charts.text import as_text, wrapped
 from zoe.finding import Figure, Finding, Row
 from zoe.methods import method_entry
@@ -78,7 +78,7 @@ def answer_positions(runs: Mapping[str, Finding], colours: Mapping[str, str] | N
             hoverinfo="text",
         )
     figure.update_xaxes(title=rule.axis_title)
-    figure.update_yaxes(title="Share of test examples", tickformat=".0%")
+    figure.update_yaxes(title="Share of test examples", tickformat=PERCENT)
     return finish_columns(figure, labels, height=290)
 
 

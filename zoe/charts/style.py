@@ -15,6 +15,8 @@ TRUE = "#009E73"
 NEUTRAL = "#8C8C8C"
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "triangle-down", "star", "cross")  # beside colour
 
+PERCENT = ".2~%"  # of ticks: whole numbers alone would repeat on an axis that ends at 1%
+
 CONFIG = {
     "displaylogo": False,
     "showSendToCloud": False,
@@ -22,7 +24,8 @@ CONFIG = {
 }
 
 NARROWEST = 260  # pixels, as are all sizes here
-Y_AXIS = 80  # its title and its numbers
+PHONE = 340  # what is left of 390 inside a page
+Y_AXIS = 70  # its title and its numbers
 _LEGEND_KEY = 45
 _X_TITLE_CHARACTERS = 36
 
@@ -32,13 +35,13 @@ def finish(figure: go.Figure, *, height: int, min_width: int = NARROWEST) -> go.
     legend = [trace.name for trace in figure.data if trace.name and trace.showlegend is not False]
     min_width = max(min_width, NARROWEST, Y_AXIS + _LEGEND_KEY + width_of(legend))
     figure.update_layout(
-        height=height + _legend_height(legend, max(min_width, 340) - Y_AXIS),
+        height=height + _legend_height(legend, max(min_width, PHONE) - Y_AXIS),
         meta={"min_width": min_width},
         margin={"l": 10, "r": 10, "t": 30 if legend else 8, "b": 10},
         legend={"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "maxheight": 1},
         dragmode=False,
     )
-    for axis, characters in ((figure.layout.xaxis, _X_TITLE_CHARACTERS), (figure.layout.yaxis, height // 10)):
+    for axis, characters in ((figure.layout.xaxis, _X_TITLE_CHARACTERS), (figure.layout.yaxis, height // 9)):
         axis.update(fixedrange=True, automargin=True, tickfont_size=12)
         if axis.title.text:
             axis.title = {"text": wrapped(axis.title.text, characters, 2), "font_size": 13, "standoff": 10}
@@ -50,21 +53,25 @@ def min_width_of(figure: go.Figure) -> int:
     return int(figure.layout.meta["min_width"])
 
 
-def name_columns(figure: go.Figure, names: Sequence[str]) -> int:
+def name_columns(figure: go.Figure, names: Sequence[str], room: int = PHONE - Y_AXIS) -> int:
     """Label the places 0, 1, … of the x axis, and return the width that they need.
 
-    Where names would touch, Plotly turns them. It leaves none out.
+    Where names would touch, Plotly turns them, and leaves none out. It would slant them even where they still touch,
+    so they may slant only if `room` is enough for that.
     """
+    level, upright = len(names) * (width_of(names) + 6), len(names) * (height_of(names) + 1)
+    slanted = round(1.4 * upright)
     figure.update_xaxes(
         tickvals=list(range(len(names))),
         ticktext=list(names),
         range=[-0.5, len(names) - 0.5],
-        autotickangles=[0, -45, -90],
+        autotickangles=[0, -45 if slanted <= room else -90],
         ticklabeloverflow="allow",
+        ticks="",
         showgrid=False,
         zeroline=False,
     )
-    return len(names) * min(height_of(names) + 1, width_of(names) + 6)
+    return min(level, slanted if slanted <= room else upright)
 
 
 def _legend_height(names: Sequence[str], room: int) -> int:

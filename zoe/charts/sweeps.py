@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from zoe.charts.colours import colours_of
 from zoe.charts.parts import finish_columns, intervals, legend_name
-from zoe.charts.style import BIASED, NEUTRAL, NON_BIASED, finish
+from zoe.charts.style import BIASED, NEUTRAL, NON_BIASED, PERCENT, finish
 from zoe.charts.text import as_text
 from zoe.finding import Figure, Row
 
@@ -73,5 +73,5 @@ def gain_bars(rows: Sequence[Row], axis_title: str) -> go.Figure:
         hovertemplate="%{y:.1%}",
     )
     figure.update_xaxes(title=axis_title)
-    figure.update_yaxes(title="Share of FT's gain", tickformat=".0%")
+    figure.update_yaxes(title="Share of FT's gain", tickformat=PERCENT)
     return finish_columns(figure, [row["label"] for row in rows], height=290).update_layout(barmode="overlay")

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape, unescape
 from unicodedata import east_asian_width
 
@@ -27,10 +27,11 @@ def shortened(name: str, longest: int) -> str:
 
 def wrapped(label: str, width: int = 16, lines: int = 4) -> str:
     """As Plotly's markup. What doesn't fit is cut from the last line's middle."""
-    breakable = re.sub(r"(?<=[_./])(?=[^\W\d])", "\0 ", label)  # a name such as `theatre.show_time` has no spaces
+    # A name such as `theatre.show_time` has no spaces to break at, so it gets some that are marked and taken out again.
+    breakable = re.sub(r"(?<=[_./])(?=[^\W\d])", "\0 ", " ".join(label.split()))
     pieces = textwrap.wrap(breakable, _characters_in(width, label))
     if len(pieces) > lines:
-        pieces[lines - 1 :] = [" ".join(pieces[lines - 1 :])]
+        pieces[lines - 1 :] = [breakable[_start_of_line(lines - 1, pieces, breakable) :]]
     joined = (piece.replace("\0 ", "").replace("\0", "") for piece in pieces)
     return "<br>".join(as_text(shortened(piece, width)) for piece in joined)
 
@@ -43,6 +44,13 @@ def width_of(texts: Iterable[str]) -> int:
 
 def height_of(texts: Iterable[str]) -> int:
     return LINE_HEIGHT * max((text.count("<br>") + 1 for text in texts), default=1)
+
+
+def _start_of_line(number: int, lines: Sequence[str], text: str) -> int:
+    start = 0
+    for line in lines[:number]:
+        start = text.index(line, start) + len(line)
+    return start
 
 
 def _width_of_character(character: str) -> float:

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from zoe.audits.tables import GUESSERS
 from zoe.charts.parts import add_bars, named_rows
-from zoe.charts.style import BIASED, NEUTRAL, NON_BIASED, finish
+from zoe.charts.style import BIASED, NEUTRAL, NON_BIASED, PERCENT, finish
 from zoe.charts.text import width_of, wrapped
 from zoe.finding import Figure, Finding, Row
 
@@ -17,7 +17,7 @@ def accuracies(finding: Finding) -> go.Figure:
         hover = f"{GUESSERS[row['from']]}: {Figure.of(row).percent()}"
         add_bars(figure, [place], {name: row}, [hover], BIASED if place else NEUTRAL, horizontal=True, width=0.7)
     figure.update_layout(barmode="overlay")
-    figure.update_xaxes(title="Held-out accuracy", tickformat=".0%", range=[0, 1])
+    figure.update_xaxes(title="Held-out accuracy", tickformat=PERCENT, range=[0, 1], ticklabeloverflow="allow")
     return _listed(figure, [GUESSERS[row["from"]] for row in rows.values()])
 
 
@@ -48,7 +48,7 @@ def overused_words(finding: Finding) -> go.Figure:
                 figure, list(map(list(every).index, rows)), rows, hovers, colour, horizontal=True, name=name, width=0.7
             )
     figure.update_layout(barmode="overlay")
-    figure.update_xaxes(title="Share of sentences", tickformat=".0%", rangemode="tozero")
+    figure.update_xaxes(title="Share of sentences", tickformat=PERCENT, rangemode="tozero")
     return _listed(figure, [row["word"] for row in every.values()])
 
 
