@@ -1,13 +1,13 @@
 """Execute a run of kind `perturb-move`: answer each example with its evidence at each position."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from zoe.errors import RunError
-from zoe.experiments.train import open_workbench
+from zoe.experiments.estimates import moving_stages
+from zoe.experiments.train import inform_estimates, open_workbench
 from zoe.finding import Row
 from zoe.methods import method_entry
-from zoe.models.prompts import Prompt
 from zoe.perturb.move import at_positions
 from zoe.records import GroundedExample
 from zoe.store.perturb_spec import MoveSpec, Slot
@@ -15,7 +15,6 @@ from zoe.store.run import Run
 from zoe.tasks import get_task
 from zoe.tasks.scoring import scored_prediction
 from zoe.training import stages
-from zoe.training.cost import CostModel
 
 
 def execute(run: Run) -> None:
@@ -24,15 +23,11 @@ def execute(run: Run) -> None:
     if weights and not weights.is_dir():
         raise RunError(f"It needs the weights of run {spec.run}, which is gone. Put that run's folder beside this one.")
     examples = [replace(example, id=f"{example.id}@{position}") for position, example in moved]
-
-    def estimate(prompts: Mapping[str, Sequence[Prompt]], cost: CostModel) -> dict[str, float]:
-        return {stages.MOVING: cost.generation([len(prompt.ids) for prompt in prompts["test"]])}
-
-    bench = open_workbench(
-        run, spec.settings, str(weights or spec.settings.model), {"test": examples}, estimate, trains=False
-    )
+    model = str(weights or spec.settings.model)
+    bench = open_workbench(run, spec.settings, model, {"test": examples}, moving_stages, trains=False)
     answers = method_entry(spec.method).load()(bench).predict(examples, stage=stages.MOVING)
     run.write_rows("predictions", scored_moves(spec, moved, answers))
+    inform_estimates(bench, {"test": examples})
 
 
 def moved_examples(run: Run) -> list[tuple[Slot, GroundedExample]]:

@@ -13,10 +13,11 @@ from typing import Any
 from zoe.commands import Command, flags
 from zoe.corpora.corpus import Corpus
 from zoe.errors import InputError
+from zoe.experiments.estimates import cost_model, moving_seconds
 from zoe.experiments.legibility import check_legible
 from zoe.experiments.move_examples import unseen_examples
 from zoe.experiments.move_slots import shared_slots
-from zoe.experiments.needs import check_fit, cost_model, prepared_for
+from zoe.experiments.needs import check_fit, longest_of, prepared_for
 from zoe.experiments.prepared import PreparedRun
 from zoe.experiments.task_data import with_task
 from zoe.finding import Source
@@ -32,7 +33,6 @@ from zoe.store.perturb_spec import CUT, MoveSpec, Slot
 from zoe.store.run import Run
 from zoe.store.spec import Settings, parse_settings
 from zoe.tasks.position import PositionRule, position_rule, rule_of_run
-from zoe.training.cost import START_UP_SECONDS
 from zoe.wording import counts
 
 DEFAULT_TEST_SIZE = 100
@@ -130,7 +130,7 @@ def plan_move(
     if rule.name == "relative" and not has_dialogues:
         raise InputError(f"Relative position needs dialogues, and {source.name} has none.")
     answerers = _named_apart([_answerer(model, wanted, {**_ANY_MACHINE, **given}) for model in dict.fromkeys(named)])
-    device = choose_device(wanted.device, available_devices())
+    device = choose_device(wanted.device, available_devices(), wanted.precision)
     encoders = [Encoder.of(one.model, one.settings) for one in answerers]
 
     runs = [answerer.run for answerer in answerers if answerer.run]
@@ -158,11 +158,11 @@ def plan_move(
 
     seconds = 0.0
     for one, encoder in zip(answerers, encoders, strict=True):
-        lengths = [len(prompt.ids) for prompt in encoder.prompts(examples)] * len(positions)
-        shape = read_shape(one.model)
-        check_fit(one.settings, shape, device, max(lengths), trains=False)
-        cost = cost_model(shape, device, encoder, examples)
-        seconds += START_UP_SECONDS + method_entry(one.method).answering_cost * cost.generation(lengths)
+        moved = [copy for example in examples for copy in at_positions(example, rule.name, positions)]
+        prompts, shape = {"test": encoder.prompts(moved)}, read_shape(one.model)
+        memory = check_fit(one.settings, shape, device, longest_of(prompts), trains=False)
+        cost = cost_model(shape, device, one.settings, memory, encoder, examples)
+        seconds += moving_seconds(one.method, prompts, cost)
     groups = len({example.group for example in examples})
     if groups < MIN_GROUPS_FOR_VERDICT:
         notes = [

@@ -1,22 +1,17 @@
-"""What a run needs of a corpus, a model and a machine: time, memory, disk and tagged records."""
+"""What a run needs of a corpus, a model and a machine: memory, disk and tagged records."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from statistics import fmean
 
 from zoe.corpora.reading import Profile
 from zoe.errors import InputError
 from zoe.methods import method_entry, methods_for
-from zoe.methods.zoe.prompting import QUESTION_WORDS
 from zoe.models.device import Device
 from zoe.models.files import ModelShape, read_shape
 from zoe.models.prompts import Encoder, Prompt
 from zoe.records import GroundedExample
 from zoe.store.spec import Settings
-from zoe.tasks import get_task
 from zoe.text.tagging import HOW_TO_GET, has_tagger, noun_phrases
-from zoe.training import stages
-from zoe.training.cost import CostModel
 from zoe.training.memory import MemoryPlan, adapter_parameters, plan_memory
 
 _SURELY_TOO_MUCH = 1.15  # of the device's memory, since the estimate is rough
@@ -58,28 +53,6 @@ def answer_limit(settings: Settings, examples: Sequence[GroundedExample]) -> int
     encoder = Encoder.of(model, settings.model_copy(update={"max_new_tokens": max(usual, most)}))
     lengths = sorted(len(encoder.target_for(example)) for example in examples)
     return max(usual, lengths[int(_TARGETS_WHOLE * len(lengths))])
-
-
-def cost_model(shape: ModelShape, device: Device, encoder: Encoder, examples: Sequence[GroundedExample]) -> CostModel:
-    return CostModel(shape, device, fmean(len(encoder.target_for(example)) for example in examples[:200]))
-
-
-def stage_seconds(
-    method: str, settings: Settings, prompts: Mapping[str, Sequence[Prompt]], cost: CostModel
-) -> dict[str, float]:
-    """A run's stages in order, each with its estimated time."""
-    entry, prompting = method_entry(method), get_task(settings.task).prompting
-    lengths = {part: [len(prompt.ids) for prompt in encoded] for part, encoded in prompts.items()}
-    seconds = {}
-    if entry.collects_responses:
-        times = {"diverse": len(QUESTION_WORDS), "in-context": 3}.get(prompting, 1)
-        seconds[stages.RESPONSES] = times * cost.generation(lengths["train"])
-        if prompting == "diverse" and settings.alignment:
-            seconds[stages.CHECKING] = seconds[stages.RESPONSES] / 4
-    for epoch in range((settings.epochs or 1) if entry.trains else 0):
-        seconds[stages.training(epoch)] = entry.training_cost * cost.training(lengths["train"], settings.batch_size)
-        seconds[stages.validation(epoch)] = entry.answering_cost * cost.generation(lengths["dev"])
-    return {**seconds, stages.TESTING: entry.answering_cost * cost.generation(lengths["test"])}
 
 
 def weights_gb(shape: ModelShape, settings: Settings) -> float:

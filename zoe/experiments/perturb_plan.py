@@ -27,9 +27,11 @@ from zoe.records import LabelledText
 from zoe.store.perturb_spec import AS_IT_IS, ORIGINAL, THESAURUS, ClassifierSettings, PerturbTestSpec
 from zoe.text.words import words_and_marks
 from zoe.training import stages
-from zoe.training.cost import START_UP_SECONDS, classifier_seconds
+from zoe.training.cost import classifier_seconds, saving_seconds, start_up_seconds
+from zoe.training.pace import expected_seconds
 
 DEFAULT_MODELS = ("linear",)
+_LINEAR_START_UP_SECONDS = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +57,12 @@ class PerturbPlan:
         return sum(self.seconds_of(model) for model, _ in self.rows())
 
     def seconds_of(self, model: Classifier) -> float:
-        return sum(self._stage_seconds(model).values()) + (START_UP_SECONDS if model.parameters else 2)
+        estimates = self._stage_seconds(model)
+        if self.device is None or not model.parameters:
+            return _LINEAR_START_UP_SECONDS + sum(estimates.values())
+        return start_up_seconds(model.parameters) + expected_seconds(
+            estimates, self.device, (model.family, model.model)
+        )
 
     def runs(self, *, name: str, submission: str) -> list[PreparedRun]:
         test = [(text.id, text.group, text.text, text.text_pair, text.label) for text in self.parts["test"]]
@@ -110,7 +117,8 @@ class PerturbPlan:
         each = classifier_seconds(model.parameters, tokens, self.device)
         seconds: dict[str, float] = {}
         for epoch in range(self._settings_of(model).epochs or 0):
-            seconds |= {stages.training(epoch): 3.5 * each * train, stages.validation(epoch): each * dev}
+            seconds[stages.training(epoch)] = 3.5 * each * train + saving_seconds(model.parameters)
+            seconds[stages.validation(epoch)] = each * dev
         return {**seconds, stages.LABELLING: each * (test + sum(len(texts) for _, texts in self.sets.variants))}
 
 

@@ -9,6 +9,7 @@ from zoe.records import LabelledText
 from zoe.store.perturb_spec import ORIGINAL, PerturbTestSpec
 from zoe.store.run import Run
 from zoe.training import stages
+from zoe.training.pace import record_pace
 from zoe.training.progress import Tracker
 
 
@@ -80,7 +81,9 @@ def _neural(run: Run, spec: PerturbTestSpec, tracker: Tracker) -> Labeller:
     outputs = spec.outputs or spec.labels
 
     def predict(texts: Sequence[LabelledText]) -> list[str]:
-        return [outputs[index] for index in classify(model, texts, tracker, stages.LABELLING)]
+        labels = [outputs[index] for index in classify(model, texts, tracker, stages.LABELLING)]
+        record_pace(tracker, device, (spec.method, settings.model))
+        return labels
 
     def is_cut(old: LabelledText, new: LabelledText) -> bool:
         before, after = (tokens["input_ids"] for tokens in model.encode([old, new]))

@@ -2,25 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from zoe.commands import Command, flags
 from zoe.corpora.corpus import Corpus
 from zoe.errors import InputError
+from zoe.experiments.estimates import cost_model, training_seconds
 from zoe.experiments.fitting import fitted
 from zoe.experiments.legibility import check_legible
-from zoe.experiments.needs import (
-    answer_limit,
-    check_fit,
-    check_method,
-    cost_model,
-    longest_of,
-    prepared_for,
-    stage_seconds,
-    weights_gb,
-)
+from zoe.experiments.needs import answer_limit, check_fit, check_method, longest_of, prepared_for, weights_gb
 from zoe.experiments.plan_notes import caveats, cut_by_position, losses
 from zoe.experiments.prepared import PreparedRun
 from zoe.experiments.splits import Split, digest_of, make_split
@@ -30,14 +22,12 @@ from zoe.finding import Row, Source
 from zoe.methods import method_entry
 from zoe.models.device import Device, available_devices, choose_device, default_model
 from zoe.models.files import canonical_name, read_shape
-from zoe.models.prompts import Encoder, Prompt
+from zoe.models.prompts import Encoder
 from zoe.records import GroundedExample
 from zoe.store.spec import RunSpec, Settings, default_lr
 from zoe.tasks import get_task
 from zoe.tasks.position import PositionRule
 from zoe.text.sentences import SPLITTER_VERSION
-from zoe.training import stages
-from zoe.training.cost import START_UP_SECONDS, CostModel
 from zoe.training.memory import MemoryPlan
 
 PROMPT_FILE = "prompt.txt"  # stands in a command for an edited prompt
@@ -182,7 +172,7 @@ def plan_cells(corpus: Corpus, wanted: Settings, cells: Sequence[Cell], *, lenie
     return Plan(
         source=corpus.source,
         settings=settings,
-        seconds=_seconds(cells, prompts, cost_model(shape, device, encoder, split.test)),
+        seconds=training_seconds(cells, prompts, cost_model(shape, device, settings, memory, encoder, split.test)),
         filled=filled,
         refused=refused,
         rule=data.rule,
@@ -230,26 +220,3 @@ def _filled(cell: Cell, shared: Settings, train_size: int) -> Cell:
     if swept["responses_from"] == shared.model:
         swept["responses_from"] = None
     return cell_of(cell.method, shared.model_copy(update=swept), shared)
-
-
-def _seconds(cells: Sequence[Cell], prompts: Mapping[str, Sequence[Prompt]], cost: CostModel) -> dict[Cell, float]:
-    """Responses that an earlier run has collected cost nothing."""
-    seconds, collected = {}, Counter[str | None]()
-    for cell in cells:
-        settings, size = cell.settings, cell.settings.train_size or 1
-        own = {**prompts, "train": prompts["train"][:size]}
-        stage = stage_seconds(cell.method, settings, own, cost)
-        if stages.RESPONSES in stage:
-            other = settings.responses_from
-            answering = (
-                stage_seconds(cell.method, settings, own, replace(cost, shape=read_shape(other))) if other else stage
-            )
-            fresh = max(0, size - collected[other])
-            collected[other] += fresh
-            stage |= {
-                name: answering[name] * fresh / size for name in stage.keys() & {stages.RESPONSES, stages.CHECKING}
-            }
-        seconds[cell] = START_UP_SECONDS + sum(stage.values()) / (
-            settings.processes if cost.device.kind == "cuda" else 1
-        )
-    return seconds

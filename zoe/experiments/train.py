@@ -2,18 +2,19 @@
 
 import shutil
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from contextlib import suppress
 from pathlib import Path
 
 from zoe import processes
-from zoe.errors import RunError
+from zoe.errors import InputError, RunError
+from zoe.experiments.estimates import Prompts, cost_model, note_answered, training_stages
 from zoe.experiments.machine import start_device
-from zoe.experiments.needs import cost_model, longest_of, stage_seconds
+from zoe.experiments.needs import longest_of
 from zoe.methods import method_entry
 from zoe.models.files import read_shape
 from zoe.models.loading import load_model, load_tokenizer
 from zoe.models.lora import with_lora
-from zoe.models.prompts import Encoder, Prompt
+from zoe.models.prompts import Encoder
 from zoe.records import GroundedExample
 from zoe.store import files
 from zoe.store.run import Run
@@ -26,6 +27,7 @@ from zoe.training.generative import GenerativeCourse
 from zoe.training.loop import train
 from zoe.training.memory import plan_memory
 from zoe.training.method import Method
+from zoe.training.pace import record_pace
 from zoe.training.progress import Tracker
 from zoe.training.workbench import Workbench
 
@@ -48,14 +50,24 @@ def execute(run: Run) -> None:
         for example, prompt, answer in zip(test, prompts, answers, strict=True)
     ]
     run.write_rows("predictions", rows)
+    inform_estimates(bench, {"train": run.examples("train"), "test": test})
+
+
+def inform_estimates(bench: Workbench, parts: Mapping[str, Sequence[GroundedExample]]) -> None:
+    """Later estimates learn this run's pace, and which answers it has left in the cache."""
+    if not processes.is_first():
+        return
+    prompts = {part: bench.encoder.prompts(examples) for part, examples in parts.items()}
+    with suppress(InputError):  # the model's folder may be gone by now, which is no reason to fail the run
+        record_pace(bench.tracker, bench.device, read_shape(bench.model_name))
+        note_answered(bench.run.about.method, bench.tracker.estimates, prompts, bench.settings, bench.device)
 
 
 def set_up(run: Run) -> Workbench:
     settings, method = run.spec.settings, run.spec.method
     parts = {part: run.examples(part) for part in ("train", "dev", "test")}
-    estimate = partial(stage_seconds, method, settings)
     model = str(_with_needed_weights(run) if run.spec.needs else settings.model)
-    return open_workbench(run, settings, model, parts, estimate, trains=method_entry(method).trains)
+    return open_workbench(run, settings, model, parts, training_stages, trains=method_entry(method).trains)
 
 
 def _with_needed_weights(run: Run) -> Path:
@@ -76,21 +88,23 @@ def open_workbench(
     settings: Settings,
     name: str,
     parts: Mapping[str, Sequence[GroundedExample]],
-    estimate: Callable[[Mapping[str, Sequence[Prompt]], CostModel], dict[str, float]],
+    estimate: Callable[[str, Prompts, CostModel], dict[str, float]],
     *,
     trains: bool,
 ) -> Workbench:
-    """`estimate` gives the run's stages with their times."""
+    """`estimate` gives a method's stages with their times."""
     device, accelerator = start_device(run, settings.device, name, settings.precision)
     encoder, shape = Encoder.of(name, settings), read_shape(name)
     prompts = {part: encoder.prompts(examples) for part, examples in parts.items()}
+    memory = plan_memory(shape, settings, device, longest_of(prompts), trains=trains)
+    cost = cost_model(shape, device, settings, memory, encoder, parts["test"])
     model = load_model(name, accelerator.device)
     return Workbench(
         run=run,
         settings=settings,
         task=get_task(settings.task),
         device=device,
-        memory=plan_memory(shape, settings, device, longest_of(prompts), trains=trains),
+        memory=memory,
         accelerator=accelerator,
         model_name=name,
         model=with_lora(model, name, rank=settings.lora_rank, seed=settings.seed)
@@ -98,5 +112,5 @@ def open_workbench(
         else model,
         tokenizer=load_tokenizer(name),
         encoder=encoder,
-        tracker=Tracker(run, estimate(prompts, cost_model(shape, device, encoder, parts["test"]))),
+        tracker=Tracker(run, estimate(run.about.method, prompts, cost)),
     )

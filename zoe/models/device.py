@@ -23,7 +23,7 @@ SUGGESTED_MODELS = [
     "HuggingFaceTB/SmolLM2-135M-Instruct",
 ]
 ANY_SCRIPT_MODEL = "Qwen/Qwen2.5-0.5B-Instruct"  # multilingual, and its tokenizer works on bytes
-_PROBE = 3  # raise it when the probe's answer changes
+_PROBE = 4  # raise it when the probe's answer changes
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class Device:
     threads: int
     gflops: float  # measured on a matrix product, for time estimates
     index: int = 0  # among the GPUs
+    bf16_slowness: float = 1  # of a CPU's matrix products, beside fp32
 
     @property
     def choice(self) -> str:

@@ -3,9 +3,13 @@
 from collections.abc import Sequence
 from math import inf
 
+from zoe.models.device import Device
 from zoe.stats.seeds import derive_seed
+from zoe.training.memory import MemoryPlan
 
 _MOST_IN_A_BATCH = 128
+# On a CPU, T5 keeps little of a prompt. Larger batches gain no more speed, and show their progress too seldom.
+_T5_TOKENS, _T5_ANSWERS = 49_152, 64
 
 
 def steps_of_epoch(count: int, batch_size: int, *, seed: int, epoch: int) -> list[list[int]]:
@@ -35,6 +39,15 @@ def by_length(
         else:
             batches.append([index])
     return batches
+
+
+def answer_batches(
+    lengths: Sequence[int], device: Device, memory: MemoryPlan, *, t5_on_a_cpu: bool, block: int | None = None
+) -> list[list[int]]:
+    """The prompts that are answered together."""
+    if t5_on_a_cpu:
+        return by_length(lengths, _T5_TOKENS, block, most=_T5_ANSWERS)
+    return by_length(lengths, 4 * memory.micro_batch_tokens if device.kind == "cuda" else 4096, block)
 
 
 def by_cost(lengths: Sequence[int], max_tokens: int, overhead: int) -> list[list[int]]:

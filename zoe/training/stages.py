@@ -5,10 +5,15 @@ CHECKING = "Checking the responses"
 TESTING = "Answering the test set"
 LABELLING = "Labelling the test sets"
 MOVING = "Answering at each position"
+_TRAINING = "Training epoch"
 
 
 def training(epoch: int) -> str:
-    return f"Training epoch {epoch + 1}"
+    return f"{_TRAINING} {epoch + 1}"
+
+
+def is_training(stage: str) -> bool:
+    return stage.startswith(_TRAINING)
 
 
 def validation(epoch: int) -> str:

@@ -22,15 +22,12 @@ from zoe.store.run import Run
 from zoe.store.spec import Settings
 from zoe.tasks.task import Task
 from zoe.training.batched import Work, Worker, in_batches
-from zoe.training.batching import by_length
+from zoe.training.batching import answer_batches, by_length
 from zoe.training.likelihood import Likelihood
 from zoe.training.memory import MemoryPlan
 from zoe.training.progress import Tracker
 
 Prompts = Sequence[list[int]]
-
-# On a CPU, T5 keeps little of a prompt. Larger batches gain no more speed, and show their progress too seldom.
-_T5_TOKENS, _T5_ANSWERS = 49_152, 64
 
 log = logging.getLogger(__name__)
 
@@ -81,12 +78,7 @@ class Workbench:
                 yield work
 
         lengths = list(map(len, prompts))
-        if is_t5_on_a_cpu(self.model):
-            batches = by_length(lengths, _T5_TOKENS, block, most=_T5_ANSWERS)
-        else:
-            batches = by_length(
-                lengths, 4 * self.memory.micro_batch_tokens if self.device.kind == "cuda" else 4096, block
-            )
+        batches = answer_batches(lengths, self.device, self.memory, t5_on_a_cpu=is_t5_on_a_cpu(self.model), block=block)
         return self._results(stage, batches, worker, prompts if untuned else None, self.settings.max_new_tokens)
 
     def label_probabilities(
