@@ -1,6 +1,7 @@
 """Compare the time estimate with the time that runs take: `python -m benchmarks.estimates [PLAN]...`.
 
-It needs a quiet machine, and `cnn_dailymail` in ZOE_DATA_DIR. None of these plans served to fit the estimate.
+It needs a quiet machine, and `cnn_dailymail` and `taskmaster1` in ZOE_DATA_DIR.
+None of these plans served to fit the estimate.
 """
 
 import argparse
@@ -41,9 +42,9 @@ def _training(corpus: str, methods: list[str], train: int, test: int, **settings
     return lambda: plan_training(zoe.load(corpus), methods, parse_settings(values))
 
 
-def _classifier(model: str, **settings: Any) -> Planner:
+def _classifier(corpus: str, model: str, **settings: Any) -> Planner:
     wanted = ClassifierSettings(**settings)
-    return lambda: plan_perturbation(zoe.load("demo-dialogues"), Changes(word="like"), wanted, models=[model])
+    return lambda: plan_perturbation(zoe.load(corpus), Changes(word="like"), wanted, models=[model])
 
 
 # Each list has a ZOE_HOME to itself, so its first estimate knows of no earlier run.
@@ -57,8 +58,8 @@ PLANS: dict[str, list[tuple[str, Planner]]] = {
     "decoder": [("demo-qa: SmolLM2 with LoRA", _training("demo-qa", ["base", "ft"], 8, 8, model=DECODER, lora=True))],
     "move": [("demo-qa: moving the evidence", lambda: plan_move(zoe.load("demo-qa"), [T5], {"test_size": 16}))],
     "classifiers": [
-        ("demo-dialogues: linear", _classifier("linear")),
-        ("demo-dialogues: BiLSTM", _classifier("bilstm", epochs=5)),
+        ("demo-dialogues: linear", _classifier("demo-dialogues", "linear")),
+        ("taskmaster1: BiLSTM", _classifier("taskmaster1", "bilstm", epochs=10)),
     ],
 }
 

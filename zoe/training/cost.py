@@ -25,8 +25,8 @@ def start_up_seconds(parameters: int) -> float:
 
 
 def classifier_seconds(parameters: int, tokens: float, device: Device) -> float:
-    """To label one text. A small recurrent model is bound by its steps, not by its arithmetic."""
-    efficiency, step = (0.55, 4e-5) if device.kind == "cpu" else (0.05, 4e-6)
+    """To label one text. Each token costs a little besides its arithmetic, which counts for a small model."""
+    efficiency, step = (0.6, 8e-6) if device.kind == "cpu" else (0.05, 4e-6)
     return tokens * (2 * parameters / (efficiency * device.gflops * 1e9) + step)
 
 
