@@ -13,7 +13,7 @@ from zoe.report.page_wording import PHRASES, for_a_page
 from zoe.report.parts import callout
 from zoe.report.verdicts import verdict_callout
 
-FOR_A_TERMINAL = re.compile(r"(?<![\w-])--[a-z]|(?<![\w.])zoe [a-z]|(?<!\S)-o\b|python -m|pip install")
+FOR_A_TERMINAL = re.compile(r"(?<![\w-])(?<!{ )--[a-z]|(?<![\w.])zoe [a-z]|(?<!\S)-o\b|python -m|pip install")
 NOT_ON_A_PAGE = {
     "zoe/execute.py": "a program of its own",
     "zoe/corpora/prompt_file.py": "pages take a prompt as text",

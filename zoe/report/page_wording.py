@@ -6,7 +6,7 @@ phrases of ZOE's own are matched, so a `--flag` in a person's text stays as it i
 
 import re
 
-_COLUMNS = "in the file's columns"
+_COLUMNS = "under the file's Columns"
 
 # As the terminal says it, and as a page does. A {field} stands for any text.
 PHRASES = {
@@ -21,7 +21,7 @@ PHRASES = {
         f"choose it as the Text pair {_COLUMNS}. If not, tick “The model sees one text”."
     ),
     "If they are not, give --column turn=": "If they are not, tick “The rows are in order”.",
-    "or --column turn= if the rows are in order": "or tick “The rows are in order” when you open the file",
+    "or --column turn= if the rows are in order": f"or tick “The rows are in order” {_COLUMNS}",
     "To keep the rows' order instead, give --column turn=": "To keep the rows' order instead, set Turn to (none).",
     "To keep the rows' order instead, give --column time=": "To keep the rows' order instead, set Time to (none).",
     "Give --no-header, or --header-row {row} if it is the header": (
@@ -35,7 +35,7 @@ PHRASES = {
     ),
     'as dialogues, give --separator ""': "as dialogues, tick “These are plain dialogues”",
     "for an assistant. Name it with --assistant": "for an assistant. Choose it under “Which speakers are assistants?”",
-    "speaker or column with --assistant": "speaker or column when you open the file",
+    "speaker or column with --assistant": f"speaker or column {_COLUMNS}",
     # Finding a corpus, a run or the tagger
     "Run `zoe data get {name}`": "Download it on the Corpora page",
     "nor a name that `zoe data list` shows": "nor the name of a corpus on the Corpora page",

@@ -28,12 +28,17 @@ def in_full(finding: Finding) -> str:
     return finding.summary
 
 
-def verdict_callout(finding: Finding, subject: str, *, with_scope: bool = True) -> str:
+def verdict_title(finding: Finding, subject: str) -> tuple[str, Tone]:
     title, tone = _VERDICTS[finding.outcome]
     title = title.replace("bias", _NOUNS.get(finding.kind, "bias"))
     if finding.kind in AUDITS and finding.withheld and finding.verdict in ("moderate", "strong"):
         title, tone = f"A {finding.verdict} pattern, for you to judge", "neutral"
-    return finding_callout(finding, tone=tone, title=f"{subject}: {title.lower()}", with_scope=with_scope)
+    return f"{subject}: {title.lower()}", tone
+
+
+def verdict_callout(finding: Finding, subject: str, *, with_scope: bool = True) -> str:
+    title, tone = verdict_title(finding, subject)
+    return finding_callout(finding, tone=tone, title=title, with_scope=with_scope)
 
 
 def finding_callout(finding: Finding, *, tone: Tone, title: str, with_scope: bool = True) -> str:
