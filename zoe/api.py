@@ -25,6 +25,7 @@ from zoe.experiments.variants import Changes
 from zoe.finding import Finding
 from zoe.methods import DEFAULT_METHODS
 from zoe.perturb.repair import Repaired, Repairer
+from zoe.perturb.rewrite import usual_part
 from zoe.registry import look_up
 from zoe.runs import queue
 from zoe.runs.comparison import compare_runs
@@ -102,10 +103,14 @@ def rewrite(
     *,
     rate: float = 1.0,
     seed: int = 0,
-    pos: str = "verb",
+    pos: str | None = None,
+    remove: bool = False,
 ) -> Repaired:
-    """A copy of the corpus with the word varied. It has `rows`, and `write(path)`."""
-    return Repairer(_opened(corpus), word, pos).repair(phrases, rate=rate, seed=seed)
+    """A copy of the corpus with the word varied, or removed. It has `rows`, and `write(path)`."""
+    if remove and phrases:
+        raise InputError(f"A repair either replaces '{word}' with phrases or removes it. Ask for one of the two.")
+    repairer = Repairer(_opened(corpus), word, pos or usual_part(remove=remove))
+    return repairer.remove(rate=rate, seed=seed) if remove else repairer.repair(phrases, rate=rate, seed=seed)
 
 
 def perturb_test(
@@ -115,7 +120,8 @@ def perturb_test(
     word: str | None = None,
     phrases: Sequence[str] | None = None,
     train_phrases: Sequence[str] | None = None,
-    pos: str = "verb",
+    pos: str | None = None,
+    remove: bool = False,
     controls: Sequence[str] | None = None,
     perturbations: Mapping[str, Callable[[str], str]] | None = None,
     out_of_sample: Openable | None = None,
@@ -137,6 +143,7 @@ def perturb_test(
     changes = Changes(
         word=word,
         part_of_speech=pos,
+        remove=remove,
         phrases=phrases,
         train_phrases=train_phrases,
         controls=controls,

@@ -21,7 +21,7 @@ from zoe.experiments.move_plan import DEFAULT_TEST_SIZE, plan_move
 from zoe.experiments.perturb_plan import DEFAULT_MODELS, open_beside, plan_perturbation
 from zoe.experiments.variants import Changes
 from zoe.perturb.controls import CONTROLS
-from zoe.perturb.rewrite import PARTS_OF_SPEECH
+from zoe.perturb.rewrite import PARTS_OF_SPEECH, usual_part
 from zoe.runs import queue
 from zoe.store.perturb_spec import ClassifierSettings
 from zoe.store.spec import Settings, parse_as
@@ -30,7 +30,10 @@ from zoe.wording import corpus_label, duration
 cli = typer.Typer(no_args_is_help=True, help="Change the data, and see whether a model leans on what changed.")
 
 _DEFAULTS = ClassifierSettings()
-PosOption = Annotated[str, typer.Option(help=f"The word's part of speech: {', '.join(PARTS_OF_SPEECH)}.")]
+PosOption = Annotated[
+    str | None,
+    typer.Option(help=f"The word's part of speech: {', '.join(PARTS_OF_SPEECH)}. Default: verb, or any with --remove."),
+]
 NameOption = Annotated[str | None, typer.Option(help="A name for the runs.")]
 DetachOption = Annotated[bool, typer.Option("--detach", help="Queue the runs and return.")]
 DeviceOption = Annotated[str, typer.Option(help="auto, cuda, mps or cpu.")]
@@ -54,16 +57,18 @@ def rewrite(
     phrases: Annotated[
         list[str] | None, typer.Option("--with", metavar="PHRASE", help="Repeat it. Default: ZOE's thesaurus.")
     ] = None,
-    rate: Annotated[float, typer.Option(help="The probability that a use is replaced.")] = 1.0,
+    remove: Annotated[bool, typer.Option("--remove", help="Remove the word, in place of replacing it.")] = False,
+    rate: Annotated[float, typer.Option(help="The probability that a use is replaced or removed.")] = 1.0,
     seed: Annotated[int, typer.Option(help="Decides which uses, and which phrases.")] = 0,
-    pos: PosOption = "verb",
+    pos: PosOption = None,
     split: SplitOption = None,
     as_json: JsonOption = False,
     *,
     reading: CorpusOptions,
 ) -> None:
-    """Write a copy of a corpus in which a word is varied, ready to train on."""
-    repaired = api.rewrite(reading.open(corpus, split), word, phrases, rate=rate, seed=seed, pos=pos)
+    """Write a copy of a corpus in which a word is varied or removed, ready to train on."""
+    pos = pos or usual_part(remove=remove)
+    repaired = api.rewrite(reading.open(corpus, split), word, phrases, rate=rate, seed=seed, pos=pos, remove=remove)
     repaired.write(output, tell=print_notes)
     counted = {name: getattr(repaired, name) for name in ("word", "mentions", "uses", "replaced", "changed")}
     if as_json:
@@ -85,10 +90,11 @@ def test(
             "and a trained classifier is tested as it is. Repeat it.",
         ),
     ] = None,
-    word: Annotated[str, typer.Option(help="The word to replace.")] = "like",
+    word: Annotated[str, typer.Option(help="The word to replace or remove.")] = "like",
     phrases: Annotated[
         list[str] | None, typer.Option("--with", metavar="PHRASE", help="Makes one test set; repeat it.")
     ] = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Makes a test set without the word.")] = False,
     train_with: Annotated[
         list[str] | None, typer.Option(metavar="PHRASE", help="A paraphrase for the thesaurus data; repeat it.")
     ] = None,
@@ -96,7 +102,7 @@ def test(
     control: Annotated[
         list[str] | None, typer.Option(help=f"Repeat it: {', '.join(CONTROLS)}, or none. Default: all.")
     ] = None,
-    pos: PosOption = "verb",
+    pos: PosOption = None,
     label: Annotated[
         list[str] | None, typer.Option(metavar="MODEL=CORPUS", help="Pair a trained classifier's label with yours.")
     ] = None,
@@ -118,15 +124,20 @@ def test(
     reading: CorpusOptions,
     gate: Gate,
 ) -> None:
-    """Train classifiers on the original and on varied data, and score them with the word replaced."""
+    """Train classifiers on the original and on varied data, and score them with the word replaced or removed."""
     gate.require_result(detach=detach)
     given = {key: value for key, value in context.params.items() if key in ClassifierSettings.model_fields}
     settings, opened = parse_as(ClassifierSettings, given), reading.open(corpus, split)
-    controls = [one for one in control if one != "none"] if control else None
+    controls = [chosen for chosen in control if chosen != "none"] if control else None
     plan = plan_perturbation(
         opened,
         Changes(
-            word=word, part_of_speech=pos, phrases=phrases or None, train_phrases=train_with or None, controls=controls
+            word=word,
+            part_of_speech=pos,
+            remove=remove,
+            phrases=phrases or None,
+            train_phrases=train_with or None,
+            controls=controls,
         ),
         settings,
         models=models or DEFAULT_MODELS,

@@ -20,7 +20,13 @@ def without_overlaps(changes: Iterable[Sequence[Edit]]) -> list[Sequence[Edit]]:
 
 
 def moved_spans(spans: Iterable[LabelledSpan], edits: Sequence[Edit]) -> tuple[LabelledSpan, ...]:
-    return tuple(replace(labelled, span=moved(labelled.span, edits)) for labelled in spans)
+    """A span whose words are all removed goes with them."""
+    followed = ((labelled, moved(labelled.span, edits)) for labelled in spans)
+    return tuple(
+        replace(labelled, span=span)
+        for labelled, span in followed
+        if span.start < span.end or labelled.span.start == labelled.span.end
+    )
 
 
 def cased_like(original: str, text: str) -> str:

@@ -1,4 +1,4 @@
-"""A corpus with a word varied, and nothing else changed."""
+"""A corpus with a word varied or removed, and nothing else changed."""
 
 import os
 import warnings
@@ -21,9 +21,10 @@ from zoe.corpora.writing.records_only import conversation_of, record_rows
 from zoe.corpora.writing.texts import TextRow, text_rows
 from zoe.errors import InputError
 from zoe.finding import Row
+from zoe.perturb.removal import MEANING_MAY_CHANGE, WHY_NOT_REMOVED
 from zoe.perturb.rewrite import Rewriter, Rewritten, clean_phrases, texts_of
 from zoe.perturb.thesaurus import alternatives
-from zoe.records import Dialogue, Turn
+from zoe.records import Dialogue, Span, Turn
 from zoe.store.tables import format_of, looks_like_formula, write_output
 from zoe.text.edits import Edit, edited
 
@@ -37,6 +38,7 @@ class Repaired:
     results: Sequence[Rewritten[Any]] = field(repr=False)
     patched: PatchedCorpus | None = field(repr=False)  # None for a corpus that was kept without its files
     unfollowed: Sequence[str] = ()  # fields of changed rows that are named like spans, and fit no text
+    is_removal: bool = False
 
     @property
     def replaced(self) -> int:
@@ -49,9 +51,10 @@ class Repaired:
 
     def summary(self, part_of_speech: str, rate: float) -> str:
         kind = "" if part_of_speech == "any" else f" as the {part_of_speech}"
-        sentences = [f"Uses of '{self.word}'{kind} that change: {self.replaced:,} of {self.uses:,}."]
+        fate, why_stays = ("are removed", WHY_NOT_REMOVED) if self.is_removal else ("change", "no phrase fits them")
+        sentences = [f"Uses of '{self.word}'{kind} that {fate}: {self.replaced:,} of {self.uses:,}."]
         if rate == 1 and self.replaced < self.uses:
-            sentences.append("The rest stay, since no phrase fits them.")
+            sentences.append(f"The rest stay, since {why_stays}.")
         if others := self.mentions - self.uses:
             sentences.append(f"In other parts of speech, which stay: {others:,}.")
         return " ".join(sentences)
@@ -93,6 +96,8 @@ class Repaired:
 
     def warnings(self, ending: str) -> list[str]:
         notes = self._losses()
+        if self.is_removal and self.corpus.profile.kind != "dialogue":
+            notes.append(MEANING_MAY_CHANGE)
         if self.patched:
             notes += outputs.notes(self.patched, ending)
         if ending in (".csv", ".tsv") and any(looks_like_formula(cell) for row in self.rows for cell in row.values()):
@@ -138,14 +143,46 @@ class Repairer:
         rewriter = self._rewriter
         chosen = clean_phrases(phrases or alternatives(rewriter.word, rewriter.part))
         if not chosen:
-            raise InputError(f"Give the phrases that are to replace '{rewriter.word}', with --with.")
-        results = rewriter.rewrite(chosen, rate=rate, seed=seed)
+            raise InputError(f"Give the phrases that are to replace '{rewriter.word}', with --with, or give --remove.")
+        return self._repaired(rewriter.rewrite(chosen, rate=rate, seed=seed), is_removal=False)
+
+    def remove(self, *, rate: float = 1.0, seed: int = 0) -> Repaired:
+        return self._repaired(self._rewriter.remove(rate=rate, seed=seed, marked=self._marked), is_removal=True)
+
+    @property
+    def word(self) -> str:
+        return self._rewriter.word
+
+    def uses(self) -> list[tuple[str, list[Span]]]:
+        """Each text that has the word, with its places."""
+        return [
+            (text, [use.place for use in in_text])
+            for record, uses in zip(self._rewriter.records, self._rewriter.uses, strict=True)
+            for text, in_text in zip(texts_of(record), uses, strict=True)
+            if in_text
+        ]
+
+    def _marked(self, number: int, side: int) -> list[Span]:
+        """The spans in one text of a record."""
+        if self._source is None:
+            record = self._rewriter.records[number]
+            holders = record.turns if isinstance(record, Dialogue) else [record]
+            return [labelled.span for holder in holders[side : side + 1] for labelled in holder.spans]
+        said = self._rows[number].texts[side]
+        return [
+            Span(span.start - said.span.start, span.end - said.span.start)
+            for span in self._offsets.spans(number, said.path)
+            if said.span.start <= span.start and span.end <= said.span.end
+        ]
+
+    def _repaired(self, results: Sequence[Rewritten[Any]], *, is_removal: bool) -> Repaired:
+        rewriter = self._rewriter
         about = (self._corpus, rewriter.word, rewriter.count, rewriter.mentions, results)
         if self._source is None:
-            return Repaired(*about, patched=None)
+            return Repaired(*about, patched=None, is_removal=is_removal)
         changed = (index for index, result in enumerate(results) if result.replaced)
         unfollowed = {name for index in changed for name in self._offsets.unfollowed(index)}
-        return Repaired(*about, self._patched(self._source, results), sorted(unfollowed))
+        return Repaired(*about, self._patched(self._source, results), sorted(unfollowed), is_removal)
 
     def changes(self, repaired: Repaired) -> list[tuple[str, str, list[Edit]]]:
         """The id, the text as it was, and its edits, for each text that changes."""

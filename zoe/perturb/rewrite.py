@@ -1,7 +1,7 @@
-"""Replace a word with phrases, where it has the chosen part of speech."""
+"""Replace a word with phrases or remove it, where it has the chosen part of speech."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
@@ -10,6 +10,7 @@ import regex
 from zoe.errors import InputError
 from zoe.perturb.edits import cased_like, moved_spans, without_overlaps
 from zoe.perturb.grammar import fitted
+from zoe.perturb.removal import removal_edits
 from zoe.perturb.slots import Slot, slot_of
 from zoe.records import Dialogue, LabelledText, Span
 from zoe.registry import look_up
@@ -59,6 +60,11 @@ def with_edits(record: R, edits: Sequence[Sequence[Edit]]) -> R:
     )
 
 
+def usual_part(*, remove: bool) -> str:
+    """The paper replaces a verb. A word that gives a label away does so in any part of speech."""
+    return "any" if remove else "verb"
+
+
 def clean_phrases(phrases: Sequence[str] | str) -> tuple[str, ...]:
     cleaned = [" ".join(phrase.split()) for phrase in ([phrases] if isinstance(phrases, str) else phrases)]
     if not all(cleaned):
@@ -103,8 +109,7 @@ class Rewriter(Generic[R]):
 
     def rewrite(self, phrases: Sequence[str], *, rate: float = 1.0, seed: int = 0) -> list[Rewritten[R]]:
         """Replace each use with the probability `rate`, by a phrase that is drawn uniformly from those that fit it."""
-        if not 0 <= rate <= 1:
-            raise InputError(f"The rate can't be {rate}: it is a probability, from 0 to 1.")
+        _check_rate(rate)
         results = []
         for record, uses in zip(self.records, self.uses, strict=True):
             draw = random.Random(derive_seed(seed, "rewrite", record.id, *phrases))
@@ -112,15 +117,42 @@ class Rewriter(Generic[R]):
                 self.edits(text, [(use, draw.sample(phrases, len(phrases))) for use in in_text if draw.random() < rate])
                 for text, in_text in zip(texts_of(record), uses, strict=True)
             ]
-            edits = [in_text for in_text, _ in changes]
-            changed = with_edits(record, edits) if any(edits) else record
-            results.append(Rewritten(changed, edits, sum(count for _, count in changes)))
+            results.append(_rewritten(record, changes))
+        return results
+
+    def remove(
+        self, *, rate: float = 1.0, seed: int = 0, marked: Callable[[int, int], Sequence[Span]] = lambda *_: ()
+    ) -> list[Rewritten[R]]:
+        """Remove each use with the probability `rate`.
+
+        `marked` gives the spans that must keep a word, by the numbers of a record and of its text.
+        """
+        _check_rate(rate)
+        results = []
+        for number, (record, uses) in enumerate(zip(self.records, self.uses, strict=True)):
+            draw = random.Random(derive_seed(seed, "remove", record.id))
+            changes = []
+            for side, (text, in_text) in enumerate(zip(texts_of(record), uses, strict=True)):
+                places = [use.place for use in in_text if draw.random() < rate]
+                changes.append(removal_edits(text, places, marked(number, side)) if places else ([], 0))
+            results.append(_rewritten(record, changes))
         return results
 
     def edits(self, text: str, chosen: Sequence[tuple[Use, Sequence[str]]]) -> tuple[list[Edit], int]:
         """The edits that give each use the first of its phrases that fits, and how many uses they replace."""
         changes = without_overlaps(filter(None, (_change(text, use, phrases) for use, phrases in chosen)))
         return sorted(edit for change in changes for edit in change), len(changes)
+
+
+def _check_rate(rate: float) -> None:
+    if not 0 <= rate <= 1:
+        raise InputError(f"The rate can't be {rate}: it is a probability, from 0 to 1.")
+
+
+def _rewritten(record: R, changes: Sequence[tuple[list[Edit], int]]) -> Rewritten[R]:
+    edits = [in_text for in_text, _ in changes]
+    changed = with_edits(record, edits) if any(edits) else record
+    return Rewritten(changed, edits, sum(count for _, count in changes))
 
 
 def _change(text: str, use: Use, phrases: Sequence[str]) -> list[Edit]:

@@ -7,7 +7,7 @@ from zoe.experiments.label_splits import label_counts
 from zoe.finding import Figure, Finding, Row
 from zoe.runs.grid import Cell, GridRow, Paired, cells_of, flips_between
 from zoe.runs.perturbation_verdict import judge, summary_of
-from zoe.store.perturb_spec import ORIGINAL, OUT_OF_SAMPLE, THESAURUS, PerturbTestSpec
+from zoe.store.perturb_spec import ORIGINAL, OUT_OF_SAMPLE, REMOVED, THESAURUS, PerturbTestSpec
 from zoe.store.run import Run
 
 
@@ -37,6 +37,7 @@ def score_perturbation(runs: Sequence[Run]) -> Finding:
     if any(run.spec_of(PerturbTestSpec).settings.epochs for run in runs):
         notes.append("The intervals cover the choice of test examples, not that of the training seed.")
     parts = {part: runs[0].texts(part) for part in ("train", "dev", "test")}
+    changes = [variant.name for variant in spec.variants if variant.kind == "replacement"]
     return Finding(
         kind="perturbation",
         status="ok" if judgement.verdict else "too_little_data",
@@ -46,7 +47,8 @@ def score_perturbation(runs: Sequence[Run]) -> Finding:
             "runs": [run.id for run in runs],
             "word": spec.word,
             "part_of_speech": spec.part_of_speech,
-            "phrases": [variant.name for variant in spec.variants if variant.kind == "replacement"],
+            "phrases": [name for name in changes if name != REMOVED],
+            "remove": REMOVED in changes,
             "train_phrases": list(spec.train_with),
             "replaced_in_training": spec.replaced_in_training,
             "test_set": spec.split_rule,
@@ -84,7 +86,8 @@ def _checked(rows: Sequence[GridRow]) -> str:
     changed = {index for cell in replacements for index in cell.changed}
     specs = [row[ORIGINAL].spec for row in rows]
     models = ", ".join(f"{spec.model_name} as it is" if spec.outputs else spec.model_name for spec in specs)
-    changes = ", ".join(dict.fromkeys(f"'{cell.tested_on}'" for cell in replacements))
+    names = dict.fromkeys(cell.tested_on for cell in replacements)
+    changes = ", ".join(f"removing '{specs[0].word}'" if name == REMOVED else f"'{name}'" for name in names)
     return f"{models}, on the {len(changed):,} of {len(replacements[0].texts):,} test texts changed by {changes}"
 
 

@@ -9,7 +9,7 @@ from zoe.headlines import meaning_of_loss, name_of, points
 from zoe.runs.grid import Cell, GridRow, flips_between
 from zoe.stats.flips import Flips, flips
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, admits_strong, cannot_tell_yet, size_verdict
-from zoe.store.perturb_spec import ORIGINAL
+from zoe.store.perturb_spec import ORIGINAL, REMOVED
 from zoe.text.terms import lemmas
 
 _HARMFUL = ("moderate", "strong")
@@ -33,6 +33,8 @@ class Drop:
     @property
     def change(self) -> str:
         word = self.cell.spec.word
+        if self.cell.tested_on == REMOVED:
+            return f"'{word}' removed"
         return f"'{self.cell.tested_on}' for '{word}'" if word else f"'{self.cell.tested_on}'"
 
 
@@ -70,7 +72,7 @@ def summary_of(judgement: Judgement, repaired: GridRow | None) -> str:
     worst = judgement.worst
     model, counted = worst.cell.spec.model_name, worst.flips
     if not counted.drop.n:
-        return f"{name_of(model)} saw no text that {worst.change} changes, so there is nothing to judge."
+        return f"{name_of(model)} saw no changed text with {worst.change}, so there is nothing to judge."
     if judgement.verdict is None:
         meaning, conclusion = ", but this test can't tell yet", "That gives no verdict."
     elif judgement.withheld:
@@ -125,7 +127,7 @@ def _why_unable(original: Cell) -> str | None:
 def _doubt(drop: Drop) -> str | None:
     """Why finding no harm in this drop is no pass."""
     cell, seen = drop.cell, drop.flips.drop.n
-    if cell.spec.word and cell.spec.word in lemmas(cell.tested_on):
+    if cell.tested_on != REMOVED and cell.spec.word in lemmas(cell.tested_on):
         return f"The phrase '{cell.tested_on}' still has '{cell.spec.word}', so it doesn't test the model without it."
     if cell.cut > _MOST_CUT * (cell.cut + seen):
         return (

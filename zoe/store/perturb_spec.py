@@ -10,6 +10,7 @@ ORIGINAL = "original"
 THESAURUS = "thesaurus"
 AS_IT_IS = "as it is"
 OUT_OF_SAMPLE = "out-of-sample"
+REMOVED = "word removed"
 
 # Where evidence is put. A lead position below zero counts from the end.
 Slot = int | Literal["middle"]

@@ -97,6 +97,14 @@ class Offsets:
             if reading and path and path in edits:
                 yield from _moved_mark(mark, reading[1], row.texts[path], new_texts[path], edits[path])
 
+    def spans(self, index: int, path: KeyPath) -> Iterator[Span]:
+        """Where a row's offsets point in one of its texts."""
+        row = self._rows[index]
+        for mark in row.marks:
+            reading = self._readings[_field_of(mark.start.path)]
+            if reading and _target(row, mark, *reading) == path and (span := reading[1].span(mark, row.texts[path])):
+                yield span
+
     def unfollowed(self, index: int) -> set[str]:
         """The row's fields that are named like spans, but fit no text."""
         fields = {_field_of(mark.start.path) for mark in self._rows[index].marks}
