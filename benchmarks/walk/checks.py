@@ -66,13 +66,13 @@ def log_faults(log: str) -> list[Fault]:
 
 def await_download(tab: Tab, button: Control, *, may_be_refused: bool = False) -> list[Fault]:
     """`may_be_refused` is for a press on a page that had yet to take in an edit, which may leave nothing to save."""
-    deadline = None
+    page, deadline = tab.name, None
     while tab.settle() and not tab.downloads:
         look = tab.look()
         if "Failed to generate file" in look.prose:
             return [Fault("failed download", f"{button.label}: Failed to generate file")]
         is_gone = not any((control.kind, control.key) == (button.kind, button.key) for control in tab.controls())
-        if may_be_refused and (is_gone or look.refusals):
+        if may_be_refused and (is_gone or look.refusals or tab.name != page):
             return []
         deadline = deadline or time.monotonic() + 4 * _GRACE_SECONDS
         if time.monotonic() > deadline:

@@ -25,7 +25,8 @@ class Diary:
         self.folder = folder
         self.faults: list[Row] = []
         self._lines: list[str] = []
-        self._kinds, self._pages, self._downloads = Counter[str](), Counter[str](), Counter[str]()
+        self.moves_by_page = Counter[str]()
+        self._kinds, self._downloads = Counter[str](), Counter[str]()
         self._hurried = self._with_a_run = 0
         self._started = time.monotonic()
 
@@ -35,7 +36,7 @@ class Diary:
 
     def note_move(self, kind: str, page: str, words: str, *, is_hurried: bool) -> None:
         self._kinds[kind] += 1
-        self._pages[page] += 1
+        self.moves_by_page[page] += 1
         self._hurried += is_hurried
         self._with_a_run += any(status.state in ACTIVE for _, status in statuses())
         self._lines.append(f"{self.moves + 1}. {page}: {words}{', without waiting' if is_hurried else ''}")
@@ -63,7 +64,7 @@ class Diary:
             "without_waiting": self._hurried,
             "with_a_run_active": self._with_a_run,
             "by_kind": dict(self._kinds.most_common()),
-            "by_page": dict(self._pages.most_common()),
+            "by_page": dict(self.moves_by_page.most_common()),
             "downloads": dict(self._downloads.most_common()),
             "faults": self.faults,
         }

@@ -99,15 +99,15 @@ class Walker:
         weights = [WEIGHTS[kind] * (4 if _NEEDS.get(kind, kind) in in_overlay else 1) for kind in kinds]
         return self._random.choices(kinds, weights)[0]
 
-    def _choose_control(self, controls: list[Control], *kinds: str) -> Control:
-        """Rather one that has been used little, so that a long list doesn't crowd out the rest."""
-        fitting = [control for control in controls if control.kind in kinds]
+    def _choose_control(self, controls: list[Control], kind: str) -> Control:
+        """Rather one that has been used little, so that a long list or a rich page doesn't crowd out the rest."""
+        fitting = [control for control in controls if control.kind == kind]
+        if kind == "link":
+            weights = [1 / (1 + self._diary.moves_by_page[page_of(link.href)]) ** 3 for link in fitting]
+            return self._random.choices(fitting, weights)[0]
         fitting = [control for control in fitting if control.in_overlay] or fitting
         page = self._visits[0].tab.name
-        names = [
-            (page_of(control.href), "link", "") if control.kind == "link" else (page, control.kind, control.label)
-            for control in fitting
-        ]
+        names = [(page, control.kind, control.label) for control in fitting]
         weights = [1 / names.count(name) / (1 + self._uses[name]) ** 2 for name in names]
         (chosen,) = self._random.choices(range(len(fitting)), weights)
         self._uses[names[chosen]] += 1
