@@ -14,6 +14,7 @@ from tests.audits.test_position_peak import audit_of
 from tests.builders import ROOT, quac_file, write_table
 from tests.perturb.test_verdict import GUESSING, grid_row
 from tests.test_wins import scored
+from zoe.audits.guideline import audit_guideline
 from zoe.finding import first_sentence
 from zoe.headlines import name_of, percent
 from zoe.report.remedies import comparison_callout
@@ -23,6 +24,7 @@ from zoe.runs.scores import score_run
 from zoe.training.workbench import Workbench
 
 CASES = ROOT / "tests" / "cases"
+DISHES = ("soup", "fish", "bread", "salad", "cake", "rice", "stew", "pie")
 OUR_TERMS = re.compile(
     r"\b(relative|lead|biased|primed?|primes|priming|echo|excess|cues?|artifacts?|peak|evidence|interval|effect|"
     r"significant|detectable|negligible|majority|overlap|ROUGE|F1|p =|z =)\b|[()]",
@@ -131,6 +133,20 @@ def test_priming(tmp_path, repeats, count, outcome):
     rows = [(words[n % 2], f"I {words[n % 2 if repeats else n // 2 % 2]} film {n}.") for n in range(count)]
     finding = zoe.audit(write_table(tmp_path / "a.csv", ("prime", "text"), *rows), "priming")
     check_finding(finding, outcome or "too_little_data")
+
+
+@pytest.mark.parametrize(
+    ("sentences", "outcome"),
+    [
+        ([f"Ask whether they like the {dish}." for dish in DISHES], "strong"),
+        (["Greet them.", "Be brief.", "Take the order.", "Offer a drink.", "Bring the bill.", "Say goodbye."], "none"),
+        (["Greet them.", "Be brief."], "too_little_data"),
+        ([f"Спросите, что гость любит, раз {number}." for number in range(8)], "cannot_tell_yet"),
+    ],
+)
+def test_guideline(tmp_path, sentences, outcome):
+    (draft := tmp_path / "draft.txt").write_text("\n".join(sentences), encoding="utf-8")
+    check_finding(audit_guideline(draft), outcome)
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from zoe.models.classifiers.choice import _matched
 from zoe.report.page_wording import PHRASES, for_a_page
 from zoe.report.parts import callout
 from zoe.report.verdicts import verdict_callout
+from zoe.store.spec import Settings, parse_as
 
 FOR_A_TERMINAL = re.compile(r"(?<![\w-])(?<!{ )--[a-z]|(?<![\w.])zoe [a-z]|(?<!\S)-o\b|python -m|pip install")
 NOT_ON_A_PAGE = {
@@ -83,6 +84,12 @@ def test_the_terminal_keeps_the_flag_and_a_page_keeps_the_persons_text(tmp_path)
     assert for_a_page(r"Give the phrases that are to replace '--pos \1', with --with.").startswith(
         r"Give the phrases that are to replace '--pos \1', under Test phrases"
     )
+
+
+def test_a_refused_setting_is_named_as_its_field_is():
+    with pytest.raises(zoe.InputError) as refusal:
+        parse_as(Settings, {"max_input_tokens": -1})
+    assert for_a_page(str(refusal.value)).startswith("The input limit can't be -1")
 
 
 def page_without_a_tagger():

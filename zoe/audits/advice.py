@@ -80,8 +80,8 @@ def _is_open(finding: Finding) -> bool:
 
 def _dilution(needed: Figure) -> str:
     return (
-        f"About {_rounded(needed.value)} more dialogues without the bias ({_rounded(needed.low)} to "
-        f"{_rounded(needed.high)}) would make it negligible beside these {needed.n:,}. Revise the guideline first."
+        f"Revise the guideline, then dilute the bias with about {_rounded(needed.value)} more dialogues "
+        f"({_rounded(needed.low)} to {_rounded(needed.high)})."
     )
 
 

@@ -46,12 +46,18 @@ PHRASES = {
     "Name them on its page, or with --goal NAME=PATTERN": "Name them on the Goal order page",
     "Change the goals on this audit's page, or with --goal": "Change the goals on the Goal order page",
     ". `zoe audit {kind}` shows where": "",
+    # Settings that a form labels otherwise
+    "The lr can't be": "The learning rate can't be",
+    "The max input tokens can't be": "The input limit can't be",
+    "The max new tokens can't be": "The answer limit can't be",
+    "The history turns can't be": "The earlier turns in the prompt can't be",
     # Tests of a model
     "model or finished run, with --model": "model or finished run",
     "in the test set, with --with": "in the test set, under Test phrases",
     "Give the phrases that are to replace '{word}', with --with": (
         "Give the phrases that are to replace '{word}', under Test phrases or Training phrases"
     ),
+    ", or give --remove": ", or choose “Remove it”",
     "as it is typed, with --pos any": "as it is typed: set Part of speech to “any”",
     "as it is typed, give --pos any": "as it is typed, set Part of speech to “any”",
     "Choose its part of speech with --pos": "Choose its Part of speech",
@@ -67,12 +73,10 @@ def _pattern(phrase: str) -> re.Pattern[str]:
     return re.compile(re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.{1,500}?)", re.escape(phrase)))
 
 
-_PATTERNS = {_pattern(phrase): on_a_page for phrase, on_a_page in PHRASES.items()}
+_PATTERNS = {_pattern(phrase): re.sub(r"\{(\w+)\}", r"\\g<\1>", on_a_page) for phrase, on_a_page in PHRASES.items()}
 
 
 def for_a_page(message: str) -> str:
-    if "--" not in message and "`" not in message:
-        return message
     for pattern, on_a_page in _PATTERNS.items():
-        message = pattern.sub(re.sub(r"\{(\w+)\}", r"\\g<\1>", on_a_page), message)
+        message = pattern.sub(on_a_page, message)
     return message

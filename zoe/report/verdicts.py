@@ -56,14 +56,8 @@ def advice_callout(advice: Advice, subject: str, *, folded: bool = True) -> str:
     title, tone = f"{subject}: {advice.headline.lower()}", _ADVICE_TONES[advice.action]
     if not folded or advice.action in ("keep", None):
         items = () if advice.action == "keep" else advice.why  # the scope names the audits that passed
-        return callout("", tone=tone, title=title, headline=advice.summary, items=items, small_print=advice.scope)
+        return callout(advice.summary, tone=tone, title=title, items=items, small_print=advice.scope)
     still_open = [f"No all-clear yet for {', '.join(advice.still_open)}."] if advice.still_open else []
     return callout(
-        "",
-        tone=tone,
-        title=title,
-        headline=advice.summary,
-        items=advice.why,
-        small_print=still_open,
-        folded=advice.scope,
+        advice.summary, tone=tone, title=title, items=advice.why, small_print=still_open, folded=advice.scope
     )
