@@ -149,10 +149,6 @@ class Repairer:
     def remove(self, *, rate: float = 1.0, seed: int = 0) -> Repaired:
         return self._repaired(self._rewriter.remove(rate=rate, seed=seed, marked=self._marked), is_removal=True)
 
-    @property
-    def word(self) -> str:
-        return self._rewriter.word
-
     def uses(self) -> list[tuple[str, list[Span]]]:
         """Each text that has the word, with its places."""
         return [

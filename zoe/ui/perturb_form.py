@@ -13,82 +13,97 @@ from zoe.experiments.perturb_plan import DEFAULT_MODELS, PerturbPlan, open_besid
 from zoe.experiments.variants import Changes
 from zoe.perturb.controls import CONTROLS, usable_controls
 from zoe.runs.perturbation_tables import label_table
-from zoe.runs.queue import submit
 from zoe.store.perturb_spec import ClassifierSettings
 from zoe.store.spec import parse_as
+from zoe.ui import memory
 from zoe.ui.corpus_picker import typed_reference
+from zoe.ui.inputs import kept
+from zoe.ui.numbers import number_field
 from zoe.ui.refusals import explained
 from zoe.ui.share import share
-from zoe.ui.submissions import link_to
+from zoe.ui.submissions import draft_key, launch
 from zoe.ui.tables import table
-from zoe.ui.text import callout, notes
+from zoe.ui.text import callout, notes, small
 from zoe.ui.uploads import uploaded_path
 from zoe.wording import duration
 
 _DEFAULTS = ClassifierSettings()
-_KEPT: dict[str, Any] = {"persist_state": "session"}
+_SETTINGS = {
+    "epochs": "Epochs",
+    "lr": "Learning rate",
+    "batch_size": "Batch size",
+    "max_input_tokens": "Input limit (tokens)",
+    "seed": "Seed",
+    "split_seed": "Split seed",
+}
+_LABELS_SHOWN = 12
 
 
-def launch_form(corpus: Corpus, changes: Changes, rate: float) -> None:
-    form, preview = st.columns([2, 3], gap="large")
-    with form:
-        models = st.multiselect(
-            "Models",
-            ["linear", "bilstm", "bert"],
-            default=DEFAULT_MODELS,
-            accept_new_options=True,
-            help="**linear** takes seconds; **bilstm** and **bert** are the paper's. Or type a Hugging Face name or "
-            "a folder: an encoder is fine-tuned, and a trained classifier is tested as it is.",
-            key="classifiers",
-            **_KEPT,
-        )
-        controls = st.pills(
-            "Controls",
-            list(CONTROLS),
-            selection_mode="multi",
-            default=usable_controls(),
-            help="  \n".join(f"**{name}**: {control.description}." for name, control in CONTROLS.items()),
-            key="controls",
-            wrap=True,
-            **_KEPT,
-        )
-        with st.expander("Advanced"):
+def launch_form(corpus: Corpus, changes: Changes, rate: float, *, is_ready: bool) -> None:
+    """Until the form above is ready, it says what is missing, and this one speaks only when it is pressed."""
+    with st.container(border=True, gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            models = _ask_models()
+            is_pressed = st.button("Launch the test", type="primary")
+        outline = st.container(gap="xsmall")
+        with st.expander("Controls and settings"):
+            changes = replace(changes, controls=_ask_controls())
             values, options = _advanced()
-    plan = None
-    with preview, explained(stop=False):
-        settings = parse_as(ClassifierSettings, {**values, "rate": rate})
-        changes = replace(changes, controls=list(controls))
-        unseen = options["out_of_sample"]
-        key = repr((corpus.name, corpus.digest, changes, settings, models, options, unseen and fingerprint(unseen)))
-        plan = _plan(corpus, changes, settings, list(map(typed_reference, models)), options, key)
-        share(plan.command)
-        _show(plan)
-    if form.button("Launch the test", type="primary", disabled=plan is None, width="stretch") and plan:
-        link_to(submit(plan))
-        st.rerun()
+        if not (is_ready or is_pressed):
+            return
+        with outline, explained(stop=False):
+            if not changes.word:
+                raise InputError("Type the word that is to change.")
+            settings = parse_as(ClassifierSettings, {**values, "rate": rate})
+            unseen = options["out_of_sample"]
+            key = repr((corpus.name, corpus.digest, changes, settings, models, options, unseen and fingerprint(unseen)))
+            plan = _plan(corpus, changes, settings, list(map(typed_reference, models)), options, key)
+            if is_pressed:
+                launch(plan)
+            share(plan.command)
+            _show(plan)
+
+
+def _ask_models() -> list[str]:
+    key = draft_key("models")
+    return st.multiselect(
+        "Models",
+        list(dict.fromkeys(["linear", "bilstm", "bert", *memory.recall(key, ())])),
+        default=DEFAULT_MODELS,
+        accept_new_options=True,
+        help="**linear** takes seconds; **bilstm** and **bert** are the paper's. Or type a Hugging Face name or "
+        "a folder: an encoder is fine-tuned, and a trained classifier is tested as it is.",
+        **kept(key),
+    )
+
+
+def _ask_controls() -> list[str]:
+    return st.pills(
+        "Controls",
+        list(CONTROLS),
+        selection_mode="multi",
+        default=usable_controls(),
+        help="  \n".join(f"**{name}**: {control.description}." for name, control in CONTROLS.items()),
+        wrap=True,
+        **kept(draft_key("controls")),
+    )
 
 
 def _advanced() -> tuple[dict[str, Any], dict[str, Any]]:
-    about = "Labelled texts from elsewhere, with the corpus's labels."
-    upload = uploaded_path("Out-of-sample file", key="unseen", help=about)
-    typed = st.text_input("Or its path", disabled=upload is not None, key="unseen-path", **_KEPT)
-    labels = st.text_input(
-        "A trained classifier's labels", placeholder="POSITIVE=good, NEGATIVE=bad", key="label-map", **_KEPT
-    )
-    fine_tune = st.checkbox("Fine-tune trained classifiers too", key="fine-tune", **_KEPT)
-    names = {
-        "epochs": "Epochs",
-        "lr": "Learning rate",
-        "batch_size": "Batch size",
-        "max_input_tokens": "Input limit (tokens)",
-    }
-    names |= {"seed": "Seed", "split_seed": "Split seed"}
-    columns, values = st.columns(2), {}
-    for number, (name, label) in enumerate(names.items()):
-        style: dict[str, Any] = {"step": 0.00005, "format": "%.5f"} if name == "lr" else {"step": 1}
-        values[name] = columns[number % 2].number_input(
-            label, value=getattr(_DEFAULTS, name), placeholder="auto", key=f"classifier-{name}", **style, **_KEPT
-        )
+    values, columns = {}, st.columns(3)
+    for number, (name, label) in enumerate(_SETTINGS.items()):
+        with columns[number // 2]:
+            step = 0.00005 if name == "lr" else 1
+            values[name] = number_field(label, draft_key(name), getattr(_DEFAULTS, name), step=step)
+    left, right = st.columns(2)
+    with left:
+        about = "Labelled texts from elsewhere, with the corpus's labels."
+        upload = uploaded_path("Out-of-sample file", key=draft_key("unseen"), help=about)
+        typed = st.text_input("Or its path", disabled=upload is not None, **kept(draft_key("unseen path")))
+    with right:
+        example = "POSITIVE=good, NEGATIVE=bad"
+        labels = st.text_input("A trained classifier's labels", placeholder=example, **kept(draft_key("labels")))
+        fine_tune = st.checkbox("Fine-tune trained classifiers too", **kept(draft_key("fine-tune")))
     options = {"out_of_sample": upload or typed_reference(typed) or None, "labels": labels, "fine_tune": fine_tune}
     return {name: value for name, value in values.items() if value is not None}, options
 
@@ -117,19 +132,17 @@ def _plan(
 
 
 def _show(plan: PerturbPlan) -> None:
-    table(label_table(label_counts(plan.parts)[:12]), "labels", whole=lambda: label_table(label_counts(plan.parts)))
-    warnings = [note for note in plan.sets.notes if "overlap" in note]
+    changed = {text.id for variant, texts in plan.sets.variants if variant.kind == "replacement" for text in texts}
+    device = f" on {plan.device}" if plan.device else ""
+    sizes = f"{len(changed):,} of the {len(plan.parts['test']):,} test texts change"
+    small(f"{sizes}. About {duration(plan.seconds)}{device}.")
+    warnings = [note for note in plan.notes if "overlap" in note]
     for warning in warnings:
         callout(warning, tone="warning")
-    changed = {text.id for variant, texts in plan.sets.variants if variant.kind == "replacement" for text in texts}
-    sizes = f"The test set is {plan.split_rule}. Texts that change: {len(changed):,} of {len(plan.parts['test']):,}."
-    if plan.sets.replaced_in_training:
-        sizes += f" The thesaurus data replaces {plan.sets.replaced_in_training:,} uses in training."
-    notes(
-        [
-            f"Runs: {len(plan.rows())}, in about {duration(plan.seconds)}"
-            + (f" on {plan.device}." if plan.device else "."),
-            sizes,
-            *(note for note in plan.notes if note not in warnings),
-        ]
-    )
+    with st.expander("The split, and notes"):
+        facts = [f"Runs: {len(plan.rows())}. The test set is {plan.split_rule}."]
+        if plan.sets.replaced_in_training:
+            facts.append(f"The thesaurus data replaces {plan.sets.replaced_in_training:,} uses in training.")
+        notes([*facts, *(note for note in plan.notes if note not in warnings)])
+        counts = label_table(label_counts(plan.parts))
+        table(counts[:_LABELS_SHOWN], "labels", whole=lambda: counts)

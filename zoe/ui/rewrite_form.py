@@ -1,107 +1,96 @@
-"""The word and its phrases, a preview of the edits, and the repaired corpus to take away."""
+"""The word, and what is to become of it."""
 
 from collections.abc import Sequence
-from functools import partial
+from contextlib import suppress
+from dataclasses import replace
 
 import streamlit as st
 
-from zoe.commands import flags
 from zoe.corpora.corpus import Corpus
+from zoe.errors import InputError
 from zoe.experiments.variants import Changes
-from zoe.perturb.repair import Repaired, Repairer
 from zoe.perturb.rewrite import PARTS_OF_SPEECH
-from zoe.perturb.thesaurus import PAPERS_RATE, PAPERS_WORD, default_phrases
-from zoe.report.marked import differences
-from zoe.store.tables import FORMATS
-from zoe.text.edits import edited
+from zoe.perturb.thesaurus import PAPERS_RATE, PAPERS_WORD, default_phrases, thesaurus
 from zoe.text.forms import lemma
-from zoe.ui.downloads import download, named
-from zoe.ui.examples import one_page
-from zoe.ui.inputs import linked
-from zoe.ui.refusals import explained
-from zoe.ui.share import share
-from zoe.ui.text import card, notes, small
+from zoe.ui import memory
+from zoe.ui.inputs import kept, linked, tied
+from zoe.ui.rewrite_preview import REPAIR, Preview, look_at, repairer_of, test_copy
+from zoe.ui.submissions import draft_key
+
+_CHANGES = {"replace": "Replace it", "remove": "Remove it"}
 
 
-def ask_changes(corpus: Corpus) -> tuple[Changes, float]:
-    """With the share of uses that the thesaurus data replaces."""
-    left, right = st.columns(2)
-    word = left.text_input("Word", PAPERS_WORD, **linked("word")).strip() or PAPERS_WORD
-    about = "Only these uses are replaced. **any** replaces the word just as it is typed, in any language."
-    part = right.selectbox("Part of speech", list(PARTS_OF_SPEECH), help=about, **linked("pos"))
-    for_test, for_training = default_phrases(lemma(word.lower()), part, corpus)
-    phrases = _lines(
-        "Test phrases", for_test, f"{word}-{part}-{len(for_test)}", "One a line. Each makes a test set of its own."
-    )
-    trained = _lines(
-        "Training phrases", for_training, f"{word}-{part}", "One a line. The thesaurus data draws on them."
-    )
-    rate = st.slider(
-        "Share of uses that training replaces", 0.0, 1.0, PAPERS_RATE, 0.05, key="rate", persist_state="session"
-    )
-    return Changes(word=word, part_of_speech=part, phrases=phrases, train_phrases=trained), rate
+def word_form(corpus: Corpus) -> tuple[Changes, float, bool]:
+    """With the share of uses that training replaces, and whether there is anything to test yet."""
+    changes = _ask_word()
+    if changes.remove:
+        preview = Preview(corpus, has_choices=False)
+        return changes, PAPERS_RATE, preview.fill(changes, 1.0)
+    form, beside = st.columns([2, 3], gap="medium")
+    with beside:
+        preview = Preview(corpus, has_choices=True)
+    with preview.box:
+        part = changes.part_of_speech or _likely_part(corpus, str(changes.word))
+    with form:
+        changes, rate = _ask_phrases(corpus, replace(changes, part_of_speech=part))
+    return changes, rate, preview.fill(changes, rate)
 
 
-def _lines(label: str, default: Sequence[str], scope: str, about: str) -> list[str]:
-    typed = st.text_area(
-        label,
-        "\n".join(default),
-        height="content",
-        placeholder="One phrase a line",
-        help=about,
-        key=f"{label}-{scope}",
-        persist_state="session",
-    )
-    return [line.strip() for line in typed.splitlines() if line.strip()]
+def _ask_word() -> Changes:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        word = st.text_input("Word", PAPERS_WORD, placeholder="One word, or several", **linked("word"))
+        about = "Only these uses change. **any** takes the word just as it is typed, in any language."
+        part = st.selectbox(
+            "Part of speech", list(PARTS_OF_SPEECH), None, placeholder="auto", help=about, width=150, **linked("pos")
+        )
+        change = st.segmented_control(
+            "Change",
+            list(_CHANGES),
+            default="replace",
+            required=True,
+            format_func=_CHANGES.__getitem__,
+            label_visibility="collapsed",
+            **linked("change"),
+        )
+    if change == "remove":
+        return Changes(word=" ".join(word.split()), part_of_speech=part or "any", remove=True)
+    return Changes(word=" ".join(word.split()), part_of_speech=part)
 
 
-def preview_edits(corpus: Corpus, changes: Changes, rate: float) -> None:
-    key = (corpus.key, repr((corpus.root, corpus.kept_from)), str(changes.word), changes.part_of_speech)
-    repairer = _repairer(corpus, key)
-    options: dict[str, tuple[tuple[str, ...], float]] = {
-        f"Test: {phrase}": ((phrase,), 1.0) for phrase in changes.phrases or ()
-    }
-    if changes.train_phrases:
-        options["Training: the thesaurus data"] = (tuple(changes.train_phrases), rate)
-    if not options:
-        small("Give some phrases, and their edits show here.")
-        return
-    chosen = st.selectbox("Preview", list(options), key=f"preview-{hash(tuple(options)):x}")
-    repaired = _repaired(repairer, key, *options[chosen])
-    small(repaired.summary(changes.part_of_speech, options[chosen][1]))
-    shown = one_page(repairer.changes(repaired), key=f"edits-{hash((key, chosen, rate)):x}", size=8)
-    if shown:
-        card("", [differences(text, edited(text, edits)) for _, text, edits in shown])
-    if changes.train_phrases:
-        wanted = {"word": changes.word, "pos": changes.part_of_speech, "with": changes.train_phrases, "rate": rate}
-        phrases = tuple(changes.train_phrases)
-        whole = _repaired(repairer, key, phrases, rate)
-        share(("perturb", "rewrite", *corpus.opened_as, *flags(wanted), "-o", f"repaired{whole.own_ending}"))
-        _download(whole, (*key, *phrases), rate)
+def _likely_part(corpus: Corpus, word: str) -> str:
+    """One in which the thesaurus knows the word and the corpus uses it."""
+    for part, phrases in thesaurus().items():
+        if lemma(word.lower()) in phrases:
+            with suppress(InputError):
+                repairer_of(corpus, word, part)
+                return part
+    return "any"
 
 
-def _download(repaired: Repaired, key: tuple[str, ...], rate: float) -> None:
-    endings = list(dict.fromkeys([repaired.own_ending, *FORMATS]))
-    above = st.container()  # so that what a copy lacks is read before the button is pressed
-    beside = st.container(horizontal=True, vertical_alignment="center")
-    ending = beside.selectbox("Format", endings, label_visibility="collapsed", width=120, key=f"format-{endings[0]}")
-    with above, explained(stop=False):
-        notes(repaired.warnings(ending))
-        about = f"The whole corpus, with {rate:.0%} of the uses replaced by the training phrases."
-        with beside:
-            download(
-                "Download the repaired corpus",
-                partial(repaired.content, ending),
-                named(f"repaired{ending}"),
-                help=about,
-            )
+def _ask_phrases(corpus: Corpus, changes: Changes) -> tuple[Changes, float]:
+    word = str(changes.word)
+    for_test, for_training = default_phrases(lemma(word.lower()), str(changes.part_of_speech), corpus)
+    phrases = _phrases("Test phrases", word, for_test, "Each makes a test set of its own.", is_for_test=True)
+    trained = _phrases("Training phrases", word, for_training, "The repair draws on them.", is_for_test=False)
+    rate = st.slider("Share of uses that training replaces", 0.0, 1.0, PAPERS_RATE, 0.05, **kept(draft_key("rate")))
+    return replace(changes, phrases=phrases, train_phrases=trained), rate
 
 
-@st.cache_resource(max_entries=2, show_spinner="Finding the word's uses")
-def _repairer(_corpus: Corpus, key: tuple[str, ...]) -> Repairer:
-    return Repairer(_corpus, *key[2:])
+def _phrases(label: str, word: str, default: Sequence[str], about: str, *, is_for_test: bool) -> list[str]:
+    key = draft_key(f"{label} {word.lower()}")
+    before = memory.recall(key, "\n".join(default))
+
+    def store(typed: str) -> None:
+        # The preview turns to what was just typed, so a download that follows at once holds it.
+        memory.remember(key, typed)
+        added = [phrase for phrase in _lines(typed) if phrase not in _lines(before)]
+        if added:
+            look_at(word, test_copy(added[0]) if is_for_test else REPAIR)
+
+    # Of a fixed height, so that no button moves away between a press's start and its end.
+    look = {"height": 140, "placeholder": "One phrase a line", "help": f"One a line. {about}"}
+    return _lines(st.text_area(label, **look, **tied(key, before, store)))
 
 
-@st.cache_resource(max_entries=6, show_spinner=False)
-def _repaired(_repairer: Repairer, key: tuple[str, ...], phrases: tuple[str, ...], rate: float) -> Repaired:
-    return _repairer.repair(phrases, rate=rate)
+def _lines(typed: str) -> list[str]:
+    return list(dict.fromkeys(" ".join(line.split()) for line in typed.splitlines() if line.strip()))

@@ -1,54 +1,73 @@
-"""The perturbation runs that a link names: their progress while they last, and the earlier ones."""
+"""Perturbation tests: their launch, their progress while they last, and the earlier ones."""
 
 from collections.abc import Sequence
 
 import streamlit as st
 
-from zoe.runs import describe, worker
+from zoe.errors import InputError
+from zoe.experiments.move_plan import MovePlan
+from zoe.experiments.perturb_plan import PerturbPlan
+from zoe.runs import describe, queue, worker
 from zoe.runs.arms import method_label
 from zoe.store.library import by_submission, own_runs
 from zoe.store.run import ACTIVE, Run
 from zoe.ui import link
+from zoe.ui.presses import just_once
+from zoe.ui.refusals import explained
 from zoe.ui.run_cards import submission_card
-from zoe.ui.text import callout, heading
+from zoe.ui.text import heading
 
 _REFRESH_SECONDS = 1
 _EARLIER_SHOWN = 5
 
 
-def linked_runs() -> list[Run]:
-    if (submission := link.get("result")) is None:
-        return []
+def draft_key(name: str) -> str:
+    """A test's form belongs to its corpus."""
+    return f"perturb {name} {link.corpus()}"
+
+
+def launch(plan: PerturbPlan | MovePlan) -> None:
+    """Queue the test, and show it in place of the form."""
+    runs = just_once(plan.command, lambda: queue.submit(plan))
+    link.put(result=runs[0].about.submission)
+    st.rerun()
+
+
+def back_button() -> None:
+    st.button("← Set up another test", key="go-another-test", on_click=lambda: link.put(result=None, run=None))
+
+
+def runs_of(submission: str) -> list[Run]:
     runs = [run for run in own_runs() if run.about.submission == submission and run.about.kind.startswith("perturb")]
     if not runs:
-        callout(f"This link names a test that is gone: {submission}.", tone="warning")
+        raise InputError(f"This link names a test that is gone: {submission}.")
     return runs
-
-
-def link_to(runs: Sequence[Run]) -> None:
-    if runs:
-        link.put(result=runs[0].about.submission)
-    else:
-        link.put(result=None, run=None)
 
 
 def finished_of(runs: Sequence[Run]) -> list[Run]:
     """Show the runs' progress until they are all done, and return those that are."""
-    states = [run.state for run in runs]
+    drawn = list(map(_phase, runs))
 
-    @st.fragment(run_every=_REFRESH_SECONDS if set(states) & set(ACTIVE) else None)
+    @st.fragment(run_every=_REFRESH_SECONDS if "active" in drawn else None)
     def live_card() -> None:
-        worker.wake()
-        now = [run.state if run.folder.exists() else None for run in runs]
-        if [(state == "done", state in ACTIVE) for state in now] != [
-            (state == "done", state in ACTIVE) for state in states
-        ] or None in now:
+        if list(map(_phase, runs)) != drawn:
             st.rerun()
-        submission_card(runs, with_link=False)
+        with explained(stop=False):
+            worker.wake()
+            submission_card(runs, with_link=False)
 
-    if set(states) != {"done"}:
+    if set(drawn) != {"done"}:
         live_card()
-    return [run for run, state in zip(runs, states, strict=True) if state == "done"]
+    return [run for run, phase in zip(runs, drawn, strict=True) if phase == "done"]
+
+
+def _phase(run: Run) -> str:
+    """What the page around the card depends on. Another tab may delete the run at any moment."""
+    try:
+        state = run.state
+    except InputError:
+        return "gone"
+    return "active" if state in ACTIVE else state
 
 
 def earlier_submissions(kind: str) -> None:
@@ -56,6 +75,10 @@ def earlier_submissions(kind: str) -> None:
     if earlier:
         st.subheader("Earlier tests", anchor=False)
     for runs in earlier:
+        spec = runs[0].about
+        models = "; ".join(map(method_label, runs))
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            heading(describe.title(runs[0]), f"{describe.subtitle(runs[0])} · {'; '.join(map(method_label, runs))}")
-            st.button("Open", key=f"open-{runs[0].id}", on_click=link_to, args=(runs,))
+            with st.container():
+                started = f"{spec.created.astimezone():%d %b, %H:%M}"
+                heading(describe.title(runs[0]), f"{describe.subtitle(runs[0])} · {models} · {started}")
+            st.button("Open", key=f"go-test-{spec.submission}", on_click=link.put, kwargs={"result": spec.submission})
