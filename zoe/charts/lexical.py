@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from zoe.audits.tables import STAGES, lexical_row_name
 from zoe.charts.parts import add_bars, error_bars, named_rows
 from zoe.charts.style import BIASED, NEUTRAL, NON_BIASED, PERCENT, Y_AXIS, finish, name_columns
-from zoe.charts.text import width_of, wrapped
+from zoe.charts.text import as_hover, width_of, wrapped
 from zoe.finding import Figure, Finding, Row
 
 _MOST_TICKS = 12
@@ -49,7 +49,7 @@ def by_turn(finding: Finding) -> go.Figure:
             y=[row["value"] for row in rows.values()],
             error_y=error_bars(list(rows.values())),
             customdata=list(rows),
-            hovertext=list(map(_hover, rows.values())),
+            hovertext=[as_hover(_hover(row)) for row in rows.values()],
             hoverinfo="text",
             mode="lines+markers",
             marker={"size": 9},

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from zoe.charts.colours import colours_of
 from zoe.charts.parts import finish_columns, legend_name
 from zoe.charts.style import SYMBOLS
-from zoe.charts.text import as_text
+from zoe.charts.text import as_hover
 from zoe.experiments.move_slots import slot_name
 from zoe.finding import Figure, Finding
 from zoe.tasks.position import rule_of
@@ -30,7 +30,7 @@ def scores_by_position(finding: Finding) -> go.Figure:
             y=[row["value"] for row in rows],
             customdata=[str(row["position"]) for row in rows],
             hovertext=[
-                as_text(f"{model} at {name}: {Figure.of(row).score()}") for name, row in zip(names, rows, strict=False)
+                as_hover(f"{model} at {name}: {Figure.of(row).score()}") for name, row in zip(names, rows, strict=False)
             ],
             hoverinfo="text",
             mode="lines+markers",

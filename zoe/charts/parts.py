@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import plotly.graph_objects as go
 
-from zoe.charts.style import PHONE, Y_AXIS, finish, name_columns
-from zoe.charts.text import as_text, height_of, width_of, wrapped
+from zoe.charts.style import NARROWEST, PHONE, Y_AXIS, finish, name_columns
+from zoe.charts.text import as_hover, height_of, width_of, wrapped
 from zoe.finding import Finding, Row
 
 SEQUENTIAL = [[0, "#F2F7FB"], [0.5, "#7DB9E0"], [1, "#004F80"]]
@@ -67,7 +67,7 @@ def add_bars(
         **{across: list(places), along: [row["value"] for row in rows.values()]},
         orientation="h" if horizontal else "v",
         customdata=list(rows),
-        hovertext=list(map(as_text, hovers)),
+        hovertext=list(map(as_hover, hovers)),
         hoverinfo="text",
         marker_color=colour,
         showlegend="name" in options,
@@ -132,8 +132,9 @@ def heatmap(
         x=[cell.x for cell in cells],
         y=[cell.y for cell in cells],
         customdata=[cell.name for cell in cells],
-        hovertext=[as_text(cell.hover) for cell in cells],
+        hovertext=[as_hover(cell.hover) for cell in cells],
         hoverinfo="text",
+        hoverlabel={"bgcolor": "#FFFFFF", "font_color": "#1A1A1A"},  # else it is as transparent as its marker
         mode="markers",
         marker={"size": 26, "symbol": "square", "color": "rgba(0,0,0,0)"},
         showlegend=False,
@@ -170,12 +171,12 @@ def _sized(figure: go.Figure, texts: Sequence[str], columns: Axis, rows: Axis) -
         showgrid=False,
         zeroline=False,
     )
-    may_turn = len(across) * width_of(across) > cells_width
+    may_turn = not columns.is_heading and len(across) * (width_of(across) + 6) > NARROWEST - beside
     names_height = max(height_of(across), width_of(across)) if may_turn else height_of(across)
     row_height = max(height_of(texts) + 16, height_of(down) + 4)
     cells_height = max(len(down) * row_height, width_of([rows.title]))
     return finish(
         figure,
-        height=cells_height + names_height + (_AXIS_TITLE if columns.title else 0) + 30,
+        height=cells_height + names_height + (_AXIS_TITLE if columns.title else 0) + 55,
         min_width=max(cells_width, width_of([columns.title]) + 20) + beside,
     )

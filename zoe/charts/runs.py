@@ -7,7 +7,7 @@ from plotly.subplots import make_subplots
 
 from zoe.charts.parts import finish_columns, intervals, legend_name
 from zoe.charts.style import BIASED, NEUTRAL, PERCENT, TRUE, finish
-from zoe.charts.text import as_text, wrapped
+from zoe.charts.text import as_hover, as_text, wrapped
 from zoe.finding import Figure, Finding, Row
 from zoe.methods import method_entry
 from zoe.tasks.position import rule_of
@@ -74,7 +74,7 @@ def answer_positions(runs: Mapping[str, Finding], colours: Mapping[str, str] | N
             x=[labels.index(row["label"]) for row in rows],
             y=[row[column] / total for row in rows],
             marker=marker,
-            hovertext=[as_text(f"{name} at {row['label']}: {row[column] / total:.1%}") for row in rows],
+            hovertext=[as_hover(f"{name} at {row['label']}: {row[column] / total:.1%}") for row in rows],
             hoverinfo="text",
         )
     figure.update_xaxes(title=rule.axis_title)
@@ -92,7 +92,7 @@ def response_positions(rows: Sequence[Row], axis_title: str) -> go.Figure:
             x=list(range(len(rows))),
             y=[row[column] for row in rows],
             marker=marker,
-            hovertext=[as_text(f"{column.capitalize()} at {row['label']}: {row[column]:,}") for row in rows],
+            hovertext=[as_hover(f"{column.capitalize()} at {row['label']}: {row[column]:,}") for row in rows],
             hoverinfo="text",
         )
     figure.update_xaxes(title=axis_title)

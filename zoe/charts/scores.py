@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from zoe.charts.parts import add_bars, error_bars, finish_columns, legend_name
 from zoe.charts.style import BIASED, NON_BIASED, SYMBOLS
-from zoe.charts.text import as_text
+from zoe.charts.text import as_hover
 from zoe.finding import Figure, Finding, Row
 from zoe.tasks.position import PositionRule, rule_of
 
@@ -26,7 +26,7 @@ def scores_together(runs: Mapping[str, Finding], metric: str, colours: Mapping[s
             y=[row["value"] for row in rows],
             error_y=error_bars(rows),
             customdata=[row["label"] for row in rows],
-            hovertext=[as_text(f"{name} at {_hover(row)}") for row in rows],
+            hovertext=[as_hover(f"{name} at {_hover(row)}") for row in rows],
             hoverinfo="text",
             mode="markers" if rule.labels else "lines+markers",
             marker={"size": 10, "symbol": symbol, "color": colours[name]},
@@ -45,7 +45,7 @@ def score_panels(runs: Mapping[str, Finding], metric: str, colours: Mapping[str,
         places = [positions.index(row["position"]) for row in rows]
         add_bars(figure, places, {row["label"]: row for row in rows}, list(map(_hover, rows)), colours[name], width=0.8)
         figure.update_yaxes(title=metric, range=_scale(runs))
-        panels[name] = _by_position(figure, rule_of(finding), positions, height=250)
+        panels[name] = _by_position(figure, rule_of(finding), positions, height=260)
     return panels
 
 

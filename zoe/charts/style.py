@@ -37,14 +37,14 @@ def finish(figure: go.Figure, *, height: int, min_width: int = NARROWEST) -> go.
     figure.update_layout(
         height=height + _legend_height(legend, max(min_width, PHONE) - Y_AXIS),
         meta={"min_width": min_width},
-        margin={"l": 10, "r": 10, "t": 30 if legend else 8, "b": 10},
+        margin={"l": 10, "r": 10, "t": 30, "b": 10},  # Plotly's buttons lie over the top, and would take a click
         legend={"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "maxheight": 1},
         dragmode=False,
     )
     for axis, characters in ((figure.layout.xaxis, _X_TITLE_CHARACTERS), (figure.layout.yaxis, height // 9)):
         axis.update(fixedrange=True, automargin=True, tickfont_size=12)
         if axis.title.text:
-            axis.title = {"text": wrapped(axis.title.text, characters, 2), "font_size": 13, "standoff": 10}
+            axis.title = {"text": wrapped(axis.title.text, characters, 2), "font_size": 13, "standoff": 14}
     return figure
 
 

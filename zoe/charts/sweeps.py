@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from zoe.charts.colours import colours_of
 from zoe.charts.parts import finish_columns, intervals, legend_name
 from zoe.charts.style import BIASED, NEUTRAL, NON_BIASED, PERCENT, finish
-from zoe.charts.text import as_text
+from zoe.charts.text import as_hover
 from zoe.finding import Figure, Row
 
 _TICKS_APART = 0.14  # of the axis, so that their numbers don't touch on a phone
@@ -28,7 +28,7 @@ def sweep_lines(rows: Sequence[Row], axis_title: str, metric: str, *, logarithmi
             y=[row["value"] for row in points],
             mode="lines" if is_level else "lines+markers",
             line={"color": colour, "dash": "dot" if is_level else "solid"},
-            hovertext=[as_text(f"{series}: {Figure.of(row).score()}") for row in points],
+            hovertext=[as_hover(f"{series}: {Figure.of(row).score()}") for row in points],
             hoverinfo="text",
         )
         if not is_level:
@@ -60,7 +60,7 @@ def gain_bars(rows: Sequence[Row], axis_title: str) -> go.Figure:
             y=[row["value"] for row in points.values()],
             width=0.7,
             marker_color=colour,
-            hovertext=[as_text(f"{row['label']}: {Figure.of(row).percent()}") for row in points.values()],
+            hovertext=[as_hover(f"{row['label']}: {Figure.of(row).percent()}") for row in points.values()],
             hoverinfo="text",
         )
     figure.add_traces(intervals(places, rows))

@@ -7,6 +7,7 @@ from html import escape, unescape
 from unicodedata import east_asian_width
 
 LINE_HEIGHT = 16  # pixels, of 12-pixel text
+_LEEWAY = 6  # characters
 _WIDE = ("W", "F")
 
 
@@ -29,11 +30,18 @@ def wrapped(label: str, width: int = 16, lines: int = 4) -> str:
     """As Plotly's markup. What doesn't fit is cut from the last line's middle."""
     # A name such as `theatre.show_time` has no spaces to break at, so it gets some that are marked and taken out again.
     breakable = re.sub(r"(?<=[_./])(?=[^\W\d])", "\0 ", " ".join(label.split()))
+    if lines > 1:  # a word that is a little too long stays whole
+        width = max([width, *(len(word) for word in breakable.split() if len(word) <= width + _LEEWAY)])
     pieces = textwrap.wrap(breakable, _characters_in(width, label))
     if len(pieces) > lines:
         pieces[lines - 1 :] = [breakable[_start_of_line(lines - 1, pieces, breakable) :]]
     joined = (piece.replace("\0 ", "").replace("\0", "") for piece in pieces)
     return "<br>".join(as_text(shortened(piece, width)) for piece in joined)
+
+
+def as_hover(text: str) -> str:
+    """On one line it would be cut off at a narrow chart's edge."""
+    return wrapped(text, 36, 8)
 
 
 def width_of(texts: Iterable[str]) -> int:

@@ -57,4 +57,4 @@ def _listed(figure: go.Figure, names: Sequence[str]) -> go.Figure:
     figure.update_yaxes(
         tickvals=list(range(len(names))), ticktext=ticks, range=[len(names) - 0.5, -0.5], showgrid=False, zeroline=False
     )
-    return finish(figure, height=75 + 28 * len(names), min_width=width_of(ticks) + 150)
+    return finish(figure, height=95 + 28 * len(names), min_width=width_of(ticks) + 150)
