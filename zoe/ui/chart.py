@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import plotly.graph_objects as go
 import streamlit as st
 
-from zoe.charts.style import CONFIG
+from zoe.charts.style import CONFIG, min_width_of
 from zoe.ui import memory
 from zoe.ui.downloads import named
 
@@ -32,8 +32,11 @@ def chart(
     """`on_click` gets the clicked point's `customdata`, or None when a second click unmarks it."""
     image = {"format": memory.recall(IMAGE_FORMAT, "PNG").lower(), "scale": 2, "filename": named("chart")}
     config = CONFIG | {"toImageButtonOptions": image}
+    # Where the page is narrower than the figure's texts need, this holds it open, and it scrolls.
+    frame = st.container(key=f"chart-frame-{key}", gap=None)
+    frame.html(f'<div style="width: {min_width_of(figure)}px"></div>')
     if on_click is None:
-        st.plotly_chart(figure, key=key, config=config)
+        frame.plotly_chart(figure, key=key, config=config)
         return
     together = _group(group or key)
     edition = f"{key}-{together.editions.get(key, 0)}"
@@ -45,7 +48,7 @@ def chart(
         together.marked = key
         on_click(points[0].get("customdata") if points else None)
 
-    st.plotly_chart(figure, key=edition, config=config, on_select=clicked, selection_mode="points")
+    frame.plotly_chart(figure, key=edition, config=config, on_select=clicked, selection_mode="points")
 
 
 def unmark(group: str) -> None:
