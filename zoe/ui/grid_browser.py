@@ -1,6 +1,7 @@
 """A finished perturbation test: the grid, the drops, and the texts behind the clicked cell."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -12,8 +13,8 @@ from zoe.runs import perturbation_tables as tables
 from zoe.runs.grid import Cell
 from zoe.store.perturb_spec import ORIGINAL
 from zoe.store.run import Run
-from zoe.ui import results
-from zoe.ui.chart import chart
+from zoe.ui import memory, results
+from zoe.ui.chart import chart, unmark
 from zoe.ui.evidence import Evidence, scope_of
 from zoe.ui.examples import one_page
 from zoe.ui.tables import table
@@ -36,7 +37,8 @@ def browse_grid(runs: Sequence[Run], finding: Finding) -> None:
 
     def show(chosen: str) -> None:
         row = rows[chosen]
-        cells = next(own for own in map(results.cells, runs) if row.items() >= own[row["tested_on"]].names.items())
+        of_runs = map(results.cells, runs)
+        cells = next(of_run for of_run in of_runs if row.items() >= of_run[row["tested_on"]].names.items())
         _browse_cell(cells[row["tested_on"]], cells[ORIGINAL], f"{evidence.key}-{chosen}")
 
     evidence.browse(show, "One cell: click the grid, or choose")
@@ -46,23 +48,28 @@ def _browse_cell(cell: Cell, original: Cell, key: str) -> None:
     entries, (left, right) = cell.confusion(), st.columns([2, 3], gap="large")
     with left:
         heading("Confusion matrix", "Click a cell for its texts.")
-        chart(confusion(entries), key=f"{key}-confusion", on_click=lambda entry: st.session_state.update({key: entry}))
+        chart(confusion(entries), key=f"{key}-confusion", on_click=partial(memory.remember, key), group=key)
     pairs = list(zip((text.label for text in cell.texts), cell.predicted, strict=True))
-    if (clicked := st.session_state.get(key)) is not None:
-        pair = entries[int(clicked)]["label"], entries[int(clicked)]["predicted"]
-        title, shown = f"{pair[0]} texts labelled {pair[1]}", [index for index, own in enumerate(pairs) if own == pair]
+    among = len(pairs)
+    if (clicked := memory.recall(key)) is not None:
+        wanted = entries[int(clicked)]["label"], entries[int(clicked)]["predicted"]
+        title = f"{wanted[0]} texts labelled {wanted[1]}"
+        shown = [index for index, pair in enumerate(pairs) if pair == wanted]
     elif cell.changed:
-        title, shown = "Texts whose label flipped", cell.flipped(original)
-        shown.sort(
-            key=lambda index: original.predicted[index] != cell.texts[index].label
-        )  # those that were right first
+        title, among = "Texts whose label flipped", len(cell.changed)
+        shown = sorted(cell.flipped(original), key=lambda index: not original.right[index])
     else:
         title, shown = "Texts with a wrong label", [index for index, (true, given) in enumerate(pairs) if true != given]
     with right:
-        heading(title, f"{len(shown):,} of {len(cell.changed if cell.changed and clicked is None else pairs):,}")
+        heading(title, f"{len(shown):,} of {among:,}")
         if clicked is not None:
-            st.button("Clear this choice", on_click=st.session_state.pop, args=(key, None))
+            st.button("Clear this choice", on_click=_clear, args=(key,))
         for index in one_page(shown, key=f"{key}-{clicked}"):
             st.html(label_card(cell, original if cell.changed else cell, index))
         if not shown:
             small("There are none.")
+
+
+def _clear(key: str) -> None:
+    memory.forget(key)
+    unmark(key)

@@ -60,7 +60,8 @@ def move_form(corpus: Corpus | Run, compared: Sequence[Run] = ()) -> None:
         if has_dialogues:
             about = "**lead**: from the document's start. **relative**: from the previous answer."
             position = st.radio("Position", sorted(RULES), horizontal=True, help=about, **linked("moved"))
-        is_pressed = st.button("Move the evidence", type="primary")
+    # On the left, where a double click's second half can't meet the Cancel button that takes the form's place.
+    is_pressed = st.button("Move the evidence", type="primary")
     given = {"test_size": size} if limit is None else {"test_size": size, "max_input_tokens": limit}
     with explained(stop=False):
         plan = _plan(corpus, (repr(corpus), source.digest), list(map(typed_reference, models)), given, position)

@@ -14,7 +14,7 @@ from zoe.perturb.thesaurus import PAPERS_RATE, PAPERS_WORD, default_phrases, the
 from zoe.text.forms import lemma
 from zoe.ui import memory
 from zoe.ui.inputs import kept, linked, tied
-from zoe.ui.rewrite_preview import REPAIR, Preview, look_at, repairer_of, test_copy
+from zoe.ui.rewrite_preview import REPAIR, Preview, copy_with, look_at, repairer_of
 from zoe.ui.submissions import draft_key
 
 _CHANGES = {"replace": "Replace it", "remove": "Remove it"}
@@ -85,7 +85,7 @@ def _phrases(label: str, word: str, default: Sequence[str], about: str, *, is_fo
         memory.remember(key, typed)
         added = [phrase for phrase in _lines(typed) if phrase not in _lines(before)]
         if added:
-            look_at(word, test_copy(added[0]) if is_for_test else REPAIR)
+            look_at(word, copy_with(added[0]) if is_for_test else REPAIR)
 
     # Of a fixed height, so that no button moves away between a press's start and its end.
     look = {"height": 140, "placeholder": "One phrase a line", "help": f"One a line. {about}"}

@@ -39,7 +39,7 @@ class _Rewrite:
     is_repair: bool = True
 
 
-def test_copy(phrase: str) -> str:
+def copy_with(phrase: str) -> str:
     return f"Test: {phrase}"
 
 
@@ -101,7 +101,7 @@ class Preview:
         if changes.train_phrases:
             choices[REPAIR] = _Rewrite(tuple(changes.train_phrases), rate, f"{word}-repaired")
         for phrase in changes.phrases or ():
-            choices[test_copy(phrase)] = _Rewrite((phrase,), 1.0, f"test-{word}-to-{phrase}", is_repair=False)
+            choices[copy_with(phrase)] = _Rewrite((phrase,), 1.0, f"test-{word}-to-{phrase}", is_repair=False)
         if memory.recall(_choice_key(word)) not in choices:
             memory.remember(_choice_key(word), next(iter(choices), None))
         about = "The repair varies a share of the uses, with the training phrases. A test copy replaces all with one."
@@ -166,8 +166,11 @@ def _around_uses(text: str, places: Sequence[Span]) -> str:
 
 def _window(text: str, start: int, end: int) -> Span:
     """In a long text, the change would be out of view."""
-    first = text.find(" ", start - _CONTEXT, start) + 1 or start - _CONTEXT if start > _CONTEXT else 0
-    last = max(text.rfind(" ", end, end + _CONTEXT), end) if end + _CONTEXT < len(text) else len(text)
+    first, last = max(start - _CONTEXT, 0), min(end + _CONTEXT, len(text))
+    if first and " " in text[first:start]:
+        first = text.index(" ", first) + 1
+    if last < len(text) and " " in text[end:last]:
+        last = text.rindex(" ", end, last)
     return Span(first, last)
 
 
