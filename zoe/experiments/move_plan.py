@@ -218,11 +218,20 @@ def _answerer(run: str | Run, wanted: Settings, given: Mapping[str, Any]) -> Ans
 
 
 def _named_apart(answerers: Sequence[Answerer]) -> list[Answerer]:
-    named = Counter(one.name for one in answerers)
-    return [
-        replace(one, name=f"{one.name} ({one.run.id if one.run else one.model})") if named[one.name] > 1 else one
-        for one in answerers
-    ]
+    """By the names that people gave their runs or, where those are the same too, by their ids."""
+    names = Counter(answerer.name for answerer in answerers)
+    given = Counter((answerer.name, answerer.run.about.name) for answerer in answerers if answerer.run)
+
+    def apart(answerer: Answerer) -> Answerer:
+        if answerer.run is None:
+            detail = answerer.model
+        elif given[answerer.name, answerer.run.about.name] == 1:
+            detail = answerer.run.about.name
+        else:
+            detail = answerer.run.id
+        return replace(answerer, name=f"{answerer.name} ({detail})")
+
+    return [apart(answerer) if names[answerer.name] > 1 else answerer for answerer in answerers]
 
 
 def _reference(run: Run) -> str:

@@ -160,6 +160,7 @@ def plan_perturbation(
         "model": models,
         "word": sets.word,
         "pos": sets.part_of_speech,
+        "remove": changes.remove,
         "with": changes.phrases,
         "train_with": changes.train_phrases,
         "control": None if changes.controls is None else list(changes.controls) or "none",
