@@ -8,7 +8,9 @@ from zoe.audits.keyness import KeyWord, key_words
 from zoe.audits.word_classes import word_class
 from zoe.audits.word_lists import BIASED, listed
 from zoe.corpora.guidelines import GuidelineSource, read_guideline
+from zoe.errors import InputError
 from zoe.finding import Figure, Finding, Row, Source
+from zoe.headlines import in_doubt, percent, too_few
 from zoe.perturb.counterbalance import counterbalanced
 from zoe.perturb.thesaurus import alternatives
 from zoe.perturb.vary import varied_sentences
@@ -23,7 +25,6 @@ _LEAST_SENTENCES = 6
 _LEAST_REPEATS = 3  # sentences with the word
 _VOCABULARY = 4000  # about how many everyday words could have been the overused one
 _MOST_LISTED = 20
-_MOST_STEPS = 12
 
 
 def audit_guideline(guideline: GuidelineSource, *, goals: Sequence[str] | None = None) -> Finding:
@@ -36,13 +37,21 @@ def audit_guideline(guideline: GuidelineSource, *, goals: Sequence[str] | None =
     shown = top or next(iter(overused), None)
     figures = {"top_word_share": Figure.of(shown) if shown else Figure(None), "top_word_excess": _excess(top)}
     phrases, lists = draft.example_phrases(), draft.step_lists()
-    longest = max((steps for steps in lists if len(steps) <= _MOST_STEPS), key=len, default=[])
-    ordered = list(goals) if goals else list(dict.fromkeys(longest))
+    ordered = list(goals) if goals else max((list(dict.fromkeys(steps)) for steps in lists), key=len, default=[])
     size = len(draft.sentences)
     verdict = size_verdict(figures["top_word_excess"]) if top else "none" if size >= _LEAST_SENTENCES else None
     warnings = [] if is_english else [NOT_ENGLISH]
     if wording and not has_tagger():
         warnings.append(f"{HOW_TO_GET} Until then, no varied sentences are proposed.")
+    versions = []
+    try:
+        versions = counterbalanced(ordered) if ordered else []
+    except InputError as error:
+        if goals:
+            raise
+        warnings.append(f"The longest list gets no versions. {error}")
+    withheld = _doubt(overused, suspects, is_english) if verdict and verdict not in BIASED else None
+    summary = _summary(overused, top, size, len(phrases), len(lists))
     return Finding(
         kind="guideline",
         status="ok" if verdict else "too_little_data",
@@ -56,7 +65,7 @@ def audit_guideline(guideline: GuidelineSource, *, goals: Sequence[str] | None =
             groups=size,
         ),
         settings={"goals": ordered},
-        summary=_summary(overused, top, size, len(phrases), len(lists)),
+        summary=in_doubt(summary, verdict) if withheld else summary,
         figures=figures,
         tables={
             "overused_words": overused,
@@ -68,15 +77,12 @@ def audit_guideline(guideline: GuidelineSource, *, goals: Sequence[str] | None =
                 for position, step in enumerate(steps, start=1)
             ],
             "varied_wording": varied_sentences(draft.sentences, wording) if has_tagger() else [],
-            "counterbalanced": [
-                {"version": number, "order": order}
-                for number, order in enumerate(counterbalanced(ordered) if goals or len(ordered) > 1 else (), start=1)
-            ],
+            "counterbalanced": [{"version": number, "order": order} for number, order in enumerate(versions, start=1)],
         },
         warnings=warnings,
         checked=f"the wording of {size:,} sentences",
         set_aside=[row["word"] for row in overused if row["topic"]],
-        withheld=_doubt(overused, suspects, is_english) if verdict and verdict not in BIASED else None,
+        withheld=withheld,
     )
 
 
@@ -142,13 +148,16 @@ def _excess(row: Row | None) -> Figure:
 def _summary(overused: Sequence[Row], top: Row | None, sentences: int, phrases: int, lists: int) -> str:
     if top:
         said = (
-            f"'{top['word']}' is in {top['value']:.0%} of the {sentences} sentences, at {top['times_everyday']:,.0f} "
-            "times its everyday rate. Expect it in the data."
+            f"'{top['word']}' is in {percent(top['value'])} of the draft's sentences, so expect it in the data. "
+            f"That is {top['times_everyday']:,.0f} times its everyday rate."
         )
     elif sentences < _LEAST_SENTENCES:
-        said = f"A verdict on the wording needs {_LEAST_SENTENCES} sentences, and this draft has {sentences}."
+        said = f"{too_few('sentences in this draft', sentences)} A verdict on the wording needs {_LEAST_SENTENCES}."
     elif overused:
-        said = f"Only words that may name the topic are clearly overused: {listed([row['word'] for row in overused])}."
+        said = (
+            f"In the draft's {sentences:,} sentences, only words that may name the topic are clearly overused. "
+            f"They are {listed([row['word'] for row in overused])}."
+        )
     else:
-        said = "No word is clearly overused."
+        said = f"No word is clearly overused in the draft's {sentences:,} sentences."
     return f"{said} Example phrases that will be copied: {phrases}. Lists that fix an order: {lists}."

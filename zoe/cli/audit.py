@@ -25,6 +25,7 @@ from zoe.cli.output import print_json, print_notes, say, warn
 from zoe.corpora.guidelines import read_guideline
 from zoe.errors import InputError
 from zoe.finding import Finding, Row
+from zoe.perturb.counterbalance import counterbalanced
 from zoe.store.tables import format_of, table_bytes, write_output
 from zoe.wording import corpus_label
 
@@ -193,9 +194,9 @@ def guideline(
 ) -> None:
     finding = api.audit(read_guideline(file, encoding), "guideline", goals=goal)
     if output:
-        if not finding.tables["counterbalanced"]:
+        if not finding.settings["goals"]:
             raise InputError(f"{finding.source.name} has no list of steps. Give the goals with --goal.")
-        _write(tables.version_steps([row["order"] for row in finding.tables["counterbalanced"]]), output, "versions")
+        _write(tables.version_steps(counterbalanced(finding.settings["goals"])), output, "versions")
     _report(finding, None, gate, as_json)
 
 

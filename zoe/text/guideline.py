@@ -9,6 +9,7 @@ import regex
 
 from zoe.text.forms import is_content_word
 from zoe.text.sentences import split_sentences
+from zoe.text.steps import orders_in
 from zoe.text.terms import lemmas
 
 # What any instruction says, whatever it is about.
@@ -23,7 +24,6 @@ INSTRUCTION_WORDS = frozenset(
 _MARKER = re.compile(
     r"(?i)(?:(?P<bullet>[-*+•◦▪‣–·]\s)|(?:step\s+)?\(?(?P<number>\d{1,3})\s*(?:[.):](?!\d)|\|)|\(?[a-z]\)\s)\s*"
 )
-_SEQUENCE = re.compile(r"(?i)(?:first(?:ly)?|second(?:ly)?|third|then|next|after(?:wards| that)|finally|lastly)\b")
 _ENDED = regex.compile(r"""[\p{Sentence_Terminal}:;,]["'\p{Pe}\p{Pf}]*$""")
 _QUESTION = regex.compile(r"""[?？؟]["'\p{Pe}\p{Pf}]*(?:\s|$)""")
 _QUOTED = regex.compile(
@@ -72,7 +72,7 @@ class Guideline:
         is_prose = 2 * sum(bool(_ENDED.search(line)) for line in self.lines) >= len(self.lines)
         kept = [_unmarked(line) for line in self.lines if not (is_prose and _is_heading(line))]
         cells = [cell for line in kept for cell in line.split(" | ")]
-        found = (cell[start:end] for cell in cells for start, end in split_sentences(cell))
+        found = (sentence for cell in cells for sentence in _sentences_of(cell))
         return [sentence for sentence in found if any(map(str.isalpha, sentence))]
 
     @cached_property
@@ -108,13 +108,17 @@ class Guideline:
         return list(dict.fromkeys(phrase.strip() for phrase in found if len(lemmas(phrase)) >= 3))
 
     def step_lists(self) -> list[list[str]]:
-        """Each list of two or more items, and each run of sentences that start with `first`, `then` and the like."""
+        """Each list of two or more items, and each order that its prose sets, in an item or between the lists."""
         lists: list[list[str]] = []
         numbered: list[str] = []
         bullets: list[str] = []
-        prose, last_number = [], 0
+        prose: list[str] = []
+        in_items: list[list[str]] = []
+        last_number = 0
         for line in self.lines:
             marker = _MARKER.match(line)
+            if marker:
+                in_items += orders_in(_sentences_of(_unmarked(line)))
             if marker and marker["number"]:
                 if not numbered or int(marker["number"]) < last_number:
                     lists.append(numbered := [])
@@ -126,8 +130,8 @@ class Guideline:
                 bullets.append(_unmarked(line))
             else:
                 bullets = []
-                prose += [line[start:end] for start, end in split_sentences(line) if _SEQUENCE.match(line, start)]
-        return [steps for steps in (*lists, prose) if len(steps) > 1]
+                prose += _sentences_of(line)
+        return [steps for steps in (*lists, *orders_in(prose), *in_items) if len(steps) > 1]
 
 
 def keywords_of(steps: list[str]) -> list[list[str]]:
@@ -135,6 +139,10 @@ def keywords_of(steps: list[str]) -> list[list[str]]:
     words = [list(dict.fromkeys(filter(is_content_word, lemmas(step)))) for step in steps]
     counted = Counter(word for own in words for word in own)
     return [[word for word in own if counted[word] == 1 and word not in INSTRUCTION_WORDS] for own in words]
+
+
+def _sentences_of(line: str) -> list[str]:
+    return [line[start:end] for start, end in split_sentences(line)]
 
 
 def _unmarked(line: str) -> str:
