@@ -4,15 +4,18 @@ from zoe.ui.artifact_browser import browse_artifacts
 from zoe.ui.corpus_picker import required_corpus
 from zoe.ui.dismissal import dismissed_words
 from zoe.ui.evidence import affected_records
-from zoe.ui.findings import cached_audit, opening
+from zoe.ui.findings import Head, cached_audit
 
 ui.page("Label artifacts", AUDITS["artifacts"].description)
 corpus = required_corpus()
-with ui.explained():
+head = Head(corpus)
+with head.auditing():
     finding = cached_audit(corpus, "artifacts")
-opening(finding, corpus, demo="demo-nli")
+head.show(finding)
+if not finding.figures:
+    head.lead_on()
 
-if finding.figures:
-    dismissed_words(corpus, [row["token"] for row in finding.tables["tokens"] if row["significant"]])
-    browse_artifacts(corpus, finding)
-    affected_records(finding)
+with head.controls:
+    dismissed_words(corpus, [row["token"] for row in finding.tables["tokens"] if row["significant"]], width=340)
+browse_artifacts(corpus, finding)
+affected_records(finding)

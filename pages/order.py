@@ -5,7 +5,7 @@ from zoe.audits import AUDITS, tables
 from zoe.audits.overview import guarded
 from zoe.ui.corpus_picker import required_corpus
 from zoe.ui.evidence import affected_records
-from zoe.ui.findings import cached_audit, opening
+from zoe.ui.findings import Head, cached_audit
 from zoe.ui.goal_editor import edit_goals
 from zoe.ui.guideline_box import guideline_box
 from zoe.ui.order_browser import browse_orders
@@ -15,17 +15,21 @@ from zoe.wording import counts
 
 ui.page("Goal order", AUDITS["order"].description)
 corpus = required_corpus()
-guideline_box(corpus)
-
-finding = guarded(corpus, "order", cached_audit)  # kept goals that no longer work must stay editable
+head = Head(corpus)
+with head.controls:
+    guideline_box(corpus)
+with head.auditing():
+    finding = guarded(corpus, "order", cached_audit)  # kept goals that no longer work must stay editable
 if corpus.profile.kind != "dialogue":
-    opening(finding, corpus, demo="demo-dialogues")
-top = st.container()
-with st.expander("Goals", expanded=finding.settings.get("goals_from") not in ("preset", "kept") or not finding.verdict):
-    options = edit_goals(corpus, finding)
-with top, ui.explained():
-    finding = cached_audit(corpus, "order", **options) if options else finding
-    opening(finding, corpus)
+    head.show(finding)
+    head.lead_on()
+
+with ui.explained():
+    edited = edit_goals(corpus, finding)
+if edited:
+    with head.auditing():
+        finding = cached_audit(corpus, "order", **edited.options())
+head.show(finding)
 
 if finding.tables.get("precedence"):
     browse_orders(corpus, finding)

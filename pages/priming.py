@@ -7,20 +7,25 @@ from zoe.charts.parts import named_rows
 from zoe.report.evidence import mention_cards
 from zoe.ui.corpus_picker import required_corpus
 from zoe.ui.evidence import Evidence, affected_records, scope_of
-from zoe.ui.findings import cached_audit, opening
+from zoe.ui.findings import Head, cached_audit
 from zoe.ui.inputs import linked
 
 ui.page("Priming experiment", AUDITS["priming"].description)
 corpus = required_corpus()
-typed = st.sidebar.text_input(
-    "Other words to show",
-    placeholder="the commonest verbs",
-    help="With commas between them.",
-    **linked("words"),
-)
-with ui.explained():
+head, typed = Head(corpus), ""
+if corpus.profile.has_primes:
+    typed = head.controls.text_input(
+        "Other words to show",
+        placeholder="The commonest verbs",
+        help="With commas between them.",
+        width=340,
+        **linked("words"),
+    )
+with head.auditing():
     finding = cached_audit(corpus, "priming", words=[word for word in typed.split(",") if word.strip()])
-opening(finding, corpus, demo="demo-priming")
+head.show(finding)
+if not finding.figures:
+    head.lead_on()
 
 rows = named_rows(finding, "mentions")
 names = {

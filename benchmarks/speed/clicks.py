@@ -58,7 +58,7 @@ def _pager(page: Any, number: int) -> Any:
 
 
 def _rule(page: Any, number: int) -> Any:
-    return page.get_by_test_id("stSidebar").get_by_text(("lead", "relative")[number % 2], exact=True)
+    return page.get_by_role("radiogroup", name="Position").get_by_text(("lead", "relative")[number % 2], exact=True)
 
 
 def _rounds(page: Any, url: str, rounds: int, control: Callable[[Any, int], Any]) -> list[float]:

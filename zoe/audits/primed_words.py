@@ -11,7 +11,7 @@ from zoe.audits.exchanges import Exchange, Uses, exchanges_of
 from zoe.audits.keyness import key_words
 from zoe.audits.word_classes import Sample, WordClass, usual_slot, word_class
 from zoe.finding import Figure, Row
-from zoe.records import Dialogue, Turn
+from zoe.records import Dialogue, Span, Turn
 from zoe.stats.bootstrap import MIN_GROUPS_FOR_INTERVAL
 from zoe.stats.exact import LEVEL, corrected
 from zoe.stats.proportions import effective_size, wilson_margins
@@ -161,6 +161,12 @@ def is_wording(row: Row) -> bool:
 
 def verbs_only(texts: Sequence[str], terms: Sequence[Term]) -> Callable[[Term, str], bool]:
     """Whether a text, which must be one of these, uses a term as a verb."""
+    found = verb_places(texts, terms)
+    return lambda term, text: (term, text) in found
+
+
+def verb_places(texts: Sequence[str], terms: Sequence[Term]) -> dict[tuple[Term, str], list[Span]]:
+    """Where each text uses each term as a verb. A text that never does is left out."""
     by_word = {term.bases[0]: term for term in terms}
     unique = list(dict.fromkeys(texts))
     places = [
@@ -173,9 +179,9 @@ def verbs_only(texts: Sequence[str], terms: Sequence[Term]) -> Callable[[Term, s
         for text in unique
     ]
     wanted = [(text, [place for _, place in in_text.values()]) for text, in_text in zip(unique, places, strict=True)]
-    found = {
-        (places[number][offset + token.idx][0], unique[number])
-        for number, offset, token in tag_places(wanted)
-        if part_of_speech(token) == "verb"
-    }
-    return lambda term, text: (term, text) in found
+    found: dict[tuple[Term, str], list[Span]] = {}
+    for number, offset, token in tag_places(wanted):
+        if part_of_speech(token) == "verb":
+            term, place = places[number][offset + token.idx]
+            found.setdefault((term, unique[number]), []).append(place)
+    return found

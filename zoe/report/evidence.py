@@ -1,20 +1,22 @@
 """The records behind a finding's row, as cards."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 
 from zoe.audits.cues import PARTS, places_of_token
 from zoe.audits.exchanges import Exchange, exchanges_of
 from zoe.audits.goals import make_goals
+from zoe.audits.primed_words import verb_places
 from zoe.charts.style import BIASED, NEUTRAL, TRUE
 from zoe.corpora.corpus import Corpus, by_id
 from zoe.corpora.labelled_view import labelled_texts
 from zoe.finding import Finding, Row
-from zoe.records import Turn
+from zoe.records import Span, Turn
 from zoe.report.documents import example_card
 from zoe.report.marked import differences, text_card, turn_line
 from zoe.report.parts import card, tag
 from zoe.runs.grid import Cell
+from zoe.tasks.position import PositionRule, rule_of
 from zoe.text.terms import Term
 
 _EXCHANGES_ON_A_CARD = 3
@@ -33,24 +35,36 @@ def first_cards(corpus: Corpus, finding: Finding, count: int) -> Iterable[str]:
     if finding.kind == "priming":
         row = max(tables["mentions"], key=lambda row: len(row["examples"]))
         return mention_cards(corpus, row, row["examples"][:count])
-    return goal_cards(corpus, finding, affected) if finding.kind == "order" else position_cards(corpus, affected)
+    if finding.kind == "order":
+        return goal_cards(corpus, finding, affected)
+    return position_cards(corpus, rule_of(finding), affected)
 
 
-def position_cards(corpus: Corpus, ids: Sequence[str]) -> Iterator[str]:
+def position_cards(corpus: Corpus, rule: PositionRule, ids: Sequence[str]) -> Iterator[str]:
     for example in corpus.look_up(ids):
-        units = ", ".join(str(unit + 1) for unit in example.evidence_units)
-        place = f"{corpus.profile.unit} {units} of {len(example.units)}"
-        yield example_card(example, f"{example.id} · {place}" + " · inferred" * example.evidence_inferred)
+        caption = f"{example.id} · {rule.caption(example)}"
+        yield example_card(example, f"{caption} · inferred" if example.evidence_inferred else caption)
+
+
+def counted_places(finding: Finding, texts: Sequence[str]) -> dict[str, list[Span]]:
+    """In each text, the uses of a lexical finding's word that the audit counts."""
+    term = _term(finding.settings["word"])
+    if not finding.settings["verbs"]:
+        return {text: term.places(text) for text in texts}
+    as_verb = verb_places(texts, [term])
+    return {text: as_verb.get((term, text), []) for text in texts}
 
 
 def exchange_cards(corpus: Corpus, finding: Finding, row: Row, ids: Sequence[str]) -> Iterator[str]:
-    term = Term.of(finding.settings["word"])
-    for dialogue in by_id(corpus.dialogues(), ids):
-        shown = [one for one in exchanges_of(dialogue) if _belongs(one, row, term)][:_EXCHANGES_ON_A_CARD]
+    dialogues = by_id(corpus.dialogues(), ids)
+    places = counted_places(finding, [turn.text for dialogue in dialogues for turn in dialogue.turns])
+    for dialogue in dialogues:
+        behind_row = [exchange for exchange in exchanges_of(dialogue) if _belongs(exchange, row, places)]
+        shown = behind_row[:_EXCHANGES_ON_A_CARD]
         numbers = ", ".join(str(exchange.number + 1) for exchange in shown)
         caption = " · ".join(filter(None, (dialogue.id, dialogue.annotator, numbers and f"exchange {numbers}")))
         turns = (turn for exchange in shown for turn in exchange.prompt + exchange.reply)
-        yield card(caption, [turn_line(turn, term.places(turn.text)) for turn in turns])
+        yield card(caption, [turn_line(turn, places[turn.text]) for turn in turns])
 
 
 def goal_cards(corpus: Corpus, finding: Finding, ids: Sequence[str]) -> Iterator[str]:
@@ -75,7 +89,8 @@ def cue_cards(corpus: Corpus, row: Row, ids: Sequence[str]) -> Iterator[str]:
 
 
 def mention_cards(corpus: Corpus, row: Row, ids: Sequence[str]) -> Iterator[str]:
-    return (text_card(one, [Term.of(row["word"]).places(one.text)]) for one in by_id(labelled_texts(corpus), ids))
+    term = _term(row["word"])
+    return (text_card(response, [term.places(response.text)]) for response in by_id(labelled_texts(corpus), ids))
 
 
 def label_card(cell: Cell, original: Cell, index: int) -> str:
@@ -92,9 +107,15 @@ def label_card(cell: Cell, original: Cell, index: int) -> str:
     return card(new.id, [*(differences(*pair) for pair in parts), verdicts])
 
 
-def _belongs(exchange: Exchange, row: Row, term: Term) -> bool:
+def _term(name: str) -> Term:
+    """A single word's name is its base form already. Read again, `found` (of `founded`) would become `find`."""
+    term = Term.of(name)
+    return Term((name,), name) if len(term.bases) == 1 else term
+
+
+def _belongs(exchange: Exchange, row: Row, places: Mapping[str, Sequence[Span]]) -> bool:
     def has_term(turns: Iterable[Turn]) -> bool:
-        return any(term.places(turn.text) for turn in turns)
+        return any(places[turn.text] for turn in turns)
 
     if row.get("exchanges") == "all":
         return has_term(exchange.reply) and has_term(exchange.prompt) == row["primed"]

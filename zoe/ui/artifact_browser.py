@@ -22,17 +22,14 @@ def browse_artifacts(corpus: Corpus, finding: Finding) -> None:
     significant = {name: row for name, row in cues.items() if row["significant"]}
     by_label: dict[str, dict[str, Row]] = {}  # the strongest label first
     for name, row in (significant or cues).items():
-        if len(own := by_label.setdefault(row["label"], {})) < _CUES_OF_A_LABEL:
-            own[name] = row
+        of_label = by_label.setdefault(row["label"], {})
+        if len(of_label) < _CUES_OF_A_LABEL:
+            of_label[name] = row
     rows = (significant or cues) | named_rows(finding, "accuracy")
     evidence = Evidence(scope, {name: _name(row) for name, row in rows.items()})
 
     if len(finding.tables["accuracy"]) > 1:
-        left, right = st.columns([2, 3], gap="large", vertical_alignment="center")
-        with left:
-            evidence.chart(words.accuracies(finding), "accuracy")
-        with right:
-            table(tables.accuracies(finding), "accuracies")
+        evidence.chart(words.accuracies(finding), "accuracy")
     if by_label:
         st.markdown(
             "**Words and pairs tied to each label**" if significant else "**The nearest words: none is significant**"
@@ -43,8 +40,6 @@ def browse_artifacts(corpus: Corpus, finding: Finding) -> None:
             with column:
                 heading(label, f"{next(iter(by_label[label].values()))['chance']:.0%} of all examples")
                 evidence.chart(words.label_cues(by_label[label], longest), f"label-{list(by_label).index(label)}")
-        with st.expander("Their z-scores and PMI"):
-            paged_table(tables.tokens(list((significant or cues).values())), "words", size=15)
 
     def show(chosen: str) -> None:
         row = rows[chosen]
@@ -54,6 +49,12 @@ def browse_artifacts(corpus: Corpus, finding: Finding) -> None:
             st.html(html)
 
     evidence.browse(show)
+    if len(finding.tables["accuracy"]) > 1:
+        with st.expander("The accuracies, with 95% intervals"):
+            table(tables.accuracies(finding), "accuracies")
+    if cues:
+        with st.expander("The words' z-scores and PMI"):
+            paged_table(tables.tokens(list((significant or cues).values())), "words", size=15)
 
 
 def _name(row: Row) -> str:

@@ -1,78 +1,72 @@
-"""The Guideline check page's draft, and what the check found in it."""
+"""The Guideline check page's draft. Once it is edited or uploaded, it stays whichever corpus is chosen."""
 
-from html import escape
-from itertools import groupby
-from typing import Any
+from contextlib import suppress
 
 import streamlit as st
 
-from zoe import api
-from zoe.audits import tables
-from zoe.charts.parts import named_rows
-from zoe.charts.words import overused_words
-from zoe.corpora.choices import choose, guideline_of, with_guideline
+from zoe.corpora.choices import guideline_of
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.guidelines import read_guideline
-from zoe.finding import Finding
-from zoe.report.marked import differences, marked
+from zoe.errors import InputError
 from zoe.store.paths import bundled
 from zoe.text.guideline import Guideline
-from zoe.text.terms import Term
-from zoe.ui.evidence import Evidence, scope_of
-from zoe.ui.guideline_box import ask_guideline
-from zoe.ui.tables import table
-from zoe.ui.text import card, small
+from zoe.ui import memory
+from zoe.ui.guideline_box import ask_guideline, forget_guideline, keep_guideline, pasted_key
+from zoe.ui.refusals import explained
+from zoe.ui.text import callout
+
+_KEY = "draft"
+_LATEST = "latest draft"
+_EARLIER = "earlier draft"
 
 
 def ask_draft(corpus: Corpus | None) -> Guideline | None:
     """It starts as the chosen corpus's guideline, or else as a synthetic example."""
-    own = guideline_of(corpus) if corpus else None
-    start = own or read_guideline(bundled("data") / "demo-dialogues" / "guideline.md")
-    draft = ask_guideline(f"draft-{hash(start.text):x}", text=start.text, height=330)
-    if draft and draft.text == start.text:
-        return start if own else Guideline("the synthetic example", start.text)
-    if draft and corpus and corpus.profile.kind == "dialogue":
-        st.button("Keep it with the chosen corpus", on_click=choose, args=(corpus,), kwargs=with_guideline(draft))
+    start = _guideline_of(corpus) or _example()
+    draft = None
+    with st.container(), explained(stop=False):
+        draft = ask_guideline(_KEY, text=start.text, height=300)
+    is_edited = draft is None or draft.text != start.text
+    memory.remember(_LATEST, draft if is_edited else None)
+    with st.container(horizontal=True):
+        has_dialogues = corpus is not None and corpus.profile.kind == "dialogue"
+        wants_keeping = has_dialogues and st.button("Keep it with the chosen corpus")
+        if is_edited:
+            st.button("Start again", on_click=start_again, type="tertiary")
+        if memory.recall(_EARLIER):
+            st.button("Bring back my earlier draft", on_click=_bring_back, type="tertiary")
+    if not is_edited:
+        draft = start
+    if corpus and wants_keeping:
+        if draft == _example():
+            callout("This is the synthetic example. Put your own guideline in its place first.", tone="bad")
+        elif keep_guideline(corpus, draft):
+            callout(f"Kept with {corpus.name}.", tone="good")
     return draft
 
 
-@st.cache_resource(max_entries=8, show_spinner="Checking the draft", hash_funcs={Guideline: repr})
-def cached_check(draft: Guideline) -> Finding:
-    return api.audit(draft, "guideline")
+def start_again() -> None:
+    """The person's draft is put by, not lost."""
+    if latest := memory.recall(_LATEST):
+        memory.remember(_EARLIER, latest)
+    memory.forget(_LATEST)
+    forget_guideline(_KEY)
 
 
-def browse_draft(finding: Finding, beside: Any) -> None:
-    if words := named_rows(finding, "overused_words"):
-        evidence = Evidence(scope_of(finding), {name: row["word"] for name, row in words.items()})
+def _bring_back() -> None:
+    """It changes places with the draft on view."""
+    earlier = memory.recall(_EARLIER)
+    memory.remember(_EARLIER, memory.recall(_LATEST))
+    forget_guideline(_KEY)
+    if earlier:
+        memory.remember(pasted_key(_KEY), earlier.text)
 
-        def show(chosen: str) -> None:
-            term = Term((word := words[chosen]["word"],), word)
-            sentences = [finding.tables["sentences"][number]["sentence"] for number in words[chosen]["examples"]]
-            with st.container(height=210 if len(sentences) > 5 else "content", border=False):
-                card("", [marked(sentence, term.places(sentence)) for sentence in sentences])
 
-        with beside:
-            evidence.chart(overused_words(finding), "words")
-            evidence.browse(show, "Sentences: click a bar, or choose a word")
-        table(tables.overused_words(finding), "overused-words")
-    left, right = st.columns(2, gap="large")
-    with left:
-        st.subheader("Varied wording", anchor=False)
-        proposals = finding.tables["varied_wording"]
-        small(
-            "Proposals to read over: a synonym seldom fits every sentence."
-            if proposals
-            else "There is nothing to propose."
-        )
-        if proposals:
-            card("", [differences(row["sentence"], row["proposal"]) for row in proposals])
-    with right:
-        st.subheader("Phrases that will be copied", anchor=False)
-        phrases = finding.tables["example_phrases"]
-        small("Give several unlike examples for each, or describe the aim instead." if phrases else "None was found.")
-        if phrases:
-            card("", [escape(row["phrase"]) for row in phrases])
-        st.subheader("Fixed orders", anchor=False)
-        small("People follow a list's order, even if it isn't meant." if finding.tables["steps"] else "None was found.")
-        for _, steps in groupby(finding.tables["steps"], key=lambda row: row["list"]):
-            card("", [escape(f"{row['position']}. {row['step']}") for row in steps])
+def _guideline_of(corpus: Corpus | None) -> Guideline | None:
+    with suppress(InputError):  # the corpus's own pages say why, and a new draft can replace it
+        return guideline_of(corpus) if corpus else None
+    return None
+
+
+def _example() -> Guideline:
+    return Guideline("the synthetic example", read_guideline(bundled("data") / "demo-dialogues" / "guideline.md").text)

@@ -1,11 +1,15 @@
 """A finding's verdict, and the cached results that pages share."""
 
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NoReturn
 
 import streamlit as st
 
 from zoe import api
+from zoe.audits import AUDITS
 from zoe.audits.cached import audit_key
+from zoe.audits.overview import likely_audits
 from zoe.commands import audit_command
 from zoe.corpora.corpus import Corpus
 from zoe.finding import Finding
@@ -14,6 +18,7 @@ from zoe.ui import link
 from zoe.ui.corpus_picker import demo_buttons
 from zoe.ui.long_work import once
 from zoe.ui.next_steps import next_steps, step_buttons
+from zoe.ui.refusals import explained
 from zoe.ui.share import share
 from zoe.ui.sidebar import mark_audits
 from zoe.ui.text import notes
@@ -24,17 +29,44 @@ def verdict(finding: Finding, subject: str) -> None:
     st.html(verdict_callout(finding, subject))
 
 
-def opening(finding: Finding, corpus: Corpus, demo: str | None = None) -> None:
-    """How an audit's page starts. Where the audit doesn't apply, the page ends here, with a way on."""
-    share(audit_command(corpus.opened_as, finding), corpus=corpus, findings=[finding])
-    verdict(finding, corpus_label(corpus.source))
-    notes(finding.warnings)
-    if finding.status == "not_applicable" and demo:
-        with st.container(horizontal=True):
-            demo_buttons(demo)
+class Head:
+    """How an audit's page starts: the verdict, then a row with the next steps and the page's controls.
+
+    The controls are drawn first, since the audit needs their values, and stay when it refuses one.
+    """
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self._verdict = st.container()
+        with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
+            self._steps = st.container(width="content")
+            self.controls = st.container(horizontal=True, vertical_alignment="bottom", width="content")
+
+    @contextmanager
+    def auditing(self) -> Iterator[None]:
+        """Progress and refusals show in the verdict's place. A refusal ends the page."""
+        with self._verdict, explained():
+            yield
+
+    def show(self, finding: Finding) -> None:
+        share(audit_command(self._corpus.opened_as, finding), corpus=self._corpus, findings=[finding])
+        with self._verdict:
+            verdict(finding, corpus_label(self._corpus.source))
+            notes(finding.warnings)
+        with self._steps:
+            step_buttons(next_steps(finding, self._corpus), key="next")
+
+    def lead_on(self) -> NoReturn:
+        """End the page of an audit that has nothing to show, with those that suit this corpus and one that suits it."""
+        page = link.page()
+        suited = [kind for kind, suits in likely_audits(self._corpus.profile).items() if suits and kind != page.name]
+        with self._steps, st.container(horizontal=True):
+            for number, kind in enumerate(suited):
+                link.go_button(f"Open {AUDITS[kind].label}", kind, type="secondary" if number else "primary")
+            if page.demo and page.demo != link.corpus():
+                demo_buttons(page.demo)
             link.go_button("Open your own file", "overview")
         st.stop()
-    step_buttons(next_steps(finding, corpus), key="next")
 
 
 def cached_audit(corpus: Corpus, kind: str, **options: Any) -> Finding:

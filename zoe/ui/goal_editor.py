@@ -1,95 +1,148 @@
 """Edit the goals of the order audit and each guideline's order, with each goal's matches beside it."""
 
 from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from zoe.audits.goals import MOST_GOALS, count_matches
-from zoe.audits.order_setup import GUESSED, UNNAMED, guideline_name
+from zoe.audits.order_setup import UNNAMED, guideline_name
 from zoe.corpora.choices import choices_of, choose
 from zoe.corpora.corpus import Corpus
 from zoe.errors import InputError
 from zoe.finding import Finding
-from zoe.ui.evidence import scope_of
+from zoe.ui import memory
+from zoe.ui.findings import cached_audit
+from zoe.ui.goal_draft import GoalDraft
+from zoe.ui.inputs import tied
+from zoe.ui.refusals import explained
 from zoe.ui.text import small
 
 _GUIDELINES_OFFERED = 30
 
 
-def edit_goals(corpus: Corpus, default: Finding) -> dict[str, Any]:
-    """The audit's options; none while the person has changed nothing."""
-    scope, prefilled = scope_of(default), default.settings.get("goals", {})
-    small(
-        "A goal is a span's label or a keyword. With a pattern (a regular expression), its first match counts instead."
-    )
-    goals: dict[str, str | None] = {}
-    start = list(prefilled.items())
-    for number in range(MOST_GOALS):
-        name, pattern = _goal_row(
-            corpus, f"{scope}-{number}", number, *(start[number] if number < len(start) else ("", None))
+@dataclass(frozen=True)
+class _Editor:
+    key: str
+    start: GoalDraft
+
+    @property
+    def draft(self) -> GoalDraft:
+        draft: GoalDraft = memory.recall(self.key, self.start)
+        return draft
+
+    def input(self, name: str, value: Any, edit: Callable[[GoalDraft, Any], GoalDraft]) -> dict[str, Any]:
+        def store(changed: Any) -> None:
+            memory.remember(self.key, edit(self.draft, changed))
+            if self.draft == self.start:
+                memory.forget(self.key)
+
+        return tied(f"{self.key}-{name}", value, store)
+
+
+def edit_goals(corpus: Corpus, default: Finding) -> GoalDraft | None:
+    """The goals on view, where they are not the default finding's."""
+    editor = _Editor(f"goals-{hash(corpus.choices_file or corpus.digest):x}", _start(corpus, default))
+    # Once open it stays open, or it would close under the edit that mends the goals.
+    is_open = st.session_state.get(f"{editor.key} open") or editor.draft != editor.start or not default.verdict
+    st.session_state[f"{editor.key} open"] = is_open
+    with st.expander("Goals", expanded=is_open):
+        buttons = st.container()  # above the rows, where a new row doesn't move them from under the pointer
+        small("A goal is a span's label or a keyword, unless it has a pattern. Empty its name to remove it.")
+        for number in range(min(MOST_GOALS, max(2, len(editor.draft.rows) + 1))):
+            _goal_row(corpus, editor, number)
+        _ask_orders(corpus, editor)
+        with buttons:
+            _offer_to_keep(corpus, editor)
+    return editor.draft if editor.draft != editor.start else None
+
+
+def _start(corpus: Corpus, default: Finding) -> GoalDraft:
+    if "goals" in default.settings:
+        return GoalDraft.of(default.settings["goals"].items(), default.settings["orders"])
+    kept = choices_of(corpus)  # goals that no longer work must stay in view, to be mended
+    return GoalDraft.of(kept.goals, kept.orders)
+
+
+def _goal_row(corpus: Corpus, editor: _Editor, number: int) -> None:
+    row = editor.draft.row(number)
+
+    def cell(column: str) -> dict[str, Any]:
+        return editor.input(
+            f"{column}-{number}", getattr(row, column), lambda draft, typed: draft.with_cell(number, column, typed)
         )
-        if name:
-            goals[name] = pattern
-        elif number >= max(1, len(start)):
-            break
-    orders = _ask_orders(corpus, scope, list(goals), default.settings.get("orders", {}))
-    is_changed = (list(goals.items()), orders) != (start, default.settings.get("orders", {}))
-    with st.container(horizontal=True):
-        about = "The Overview and the commands then use them."
-        is_new = is_changed or default.settings.get("goals_from") in GUESSED
-        if st.button("Keep these goals", disabled=not is_new or len(goals) < 2, help=about):
-            choose(corpus, goals=list(goals.items()), orders=orders)
-            st.rerun()
-        if choices_of(corpus).goals and st.button("Forget the kept goals"):
-            choose(corpus, goals=(), orders={})
-            st.rerun()
-    return {"goals": goals, "orders": orders} if is_changed and len(goals) > 1 else {}
 
-
-def _goal_row(corpus: Corpus, key: str, number: int, name: str, pattern: str | None) -> tuple[str, str | None]:
     left, middle, right = st.columns([3, 5, 3], vertical_alignment="center")
-    hidden: dict[str, Any] = {"label_visibility": "collapsed", "persist_state": "session"}
-    name = left.text_input(f"Goal {number + 1}", name, placeholder="Add a goal", key=f"goal-{key}", **hidden).strip()
-    pattern = middle.text_input(
-        f"Pattern {number + 1}", pattern or "", placeholder="No pattern", key=f"pattern-{key}", **hidden
+    left.text_input(f"Goal {number + 1}", placeholder="Add a goal", label_visibility="collapsed", **cell("name"))
+    middle.text_input(
+        f"Pattern {number + 1}", placeholder="No pattern", label_visibility="collapsed", **cell("pattern")
     )
     with right:
-        if name:
-            small(_matches(corpus, corpus.digest, name, pattern or None))
-    return name, pattern or None
+        if row.name.strip():
+            small(_matches(corpus, corpus.digest, row.name.strip(), row.pattern if row.pattern.strip() else None))
+        elif row.pattern:
+            small("Not counted: it has no name.")
 
 
-def _ask_orders(corpus: Corpus, scope: str, goals: list[str], known: dict[str, list[str]]) -> dict[str, list[str]]:
-    names = _guidelines(corpus, corpus.digest)
-    if names == [UNNAMED]:
+def _ask_orders(corpus: Corpus, editor: _Editor) -> None:
+    names, draft = _guidelines(corpus, corpus.digest), editor.draft
+    if names == [UNNAMED] and not draft.orders:
         small("The data names no guidelines, so the goals are held to the order above.")
-        return known if list(known.get(UNNAMED, goals)) == goals else {}
-    chosen = st.multiselect(
+        return
+    st.multiselect(
         "Guidelines whose order you know",
-        list(dict.fromkeys([*known, *names])),
-        default=list(known),
-        placeholder="None: part of the data suggests the orders",
-        key=f"guidelines-{scope}",
-        persist_state="session",
+        list(dict.fromkeys([*names, *draft.orders])),
+        placeholder="None: ZOE works the orders out",
+        **editor.input("guidelines", list(draft.orders), GoalDraft.with_guidelines),
     )
-    orders = {}
-    for number, name in enumerate(chosen, start=1):
+    for number, name in enumerate(draft.orders, start=1):
         left, right = st.columns([3, 8], vertical_alignment="center")
         with left:
-            small(name)
-        listed = [goal for goal in known.get(name, ()) if goal in goals]
-        orders[name] = right.multiselect(
+            small(name if len(draft.order(name)) > 1 else f"{name}: not used until it has two goals")
+        right.multiselect(
             f"Order {number}",
-            goals,
-            default=listed,
+            draft.names,
             placeholder="Pick the goals in the order in which it lists them",
             label_visibility="collapsed",
             select_all=False,
-            key=f"order-{scope}-{hash((name, *goals)):x}",
-            persist_state="session",
+            **editor.input(f"order-{hash(name):x}", draft.order(name), partial(_reordered, name)),
         )
-    return {name: order for name, order in orders.items() if len(order) > 1}
+
+
+def _reordered(guideline: str, draft: GoalDraft, goals: list[str]) -> GoalDraft:
+    return draft.with_order(guideline, goals)
+
+
+def _offer_to_keep(corpus: Corpus, editor: _Editor) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        wants_keeping = st.button("Keep these goals", help="The Overview and its advice then use them.")
+        wants_forgetting = bool(choices_of(corpus).goals) and st.button("Forget the kept goals")
+        if editor.draft != editor.start:
+            st.button("Undo my edits", type="tertiary", on_click=memory.forget, args=(editor.key,))
+        elif choices_of(corpus).goals:
+            small("These goals are kept with the corpus.")
+    if not wants_keeping and not wants_forgetting:
+        return
+    with explained(stop=False):
+        options = _working(corpus, editor.draft) if wants_keeping else {"goals": {}, "orders": {}}
+        choose(corpus, goals=list(options["goals"].items()), orders=options["orders"])
+        memory.forget(editor.key)
+        st.rerun()
+
+
+def _working(corpus: Corpus, draft: GoalDraft) -> dict[str, Any]:
+    """The draft's options, once the audit has run with them."""
+    try:
+        options = draft.options()
+        finding = cached_audit(corpus, "order", **options)
+    except InputError as error:
+        raise InputError(f"Nothing was kept. {error}") from None
+    if not finding.tables["precedence"]:
+        raise InputError("Nothing was kept, since no dialogue mentions all of these goals.")
+    return options
 
 
 @st.cache_resource(max_entries=200, show_spinner=False)

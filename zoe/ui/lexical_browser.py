@@ -7,9 +7,8 @@ from zoe.charts import lexical
 from zoe.charts.parts import named_rows
 from zoe.corpora.corpus import Corpus
 from zoe.finding import Finding
-from zoe.report.evidence import exchange_cards
+from zoe.report.evidence import counted_places, exchange_cards
 from zoe.report.marked import marked
-from zoe.text.terms import Term
 from zoe.ui.evidence import Evidence, scope_of
 from zoe.ui.text import card, heading, small
 
@@ -42,11 +41,12 @@ def browse_word(corpus: Corpus, finding: Finding) -> None:
 
 
 def guideline_card(finding: Finding, table: str) -> None:
-    rows, term = finding.tables.get(table), Term.of(finding.settings["word"])
+    rows = finding.tables.get(table)
     if not rows:
         has_counts = finding.figures["guideline_share" if table == "guideline" else "suggestion_share"].n
         reason = "ZOE carries only this guideline's counts, not its text." if has_counts else "There are none."
-        small(f"{reason} To add a guideline, use the sidebar.")
+        small(f"{reason} Add one under “Guideline”, above the charts.")
         return
-    lines = [marked(row["sentence"], term.places(row["sentence"]) if row["has_word"] else ()) for row in rows]
+    places = counted_places(finding, [row["sentence"] for row in rows if row["has_word"]])
+    lines = [marked(row["sentence"], places.get(row["sentence"], ())) for row in rows]
     card(f"{sum(row['has_word'] for row in rows):,} of {len(rows):,} sentences have the word", lines)

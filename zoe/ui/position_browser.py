@@ -4,35 +4,37 @@ from functools import partial
 
 import streamlit as st
 
-from zoe.audits.position_tables import histograms_of, pooled_histogram
+from zoe.audits.position_tables import bars_of, histograms_of, rule_of_histogram
 from zoe.charts.position import position_histogram
 from zoe.corpora.corpus import Corpus
-from zoe.finding import Finding, Row
+from zoe.finding import Finding
 from zoe.report.evidence import position_cards
 from zoe.ui.evidence import Evidence, scope_of
 
 
 def browse_positions(corpus: Corpus, finding: Finding) -> None:
-    tables = histograms_of(finding)
-    bars: dict[str, Row] = {
-        _bar_name(title, bar["label"]): bar
-        for name, title in tables.items()
-        for bar in pooled_histogram(finding.tables[name])
+    titles = histograms_of(finding)
+    rules = {table: rule_of_histogram(finding, table) for table in titles}
+
+    def bar_name(table: str, label: str) -> str:
+        return f"{titles[table]}: {rules[table].named(label)}"
+
+    bars = {
+        bar_name(table, bar["label"]): {**bar, "table": table}
+        for table in titles
+        for bar in bars_of(finding, table)
         if bar["count"]
     }
     names = {name: f"{name} ({bar['count']:,})" for name, bar in bars.items()}
     evidence = Evidence(scope_of(finding), names, max(bars, key=lambda name: bars[name]["count"]))
-    for column, name in zip(st.columns(len(tables), gap="large"), tables, strict=True):
+    for column, table in zip(st.columns(len(titles), gap="large"), titles, strict=True):
         with column:
-            st.markdown(f"**{tables[name]}**")
-            evidence.chart(position_histogram(finding, name), name, row_of=partial(_bar_name, tables[name]))
+            st.markdown(f"**{titles[table]}**")
+            evidence.chart(position_histogram(finding, table), table, row_of=partial(bar_name, table))
 
     def show(chosen: str) -> None:
-        for html in position_cards(corpus, evidence.page(bars[chosen]["examples"])):
+        bar = bars[chosen]
+        for html in position_cards(corpus, rules[bar["table"]], evidence.page(bar["examples"])):
             st.html(html)
 
     evidence.browse(show, "Examples: click a bar above, or choose one")
-
-
-def _bar_name(title: str, label: str) -> str:
-    return f"{title} at position {label}"
