@@ -71,6 +71,31 @@ def test_counterbalancing_gives_each_pair_both_orders_equally_often(size):
     assert (len(pairs), set(pairs.values()), versions[0]) == (size * (size - 1), {len(versions) // 2}, goals)
 
 
+def numbered(path, count):
+    path.write_text("".join(f"{number}. Ask for item {number}.\n" for number in range(1, count + 1)))
+    return path
+
+
+@pytest.mark.parametrize(("steps", "versions"), [(14, 14), (15, 30), (50, 50)])
+def test_a_long_list_gets_its_versions(tmp_path, steps, versions):
+    finding = zoe.audit(numbered(tmp_path / "draft.txt", steps), "guideline")
+    assert [len(row["order"]) for row in finding.tables["counterbalanced"]] == [steps] * versions
+
+
+def test_a_list_that_is_too_long_gets_the_reason(call, tmp_path):
+    path, reason = numbered(tmp_path / "draft.txt", 51), "up to 50 goals, and these are 51"
+    assert reason in " ".join(zoe.audit(path, "guideline").warnings)
+    assert reason in call("audit", "guideline", path, "-o", tmp_path / "v.csv").err
+
+
+@pytest.mark.parametrize(
+    ("goals", "cause"), [(["a"], "two goals or more"), (["a", " "], "one is empty"), (list("aba"), "'a' is given 2")]
+)
+def test_goals_that_cannot_be_counterbalanced_are_refused_with_the_cause(tmp_path, goals, cause):
+    with pytest.raises(zoe.InputError, match=cause):
+        zoe.audit(numbered(tmp_path / "draft.txt", 3), "guideline", goals=goals)
+
+
 def test_the_versions_are_exported_as_text(call, tmp_path):
     as_text(path := tmp_path / "draft.txt")
     assert (

@@ -1,11 +1,13 @@
 import io
+import tempfile
 import zipfile
+from pathlib import Path
 
 import docx
 import pytest
 
 import zoe
-from zoe.corpora.guidelines import uploaded_guideline
+from zoe.corpora.guidelines import read_guideline
 
 NAMESPACES = (
     'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" '
@@ -42,7 +44,9 @@ def lines(*blocks, footnotes=""):
         parts[links] = parts[links].decode().replace("</Relationships>", link)
         for name, part in parts.items():
             archive.writestr(name, part)
-    return list(filter(None, uploaded_guideline("a.docx", content.getvalue()).text.splitlines()))
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "a.docx")).write_bytes(content.getvalue())
+        return list(filter(None, read_guideline(path).text.splitlines()))
 
 
 @pytest.mark.parametrize("wrapper", ["ins", "moveTo", "hyperlink", "smartTag", "fldSimple", "customXml"])

@@ -26,6 +26,7 @@ R = TypeVar("R", GroundedExample, Dialogue, LabelledText)
 # Records are kept after the first pass, since reading again would slow every click: in memory up to this, else on disk.
 _MOST_BYTES_KEPT = 200_000_000
 _BYTES_PER_RECORD = 500
+SYNTHETIC = "This corpus is synthetic: a script wrote it."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,7 +102,7 @@ class Corpus:
         """What anyone who reads a figure from this corpus should know."""
         warnings = list(self.notes)
         if self.synthetic:
-            warnings.append("This corpus is synthetic: a script wrote it.")
+            warnings.append(SYNTHETIC)
         if self.source.partial:
             warnings.append("This copy is partial, so figures may differ from the full release's.")
         return warnings

@@ -1,6 +1,5 @@
 """Read a guideline from text, Markdown or docx. Lists keep their markers, and a table's row becomes one line."""
 
-import io
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,10 +23,6 @@ def read_guideline(source: GuidelineSource, encoding: str | None = None) -> Guid
     if not os.path.isfile(path):
         raise InputError(f"There is no file '{os.fspath(source)[:200]}'. A guideline is a text, Markdown or docx file.")
     return _read(file_member(path, encoding))
-
-
-def uploaded_guideline(name: str, content: bytes) -> Guideline:
-    return _read(Member(name, Path(name), len(content), lambda: io.BytesIO(content)))
 
 
 def typed_guideline(name: str, text: str) -> Guideline:

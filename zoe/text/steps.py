@@ -173,9 +173,11 @@ def _parts_steps(step: str, cue: re.Match[str]) -> bool:
     is_then = cue[0].lower().endswith("then")
     if not any(map(str.isalpha, step)) or not _is_cue(cue):
         return False
-    if not cue["pause"].strip() and not cue[0].lower().endswith("followed by"):
-        if not is_then or _BEFORE_AN_ADVERB.fullmatch(cue.string, 0, cue.start()):
-            return False
+    needs_no_pause = cue[0].lower().endswith("followed by") or (
+        is_then and not _BEFORE_AN_ADVERB.fullmatch(cue.string, 0, cue.start())
+    )
+    if not cue["pause"].strip() and not needs_no_pause:
+        return False
     if _NOT_A_LINK.search(step) and not cue["pause"].startswith((",", ";")):
         return False
     is_consequence = is_then and "and" not in cue["pause"] and _CONDITION.search(_QUESTION_WORD.sub("", step).strip())

@@ -11,7 +11,7 @@ from zoe.audits import AUDITS
 from zoe.audits.cached import audit_key
 from zoe.audits.overview import likely_audits
 from zoe.commands import audit_command
-from zoe.corpora.corpus import Corpus
+from zoe.corpora.corpus import SYNTHETIC, Corpus
 from zoe.finding import Finding
 from zoe.report.verdicts import verdict_callout
 from zoe.ui import link
@@ -52,7 +52,7 @@ class Head:
         share(audit_command(self._corpus.opened_as, finding), corpus=self._corpus, findings=[finding])
         with self._verdict:
             verdict(finding, corpus_label(self._corpus.source))
-            notes(finding.warnings)
+            notes(warning for warning in finding.warnings if warning != SYNTHETIC)  # the verdict's title says so
         with self._steps:
             step_buttons(next_steps(finding, self._corpus), key="next")
 
