@@ -3,7 +3,7 @@ import re
 from filelock import FileLock
 from playwright.sync_api import expect
 
-from tests.browser.actions import open_page, pick, press, saved, settle
+from tests.browser.actions import click_cell, open_page, pick, press, saved, settle
 from tests.builders import finished_run
 from zoe.runs import queue
 from zoe.store.library import by_submission, own_runs
@@ -29,6 +29,11 @@ def test_an_artifact_leads_to_a_test_without_it(page):
     expect(page.get_by_text("demo-nli (synthetic): strong")).to_be_visible()
     assert len(launches("perturb-test")) == 1
     assert "--remove" in own_runs()[0].about.command
+
+    for _ in range(2):  # the same cell of the confusion matrix, again after it was cleared
+        click_cell(page, chart=1, cell=0)
+        press(page, "Clear this choice")
+        expect(page.get_by_text("Texts whose label flipped")).to_be_visible()
 
 
 def test_the_download_is_the_preview_even_right_after_typing(page, tagger):

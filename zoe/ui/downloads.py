@@ -38,7 +38,7 @@ def download(label: str, content: Callable[[], bytes], file_name: str, *, key: s
     if key not in pressed or time.monotonic() - pressed[key] > _SECONDS_WANTED:
         return
     with explained(stop=False), st.spinner("Making the file"):
-        run_in_browser(_SAVE % (_hold(content()), _plain(file_name)))
+        run_in_browser(_SAVE % (_hold(content()), plain_name(file_name)))
     pressed.pop(key, None)
 
 
@@ -67,7 +67,7 @@ def named(ending: str) -> str:
     return f"{corpus_name}-{ending}"
 
 
-def _plain(file_name: str) -> str:
+def plain_name(file_name: str) -> str:
     return re.sub(r"[^\w.]+", "-", file_name)[-_LONGEST_NAME:].lstrip("-.")
 
 

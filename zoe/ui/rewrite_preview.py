@@ -1,6 +1,5 @@
 """One rewrite of the corpus: its edits, and the file and the command that hold just those."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NoReturn
@@ -17,7 +16,7 @@ from zoe.report.marked import differences, marked
 from zoe.store.tables import FORMATS
 from zoe.text.edits import Edit, edited
 from zoe.ui import link, memory
-from zoe.ui.downloads import download, named
+from zoe.ui.downloads import download, named, plain_name
 from zoe.ui.examples import one_page
 from zoe.ui.inputs import kept
 from zoe.ui.refusals import explained
@@ -83,7 +82,7 @@ class Preview:
         label = "Download this test copy" if rewrite and not rewrite.is_repair else "Download the repaired corpus"
         with self._download:
             if rewrite and repaired:
-                name = re.sub(r"[^\w.]+", "-", named(f"{rewrite.file_stem}{ending}"))
+                name = plain_name(named(f"{rewrite.file_stem}{ending}"))
                 wanted = {"word": word, "pos": part, "with": rewrite.phrases, "remove": changes.remove}
                 share(
                     ("perturb", "rewrite", *self._corpus.opened_as, *flags(wanted | {"rate": rewrite.rate}), "-o", name)
