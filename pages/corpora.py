@@ -1,29 +1,27 @@
 import streamlit as st
 
 from zoe import ui
-from zoe.ui import link
-from zoe.ui.catalogue_cards import corpus_cards
-from zoe.ui.corpus_picker import chosen_corpus
-from zoe.ui.corpus_summary import corpus_summary
+from zoe.ui import memory
+from zoe.ui.corpus_details import corpus_details
+from zoe.ui.corpus_list import corpus_list
 from zoe.ui.import_form import import_form
+from zoe.ui.inputs import kept
 from zoe.ui.share import share
 
 LISTED, OWN = "Corpora", "Add your own"
+TAB = "corpora-tab"
 
 ui.page("Corpora", "Open a corpus of the two papers, or bring your own file.")
 share(("data", "list"))
-listed, own = st.tabs([LISTED, OWN], key="tab", on_change="rerun")
+listed_tab, own_tab = st.tabs([LISTED, OWN], **kept(TAB))
 
-with listed:
-    cards, chosen = st.columns(2, gap="large")
-    with cards:
-        corpus_cards()
-    with chosen:
-        if corpus := chosen_corpus(stop=False):
-            share(("data", "show", *corpus.opened_as))
-            if st.button("Audit it", type="primary"):
-                link.go_to("overview")
-            corpus_summary(corpus, key="chosen")
+# The form comes first, so that a press of Keep doesn't wait for the chosen corpus to be read.
+with own_tab, ui.explained(stop=False):
+    import_form(on_kept=lambda: memory.remember(TAB, LISTED))
 
-with own, ui.explained(stop=False):
-    import_form(then_show=("tab", LISTED))
+with listed_tab:
+    names, details = st.columns([2, 3], gap="large")
+    with names:
+        was_opened = corpus_list()
+    with details:
+        corpus_details(was_opened=was_opened)

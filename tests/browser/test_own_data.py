@@ -8,7 +8,7 @@ from zoe.store.library import own_runs
 
 
 def upload(page, path):
-    page.locator("input[type=file]").first.set_input_files(path)
+    page.get_by_role("tabpanel", name="Add your own").locator("input[type=file]").first.set_input_files(path)
 
 
 def test_upload_a_csv_fix_a_column_audit_it_and_train_on_it(page, tmp_path, tiny_model):
@@ -40,6 +40,7 @@ def test_upload_a_csv_fix_a_column_audit_it_and_train_on_it(page, tmp_path, tiny
 
     press(page, "Audit it")
     expect(page.get_by_text("Position: strong bias")).to_be_visible()
+    page.get_by_text("Details", exact=True).click()
     expect(page.get_by_text("the result is approximate")).to_be_visible()
     press(page, "See if a model learns it")
     expect(page.get_by_role("heading", name="Train")).to_be_visible()

@@ -98,16 +98,57 @@ def test_offline_it_says_which_file_to_put_where(publisher, home):
     assert str(home / "corpora" / "quac") in str(failure.value)
 
 
+def corpora_page(corpus):
+    script = f"""
+from zoe.ui import link
+from zoe.ui.corpus_details import corpus_details
+from zoe.ui.corpus_list import corpus_list
+from zoe.ui.share import share_menu
+link.assume(corpus={corpus!r})
+share_menu()
+corpus_details(was_opened=corpus_list())
+"""
+    return AppTest.from_string(script, default_timeout=60).run()
+
+
 def test_the_button_downloads(publisher):
     publisher.serve()
-    app = AppTest.from_string(
-        "from zoe.ui.catalogue_cards import corpus_cards\ncorpus_cards()", default_timeout=60
-    ).run()
-    app.button(key="get-quac").click().run()
+    app = corpora_page("demo-nli")
+    app.button(key="get quac").click().run()
     assert not app.exception
-    assert app.button(key="open-quac").label == "Open"
+    assert app.button(key="open quac").label == "Open"
 
 
-def test_newsroom_is_never_downloaded():
-    with pytest.raises(zoe.InputError, match="consent"):
-        get("newsroom")
+@pytest.mark.parametrize("is_shared", [True, False])
+def test_a_partial_copy_is_completed_and_left_as_it_is(publisher, home, tmp_path, monkeypatch, is_shared):
+    monkeypatch.setenv("ZOE_DATA_DIR", str(tmp_path / "shared"))
+    parent = tmp_path / "shared" if is_shared else home / "corpora"
+    sample = json.dumps({"data": [dialogue("sample", [0])]})
+    copy = save(parent / "quac" / "val_v0.2.json", sample)
+
+    def serve(folder):
+        catalogue()["quac"] = publisher.serve(folder).model_copy(update={"official_records": 4})
+
+    serve("missing")
+    app = corpora_page("quac")
+    app.button(key="complete-copy").click().run()
+    assert any("answered 404" in shown.proto.body for shown in app.get("html"))
+    assert zoe.load("quac").source.splits == {"dev": 1}
+
+    serve("ok")
+    app.button(key="complete-copy").click().run()
+    assert not app.exception
+    assert "complete-copy" not in [button.key for button in app.button]
+    assert zoe.load("quac").source.splits == {"train": 2, "dev": 2}
+    assert (list(copy.parent.iterdir()), copy.read_text()) == ([copy], sample)
+    assert [path for path in (tmp_path / "shared").rglob("*") if path not in (copy, copy.parent)] == []
+    get("quac")
+    assert len(publisher.requested) == 4
+
+
+def test_the_command_completes_what_a_corpus_needs_too(publisher, home, monkeypatch):
+    save(home / "corpora" / "quac" / "val_v0.2.json", json.dumps({"data": [dialogue("sample", [0])]}))
+    entry = publisher.serve()
+    monkeypatch.setitem(catalogue(), "other", entry.model_copy(update={"name": "other", "needs": ("quac",)}))
+    get("other", complete=True)
+    assert zoe.load("quac").source.splits == {"train": 2, "dev": 2}

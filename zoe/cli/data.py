@@ -55,7 +55,10 @@ def list_corpora(as_json: JsonOption = False) -> None:
 
 
 @cli.command()
-def get(name: Annotated[str, typer.Argument(help="A catalogue name.")]) -> None:
+def get(
+    name: Annotated[str, typer.Argument(help="A catalogue name.")],
+    complete: Annotated[bool, typer.Option("--complete", help="Read it in the place of a partial copy.")] = False,
+) -> None:
     """Download a corpus from its publisher."""
     from zoe.corpora.download import get_corpus
 
@@ -70,10 +73,11 @@ def get(name: Annotated[str, typer.Argument(help="A catalogue name.")]) -> None:
                 tasks[file] = bars.add_task(file, total=size)
             bars.update(tasks[file], completed=done)
 
-        folder = get_corpus(entry, on_progress)
+        folder = get_corpus(entry, on_progress, complete=complete)
     say(f"{entry.title} is in {folder}. Credit: {entry.authors}. Licence: {entry.licence}.")
     if entry.local_folder() != folder:
-        print_notes([f"The copy in {entry.local_folder()} is read first, while ZOE_DATA_DIR names it."])
+        first = f"The copy in {entry.local_folder()} is read first, while ZOE_DATA_DIR names it."
+        print_notes([f"{first} If that is partial, give --complete."])
 
 
 @cli.command()

@@ -53,12 +53,17 @@ class CatalogueEntry(Frozen):
 
     def local_folder(self) -> Path | None:
         """The first folder that has any of its files, or an archive."""
-        for parent in [bundled("data")] if self.synthetic else corpus_folders():
+        parents = [bundled("data")] if self.synthetic else [self.completed_folder().parent, *corpus_folders()]
+        for parent in parents:
             folder = parent / self.name
             names = [file.as_posix() for file in files_under(folder)] if folder.is_dir() else []
             if any(name.endswith(ARCHIVE_SUFFIXES) or self._owns(name) for name in names):
                 return folder
         return None
+
+    def completed_folder(self) -> Path:
+        """Where the full release goes when a copy is partial. It is read first, and the copy stays as it is."""
+        return corpus_folders()[-1] / "completed" / self.name
 
     def members_in(self, folder: Path) -> tuple[list[Member], bool]:
         """Its files in a folder, each with its split, and whether any part is missing."""
@@ -80,10 +85,9 @@ class CatalogueEntry(Frozen):
         folder = corpus_folders()[-1] / self.name
         if self.consent:
             return f"{self.consent} Ask at {self.address}, and put the files that you get in {folder}."
-        return f"Run `zoe data get {self.name}`. {self.by_hand()}"
+        return f"Run `zoe data get {self.name}`. {self.by_hand(folder)}"
 
-    def by_hand(self) -> str:
-        folder = corpus_folders()[-1] / self.name
+    def by_hand(self, folder: Path) -> str:
         if self.hub:
             names = ", ".join(part.patterns[0] for part in self.parts)
             return f"Offline, put the files of {self.hub.partition(':')[0]} on Hugging Face ({names}) in {folder}."

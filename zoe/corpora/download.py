@@ -19,15 +19,20 @@ OnProgress = Callable[[str, int, int | None], None]  # a file's name, its bytes 
 _TIMEOUT_SECONDS = 30
 
 
-def get_corpus(entry: CatalogueEntry, on_progress: OnProgress) -> Path:
-    """Download a corpus and any that it needs, unless they were downloaded before. Returns its folder."""
+def get_corpus(entry: CatalogueEntry, on_progress: OnProgress, *, complete: bool = False) -> Path:
+    """Download a corpus and any that it needs, unless they were downloaded before. Returns its folder.
+
+    With `complete`, the copy on this machine is taken to be partial, and the download is read in its place.
+    """
     if entry.consent:
         raise InputError(entry.how_to_get())
     if entry.synthetic:
         raise InputError(f"{entry.name} ships with ZOE, so there is nothing to download.")
     for needed in entry.needs:
-        get_corpus(catalogue()[needed], on_progress)
-    folder = corpus_folders()[-1] / entry.name
+        get_corpus(catalogue()[needed], on_progress, complete=complete)
+    folder = entry.completed_folder()
+    if not complete and not folder.is_dir():
+        folder = corpus_folders()[-1] / entry.name
     with FileLock(folder.with_name(f".{entry.name}.lock")):
         if folder.is_dir() and not entry.members_in(folder)[1]:
             return folder
@@ -42,7 +47,7 @@ def get_corpus(entry: CatalogueEntry, on_progress: OnProgress) -> Path:
                 if entry.members_in(aside)[1]:
                     raise RunError("What the publisher sent lacks some of the corpus's files.")
         except (RunError, InputError) as error:
-            raise RunError(f"{entry.title} was not installed. {error} {entry.by_hand()}") from None
+            raise RunError(f"{entry.title} was not installed. {error} {entry.by_hand(folder)}") from None
     return folder
 
 

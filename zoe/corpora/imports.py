@@ -9,8 +9,9 @@ import os
 import re
 import shutil
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,9 @@ from zoe.store import files
 from zoe.store.paths import home
 
 IMPORT_FORMAT = 2
+ABOUT = "corpus.json"
 
+_LONGEST_STEM = 56
 _NAME = re.compile(r"[^\W_][\w.-]{0,63}(?<!\.)")
 _TYPES = {"grounded": GroundedExample, "dialogue": Dialogue, "labelled": LabelledText, "skipped": Skipped}
 _ADAPTERS: dict[str, TypeAdapter[Any]] = {kind: TypeAdapter(record_type) for kind, record_type in _TYPES.items()}
@@ -41,7 +44,7 @@ def import_names() -> list[str]:
 
 def import_folder(name: str) -> Path | None:
     """Names differ by more than their case, as on macOS and Windows."""
-    return next((home() / "imports" / own for own in import_names() if own.casefold() == name.casefold()), None)
+    return next((home() / "imports" / kept for kept in import_names() if kept.casefold() == name.casefold()), None)
 
 
 def check_new_name(name: str) -> None:
@@ -53,31 +56,51 @@ def check_new_name(name: str) -> None:
         raise InputError(f"A corpus is already kept as '{name}'. Choose another name, or remove it first.")
 
 
+def free_name(file_name: str) -> str:
+    """A name after the file's, which no corpus has."""
+    stem = re.sub(r"\W+", "-", file_name.partition(".")[0])[:_LONGEST_STEM].strip("-_") or "corpus"
+    names = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    return next(name for name in names if name.lower() not in catalogue() and not import_folder(name))
+
+
 def keep(name: str, corpus: Corpus, guideline: GuidelineSource | None = None) -> None:
     choices = choices_of(corpus).model_dump() | with_guideline(guideline_of(corpus, guideline))
     sources = [*corpus.sources, guideline] if isinstance(guideline, str | os.PathLike) else corpus.sources
-    with FileLock(home() / ".imports.lock"):
+    with lock():
         check_new_name(name)
-        with files.folder_written_aside(home() / "imports" / name) as aside:
-            with gzip.open(aside / "records.jsonl.gz", "wt", encoding="utf-8", compresslevel=3) as stored:
-                for record in corpus.records():
-                    kind = "skipped" if isinstance(record, Skipped) else corpus.profile.kind
-                    print(json.dumps({"kind": kind, **_ADAPTERS[kind].dump_python(record, mode="json")}), file=stored)
-            original = keep_original(corpus, aside)
-            about = {
-                "format": IMPORT_FORMAT,
-                "read_from": corpus.format,
-                "read_as": corpus.read_as,
-                "digest": corpus.digest,
-                "profile": asdict(corpus.profile),
-                "synthetic": corpus.synthetic,
-                "partial": corpus.source.partial,
-                "notes": corpus.notes,
-                "sources": [os.path.abspath(path) for path in sources],
-                "original": original and original.model_dump(mode="json"),
-            }
-            files.write_json(aside / "corpus.json", about)
-            files.write_json(aside / IN_AN_IMPORT, choices)
+        write(home() / "imports" / name, corpus, choices, sources)
+
+
+def lock() -> FileLock:
+    """For a change to the kept corpora. Whoever holds it may take it again."""
+    return FileLock(home() / ".imports.lock", is_singleton=True)
+
+
+def write(folder: Path, corpus: Corpus, choices: dict[str, Any], sources: Iterable[str | os.PathLike[str]]) -> None:
+    """Whole or not at all, in the place of whatever is there."""
+    with files.folder_written_aside(folder) as aside:
+        with gzip.open(aside / "records.jsonl.gz", "wt", encoding="utf-8", compresslevel=3) as stored:
+            for record in corpus.records():
+                kind = "skipped" if isinstance(record, Skipped) else corpus.profile.kind
+                print(json.dumps({"kind": kind, **_ADAPTERS[kind].dump_python(record, mode="json")}), file=stored)
+        original = keep_original(corpus, aside)
+        # The catalogue, a split or an earlier import each add something that the copy and the hints don't say.
+        follows_from_hints = original and not (corpus.entry or corpus.split or corpus.reopen)
+        about = {
+            "format": IMPORT_FORMAT,
+            "read_from": corpus.format,
+            "read_as": corpus.read_as,
+            "digest": corpus.digest,
+            "profile": asdict(corpus.profile),
+            "synthetic": corpus.synthetic,
+            "partial": corpus.source.partial,
+            "notes": corpus.notes,
+            "sources": [os.path.abspath(path) for path in sources],
+            "original": original and original.model_dump(mode="json"),
+            "hints": asdict(corpus.hints) if follows_from_hints else None,
+        }
+        files.write_json(aside / ABOUT, about)
+        files.write_json(aside / IN_AN_IMPORT, choices)
 
 
 def open_import(folder: Path) -> Corpus:
@@ -98,7 +121,7 @@ def open_import(folder: Path) -> Corpus:
             raise damaged from None
 
     try:
-        about = files.read_json(folder / "corpus.json")
+        about = files.read_json(folder / ABOUT)
         if about["format"] <= IMPORT_FORMAT:
             return Corpus(
                 name=folder.name,

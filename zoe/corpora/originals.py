@@ -1,4 +1,4 @@
-"""A kept corpus's copy of the files that it was read from, with how they were read. Only a repair opens it."""
+"""A kept corpus's copy of the files that it was read from, with how they were read."""
 
 import shutil
 from dataclasses import replace
@@ -36,6 +36,9 @@ class Original(Frozen):
     no_header: bool = False
     header_row: int | None = None
 
+    def path_in(self, folder: Path) -> Path:
+        return folder / _FOLDER / Path(self.name).name
+
 
 def keep_original(corpus: Corpus, folder: Path) -> Original | None:
     if (source := corpus.with_files()) is None:
@@ -65,7 +68,7 @@ def keep_original(corpus: Corpus, folder: Path) -> Original | None:
 
 def reopen_original(corpus: Corpus, folder: Path, original: Original) -> Corpus:
     """A LookupError says that the copy is not what was kept."""
-    root = folder / _FOLDER / Path(original.name).name
+    root = original.path_in(folder)
     hints = Hints(
         assistants=original.assistants,
         encoding=original.encoding,

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from zoe.corpora.column_names import ROLES
 from zoe.corpora.files.hints import FileHints
 from zoe.corpora.files.members import Member
 from zoe.records import Record, Skipped
@@ -45,8 +44,8 @@ class Hints(FileHints):
     separator: str | None = None
 
     def denies(self, role: str) -> bool:
-        """Whether the person said that no column has the role. The import form lists all roles, asked for or not."""
-        return self.columns.get(role) == "" and len(self.columns) < len(ROLES)
+        """Whether the person said that no column has the role."""
+        return self.columns.get(role) == ""
 
 
 def typed_separator(typed: str | None) -> str | None:

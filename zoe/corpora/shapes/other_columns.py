@@ -20,11 +20,15 @@ def unread_columns(source: MappedTable, hints: Hints) -> dict[str, str]:
                 f"If a model sees '{name}' too, give --column text_pair={name}. If not, give --column text_pair="
             )
     labels = label_columns(source)
-    if labels and plain_name(labels[0]) in _VAGUE_NAMES and "label" not in hints.columns:
+    if is_label_in_doubt(source) and "label" not in hints.columns:
         unread[f"the labels in {' or '.join(map(repr, labels[1:]))}"] = (
             f"'{labels[0]}' was taken for the label. Say which column it is with --column label=NAME."
         )
     return unread
+
+
+def is_label_in_doubt(source: MappedTable) -> bool:
+    return plain_name(source.columns.get("label", "")) in _VAGUE_NAMES and bool(label_columns(source))
 
 
 def label_columns(source: MappedTable) -> tuple[str, ...]:
