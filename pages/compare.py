@@ -1,101 +1,119 @@
+import re
+from collections.abc import Sequence
+
 import streamlit as st
 
 from zoe import ui
-from zoe.charts.runs import answer_positions, scores_by_position
+from zoe.charts.colours import arm_colours
 from zoe.charts.sweeps import gain_bars
+from zoe.finding import Finding
 from zoe.methods import method_entry
 from zoe.report.remedies import comparison_callout
-from zoe.runs.describe import title
-from zoe.runs.scores import metric_label
+from zoe.runs.arms import Arm, method_label
 from zoe.runs.sweeps import reading_of_gain
-from zoe.runs.tables import caveats_of, difference_table, reading_of_ranking, right_unit_table, with_notes
+from zoe.store.run import Run
 from zoe.tasks.position import rule_of_run
 from zoe.ui import link, results
-from zoe.ui.across_runs import sweep_charts, table_downloads
-from zoe.ui.case_browser import browse_cases, show_position
+from zoe.ui.across_runs import sweep_charts
+from zoe.ui.case_browser import browse_cases, filtered_positions
 from zoe.ui.chart import chart
-from zoe.ui.inputs import linked
+from zoe.ui.downloads import name_files_after
+from zoe.ui.inputs import kept
 from zoe.ui.inside_zoe import browse_responses
-from zoe.ui.link import go_to
 from zoe.ui.outside_form import score_form
-from zoe.ui.run_picker import chosen_runs, judged_arm
+from zoe.ui.run_actions import explained_by_name
+from zoe.ui.run_picker import RunPicker, baseline_arm, judged_arm
+from zoe.ui.run_scores import answer_sources, combined_chart, panels, score_tables
 from zoe.ui.share import share
-from zoe.ui.tables import table
-from zoe.ui.text import notes, small
+from zoe.ui.text import callout, small
 
 MOST_PANELS = 6
-OUTSIDE_TITLE = "Add another model's predictions"
 
-ui.page("Compare", "Did the model learn the bias, and did the remedy work?")
-runs = chosen_runs()
-if len(runs) < 2:
-    st.write("Choose two or more finished runs above, or train some.")
-    if st.button("Set up a run", type="primary"):
-        link.go_to("train")
+
+def too_few(runs: Sequence[Run]) -> None:
+    if runs:
+        callout("One run can't be compared. Add another above, or train one on the same test set.")
+    else:
+        callout("Choose a launch above, or train one.")
+    with st.container(horizontal=True):
+        link.go_button("Set up a run", "train", type="primary")
+        link.go_button("See your runs", "runs")
     for run in runs:
-        with st.expander(OUTSIDE_TITLE):
-            score_form(run)
-    st.stop()
+        arm = Arm(method_label(run), (run,))
+        combined_chart([arm], arm, arm_colours([arm]))
 
-with ui.explained():
-    arms = results.arms(runs)
-by_name = {arm.name: arm for arm in arms}
-baseline = by_name[st.sidebar.selectbox("Baseline", list(by_name), **linked("baseline"))]
-others = [arm for arm in arms if arm is not baseline]
-in_order = [run for arm in (baseline, *others) for run in arm.runs]
-with ui.explained(), st.spinner("Scoring"):
-    comparisons, findings = results.comparisons([baseline, *others]), list(map(results.finding, arms))
-judged = judged_arm(others, comparisons)
-comparison, rule = comparisons[others.index(judged)], rule_of_run(judged.run.spec)
-shown = [arm for arm in arms if len(arms) <= MOST_PANELS or arm in (baseline, judged) or arm.run.spec.method == "base"]
-panels = {arm.name: results.finding(arm) for arm in shown}
 
-share(("compare", *(run.id for run in in_order)), runs=in_order)
-st.html(comparison_callout(comparison))
-if ranking := reading_of_ranking(comparisons):
-    small(ranking)
-chart(scores_by_position(panels, metric_label(baseline.run)), key="by-position", on_click=show_position)
-small(
-    f"{title(judged.run)}. Shaded bars are the biased examples. Under each bar is its number of examples; "
-    "lines are 95% intervals, where five documents or more allow one. Click a bar to filter the cases below."
-    + " To see another method here, choose it in the sidebar."
-    * (shown != arms)
-)
+def evidence(arms: list[Arm], judged: Arm, baseline: Arm, comparisons: Sequence[Finding], positions: list[str]) -> None:
+    rule, colours = rule_of_run(judged.run.spec), arm_colours(arms)
+    shown = arms
+    if len(arms) > MOST_PANELS:
+        shown = [arm for arm in arms if arm in (baseline, judged) or arm.run.spec.method == "base"]
 
-scores, gaps = results.scores_and_gaps(arms)
-differences, caveats = difference_table(comparisons), caveats_of(comparisons)
-table(scores, "scores", whole=lambda: with_notes(scores, caveats))
-small(gaps)
-table(differences, "differences", whole=lambda: with_notes(differences, caveats))
-notes(caveats)
-with st.container(horizontal=True):
-    movable = [arm.run.id for arm in sorted(shown, key=lambda arm: arm is judged) if not arm.is_uploaded]
-    about = "Far evidence is often harder too. With the same examples at every position, only position is left."
-    if movable and not rule.labels and st.button("Test by moving the evidence", help=about):
-        go_to("perturbations", run=movable, moved=rule.name)
-    table_downloads(arms, findings, comparisons)
-with st.expander(OUTSIDE_TITLE):
-    score_form(baseline.run)
+    combined_chart(arms, baseline, colours)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if chosen := filtered_positions(baseline, positions):
+            small(f"The cases below are those at: {', '.join(chosen)}.")
+        else:
+            small("Shaded: where the bias helps. Whiskers are 95% intervals. Click a point or a bar for its cases.")
+        movable = [arm.run.id for arm in sorted(shown, key=lambda arm: arm is judged) if not arm.is_uploaded]
+        if movable and not rule.labels:
+            about = "Far evidence is often harder too. With the same examples at every position, only position is left."
+            parameters: dict[str, link.Value] = {"run": movable, "moved": rule.name}
+            link.go_button("Test by moving the evidence", "perturbations", parameters, help=about)
+    panels(shown, baseline, colours)
+    if shown != arms:
+        small("To see another method's bars and answers, make it the run to judge.")
 
-sweep_charts(arms, findings)
-if gains := results.gains(arms):
-    st.subheader("Where FT's gain comes from", anchor=False)
-    chart(gain_bars(gains, rule.axis_title), key="gains")
-    small(reading_of_gain(gains))
-
-if not rule.labels:
-    st.subheader("Where the answers come from", anchor=False)
-    chart(answer_positions(panels), key="answer-positions")
-    right_units = right_unit_table(arms, findings)
-    table(right_units, "answer-sources", whole=lambda: with_notes(right_units, caveats))
-    small(f"An answer comes from the {rule.unit} that holds it, or else is most like it. A tie is unlocated.")
-
-if collecting := [arm for arm in (judged, *arms) if method_entry(arm.run.spec.method).collects_responses]:
-    st.subheader("Inside ZOE", anchor=False)
-    if st.toggle("Show the untuned model's responses"):
-        small(collecting[0].name)
-        with ui.explained(stop=False):
+    st.subheader("Cases", anchor=False)
+    browse_cases(shown, judged, baseline, positions, colours)
+    score_tables(arms, comparisons)
+    sweep_charts(arms, list(map(results.finding, arms)))
+    if gains := results.gains(arms):
+        st.subheader("Where FT's gain comes from", anchor=False)
+        chart(gain_bars(gains, rule.axis_title), key="gains")
+        small(reading_of_gain(gains))
+    if not rule.labels:
+        answer_sources(arms, shown, comparisons, colours)
+    if collecting := [arm for arm in (judged, *arms) if method_entry(arm.run.spec.method).collects_responses]:
+        st.subheader("Inside ZOE", anchor=False)
+        if st.toggle("Show the untuned model's responses", **kept("compare-responses")):
+            small(collecting[0].name)
             browse_responses(collecting[0].run)
 
-st.subheader("Cases", anchor=False)
-browse_cases(shown, judged, baseline, [row["label"] for row in comparison.tables["by_pooled_position"]])
+
+ui.page("Compare", "Did the model learn the bias, and did the remedy work?")
+picker = RunPicker()
+runs = picker.runs
+if runs:
+    subject = "-".join(dict.fromkeys([runs[0].about.source.name, runs[0].about.name]))
+    name_files_after(re.sub(r"\W+", "-", subject).strip("-")[:80])
+
+with st.container(gap="xsmall"):
+    pickers = st.container(horizontal=True, key="compare-pickers")
+    with pickers:
+        picker.launch_input()
+    folded_runs, folded_upload = st.columns(2)
+    with folded_runs.expander("Add or drop runs", type="compact", key="compare-runs"):
+        picker.runs_input()
+    if runs:
+        with folded_upload:
+            score_form(runs[0])
+    picker.notices()
+
+with explained_by_name():
+    if len(runs) < 2:
+        too_few(runs)
+        st.stop()
+    arms = results.arms(runs)
+    with pickers:
+        baseline = baseline_arm(arms)
+    others = [arm for arm in arms if arm is not baseline]
+    with st.spinner("Scoring"):
+        comparisons = results.comparisons([baseline, *others])
+    with pickers:
+        judged = judged_arm(others, comparisons)
+    comparison = comparisons[others.index(judged)]
+    in_order = [run for arm in (baseline, *others) for run in arm.runs]
+    share(("compare", *(run.id for run in in_order)), runs=in_order)
+    st.html(comparison_callout(comparison))
+    evidence(arms, judged, baseline, comparisons, [row["label"] for row in comparison.tables["by_pooled_position"]])

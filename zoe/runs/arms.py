@@ -1,6 +1,5 @@
 """An arm is the runs that differ only in their seed. Comparisons are between arms."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +9,7 @@ import numpy as np
 from zoe.experiments.sweep import ZOE_ONLY, Cell, cell_label
 from zoe.methods import OUTSIDE, method_entry
 from zoe.runs.cases import Case, cases_of
+from zoe.runs.names import told_apart
 from zoe.stats.bootstrap import Array
 from zoe.store.perturb_spec import MoveSpec, PerturbTestSpec
 from zoe.store.run import Run
@@ -95,13 +95,13 @@ def arms_of(runs: Sequence[Run]) -> list[Arm]:
         together.setdefault(key, {})[spec.settings.seed] = run
     if len(together) == 1:
         return [Arm(name, (run,)) for run, name in labels(runs).items()]
-    pooled = [tuple(own[seed] for seed in sorted(own)) for own in together.values()]
-    names = labels([own[0] for own in pooled], seeds=False)
-    return [Arm(names[own[0]], own) for own in pooled]
+    pooled = [tuple(by_seed[seed] for seed in sorted(by_seed)) for by_seed in together.values()]
+    names = labels([seeds[0] for seeds in pooled], seeds=False)
+    return [Arm(names[seeds[0]], seeds) for seeds in pooled]
 
 
 def labels(runs: Sequence[Run], *, seeds: bool = True) -> dict[Run, str]:
-    """Each run's method, with what tells it from the others: its swept settings, or else its id."""
+    """Each run's method, with what tells it from the others: its swept settings, or else its launch."""
     if any(run.about.kind not in ("train", "score") for run in runs):
         return {run: method_label(run) for run in runs}
     cells = {run: Cell(run.spec.method, run.spec.settings) for run in runs}
@@ -109,8 +109,7 @@ def labels(runs: Sequence[Run], *, seeds: bool = True) -> dict[Run, str]:
         run: run.spec.name if cell.method == OUTSIDE else cell_label(cell, list(cells.values()), seeds=seeds)
         for run, cell in cells.items()
     }
-    shared = Counter(names.values())
-    return {run: name + f" ({run.id})" * (shared[name] > 1) for run, name in names.items()}
+    return told_apart(names)
 
 
 def method_label(run: Run) -> str:

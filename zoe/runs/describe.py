@@ -1,6 +1,7 @@
 """What the Runs page and `zoe runs` say about a run."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from zoe.commands import command_line
@@ -62,7 +63,14 @@ def subtitle(run: Run) -> str:
         return "Perturbation test" + f" of '{spec.word}'" * bool(spec.word)
     if isinstance(spec, MoveSpec):
         return "Moving the evidence"
-    return f"{TASKS[run.spec.settings.task].label}, {run.spec.settings.model or 'scored from a file'}"
+    return f"{TASKS[run.spec.settings.task].label}, {_model_name(run.spec.settings.model)}"
+
+
+def _model_name(model: str | None) -> str:
+    """A folder is called by its last part."""
+    if model is None:
+        return "scored from a file"
+    return Path(model).name if Path(model).is_absolute() else model
 
 
 def facts(run: Run) -> dict[str, str]:

@@ -12,7 +12,7 @@ from zoe.runs.method_table import FORMATS, method_table
 from zoe.runs.scores import metric_label
 from zoe.runs.sweeps import AXES, sweep_rows
 from zoe.ui.chart import chart
-from zoe.ui.downloads import download
+from zoe.ui.downloads import download, named
 
 
 def sweep_charts(arms: Sequence[Arm], findings: Sequence[Finding]) -> None:
@@ -27,4 +27,4 @@ def table_downloads(arms: Sequence[Arm], findings: Sequence[Finding], comparison
     for suffix, name in FORMATS.items():
         content = partial(method_table, arms, findings, comparisons, suffix)
         label = f"Methods as {name}"
-        download(label, content, f"methods{suffix}", icon=":material/download:")
+        download(label, content, named(f"methods{suffix}"), icon=":material/download:")

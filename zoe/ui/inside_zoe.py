@@ -12,6 +12,7 @@ from zoe.tasks.position import rule_of_run
 from zoe.ui import results
 from zoe.ui.chart import chart
 from zoe.ui.examples import example_card, one_page
+from zoe.ui.inputs import kept
 from zoe.ui.text import small
 
 
@@ -23,10 +24,12 @@ def browse_responses(run: Run) -> None:
     fate = st.radio(
         "Responses",
         list(counts),
-        format_func=lambda one: f"{'Kept' if one == KEPT else f'Dropped: {one}'} ({counts[one]:,})",
+        format_func=lambda name: f"{'Kept' if name == KEPT else f'Dropped: {name}'} ({counts[name]:,})",
         horizontal=True,
-        key=f"fate-{run.id}",
+        **kept(f"fate-{run.id}"),
     )
     colour = method_entry("zoe").colour if fate == KEPT else NEUTRAL
-    for one in one_page([one for one in responses if one.fate == fate], key=f"{run.id}-{fate}", size=3):
-        example_card(one.example, one.example.id, [Answer("Response", colour, one.text, one.detail, one.unit)])
+    chosen = [response for response in responses if response.fate == fate]
+    for response in one_page(chosen, key=f"{run.id}-{fate}", size=3):
+        answer = Answer("Response", colour, response.text, response.detail, response.unit)
+        example_card(response.example, response.example.id, [answer])

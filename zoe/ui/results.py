@@ -7,6 +7,7 @@ from zoe.runs.arms import Arm, arms_of
 from zoe.runs.comparison import check_comparable, compare_arms
 from zoe.runs.findings import joint_finding
 from zoe.runs.grid import Cell, cells_of
+from zoe.runs.launches import comparable_with
 from zoe.runs.moves import answers_of
 from zoe.runs.responses import Response, responses_of
 from zoe.runs.scores import score_arm
@@ -17,7 +18,8 @@ from zoe.store.run import Run
 
 
 def _key(run: Run) -> str:
-    return f"{run.folder} {run.status().since} {run.about.name}"
+    """From what has been read already, since the run may be deleted at any moment."""
+    return f"{run.folder} {run.about.created} {run.about.name}"
 
 
 _cached = st.cache_resource(
@@ -29,6 +31,11 @@ _cached = st.cache_resource(
 def arms(runs: list[Run]) -> list[Arm]:
     check_comparable(runs)
     return arms_of(runs)
+
+
+@_cached
+def comparable(run: Run, others: list[Run]) -> list[Run]:
+    return comparable_with(run, others)
 
 
 @_cached

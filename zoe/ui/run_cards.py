@@ -1,119 +1,141 @@
-"""The Runs page's cards: state, progress, loss, and the buttons that apply."""
+"""A launch's card: each run's state and progress, and the buttons that apply."""
 
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 
 import streamlit as st
 
+from zoe.charts.colours import colours_of
 from zoe.charts.runs import loss_curves
-from zoe.charts.style import TRUE
-from zoe.methods import METHODS, OUTSIDE, method_entry
+from zoe.charts.style import shortened
+from zoe.errors import InputError
 from zoe.report.parts import tag
-from zoe.runs import describe, queue
+from zoe.runs import describe
 from zoe.runs.arms import labels
+from zoe.runs.launches import by_name
+from zoe.runs.names import started
 from zoe.runs.scores import outlook
-from zoe.store.library import baseline_first
-from zoe.store.run import ACTIVE, RESUMABLE, Run
+from zoe.store.run import ACTIVE, RESUMABLE, Run, Status
+from zoe.ui import link, run_actions
 from zoe.ui.chart import chart
+from zoe.ui.inputs import kept, tied
 from zoe.ui.inside_zoe import browse_responses
-from zoe.ui.link import go_to
-from zoe.ui.refusals import explained
+from zoe.ui.run_actions import explained_by_name
+from zoe.ui.run_picker import link_to_launch
 from zoe.ui.text import callout, fact_list, heading, small
 from zoe.wording import size_on_disk
 
+REFRESH_SECONDS = 2
 _LOG_LINES = 200
 _BADGES = {"running": "blue", "done": "green", "failed": "red", "interrupted": "orange"}
 
 
 def submission_card(runs: Sequence[Run], *, with_link: bool = True) -> None:
-    spec, names = runs[0].about, labels(runs)
-    is_compared = spec.kind in ("train", "score")
-    with st.container(border=True):
-        done = [run.id for run in baseline_first(runs) if run.state == "done"]
-        with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
-            started, size = f"{spec.created.astimezone():%d %b %Y, %H:%M}", size_on_disk(sum(map(Run.size, runs)))
-            heading(describe.title(runs[0]), f"{describe.subtitle(runs[0])} · {started} · {size}")
-            label = "Compare" if is_compared else "Results"
-            style: Literal["primary", "secondary"] = (
-                "primary" if len(done) == len(runs) and not spec.example else "secondary"
-            )
-            buttons = st.container(horizontal=True, width="content")
-            if with_link:
-                with buttons, explained(stop=False):
-                    _manage(runs)
-            if with_link and buttons.button(label, key=f"results-{runs[0].id}", disabled=not done, type=style):
-                if is_compared:
-                    go_to("compare", run=done)
-                else:
-                    go_to("perturbations", result=spec.submission)
-        for run in runs:
-            with st.container(key=f"run-{run.id}", gap="xsmall"), explained(stop=False):
-                _run_row(run, names[run], narrow=max(map(len, names.values())) <= 8)
-
-
-def _manage(runs: Sequence[Run]) -> None:
-    first, active = runs[0], [run for run in runs if run.state in ACTIVE]
-    if len(active) > 1 and st.button("Cancel all", key=f"cancel-all-{first.id}"):
-        queue.cancel_all(active)
-        st.rerun()
-    if first.about.kind == "train" and st.button(
-        "Clone", key=f"clone-{first.id}", help="Open its settings in the form."
-    ):
-        go_to("train", corpus=first.spec.corpus, clone=first.about.submission)
-    if first.about.example:
+    """With its link, a running run's progress redraws itself. Without, the caller redraws the card."""
+    statuses = run_actions.statuses_of(runs)
+    if not statuses:
         return
-    with st.popover("Manage", key=f"manage-{first.id}"), explained(stop=False):
-        name = st.text_input("Name", first.about.name, key=f"rename-{first.id}")
-        if name != first.about.name:
-            queue.rename(first, name)
-            st.rerun()
-        if not active:
-            is_sure = st.checkbox("Remove these runs' scores and weights for good", key=f"sure-{first.id}")
-            if st.button("Delete them", key=f"delete-all-{first.id}", disabled=not is_sure):
-                for run in runs:
-                    queue.delete(run)
-                st.rerun()
+    first, names = runs[0], labels(runs)
+    colours = colours_of({names[run]: run.about.method for run in runs})
+    with st.container(border=True, key=f"launch-{first.about.submission}", gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            when = "ships with ZOE" if first.about.example else started(first)
+            heading(describe.title(first), f"{describe.subtitle(first)} · {when}")
+            if with_link:
+                with st.container(horizontal=True, width="content", gap="xsmall"):
+                    _launch_buttons(statuses)
+        for run, status in statuses.items():
+            with st.container(key=f"run-{run.id}", gap="xsmall"), explained_by_name():
+                _run_row(run, status, names[run], colours[names[run]], is_live=with_link)
+        run_actions.show_refusal(first)
 
 
-def _run_row(run: Run, name: str, *, narrow: bool) -> None:
-    status, progress = run.status(), run.progress()
-    method = run.about.method
-    colour = method_entry(method).colour if method.partition("+")[0] in (*METHODS, OUTSIDE) else TRUE
-    label, middle, buttons = st.columns([3 if narrow else 5, 7, 4], vertical_alignment="center")
-    with label.container(horizontal=True, vertical_alignment="center"):
-        st.html(tag(name[-40:], colour), width=64 if narrow else "content")
-        st.markdown(f":{_BADGES.get(status.state, 'gray')}-badge[{status.state}]")
-    with middle:
-        if status.state == "running":
-            st.progress(progress.fraction if progress else 0.0, text=describe.activity(run))
+def _launch_buttons(statuses: Mapping[Run, Status]) -> None:
+    runs = list(statuses)
+    spec = runs[0].about
+    done = [run for run in runs if statuses[run].state == "done"]
+    active = [run for run in runs if statuses[run].state in ACTIVE]
+    with st.container(width="content"):  # always, so that the buttons after it stay the same ones in the browser
+        if len(active) > 1:
+            st.button("Cancel all", key=f"cancel-all-{spec.submission}", on_click=run_actions.cancel, args=(active,))
+    if not spec.example:
+        with st.popover("Manage", key=f"manage-{spec.submission}"):
+            _manage(runs, is_active=bool(active))
+    if spec.kind == "train":
+        parameters: dict[str, link.Value] = {"corpus": runs[0].spec.corpus, "clone": spec.submission}
+        link.go_button("Clone", "train", parameters, key=f"clone-{spec.submission}")
+    is_compared = spec.kind in ("train", "score")
+    if st.button(
+        "Compare" if is_compared else "Results",
+        key=f"go-results-{spec.submission}",
+        disabled=not done,
+        type="primary" if done == runs and not spec.example else "secondary",
+    ):
+        if is_compared:
+            link.go_to("compare", **link_to_launch(done))
         else:
-            small(describe.activity(run))
-    with buttons.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
-        cancel = status.state in ACTIVE and st.button("Cancel", key=f"cancel-{run.id}")
-        resume = status.state in RESUMABLE and st.button("Resume", key=f"resume-{run.id}")
-        details = st.toggle("Details", key=f"details-{run.id}")
-    if cancel or resume:
-        (queue.cancel if cancel else queue.resume)(run)
-        st.rerun()
+            link.go_to("perturbations", result=spec.submission)
+
+
+def _manage(runs: Sequence[Run], *, is_active: bool) -> None:
+    first, submission = runs[0], runs[0].about.submission
+    st.text_input("Name", **tied(f"rename-{submission}", first.about.name, partial(run_actions.rename, first)))
+    if not is_active:
+        size = size_on_disk(sum(map(Run.size, runs)))
+        is_sure = st.checkbox(f"Remove these runs' scores and weights for good ({size})", key=f"sure-{submission}")
+        key = f"delete-all-{submission}"
+        st.button("Delete them", key=key, disabled=not is_sure, on_click=run_actions.delete, args=(runs,))
+
+
+def _run_row(run: Run, status: Status, name: str, colour: str, *, is_live: bool) -> None:
+    # Resume and Cancel are at opposite ends, so that the second half of a double click doesn't undo the first.
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=f"line-of-{run.id}"):
+        st.html(tag(shortened(name), colour), width="content")
+        st.markdown(f":{_BADGES.get(status.state, 'gray')}-badge[{status.state}]", width="content")
+        with st.container(width="content"):
+            if status.state in RESUMABLE:
+                st.button("Resume", key=f"resume-{run.id}", on_click=run_actions.resume, args=(run,))
+        small("" if status.state == "running" else describe.activity(run))
+        with st.container(width="content"):
+            if status.state in ACTIVE:
+                st.button("Cancel", key=f"cancel-{run.id}", on_click=run_actions.cancel, args=([run],))
+        has_details = st.toggle("Details", **kept(f"details-{run.id}"))
+    with st.container(gap="xsmall"):
+        draw = _live_progress if status.state == "running" and is_live else _progress
+        draw(run, status, colour, has_details=has_details)
+    if has_details:
+        _details(run, status)
+
+
+def _progress(run: Run, status: Status, colour: str, *, has_details: bool) -> None:
+    is_running = status.state == "running"
+    if is_running:
+        progress = run.progress()
+        st.progress(progress.fraction if progress else 0.0, text=describe.activity(run))
     if status.error:
-        callout(status.error, tone="bad")
+        callout(by_name(status.error), tone="bad")
     for warning in outlook(run):
         callout(warning, tone="warning")
-    if (details or status.state == "running") and (losses := run.rows("loss")):
-        chart(loss_curves(losses, colour), key=f"loss-{run.id}")
-    if details:
-        _details(run)
+    if (is_running or has_details) and (losses := run.rows("loss")):
+        chart(loss_curves(losses, colour).update_layout(height=180), key=f"loss-{run.id}")
+    if has_details and (log := run.log().splitlines()[-_LOG_LINES:]):
+        st.code("\n".join(log), language=None, wrap_lines=True, height=180)
 
 
-def _details(run: Run) -> None:
-    fact_list({"Run": run.id, **describe.facts(run)})
-    log = "\n".join(run.log().splitlines()[-_LOG_LINES:])
-    st.code(log or "Nothing is logged yet.", language=None, wrap_lines=True, height=180)
-    if run.note("alignment") and st.toggle("Show the untuned model's responses", key=f"inside-{run.id}"):
+@st.fragment(run_every=REFRESH_SECONDS)
+def _live_progress(run: Run, status: Status, colour: str, *, has_details: bool) -> None:
+    """It holds no button and no input, so redrawing it can't get in a person's way."""
+    with suppress(InputError, FileNotFoundError):  # deleted meanwhile, which the page is about to notice
+        _progress(run, status, colour, has_details=has_details)
+
+
+def _details(run: Run, status: Status) -> None:
+    facts = {name: fact for name, fact in describe.facts(run).items() if name != "Command"}
+    fact_list(facts | {"Model": by_name(facts["Model"])})
+    if run.note("alignment") and st.toggle("Show the untuned model's responses", **kept(f"inside-{run.id}")):
         browse_responses(run)
-    if not run.about.example and run.state not in ACTIVE:
+    if not run.about.example and status.state not in ACTIVE:
         with st.popover("Delete", key=f"delete-menu-{run.id}"):
             st.write("This removes the run's scores and weights for good.")
-            if st.button("Delete this run", key=f"delete-{run.id}"):
-                queue.delete(run)
-                st.rerun()
+            st.button("Delete this run", key=f"delete-{run.id}", on_click=run_actions.delete, args=([run],))

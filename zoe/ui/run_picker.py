@@ -1,68 +1,165 @@
-"""The runs on the Compare page. Their ids live in the URL."""
+"""Which runs the Compare page shows, and in which roles. The link holds their ids, and the inputs show their names."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
 
 import streamlit as st
 
 from zoe.finding import Finding
-from zoe.runs import describe
 from zoe.runs.arms import Arm, labels
+from zoe.runs.describe import title
+from zoe.runs.launches import launch_labels, run_labels
 from zoe.store.library import baseline_first, by_submission, example_runs, statuses
-from zoe.store.run import Run
-from zoe.ui import link
-from zoe.ui.inputs import linked
-from zoe.ui.text import callout
+from zoe.store.run import Run, Status
+from zoe.ui import link, memory, results
+from zoe.ui.inputs import tied
+from zoe.ui.text import callout, small
+
+_LAST_CHOICE = "compared runs"
+_ROLE_WIDTH = 150
 
 
-def chosen_runs() -> list[Run]:
-    """Those that the link names, else the latest that were launched together, else the example runs."""
-    finished = {
-        run.id: run
-        for run in (*example_runs(), *(run for run, status in statuses() if status.state == "done"))
-        if run.about.kind in ("train", "score")
-    }
-    in_link = link.get_all("run")
-    if gone := [run_id for run_id in in_link if run_id not in finished]:
-        callout(f"This link names runs that are gone or not finished: {', '.join(gone)}.", tone="warning")
-    if in_link:
-        st.session_state["compared"] = list(dict.fromkeys(run_id for run_id in in_link if run_id in finished))
-    elif "compared" not in st.session_state:
-        together = [runs for runs in by_submission(finished.values()) if len(runs) > 1]
-        st.session_state["compared"] = [run.id for run in baseline_first(together[-1])] if together else []
-        link.assume(run=st.session_state["compared"])
-    submissions = by_submission(finished.values())[::-1]
-    names = {run.id: _label(run, name) for runs in submissions for run, name in labels(runs).items()}
-    chosen = st.multiselect(
-        "Runs",
-        list(names),
-        format_func=names.__getitem__,
-        key="compared",
-        help="The first is the baseline, unless you choose another in the sidebar.",
-        on_change=_write_link,
-    )
-    return [finished[run_id] for run_id in chosen]
+@dataclass(frozen=True)
+class _Choice:
+    names: dict[str, str]  # by id, so that a run can still be named once it is deleted
+    made: datetime
 
 
-def _write_link() -> None:
-    link.put(run=st.session_state["compared"])
+class RunPicker:
+    """The runs are those that the link names, else those last compared in this browser, else the newest launch's."""
+
+    def __init__(self) -> None:
+        known: list[tuple[Run, Status]] = [*((run, run.status()) for run in example_runs()), *statuses()]
+        self._statuses = {run: status for run, status in known if run.about.kind in ("train", "score")}
+        self._names = run_labels(list(self._statuses))
+        self._finished = [run for run, status in self._statuses.items() if status.state == "done"]
+        self._launches = by_submission(self._finished)[::-1]
+        self._choice = self._note(self._wanted_ids())
+        by_id = {run.id: run for run in self._finished}
+        self.runs = [by_id[run_id] for run_id in self._choice.names if run_id in by_id]
+
+    def launch_input(self) -> None:
+        firsts = launch_labels(self._launches)
+        options = {firsts[launch[0]]: launch for launch in self._launches}
+        current = next((label for label, launch in options.items() if set(launch) == set(self.runs)), None)
+        if self.runs and current is None:
+            current = f"{title(self.runs[0])} · {', '.join(labels(self.runs).values())} (your choice)"
+            options = {current: self.runs} | options
+        st.selectbox(
+            "Launch",
+            list(options),
+            index=0 if current else None,
+            placeholder="Choose a launch",
+            filter_mode="contains",
+            **tied("launch", current, lambda label: self._show(options.get(label, []))),
+        )
+
+    def runs_input(self) -> None:
+        offered = results.comparable(self.runs[0], self._finished) if self.runs else self._finished
+        newest_first = [run for launch in self._launches for run in launch if run in offered or run in self.runs]
+        options = {self._names[run]: run.id for run in newest_first}
+        st.multiselect(
+            "Runs",
+            list(options),
+            placeholder="Choose runs",
+            help="Other launches' runs and uploaded predictions are offered where they have the same test set.",
+            select_all=False,
+            **tied(
+                "runs",
+                [self._names[run] for run in self.runs],
+                lambda chosen: self._put([options[name] for name in chosen]),
+            ),
+        )
+
+    def notices(self) -> None:
+        """What has changed on the disk since the runs were chosen. The choice itself changes only when asked."""
+        states = {run.id: status.state for run, status in self._statuses.items()}
+        missing = [
+            f"{name} ({states[run_id]})" if run_id in states else name
+            for run_id, name in self._choice.names.items()
+            if states.get(run_id) != "done"
+        ]
+        if missing:
+            callout(f"These runs are gone or not finished: {', '.join(missing)}.", tone="warning")
+        fresh = [
+            launch
+            for launch in self._launches
+            if any(run not in self.runs and self._statuses[run].since > self._choice.made for run in launch)
+        ]
+        if fresh:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                small(f"Finished meanwhile: {launch_labels(fresh)[fresh[0][0]]}")
+                st.button("Show it", key="show-newest", on_click=self._show, args=(fresh[0],))
+
+    def _wanted_ids(self) -> list[str]:
+        if in_link := link.get_all("run"):
+            return list(dict.fromkeys(in_link))
+        last: _Choice | None = memory.recall(_LAST_CHOICE)
+        if last is not None and (not last.names or any(run.id in last.names for run in self._finished)):
+            ids = list(last.names)
+            link.assume(run=ids)
+            return ids
+        link.assume(**_link_among(self._launches[0] if self._launches else [], self._finished))
+        return link.get_all("run")
+
+    def _note(self, ids: Sequence[str]) -> _Choice:
+        last: _Choice = memory.recall(_LAST_CHOICE) or _Choice({}, datetime.now().astimezone())
+        names = last.names | {run.id: name for run, name in self._names.items()}
+        made = last.made if list(last.names) == ids else datetime.now().astimezone()
+        choice = _Choice({run_id: names.get(run_id, run_id) for run_id in ids}, made)
+        memory.remember(_LAST_CHOICE, choice)
+        return choice
+
+    def _show(self, launch: Sequence[Run]) -> None:
+        link.put(**_link_among(launch, self._finished))
+        self._note(link.get_all("run"))
+
+    def _put(self, ids: list[str]) -> None:
+        link.put(run=ids)
+        self._note(ids)
 
 
-def add_to_link(run: Run) -> None:
-    link.put(run=[*st.session_state["compared"], run.id])
-    st.session_state["just-added"] = run.id
+def link_to_launch(finished: Sequence[Run]) -> dict[str, link.Value]:
+    """The parameters with which Compare shows a launch's finished runs."""
+    done = [run for run, status in statuses() if status.state == "done" and run.about.kind in ("train", "score")]
+    return _link_among(finished, example_runs() + done)
+
+
+def _link_among(launch: Sequence[Run], finished: list[Run]) -> dict[str, link.Value]:
+    """A lone run is set against the newest trained launch that it can be compared with."""
+    runs, baseline, judged = baseline_first(launch), None, None
+    if len(runs) == 1:
+        trained = [run for run in results.comparable(runs[0], finished) if run.about.kind == "train"]
+        if trained:
+            partners = baseline_first(by_submission(trained)[-1])
+            if runs[0].about.method != "ft" or partners[0].about.method == "ft":
+                baseline, judged = partners[0].id, runs[0].id
+            runs += partners
+    return {"run": [run.id for run in runs], "baseline": baseline, "judged": judged}
+
+
+def add_and_judge(run: Run) -> None:
+    link.put(run=list(dict.fromkeys([*link.get_all("run"), run.id])), judged=run.id)
+
+
+def baseline_arm(arms: Sequence[Arm]) -> Arm:
+    return _role_input("Baseline", "baseline", arms)
 
 
 def judged_arm(arms: Sequence[Arm], comparisons: Sequence[Finding]) -> Arm:
-    """At first the remedy with the best overall score, and later one that was just added."""
-    added = st.session_state.pop("just-added", None)
-    for arm in arms:
-        if arm.run.id == added:
-            link.put(judged=arm.name)
-    gains = {one.settings["run_label"]: one.figures["overall_difference"].value or 0 for one in comparisons}
-    by_name = {arm.name: arm for arm in sorted(arms, key=lambda arm: (arm.run.spec.method == "base", -gains[arm.name]))}
-    return by_name[st.sidebar.selectbox("Run to judge", list(by_name), **linked("judged"))]
+    """At first the remedy with the best overall score."""
+    gains = {finding.settings["run_label"]: finding.figures["overall_difference"].value or 0 for finding in comparisons}
+    best_first = sorted(arms, key=lambda arm: (arm.run.spec.method == "base", -gains[arm.name]))
+    return _role_input("Run to judge", "judged", best_first)
 
 
-def _label(run: Run, name: str) -> str:
-    title = describe.title(run).removeprefix(f"{name} · ")
-    return f"{name} · {title}" + f" · {run.spec.submission}" * (not run.spec.example)
+def _role_input(label: str, parameter: str, arms: Sequence[Arm]) -> Arm:
+    """The first arm, unless the link gives another's name or id."""
+    wanted, ids = link.get(parameter) or "", {arm.name: arm.run.id for arm in arms}
+    named = [arm for arm in arms if arm.name == wanted]
+    identified = [arm for arm in arms if any(wanted == run.id or wanted.endswith(f"({run.id})") for run in arm.runs)]
+    current = [*named, *identified, *arms][0]
+    choice = tied(parameter, current.name, lambda name: link.put(**{parameter: ids[name]}))
+    st.selectbox(label, list(ids), width=_ROLE_WIDTH, **choice)
+    return current
