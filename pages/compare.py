@@ -11,6 +11,7 @@ from zoe.methods import method_entry
 from zoe.report.remedies import comparison_callout
 from zoe.runs.arms import Arm, method_label
 from zoe.runs.sweeps import reading_of_gain
+from zoe.runs.tables import reading_of_ranking
 from zoe.store.run import Run
 from zoe.tasks.position import rule_of_run
 from zoe.ui import link, results
@@ -89,8 +90,9 @@ if runs:
     name_files_after(re.sub(r"\W+", "-", subject).strip("-")[:80])
 
 with st.container(gap="xsmall"):
-    pickers = st.container(horizontal=True, key="compare-pickers")
-    with pickers:
+    launch, roles = st.columns([5, 3])
+    roles = roles.container(horizontal=True, wrap=False)
+    with launch:
         picker.launch_input()
     folded_runs, folded_upload = st.columns(2)
     with folded_runs.expander("Add or drop runs", type="compact", key="compare-runs"):
@@ -105,15 +107,18 @@ with explained_by_name():
         too_few(runs)
         st.stop()
     arms = results.arms(runs)
-    with pickers:
+    with roles:
         baseline = baseline_arm(arms)
     others = [arm for arm in arms if arm is not baseline]
     with st.spinner("Scoring"):
         comparisons = results.comparisons([baseline, *others])
-    with pickers:
+    with roles:
         judged = judged_arm(others, comparisons)
     comparison = comparisons[others.index(judged)]
     in_order = [run for arm in (baseline, *others) for run in arm.runs]
     share(("compare", *(run.id for run in in_order)), runs=in_order)
-    st.html(comparison_callout(comparison))
+    with st.container(gap="xsmall"):
+        st.html(comparison_callout(comparison))
+        if ranking := reading_of_ranking(comparisons):
+            small(ranking)
     evidence(arms, judged, baseline, comparisons, [row["label"] for row in comparison.tables["by_pooled_position"]])

@@ -1,13 +1,15 @@
 """Tell runs of one name apart by what a person remembers of them, which is not their id."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 
 from zoe.store.run import Run
 
 
 def started(run: Run) -> str:
     created = run.about.created.astimezone()
-    return f"{created.day} {created:%b %Y, %H:%M}"
+    year = "" if created.year == datetime.now().year else f" {created.year}"
+    return f"{created.day} {created:%b}{year}, {created:%H:%M}"
 
 
 def told_apart(names: Mapping[Run, str]) -> dict[Run, str]:

@@ -8,7 +8,7 @@ import streamlit as st
 
 from zoe.charts.colours import colours_of
 from zoe.charts.runs import loss_curves
-from zoe.charts.style import shortened
+from zoe.charts.text import shortened
 from zoe.errors import InputError
 from zoe.report.parts import tag
 from zoe.runs import describe
@@ -23,11 +23,13 @@ from zoe.ui.inputs import kept, tied
 from zoe.ui.inside_zoe import browse_responses
 from zoe.ui.run_actions import explained_by_name
 from zoe.ui.run_picker import link_to_launch
+from zoe.ui.share import share
 from zoe.ui.text import callout, fact_list, heading, small
 from zoe.wording import size_on_disk
 
 REFRESH_SECONDS = 2
 _LOG_LINES = 200
+_LONGEST_TAG = 40
 _BADGES = {"running": "blue", "done": "green", "failed": "red", "interrupted": "orange"}
 
 
@@ -91,7 +93,7 @@ def _manage(runs: Sequence[Run], *, is_active: bool) -> None:
 def _run_row(run: Run, status: Status, name: str, colour: str, *, is_live: bool) -> None:
     # Resume and Cancel are at opposite ends, so that the second half of a double click doesn't undo the first.
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=f"line-of-{run.id}"):
-        st.html(tag(shortened(name), colour), width="content")
+        st.html(tag(shortened(name, _LONGEST_TAG), colour), width="content")
         st.markdown(f":{_BADGES.get(status.state, 'gray')}-badge[{status.state}]", width="content")
         with st.container(width="content"):
             if status.state in RESUMABLE:
@@ -106,6 +108,8 @@ def _run_row(run: Run, status: Status, name: str, colour: str, *, is_live: bool)
         draw(run, status, colour, has_details=has_details)
     if has_details:
         _details(run, status)
+    if has_details and is_live:
+        share(run.about.command)
 
 
 def _progress(run: Run, status: Status, colour: str, *, has_details: bool) -> None:
@@ -120,7 +124,8 @@ def _progress(run: Run, status: Status, colour: str, *, has_details: bool) -> No
     if (is_running or has_details) and (losses := run.rows("loss")):
         chart(loss_curves(losses, colour).update_layout(height=180), key=f"loss-{run.id}")
     if has_details and (log := run.log().splitlines()[-_LOG_LINES:]):
-        st.code("\n".join(log), language=None, wrap_lines=True, height=180)
+        with st.container(key=f"log-{run.id}"):
+            st.code("\n".join(log), language=None, wrap_lines=True, height=180)
 
 
 @st.fragment(run_every=REFRESH_SECONDS)

@@ -17,7 +17,6 @@ from zoe.ui.inputs import tied
 from zoe.ui.text import callout, small
 
 _LAST_CHOICE = "compared runs"
-_ROLE_WIDTH = 150
 
 
 @dataclass(frozen=True)
@@ -161,5 +160,5 @@ def _role_input(label: str, parameter: str, arms: Sequence[Arm]) -> Arm:
     identified = [arm for arm in arms if any(wanted == run.id or wanted.endswith(f"({run.id})") for run in arm.runs)]
     current = [*named, *identified, *arms][0]
     choice = tied(parameter, current.name, lambda name: link.put(**{parameter: ids[name]}))
-    st.selectbox(label, list(ids), width=_ROLE_WIDTH, **choice)
+    st.selectbox(label, list(ids), **choice)
     return current

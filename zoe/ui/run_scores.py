@@ -10,7 +10,7 @@ from zoe.finding import Finding
 from zoe.report.parts import tag
 from zoe.runs.arms import Arm
 from zoe.runs.scores import metric_label
-from zoe.runs.tables import caveats_of, difference_table, reading_of_ranking, right_unit_table, with_notes
+from zoe.runs.tables import caveats_of, difference_table, right_unit_table, with_notes
 from zoe.tasks.position import rule_of_run
 from zoe.ui import results
 from zoe.ui.across_runs import table_downloads
@@ -39,8 +39,6 @@ def score_tables(arms: Sequence[Arm], comparisons: Sequence[Finding]) -> None:
     scores, gaps = results.scores_and_gaps(list(arms))
     differences, caveats = difference_table(comparisons), caveats_of(comparisons)
     st.subheader("Scores", anchor=False)
-    if ranking := reading_of_ranking(comparisons):
-        small(ranking)
     table(scores, "scores", whole=lambda: with_notes(scores, caveats))
     small(gaps)
     table(differences, "differences", whole=lambda: with_notes(differences, caveats))
