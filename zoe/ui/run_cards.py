@@ -40,6 +40,7 @@ def submission_card(runs: Sequence[Run], *, with_link: bool = True) -> None:
         return
     first, names = runs[0], labels(runs)
     colours = colours_of({names[run]: run.about.method for run in runs})
+    tag_width = min(max(map(len, names.values())), _LONGEST_TAG) * 0.75 + 3  # so that the states line up
     with st.container(border=True, key=f"launch-{first.about.submission}", gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             when = "ships with ZOE" if first.about.example else started(first)
@@ -48,8 +49,10 @@ def submission_card(runs: Sequence[Run], *, with_link: bool = True) -> None:
                 with st.container(horizontal=True, width="content", gap="xsmall"):
                     _launch_buttons(statuses)
         for run, status in statuses.items():
+            colour = colours[names[run]]
+            label = f'<div style="min-width: {tag_width}ch">{tag(shortened(names[run], _LONGEST_TAG), colour)}</div>'
             with st.container(key=f"run-{run.id}", gap="xsmall"), explained_by_name():
-                _run_row(run, status, names[run], colours[names[run]], is_live=with_link)
+                _run_row(run, status, label, colour, is_live=with_link)
         run_actions.show_refusal(first)
 
 
@@ -90,19 +93,20 @@ def _manage(runs: Sequence[Run], *, is_active: bool) -> None:
         st.button("Delete them", key=key, disabled=not is_sure, on_click=run_actions.delete, args=(runs,))
 
 
-def _run_row(run: Run, status: Status, name: str, colour: str, *, is_live: bool) -> None:
-    # Resume and Cancel are at opposite ends, so that the second half of a double click doesn't undo the first.
+def _run_row(run: Run, status: Status, label: str, colour: str, *, is_live: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=f"line-of-{run.id}"):
-        st.html(tag(shortened(name, _LONGEST_TAG), colour), width="content")
+        st.html(label, width="content")
         st.markdown(f":{_BADGES.get(status.state, 'gray')}-badge[{status.state}]", width="content")
-        with st.container(width="content"):
-            if status.state in RESUMABLE:
-                st.button("Resume", key=f"resume-{run.id}", on_click=run_actions.resume, args=(run,))
         small("" if status.state == "running" else describe.activity(run))
-        with st.container(width="content"):
-            if status.state in ACTIVE:
-                st.button("Cancel", key=f"cancel-{run.id}", on_click=run_actions.cancel, args=([run],))
-        has_details = st.toggle("Details", **kept(f"details-{run.id}"))
+        with st.container(horizontal=True, vertical_alignment="center", width="content"):
+            with st.container(width="content"):
+                if status.state in RESUMABLE:
+                    st.button("Resume", key=f"resume-{run.id}", size="small", on_click=run_actions.resume, args=(run,))
+                elif status.state in ACTIVE:
+                    st.button(
+                        "Cancel", key=f"cancel-{run.id}", size="small", on_click=run_actions.cancel, args=([run],)
+                    )
+            has_details = st.toggle("Details", **kept(f"details-{run.id}"))
     with st.container(gap="xsmall"):
         draw = _live_progress if status.state == "running" and is_live else _progress
         draw(run, status, colour, has_details=has_details)
