@@ -104,7 +104,8 @@ def _run_names(runs: Sequence[Run]) -> dict[str, str]:
     """By id. Launches with one name are told apart by their time and, within a minute, by a number."""
     launches = by_submission(runs)
     titles = Counter(describe.title(together[0]) for together in launches)
-    names, taken = {}, Counter[str]()
+    names: dict[str, str] = {}
+    taken: Counter[str] = Counter()
     for together in launches:
         title = describe.title(together[0])
         if titles[title] > 1:

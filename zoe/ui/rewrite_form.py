@@ -88,8 +88,9 @@ def _phrases(label: str, word: str, default: Sequence[str], about: str, *, is_fo
             look_at(word, copy_with(added[0]) if is_for_test else REPAIR)
 
     # Of a fixed height, so that no button moves away between a press's start and its end.
-    look = {"height": 140, "placeholder": "One phrase a line", "help": f"One a line. {about}"}
-    return _lines(st.text_area(label, **look, **tied(key, before, store)))
+    return _lines(
+        st.text_area(label, height=140, placeholder="One phrase a line", help=about, **tied(key, before, store))
+    )
 
 
 def _lines(typed: str) -> list[str]:
