@@ -48,7 +48,7 @@ def test_a_cut_target_has_no_end_token(tiny_model):
 def test_the_plan_counts_cut_evidence_by_position(tiny_model):
     plan = quick_plan(tiny_model, max_input_tokens=60, test_size=None)
     cut = {row["position"]: row["cut"] / row["examples"] for row in plan.evidence_cut}
-    assert cut["4"] == 1
+    assert cut["+4"] == 1
     assert cut["0"] < 0.2
     assert any("cuts the evidence" in note for note in plan.notes)
     assert "The answer limit of 3 tokens cuts 50 of 50 targets." in quick_plan(tiny_model, max_new_tokens=3).notes

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from zoe.finding import Figure, Finding, Row
+from zoe.tasks.places import Scale
 from zoe.tasks.position import PositionRule, position_rule, rule_of
 
 _FAR = 7
@@ -60,19 +61,8 @@ def rule_of_histogram(finding: Finding, table: str) -> PositionRule:
 
 
 def bars_of(finding: Finding, table: str) -> list[Row]:
-    """A histogram's bars, labelled as people read positions."""
+    """A histogram, with each long tail in one bar. A biased position is never in a tail."""
     histogram, scale = finding.tables[table], rule_of_histogram(finding, table).scale
-    bars, ends = pooled_histogram(histogram), (histogram[0]["position"], histogram[-1]["position"])
-    for bar in bars:
-        bar["label"] = scale.name(bar["position"])
-    for bar, end in zip((bars[0], bars[-1]), ends, strict=True):
-        if bar["position"] != end:
-            bar["label"] = scale.name_and_beyond(bar["position"], is_low=end < bar["position"])
-    return bars
-
-
-def pooled_histogram(histogram: Sequence[Row]) -> list[Row]:
-    """The histogram with each long tail in one labelled bar. A biased position is never in a tail."""
     biased = [row["position"] for row in histogram if row["is_biased"]]
     is_one_sided = histogram[0]["position"] == 0 or histogram[-1]["position"] == 0
     far = 2 * _FAR if is_one_sided else _FAR
@@ -81,13 +71,15 @@ def pooled_histogram(histogram: Sequence[Row]) -> list[Row]:
     bars: dict[int, list[Row]] = defaultdict(list)
     for row in histogram:
         bars[max(low, min(row["position"], high))].append(row)
-    return [_bar(position, rows, "≤" if position == low else "≥") for position, rows in bars.items()]
+    return [_bar(position, rows, scale) for position, rows in bars.items()]
 
 
-def _bar(position: int, rows: Sequence[Row], sign: str) -> Row:
+def _bar(position: int, rows: Sequence[Row], scale: Scale) -> Row:
+    is_tail = any(row["position"] != position for row in rows)
+    is_low = rows[0]["position"] < position
     return {
         "position": position,
-        "label": rows[0]["label"] if len(rows) == 1 else f"{sign}{position}".replace("-", "−"),
+        "label": scale.name_and_beyond(position, is_low=is_low) if is_tail else scale.name(position),
         "count": sum(row["count"] for row in rows),
         "chance": sum(row["chance"] for row in rows),
         "examples": list(dict.fromkeys(example for row in rows for example in row["examples"])),

@@ -34,7 +34,7 @@ def scores_together(runs: Mapping[str, Finding], metric: str, colours: Mapping[s
             showlegend=True,
         )
     figure.update_yaxes(title=metric, range=_scale(runs))
-    return _by_position(figure, rule, positions, height=330)
+    return _by_position(figure, rule, positions, height=290)
 
 
 def score_panels(runs: Mapping[str, Finding], metric: str, colours: Mapping[str, str]) -> dict[str, go.Figure]:
