@@ -36,15 +36,15 @@ def verdict_title(finding: Finding, subject: str) -> tuple[str, Tone]:
     return f"{subject}: {title.lower()}", tone
 
 
-def verdict_callout(finding: Finding, subject: str, *, with_scope: bool = True) -> str:
+def verdict_callout(finding: Finding, subject: str) -> str:
     title, tone = verdict_title(finding, subject)
-    return finding_callout(finding, tone=tone, title=title, with_scope=with_scope)
+    return finding_callout(finding, tone=tone, title=title)
 
 
-def finding_callout(finding: Finding, *, tone: Tone, title: str, with_scope: bool = True) -> str:
+def finding_callout(finding: Finding, *, tone: Tone, title: str) -> str:
     """The first sentence is large, and a doubt follows it. Intervals, method and scope are the small print."""
     rest = finding.summary.removeprefix(finding.headline).strip()
-    scope = scope_of([finding]) if with_scope and (finding.figures or finding.checked) else []
+    scope = scope_of([finding]) if finding.figures or finding.checked else []
     if finding.status in ("not_applicable", "failed"):  # the rest says what to do
         return callout(in_full(finding), tone=tone, title=title, small_print=scope)
     small_print = [rest, *scope] if rest else scope
