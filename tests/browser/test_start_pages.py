@@ -9,7 +9,7 @@ import zoe
 from tests.browser.actions import enter, pick, press, settle
 from tests.corpora.tables import as_csv, save
 from zoe.corpora import imports
-from zoe.corpora.choices import choices_of, dismiss
+from zoe.corpora.choices import choices_of
 from zoe.corpora.loading import load_corpus
 
 HEADER = ("text", "label", "mood")
@@ -42,12 +42,15 @@ def test_a_dropped_file_goes_to_its_advice_and_stays_the_corpus(page, app, tmp_p
     expect(page.get_by_text("reviews.csv is kept as reviews")).to_be_visible()
     card = page.locator(".st-key-audit-artifacts")
     expect(card).to_contain_text(re.compile("'(red|blue)'"))
-    dismiss(zoe.load("reviews"), ["film"])
+    page.get_by_text("Dismiss words that belong to the topic").click()
+    pick(page, "Dismissed words", "red")
+    expect(card).not_to_contain_text("'red'")
+    page.keyboard.press("Escape")
     page.get_by_text("Columns", exact=True).click()
     pick(page, "Label", "mood")
     expect(page.get_by_text("label=mood.")).to_be_visible()
     expect(card).not_to_contain_text("strong")
-    assert choices_of(zoe.load("reviews")).dismissed == ("film",)
+    assert choices_of(zoe.load("reviews")).dismissed == ("red",)
 
     drop(page, save(tmp_path / "other" / "reviews.csv", as_csv([HEADER, *REVIEWS[:10]])))
     expect(advice(page)).to_contain_text("reviews-2: can't tell yet")

@@ -1,6 +1,7 @@
 """The Overview's answer: the advice, a card for each audit that applies, and one line for those that don't."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import streamlit as st
@@ -8,7 +9,9 @@ import streamlit as st
 from zoe.audits import AUDITS
 from zoe.audits.advice import Advice, advise
 from zoe.charts.glance import glance
+from zoe.corpora.choices import choices_of
 from zoe.corpora.corpus import Corpus
+from zoe.errors import InputError
 from zoe.finding import Finding
 from zoe.report import parts
 from zoe.report.verdicts import advice_callout, in_full, verdict_title
@@ -28,6 +31,7 @@ def advice_and_cards(corpus: Corpus, findings: Sequence[Finding]) -> None:
     st.html(advice_callout(advice, corpus_label(corpus.source)))
     for finding in applying:
         _card(finding, corpus)
+    _dismissal(applying, corpus)
     _not_applying([finding for finding in findings if finding.status == "not_applicable"], corpus, is_all=not applying)
     if corpus.notes:
         with st.expander("Notes on how it was read", expanded=advice.action is None, type="compact"):
@@ -59,14 +63,22 @@ def _card(finding: Finding, corpus: Corpus) -> None:
 def _details(finding: Finding, corpus: Corpus, lines: list[str]) -> None:
     lines = [*lines, *(warning for warning in finding.warnings if warning not in corpus.warnings)]
     is_affected = finding.advice in ("repair", "collect")
-    if not (lines or is_affected or finding.kind == "lexical"):
+    if not (lines or is_affected):
         return
     with st.expander("Details", type="compact", key=f"details-{finding.kind}"):
         notes(lines)
-        if finding.kind == "lexical":
-            dismissed_words(corpus, [row["word"] for row in finding.tables.get("primed_words", ())])
         if is_affected:
             affected_records(finding)
+
+
+def _dismissal(findings: Sequence[Finding], corpus: Corpus) -> None:
+    """One list for all cards, since a dismissed word is left out of every audit."""
+    offered = [row["word"] for finding in findings for row in finding.tables.get("primed_words", ())]
+    offered += [row["token"] for finding in findings for row in finding.tables.get("tokens", ()) if row["significant"]]
+    with suppress(InputError):  # damaged choices, which the cards report
+        if offered or choices_of(corpus).dismissed:
+            with st.expander("Dismiss words that belong to the topic", type="compact", key="dismissal"):
+                dismissed_words(corpus, offered, width=620)
 
 
 def _not_applying(findings: Sequence[Finding], corpus: Corpus, *, is_all: bool) -> None:
