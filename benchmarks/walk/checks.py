@@ -14,11 +14,19 @@ from zoe.cli import cli
 _COMMAND = re.compile(rf"(?<![\w-])(--[a-z][a-z-]+|zoe ({'|'.join(get_group(cli).commands)})\b)")
 _FRAME_LINES = 4  # the title, the menu with its arrow, and the line below them
 _GRACE_SECONDS = 15  # for a busy machine, where a page can look finished before it is
+_REFUSAL_SECONDS = 2  # the message may be about something else, and the file on its way
 
 
 class Fault(NamedTuple):
     kind: str
     detail: str
+
+
+class Refusal(NamedTuple):
+    """A download that rightly gave no file, as when the page says that what was typed can't be used."""
+
+    button: str
+    reason: str
 
 
 def page_faults(look: Look, corpora: Collection[str] | None) -> list[Fault]:
@@ -64,20 +72,22 @@ def log_faults(log: str) -> list[Fault]:
     return faults
 
 
-def await_download(tab: Tab, button: Control, *, may_be_refused: bool = False) -> list[Fault]:
-    """`may_be_refused` is for a press on a page that had yet to take in an edit, which may leave nothing to save."""
-    page, deadline = tab.name, None
+def await_download(tab: Tab, button: Control, *, may_vanish: bool = False) -> Fault | Refusal | None:
+    """`may_vanish` is for a press on a page that was still changing, and may no longer have that button."""
+    page, idle_since = tab.name, None
     while tab.settle() and not tab.downloads:
         look = tab.look()
         if "Failed to generate file" in look.prose:
-            return [Fault("failed download", f"{button.label}: Failed to generate file")]
-        is_gone = not any((control.kind, control.key) == (button.kind, button.key) for control in tab.controls())
-        if may_be_refused and (is_gone or look.refusals or tab.name != page):
-            return []
-        deadline = deadline or time.monotonic() + 4 * _GRACE_SECONDS
-        if time.monotonic() > deadline:
-            return [Fault("failed download", " ".join([f"{button.label}: no file came.", *look.refusals])[:200])]
-    return []
+            return Fault("failed download", f"{button.label}: Failed to generate file")
+        is_there = any((control.kind, control.key) == (button.kind, button.key) for control in tab.controls())
+        if may_vanish and not (is_there and tab.name == page):
+            return Refusal(button.label, "the page had moved on")
+        idle_since = idle_since or time.monotonic()
+        if look.refusals and time.monotonic() - idle_since > _REFUSAL_SECONDS:
+            return Refusal(button.label, look.refusals[-1][:200])
+        if time.monotonic() - idle_since > 4 * _GRACE_SECONDS:
+            return Fault("failed download", f"{button.label}: no file came")
+    return None
 
 
 def take_downloads(tab: Tab) -> tuple[list[str], list[Fault]]:

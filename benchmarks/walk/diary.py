@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 
 from playwright.sync_api import Error
 
-from benchmarks.walk.checks import Fault
+from benchmarks.walk.checks import Fault, Refusal
 from benchmarks.walk.tab import Tab
 from zoe.finding import Row
 from zoe.store.library import statuses
@@ -25,6 +25,7 @@ class Diary:
         self.folder = folder
         self.faults: list[Row] = []
         self._lines: list[str] = []
+        self._refusals: list[Row] = []
         self.moves_by_page = Counter[str]()
         self._kinds, self._downloads = Counter[str](), Counter[str]()
         self._hurried = self._with_a_run = 0
@@ -46,6 +47,9 @@ class Diary:
     def note_downloads(self, names: Iterable[str]) -> None:
         self._downloads.update(PurePath(name).suffix for name in names)
 
+    def note_refusal(self, refusal: Refusal) -> None:
+        self._refusals.append({"move": self.moves, **refusal._asdict()})
+
     def note_faults(self, faults: Sequence[Fault], tab: Tab, log: str) -> None:
         with suppress(Error):  # a stuck page may give no picture
             tab.page.screenshot(path=self.folder / f"{self.moves}.png", timeout=20_000)
@@ -66,5 +70,6 @@ class Diary:
             "by_kind": dict(self._kinds.most_common()),
             "by_page": dict(self.moves_by_page.most_common()),
             "downloads": dict(self._downloads.most_common()),
+            "refused_downloads": self._refusals,
             "faults": self.faults,
         }

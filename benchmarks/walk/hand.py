@@ -52,6 +52,8 @@ class Hand:
     def type(self, tab: Tab, control: Control, *, commit: bool = True) -> str:
         if control.field == "number":
             text = self._random.choice(samples.NUMBERS)
+        elif control.takes_a_path and self._random.random() < 0.7:
+            text = str(self._random.choice(self._uploads))
         elif control.field == "textarea" and self._random.random() < 0.5:
             text = self._random.choice(samples.PARAGRAPHS)
         else:
@@ -64,7 +66,8 @@ class Hand:
 
     def pick(self, tab: Tab, control: Control, text: str) -> str:
         """Type into a list, and take what it then offers."""
-        self._close_overlay(tab, unless=control.in_overlay)
+        if not control.in_overlay:
+            self._close_overlay(tab)
         field = tab.element(control)
         field.click(timeout=self._reach_ms)
         field.fill(text, timeout=self._reach_ms)
@@ -122,8 +125,8 @@ class Hand:
     def _some_text(self) -> str:
         return self._random.choice(samples.ORDINARY_TEXTS if self._random.random() < 0.6 else samples.AWKWARD_TEXTS)
 
-    def _close_overlay(self, tab: Tab, *, unless: bool = False) -> None:
-        if not unless and tab.page.locator("[role=dialog], [data-testid=stTooltipContent]").count():
+    def _close_overlay(self, tab: Tab) -> None:
+        if tab.page.locator("[role=dialog], [data-testid=stTooltipContent]").count():
             tab.page.mouse.move(0, 0)
             tab.page.keyboard.press("Escape")
 

@@ -36,6 +36,10 @@ class Control:
     def saves_a_file(self) -> bool:
         return self.kind in ("download", "image")
 
+    @property
+    def takes_a_path(self) -> bool:
+        return self.kind == "type" and "path" in self.label.lower()
+
 
 @dataclass(frozen=True)
 class Look:

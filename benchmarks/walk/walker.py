@@ -1,5 +1,6 @@
 """The walk: choose a move, make it, check the page, and go on."""
 
+import os
 import re
 from collections import Counter
 from contextlib import suppress
@@ -8,7 +9,7 @@ from random import Random
 from playwright.sync_api import BrowserContext, Error
 
 from benchmarks.walk import checks
-from benchmarks.walk.checks import Fault
+from benchmarks.walk.checks import Fault, Refusal
 from benchmarks.walk.diary import Diary
 from benchmarks.walk.hand import Hand, fetches_a_corpus
 from benchmarks.walk.scene import Scene
@@ -23,9 +24,14 @@ WEIGHTS = {
     "adjust": 2, "type": 7, "type and press": 6, "upload": 5, "reload": 2, "back": 3, "forward": 2, "other tab": 2,
 }  # fmt: skip
 _NEEDS = {"double-click": "button", "type and press": "type"}
-_ASKS_FOR_A_CORPUS = re.compile(r"(Open|Try|Keep|Remove|Clone)\b")
+_ASKS_FOR_A_CORPUS = re.compile(r"(Open|Try|Keep|Remove|Clone|Audit it|Back to this file)\b")
 _HURRIED_SHARE = 0.2
 _RESTOCK_EVERY = 100
+
+
+def _edits_a_files_columns(url: str) -> bool:
+    """A change there keeps the file under a name, which becomes the corpus."""
+    return "columns=true" in url and os.path.isabs(corpus_in(url) or "")
 
 
 class Visit:
@@ -123,7 +129,7 @@ class Walker:
         if kind == "other tab":
             return self._change_tabs()
         control = self._choose_control(controls, _NEEDS.get(kind, kind))
-        if kind in ("corpus", "upload"):
+        if kind in ("corpus", "upload") or control.takes_a_path or _edits_a_files_columns(visit.tab.page.url):
             visit.ask_for_a_corpus()
         if kind == "corpus" and self._random.random() < 0.8:  # most of the catalogue is not on this machine
             return self._hand.pick(visit.tab, control, self._random.choice(self._usable_corpora()))
@@ -183,8 +189,10 @@ class Walker:
         visit.files_due += len(saving)
         if not saving:
             return []
-        faults = checks.await_download(visit.tab, saving[0], may_be_refused=not was_settled or len(clicked) > 1)
-        return faults + self._file_faults(visit)
+        outcome = checks.await_download(visit.tab, saving[0], may_vanish=not was_settled or len(clicked) > 1)
+        if isinstance(outcome, Refusal):
+            self._diary.note_refusal(outcome)
+        return [outcome] if isinstance(outcome, Fault) else self._file_faults(visit)
 
     def _file_faults(self, visit: Visit) -> list[Fault]:
         names, faults = checks.take_downloads(visit.tab)
