@@ -16,7 +16,9 @@ ui.page("Guideline check", AUDITS["guideline"].description)
 name_files_after("guideline")
 left, right = st.columns([2, 3], gap="large")
 with left:
-    draft = ask_draft(chosen_corpus(stop=False))
+    with st.container():  # what it draws while reading must not move the draft's box
+        corpus = chosen_corpus(stop=False)
+    draft = ask_draft(corpus)
 
 finding = None
 with right, ui.explained(stop=False):

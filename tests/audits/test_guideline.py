@@ -85,7 +85,7 @@ def test_a_long_list_gets_its_versions(tmp_path, steps, versions):
 def test_a_list_that_is_too_long_gets_the_reason(call, tmp_path):
     path, reason = numbered(tmp_path / "draft.txt", 51), "up to 50 goals, and these are 51"
     assert reason in " ".join(zoe.audit(path, "guideline").warnings)
-    assert reason in call("audit", "guideline", path, "-o", tmp_path / "v.csv").err
+    assert reason in call("audit", "guideline", path, "-o", tmp_path / "v.csv", code=2).err
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import zoe
 from tests.browser.actions import click_cell, enter, open_page, press, saved, settle
 from zoe.corpora.choices import choices_of, choose
 
+TITLES = "harbour|orchard|tram|moth|radio|comet"
 ORDERS = {
     "demo-film-first": ("movie", "genre", "cinema", "time"),
     "demo-cinema-first": ("cinema", "time", "movie", "genre"),
@@ -32,7 +33,7 @@ def test_edits_outlast_a_reload_and_only_goals_that_work_are_kept(page):
     page.get_by_text("Goals", exact=True).click()
     enter(page, "Goal 1", "movie")
     expect_first_order(page, "movie", "genre", "cinema", "time")
-    enter(page, "Pattern 1", "film|movie")
+    enter(page, "Pattern 1", TITLES)
     enter(page, "Goal 5", "you")
     expect(verdict(page)).to_contain_text("the order of 5 goals")
     expect_first_order(page, "movie", "genre", "cinema", "time")
@@ -48,7 +49,7 @@ def test_edits_outlast_a_reload_and_only_goals_that_work_are_kept(page):
     press(page, "Keep these goals")
     expect(page.get_by_text("These goals are kept with the corpus.")).to_be_visible()
     good = kept()
-    assert good.goals == (("movie", "film|movie"), ("genre", None), ("cinema", None), ("time", None))
+    assert good.goals == (("movie", TITLES), ("genre", None), ("cinema", None), ("time", None))
     assert good.orders == ORDERS
 
     for label, typed, cause in (
