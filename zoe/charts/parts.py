@@ -149,7 +149,9 @@ def heatmap(
         }
         for cell in cells
     ]
-    figure.update_layout(hovermode="closest", hoverdistance=-1, annotations=labels)
+    figure.update_layout(
+        hovermode="closest", hoverdistance=-1, annotations=labels, plot_bgcolor="rgba(140,140,140,0.08)"
+    )
     return _sized(figure, [cell.text for cell in cells], columns, rows)
 
 
