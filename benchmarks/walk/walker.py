@@ -19,9 +19,9 @@ from zoe.corpora.imports import import_names
 
 # How often each move is chosen, among those that the page allows.
 WEIGHTS = {
-    "link": 10, "button": 18, "double-click": 4, "download": 8, "image": 1, "chart": 7, "pagination": 3,
+    "link": 10, "button": 18, "double-click": 4, "download": 8, "image": 1, "chart": 9, "pagination": 4,
     "toggle": 7, "tab": 4, "expander": 5, "popover": 4, "select": 6, "corpus": 5, "slider": 1, "help": 1,
-    "adjust": 2, "type": 7, "type and press": 6, "upload": 5, "reload": 2, "back": 3, "forward": 2, "other tab": 2,
+    "adjust": 2, "type": 7, "type and press": 6, "upload": 9, "reload": 2, "back": 3, "forward": 2, "other tab": 2,
 }  # fmt: skip
 _NEEDS = {"double-click": "button", "type and press": "type"}
 _ASKS_FOR_A_CORPUS = re.compile(r"(Open|Try|Keep|Remove|Clone|Audit it|Back to this file)\b")
@@ -102,8 +102,12 @@ class Walker:
         possible |= {kind for kind in ("back", "forward") if self._history_entry(kind)}
         in_overlay = {control.kind for control in controls if control.in_overlay}
         kinds = [kind for kind in WEIGHTS if _NEEDS.get(kind, kind) in possible]
-        weights = [WEIGHTS[kind] * (4 if _NEEDS.get(kind, kind) in in_overlay else 1) for kind in kinds]
-        return self._random.choices(kinds, weights)[0]
+        weights = {kind: WEIGHTS[kind] * (4.0 if _NEEDS.get(kind, kind) in in_overlay else 1.0) for kind in kinds}
+        if "link" in weights:  # leave sooner where the walk has been much
+            moves = self._diary.moves_by_page
+            usual = moves.total() / max(1, len(moves))
+            weights["link"] *= ((1 + moves[self._visits[0].tab.name]) / (1 + usual)) ** 2
+        return self._random.choices(kinds, list(weights.values()))[0]
 
     def _choose_control(self, controls: list[Control], kind: str) -> Control:
         """Rather one that has been used little, so that a long list or a rich page doesn't crowd out the rest."""
