@@ -3,33 +3,55 @@ from functools import partial
 import streamlit as st
 
 from zoe import ui
+from zoe.models.device import available_devices
 from zoe.runs.queue import submit
-from zoe.store.library import find_runs
 from zoe.ui import link
-from zoe.ui.clone import fill_form
-from zoe.ui.corpus_picker import required_corpus
+from zoe.ui.clone import corpus_to_train_on, forget_outcome, take_clone
 from zoe.ui.presses import just_once
 from zoe.ui.share import share
-from zoe.ui.train_form import ask_settings
-from zoe.ui.train_preview import cached_plan, launch_label, show_plan
+from zoe.ui.train_fields import Draft
+from zoe.ui.train_form import ask_main, ask_the_rest
+from zoe.ui.train_preview import cached_plan, launch_label, show_plan, show_time
 
 ui.page("Train", "Fine-tune with and without the remedy, on the same split.")
-corpus = required_corpus()
-if cloned := link.get("clone"):
-    link.put(clone=None)
-    with ui.explained(stop=False):
-        fill_form(corpus, find_runs([cloned]))
-        st.toast("The form has those runs' settings.")
+take_clone()
+corpus = corpus_to_train_on()
+draft = Draft(corpus.opened_as[0])
 
-form, preview = st.columns([2, 3], gap="large")
+form, preview = st.columns(2, gap="large")
+with preview, ui.explained(), st.spinner("Looking at this machine's processors"):
+    devices = available_devices()
+with form:
+    # The button and its message stand above the folded inputs, but are drawn after them.
+    choices = st.container(key="train-choices")
+    with choices, ui.explained():
+        fields = ask_main(corpus, draft, devices)
+    with choices.container(key="launch-row"):
+        button, estimate = st.columns([2, 1], vertical_alignment="center")
+    message = st.container()
+    with ui.explained():
+        fields |= ask_the_rest(corpus, draft, devices, fields)
+    if st.button("Reset the form", type="tertiary"):
+        draft.clear(fields)
+        forget_outcome()
+        st.rerun()
+
 plan = None
-with form, ui.explained():
-    methods, name, values = ask_settings(corpus)
-with preview, ui.explained(stop=False):
-    plan = cached_plan(corpus, methods, values)
-    share(plan.command)
-    show_plan(plan)
+with message, ui.explained(stop=False), preview, st.spinner("Preparing the split"):
+    plan = cached_plan(corpus, fields)
 
-if form.button(launch_label(plan), type="primary", disabled=plan is None, width="stretch") and plan:
-    just_once((plan.command, name), partial(submit, plan, name=name))
-    link.go_to("runs")
+if button.button(launch_label(plan), key="launch", type="primary", width="stretch"):
+    if plan is None:
+        st.toast("Nothing was launched. The message under the button says why.")
+    else:
+        with message, ui.explained(stop=False):
+            just_once((corpus.key, fields), partial(submit, plan, name=fields["name"]))
+            forget_outcome()
+            link.go_to("runs")
+
+if plan:
+    share(plan.command)
+    with estimate:
+        show_time(plan)
+    with preview:
+        show_plan(corpus, plan, fields)

@@ -9,6 +9,7 @@ from zoe.ui.gate import refusal
 from zoe.ui.pages import HOME, PAGES
 from zoe.ui.share import share_menu
 from zoe.ui.text import callout
+from zoe.ui.typed_options import confirm_on_leaving
 
 _HERE = Path(__file__).parent
 _SHEETS = (_HERE.parent / "report" / "parts.css", _HERE / "style.css")
@@ -23,6 +24,7 @@ def run_app() -> None:
     st.html(_STYLE)
     st.logo(str(_HERE / "logo.svg"), icon_image=str(_HERE / "icon.svg"), size="large")
     sidebar.draw()
+    confirm_on_leaving()
     opened.run()
 
 

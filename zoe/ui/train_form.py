@@ -1,6 +1,7 @@
-"""The Train page's inputs."""
+"""The Train page's inputs: the choices that matter, and the folded rest."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
@@ -10,105 +11,85 @@ from zoe.experiments.papers import ALPHAS, TRAIN_SIZES
 from zoe.experiments.sweep import OWN_RESPONSES
 from zoe.experiments.task_data import with_task
 from zoe.methods import METHODS, method_entry, methods_for
-from zoe.methods.advice import first_methods, remedy_advice
-from zoe.models.device import SUGGESTED_MODELS, Device, available_devices, choose_device, default_model
+from zoe.methods.advice import first_methods
+from zoe.models.device import SUGGESTED_MODELS, Device, default_model
 from zoe.store.spec import Settings
 from zoe.tasks import TASKS, get_task, tasks_for
-from zoe.ui.text import small
+from zoe.ui import memory
+from zoe.ui.inputs import kept
+from zoe.ui.numbers import number_field
+from zoe.ui.train_fields import Draft
+
+Fields = dict[str, Any]
 
 _DEFAULTS = Settings()
 _TRAIN_ON = {"biased": "Biased examples (a simulation)", "all": "The data as it is"}
 
 
-def form_scope(corpus: Corpus) -> str:
-    """Part of the keys of the inputs that belong to one corpus: another may not have that many examples."""
-    return corpus.digest[:8]
-
-
-def ask_settings(corpus: Corpus) -> tuple[list[str], str, dict[str, Any]]:
-    """The methods, the name and the settings. An empty field leaves a setting to its default."""
-    with st.spinner("Looking at this machine's processors"):
-        devices = available_devices()
-    own = form_scope(corpus)
-    task = _ask_task(corpus, own)
-    values: dict[str, Any] = {"task": task}
-    methods = _ask_methods(corpus, task, own)
-    values["model"] = st.selectbox(
-        "Model",
-        SUGGESTED_MODELS,
-        index=SUGGESTED_MODELS.index(default_model(choose_device(st.session_state.get("device", "auto"), devices))),
-        accept_new_options=True,
-        help="Pick one, or type the Hugging Face name or folder of a model or a LoRA adapter, and press Enter.",
-        key="model",
-        persist_state="session",
-    )
-    about = "Trains a small adapter and leaves the model as it is, in far less memory."
-    values["lora"] = st.toggle("LoRA", help=about, key="lora", persist_state="session")
-    values["train_on"] = st.radio(
+def ask_main(corpus: Corpus, draft: Draft, devices: Sequence[Device]) -> Fields:
+    with_task(corpus, _DEFAULTS)  # which says why a corpus has none
+    left, right = st.columns(2)
+    with left:
+        task = _ask_task(corpus, draft)
+    with right:
+        model = _ask_model(draft, devices)
+    methods = _ask_methods(corpus, draft, task)
+    left, right = st.columns([2, 1])
+    train_on = left.selectbox(
         "Train on",
         list(_TRAIN_ON),
         index=0 if corpus.entry else 1,
         format_func=_TRAIN_ON.__getitem__,
         help="A biased subset shows what the bias can do. For a model that you will use, train on the data as it is.",
-        key=f"train_on-{own}",
-        persist_state="session",
+        **kept(draft.key("train_on")),
     )
-    for column, part in zip(st.columns(3), ("train", "dev", "test"), strict=True):
-        with column:
-            values[f"{part}_size"] = _number(f"{part.capitalize()} size", f"{part}_size", scope=own)
+    with right:
+        size = _number(draft, "Train size", "train_size", disabled=bool(memory.recall(draft.key("train_sizes"))))
+    return {"task": task, "model": model, "methods": methods, "train_on": train_on, **size}
 
+
+def ask_the_rest(corpus: Corpus, draft: Draft, devices: Sequence[Device], main: Fields) -> Fields:
+    has_zoe = any(method_entry(method).collects_responses for method in main["methods"])
     with st.expander("Prompt and metric"):
-        values |= _ask_prompt(corpus, task, own)
+        fields = _ask_prompt(corpus, draft, main["task"])
     with st.expander("Sweeps and ablations"):
-        swept = _ask_sweeps(own, has_zoe=any(method_entry(method).collects_responses for method in methods))
+        fields |= _ask_sweeps(draft, has_zoe=has_zoe)
     with st.expander("Advanced"):
-        left, right = st.columns(2)
-        with left:
-            values["epochs"] = _number("Epochs", "epochs", help="The best is kept. Default: 1 on a CPU, 3 on a GPU.")
-            values["batch_size"] = _number("Batch size", "batch_size")
-            values["max_input_tokens"] = _number("Input limit (tokens)", "max_input_tokens")
-            values["alpha"] = _number("α", "alpha", step=0.05, scope=own, help="The weight of ZOE's second term.")
-            values["seed"] = _number("Seed", "seed")
-            values["history_turns"] = _number("Earlier turns in the prompt", "history_turns")
-            values["lora_rank"] = _number("LoRA rank", "lora_rank", disabled=not values["lora"])
-        with right:
-            values["lr"] = _number("Learning rate", "lr", step=0.00005, format="%.5f")
-            values |= _ask_machine(devices)
-            values["max_new_tokens"] = _number(
-                "Answer limit (tokens)",
-                "max_new_tokens",
-                value=None,
-                help="Default: 128, or more if the targets need it.",
-            )
-            values["threshold"] = _number(
-                "Alignment threshold",
-                "threshold",
-                step=0.05,
-                help="ZOE drops responses with a lower ROUGE-L than this, and questions with a less likely token.",
-            )
-            values["split_seed"] = _number("Split seed", "split_seed")
-            name = st.text_input("Name", placeholder="the corpus's", key=f"name-{own}", persist_state="session")
-    if (seeds := swept.pop("seeds")) > 1:
-        swept["seed"] = [(values["seed"] or 0) + step for step in range(seeds)]
-    return methods, name, {setting: value for setting, value in (values | swept).items() if value is not None}
+        fields["name"] = st.text_input("Name", placeholder=corpus.name, **kept(draft.key("name")))
+        fields |= _ask_training(draft) | _ask_examples(draft) | _ask_machine(draft, devices)
+        if has_zoe:
+            fields |= _ask_zoe(draft)
+    return fields
 
 
-def _ask_task(corpus: Corpus, scope: str) -> str:
-    with_task(corpus, _DEFAULTS)  # which says why a corpus has none
+def _ask_task(corpus: Corpus, draft: Draft) -> str:
     served = tasks_for(corpus.profile)
     return st.selectbox(
         "Task",
         served,
         format_func=lambda task: TASKS[task].label,
         help="  \n".join(f"**{TASKS[task].label}**: {TASKS[task].description}." for task in served),
-        key=f"task-{scope}",
-        persist_state="session",
+        **kept(draft.key("task")),
     )
 
 
-def _ask_methods(corpus: Corpus, task: str, scope: str) -> list[str]:
-    profile = corpus.profile
-    offered = methods_for(task, has_dialogues=profile.has_dialogues)
+def _ask_model(draft: Draft, devices: Sequence[Device]) -> str:
+    wanted = memory.recall(draft.key("device"))
+    device = next((device for device in devices if wanted in (device.kind, device.choice)), devices[0])
+    return st.selectbox(
+        "Model",
+        SUGGESTED_MODELS,
+        index=SUGGESTED_MODELS.index(default_model(device)),
+        accept_new_options=True,
+        help="Pick one, or type the Hugging Face name or folder of a model or a LoRA adapter.",
+        **kept(draft.key("model")),
+    )
+
+
+def _ask_methods(corpus: Corpus, draft: Draft, task: str) -> list[str]:
+    key, profile = draft.key("methods", task), corpus.profile
+    # A cloned launch may have a sum of methods that the form doesn't offer by itself.
+    offered = _with_recalled(methods_for(task, has_dialogues=profile.has_dialogues), *memory.recall(key, ()))
     chosen = st.pills(
         "Methods",
         offered,
@@ -116,66 +97,128 @@ def _ask_methods(corpus: Corpus, task: str, scope: str) -> list[str]:
         wrap=True,
         default=first_methods(task, profile.unit),
         format_func=lambda method: method_entry(method).label,
-        help="  \n".join(f"**{one.label}**: {one.description}." for name, one in METHODS.items() if name in offered),
-        key=f"methods-{task}-{scope}",
-        persist_state="session",
+        help="  \n".join(
+            f"**{entry.label}**: {entry.description}." for name, entry in METHODS.items() if name in offered
+        ),
+        **kept(key),
     )
-    small(remedy_advice(task, profile.unit, has_dialogues=profile.has_dialogues))
     return [method for method in offered if method in chosen]
 
 
-def _ask_prompt(corpus: Corpus, task: str, scope: str) -> dict[str, Any]:
-    usual, own = with_task(corpus, Settings(task=task)), get_task(task)
-    fields = ", ".join(f"`{{{name}}}`" for name in ("document", *own.fields))
-    about = f"Fields: {fields}. In the document's place, `{{options}}` lists its units with dashes."
-    kept: dict[str, Any] = {"persist_state": "session"}
-    metrics = list(dict.fromkeys([str(usual.metric), *own.metrics]))
+def _ask_prompt(corpus: Corpus, draft: Draft, name: str) -> Fields:
+    usual, task = with_task(corpus, Settings(task=name)), get_task(name)
+    placeholders = ", ".join(f"`{{{field}}}`" for field in ("document", *task.fields))
+    about = f"Fields: {placeholders}. In the document's place, `{{options}}` lists its units with dashes."
     return {
-        "prompt": st.text_area("Prompt", usual.prompt, help=about, key=f"prompt-{task}-{scope}", **kept),
+        "prompt": st.text_area("Prompt", usual.prompt, help=about, **kept(draft.key("prompt", name))),
         "metric": st.selectbox(
-            "Metric", metrics, format_func=lambda name: own.metrics[name].label, key=f"metric-{task}-{scope}", **kept
+            "Metric",
+            list(dict.fromkeys([str(usual.metric), *task.metrics])),
+            format_func=lambda metric: task.metrics[metric].label,
+            **kept(draft.key("metric", name)),
         ),
     }
 
 
-def _ask_sweeps(scope: str, *, has_zoe: bool) -> dict[str, Any]:
-    """A list takes the place of the setting's single value."""
-
-    def several(label: str, setting: str, options: Sequence[Any], **more: Any) -> list[Any]:
-        key = f"sweep-{setting}-{scope}"
-        return st.multiselect(label, options, accept_new_options=True, key=key, persist_state="session", **more)
-
-    about = "Each method trains so many times. The intervals then cover training's own drift too."
-    seeds = st.number_input("Seeds", 1, 20, help=about, key="seeds", persist_state="session")
-    swept = {"train_size": several("Training sizes", "train_size", TRAIN_SIZES)}
+def _ask_sweeps(draft: Draft, *, has_zoe: bool) -> Fields:
+    left, right = st.columns(2)
+    with right:
+        fields = _list(draft, "Or exactly these seeds", "seed_list", (3, 7))
+    with left:
+        about = "Each method trains so many times. The intervals then cover training's own drift too."
+        fields["seeds"] = number_field("Seeds", draft.key("seeds"), 1, help=about, disabled=bool(fields["seed_list"]))
+    fields |= _list(draft, "Training sizes", "train_sizes", TRAIN_SIZES)
     if has_zoe:
-        swept["alpha"] = several("Values of α", "alpha", ALPHAS)
-        about = "Adds a ZOE run that learns from each of these models' responses."
-        others = several("Also with responses from", "responses_from", SUGGESTED_MODELS, help=about)
-        swept["responses_from"] = others and [OWN_RESPONSES, *others]
-        swept["alignment"] = [True, False] * st.toggle("Also without alignment", key="ablate", persist_state="session")
-    return {"seeds": seeds} | {setting: values for setting, values in swept.items() if values}
+        fields |= _list(draft, "Values of α", "alphas", ALPHAS)
+        fields["other_responses"] = st.multiselect(
+            "Also with responses from",
+            SUGGESTED_MODELS,
+            accept_new_options=True,
+            help="Adds a ZOE run that learns from each of these models' responses.",
+            **kept(draft.key("other_responses")),
+        )
+        fields["ablate"] = st.toggle("Also without alignment", **kept(draft.key("ablate")))
+    return fields
 
 
-def _ask_machine(devices: list[Device]) -> dict[str, Any]:
-    kept: dict[str, Any] = {"persist_state": "session"}
-    names = {"auto": "auto"} | {one.choice: f"{one.choice}: {one.name}, {one.memory_gb:.0f} GB" for one in devices}
-    about = "**auto** is bf16 where it is faster."
-    values = {
-        "device": st.selectbox("Device", list(names), format_func=names.__getitem__, key="device", **kept),
-        "precision": st.selectbox("Precision", ["auto", "fp32", "bf16"], help=about, key="precision", **kept),
-    }
-    if (gpus := sum(device.kind == "cuda" for device in devices)) > 1 and values["device"] == "auto":
-        return values | {"processes": _number("GPUs", "processes", min_value=1, max_value=gpus)}
-    return values
+def _ask_training(draft: Draft) -> Fields:
+    with _group("Training"):
+        fields = _number(draft, "Epochs", "epochs", help="The best is kept. Default: 1 on a CPU, 3 on a GPU.")
+        fields |= _number(draft, "Learning rate", "lr", step=0.00005, help="Default: 0.0001; with LoRA 0.0005.")
+        fields |= _number(draft, "Batch size", "batch_size")
+        fields |= _number(draft, "Seed", "seed", disabled=bool(memory.recall(draft.key("seed_list"))))
+        about = "Trains a small adapter and leaves the model as it is, in far less memory."
+        fields["lora"] = st.toggle("LoRA", help=about, **kept(draft.key("lora")))
+        return fields | _number(draft, "LoRA rank", "lora_rank", disabled=not fields["lora"])
 
 
-def _number(label: str, setting: str, *, step: Any = 1, scope: str = "", **options: Any) -> Any:
-    return st.number_input(
-        label,
-        step=step,
-        placeholder="auto",
-        key=f"{setting}-{scope}",
-        persist_state="session",
-        **{"value": getattr(_DEFAULTS, setting), **options},
-    )
+def _ask_examples(draft: Draft) -> Fields:
+    with _group("Examples"):
+        fields = _number(draft, "Dev size", "dev_size") | _number(draft, "Test size", "test_size")
+        about = "At most so many biased, and so many non-biased, test examples."
+        fields |= _list(draft, "Test mix", "test_mix", (200, 100), help=about)
+        fields |= _number(draft, "Split seed", "split_seed")
+        fields |= _number(draft, "Input limit (tokens)", "max_input_tokens")
+        about = "Default: 128, or more if the targets need it."
+        fields["max_new_tokens"] = number_field("Answer limit (tokens)", draft.key("max_new_tokens"), help=about)
+        return fields | _number(draft, "Earlier turns in the prompt", "history_turns")
+
+
+def _ask_machine(draft: Draft, devices: Sequence[Device]) -> Fields:
+    names = {device.choice: f"{device.choice}: {device.name}, {device.memory_gb:.0f} GB" for device in devices}
+    key = draft.key("device")
+    offered = _with_recalled(["auto", *names], memory.recall(key, "auto"))  # a clone's may be another machine's
+    with _group("Machine"):
+        fields = {
+            "device": st.selectbox("Device", offered, format_func=lambda name: names.get(name, name), **kept(key))
+        }
+        about = "**auto** is bf16 where it is faster."
+        precisions = ["auto", "fp32", "bf16"]
+        fields["precision"] = st.selectbox("Precision", precisions, help=about, **kept(draft.key("precision")))
+        fields |= _number(draft, "Processes", "processes", help="So many GPUs share each run.")
+        return fields | _number(draft, "Seconds between checkpoints", "checkpoint_seconds", step=30.0)
+
+
+def _ask_zoe(draft: Draft) -> Fields:
+    with _group("ZOE"):
+        is_swept = bool(memory.recall(draft.key("alphas")))
+        fields = _number(draft, "α", "alpha", step=0.05, help="The weight of ZOE's second term.", disabled=is_swept)
+        about = "ZOE drops responses with a lower ROUGE-L than this, and questions with a less likely token."
+        fields |= _number(draft, "Alignment threshold", "threshold", step=0.05, help=about)
+        fields["responses_from"] = st.selectbox(
+            "Responses from",
+            [OWN_RESPONSES, *SUGGESTED_MODELS],
+            format_func=lambda model: "The model itself" if model == OWN_RESPONSES else model,
+            accept_new_options=True,
+            **kept(draft.key("responses_from")),
+        )
+        fields["alignment"] = st.toggle(
+            "Alignment",
+            value=True,
+            help="Without it, ZOE keeps every response.",
+            disabled=memory.recall(draft.key("ablate"), False),
+            **kept(draft.key("alignment")),
+        )
+    return fields
+
+
+@contextmanager
+def _group(title: str) -> Iterator[None]:
+    """The style sheet sets its inputs in two columns."""
+    st.caption(title)
+    with st.container(key=f"two-columns-{title}"):
+        yield
+
+
+def _number(draft: Draft, label: str, setting: str, **look: Any) -> Fields:
+    return {setting: number_field(label, draft.key(setting), getattr(_DEFAULTS, setting), **look)}
+
+
+def _list(draft: Draft, label: str, field: str, example: Sequence[float], **look: Any) -> Fields:
+    """Typed, not picked: a picker drops an entry that wasn't confirmed before a press."""
+    placeholder = f"such as {', '.join(map(str, example))}"
+    return {field: st.text_input(label, placeholder=placeholder, **look, **kept(draft.key(field))).strip()}
+
+
+def _with_recalled(options: Sequence[str], *recalled: str) -> list[str]:
+    return list(dict.fromkeys([*options, *recalled]))

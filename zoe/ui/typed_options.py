@@ -1,0 +1,23 @@
+"""A picker that takes new options drops what was typed unless Enter follows. A press would then use the old choice."""
+
+import streamlit as st
+
+# Streamlit lists the typed text first, as "Add: …". The sidebar is left out: its corpus changes only when asked.
+_CONFIRM = """<span class="zoe-hidden"></span><script>
+window.zoeConfirmTyped ??= (event) => {
+  const field = document.activeElement;
+  if (!field?.matches("[data-testid=stMain] input[role=combobox]")) return;
+  const list = document.getElementById(field.getAttribute("aria-controls"));
+  const isNew = list?.querySelector("[role=option]")?.textContent.startsWith("Add: ");
+  const picker = field.closest("[data-testid=stElementContainer]");
+  const staysInside = picker.contains(event.target) || list?.contains(event.target);
+  if (isNew && (event.type === "keydown" ? event.key === "Tab" : !staysInside)) {
+    field.dispatchEvent(new KeyboardEvent("keydown", {key: "Enter", bubbles: true, cancelable: true}));
+  }
+};
+for (const type of ["pointerdown", "keydown"]) addEventListener(type, window.zoeConfirmTyped, true);
+</script>"""
+
+
+def confirm_on_leaving() -> None:
+    st.html(_CONFIRM, unsafe_allow_javascript=True)
