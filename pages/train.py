@@ -10,12 +10,13 @@ from zoe.ui.clone import corpus_to_train_on, forget_outcome, take_clone
 from zoe.ui.presses import just_once
 from zoe.ui.share import share
 from zoe.ui.train_fields import Draft
-from zoe.ui.train_form import ask_main, ask_the_rest
+from zoe.ui.train_form import ask_main, ask_the_rest, require_task
 from zoe.ui.train_preview import cached_plan, launch_label, show_plan, show_time
 
 ui.page("Train", "Fine-tune with and without the remedy, on the same split.")
 take_clone()
 corpus = corpus_to_train_on()
+require_task(corpus)
 draft = Draft(corpus.opened_as[0])
 
 form, preview = st.columns(2, gap="large")
@@ -24,7 +25,7 @@ with preview, ui.explained(), st.spinner("Looking at this machine's processors")
 with form:
     # The button and its message stand above the folded inputs, but are drawn after them.
     choices = st.container(key="train-choices")
-    with choices, ui.explained():
+    with choices:
         fields = ask_main(corpus, draft, devices)
     with choices.container(key="launch-row"):
         button, estimate = st.columns([2, 1], vertical_alignment="center")

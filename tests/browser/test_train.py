@@ -37,7 +37,9 @@ def stopped_launch(monkeypatch, corpus, **settings):
 
 def test_the_form_fits_the_screen_keeps_what_is_typed_and_launches_it_once(page, tiny_model):
     page.set_viewport_size({"width": 1280, "height": 720})
-    page.goto("/train?corpus=demo-qa")
+    page.goto("/train?corpus=demo-dialogues")
+    expect(page.get_by_role("button", name="Test a classifier instead")).to_be_visible()
+    press(page, "Try demo-qa")
     enter(page, "Model", tiny_model)
     expect(launch_button(page)).to_have_text("Launch BASE, FT, ZOE")
     for part in (field(page, "Train size"), launch_button(page), page.get_by_text("Estimated time")):

@@ -7,12 +7,14 @@ import plotly.graph_objects as go
 from zoe.charts.parts import finish_columns
 from zoe.charts.style import NEUTRAL, PERCENT, TRUE
 from zoe.experiments.plan import Plan
+from zoe.records import GroundedExample
+from zoe.tasks.position import PositionRule
 
 
 def split_positions(plan: Plan) -> go.Figure:
     """Where the evidence sits in the training set and in the test set."""
     rule, parts = plan.rule, {"Training set": plan.split.train, "Test set": plan.split.test}
-    counts = {name: Counter(rule.bin_of(rule.of(example)) for example in examples) for name, examples in parts.items()}
+    counts = {name: Counter(_bin_of(rule, example) for example in examples) for name, examples in parts.items()}
     bins = sorted(set().union(*counts.values()))
     figure = go.Figure()
     for (name, counted), colour in zip(counts.items(), (TRUE, NEUTRAL), strict=True):
@@ -24,6 +26,14 @@ def split_positions(plan: Plan) -> go.Figure:
             hovertemplate=f"{name}: %{{customdata:,}} examples, %{{y:.0%}}<extra></extra>",
             marker_color=colour,
         )
-    figure.update_xaxes(title=rule.axis_title)
+    figure.update_xaxes(title=None if rule.labels else rule.axis_title)
     figure.update_yaxes(title="Share of examples", tickformat=PERCENT)
-    return finish_columns(figure, [rule.bin_label(position) for position in bins], height=250)
+    return finish_columns(figure, [label for _, label in bins], height=250)
+
+
+def _bin_of(rule: PositionRule, example: GroundedExample) -> tuple[int, str]:
+    """With its label. Labelled pairs have no positions, but an artifact or none."""
+    if rule.labels:
+        return (0, "With an artifact") if rule.is_biased(example) else (1, "Without")
+    position = rule.bin_of(rule.of(example))
+    return position, rule.bin_label(position)

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from zoe.corpora.corpus import Corpus
+from zoe.corpora.labelled_view import why_unlabelled
 from zoe.experiments.papers import ALPHAS, TRAIN_SIZES
 from zoe.experiments.sweep import OWN_RESPONSES
 from zoe.experiments.task_data import with_task
@@ -15,9 +16,11 @@ from zoe.methods.advice import first_methods
 from zoe.models.device import SUGGESTED_MODELS, Device, default_model
 from zoe.store.spec import Settings
 from zoe.tasks import TASKS, get_task, tasks_for
-from zoe.ui import memory
+from zoe.ui import link, memory
+from zoe.ui.corpus_picker import demo_buttons
 from zoe.ui.inputs import kept
 from zoe.ui.numbers import number_field
+from zoe.ui.refusals import explained
 from zoe.ui.train_fields import Draft
 
 Fields = dict[str, Any]
@@ -26,8 +29,19 @@ _DEFAULTS = Settings()
 _TRAIN_ON = {"biased": "Biased examples (a simulation)", "all": "The data as it is"}
 
 
+def require_task(corpus: Corpus) -> None:
+    """Where the corpus serves none, say why and what else there is to do."""
+    with explained(stop=False):
+        with_task(corpus, _DEFAULTS)
+        return
+    with st.container(horizontal=True):
+        if not why_unlabelled(corpus):
+            link.go_button("Test a classifier instead", "perturbations", type="primary")
+        demo_buttons("demo-qa")
+    st.stop()
+
+
 def ask_main(corpus: Corpus, draft: Draft, devices: Sequence[Device]) -> Fields:
-    with_task(corpus, _DEFAULTS)  # which says why a corpus has none
     left, right = st.columns(2)
     with left:
         task = _ask_task(corpus, draft)
