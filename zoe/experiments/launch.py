@@ -58,7 +58,8 @@ def launch_of(specs: Sequence[RunSpec]) -> Launch:
     """`specs` are one submission's, in their order."""
     tuned = [spec for spec in specs if method_entry(spec.method).has_weights] or specs
     of_zoe = [spec for spec in specs if method_entry(spec.method).collects_responses] or specs
-    settings = specs[0].settings.model_dump() | {"threshold": of_zoe[0].settings.threshold}
+    settings = specs[0].settings.model_dump()
+    settings["threshold"] = of_zoe[0].settings.threshold
     for name in SWEPT:
         among = of_zoe if name in ZOE_ONLY else tuned
         settings[name] = list(dict.fromkeys(getattr(spec.settings, name) for spec in among))

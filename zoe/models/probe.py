@@ -57,7 +57,8 @@ def _processor_name() -> str:
 
 def _gpu_gflops(kind: str, precision: str) -> float:
     matrix = torch.ones(2048, 2048, device=kind, dtype=torch.bfloat16 if precision == "bf16" else torch.float32)
-    timings, until = [], time.perf_counter() + _GPU_SECONDS  # an idle GPU takes a moment to raise its clock
+    timings: list[float] = []
+    until = time.perf_counter() + _GPU_SECONDS  # an idle GPU takes a moment to raise its clock
     while len(timings) < 8 or time.perf_counter() < until:
         started = time.perf_counter()
         (matrix @ matrix)[0, 0].item()  # reading a value waits for the GPU
