@@ -69,7 +69,8 @@ def _offer_the_rest(entry: CatalogueEntry | None) -> None:
         callout(f"{said} {entry.how_to_get()}" if entry else said, tone="warning")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        small(said)
+        with st.container():
+            small(said)
         about = "Downloads the full release, which is then read in its place. This copy stays on disk."
         is_wanted = st.button("Complete this copy", key="complete-copy", help=about)
     if is_wanted:

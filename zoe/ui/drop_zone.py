@@ -138,8 +138,10 @@ def _chosen() -> Corpus | None:
             _keep_once_answered(reference)
         return None
     stored = kept_file(reference)
+    if corpus.entry and corpus.profile.kind != "dialogue":  # there is nothing to set
+        return corpus
     with st.container(horizontal=True, vertical_alignment="center", key="how-read"):
-        if corpus.entry is None:
+        with st.container():
             small(f"{stored.path.name} is kept as {corpus.name}. {_how_read(corpus)}" if stored else _how_read(corpus))
         is_open = bool(stored or is_path) and st.toggle("Columns", **linked("columns", bool))
         guideline_box(corpus)

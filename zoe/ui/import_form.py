@@ -33,11 +33,13 @@ def import_form(*, on_kept: Callable[[], None]) -> None:
         return
     # Choices belong to the file, so that another file starts from its own guess.
     scope = f"{hash(fingerprint(reference)):x}"
-    choices, preview = st.columns([2, 3], gap="large")
+    choices, preview = st.columns(2, gap="large")
+    top, rows = preview.container(gap="xsmall"), preview.container()
     with choices:
-        corpus = ask_reading(reference, scope, message=preview.container(), rows=preview.container())
-        if corpus is None:
-            return
+        corpus = ask_reading(reference, scope, message=top, rows=rows)
+    if corpus is None:
+        return
+    with top:
         name = _kept_as(corpus, scope)
     if name:
         choose(name)
@@ -51,7 +53,7 @@ def import_form(*, on_kept: Callable[[], None]) -> None:
 
 
 def _ask_source() -> str | None:
-    left, right = st.columns([2, 3], gap="large")
+    left, right = st.columns(2, gap="large")
     with left:
         upload = uploaded_path("Upload a file", key=_UPLOAD, help=FORMATS)
     typed = right.text_input("Or give a path", disabled=upload is not None, **PATH_LOOK, **kept(_PATH))
@@ -60,14 +62,13 @@ def _ask_source() -> str | None:
 
 def _kept_as(corpus: Corpus, scope: str) -> str | None:
     """The name, once the corpus is kept under it."""
-    guideline_place = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Name", imports.free_name(corpus.name), **kept(f"name {scope}")).strip()
         is_pressed = st.button("Keep this corpus", type="primary", key="keep-corpus")
     with explained(stop=False):
         guideline = None
         if corpus.profile.kind == "dialogue":
-            with guideline_place.expander("Its guideline, if it has one", type="compact"):
+            with st.expander("Its guideline, if it has one", type="compact"):
                 guideline = ask_guideline(scope)
         if not is_pressed:
             imports.check_new_name(name)
