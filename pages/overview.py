@@ -27,8 +27,8 @@ with st.container(gap="xsmall", key="answer"):
         advice_and_cards(corpus, findings)
 
 with st.container(horizontal=True, key="ways-in"):
-    examples = {"run": [run.id for run in baseline_first(example_runs())]}
-    link.go_button("Compare the example runs", "compare", examples, help=ABOUT_THE_EXAMPLES)
+    examples = [run.id for run in baseline_first(example_runs())]
+    link.go_button("Compare the example runs", "compare", {"run": examples}, help=ABOUT_THE_EXAMPLES)
     quick_demo_button()
     demo_buttons(*(name for name in DEMOS if name != link.corpus()))
     link.go_button("All corpora", "corpora", type="tertiary")

@@ -50,6 +50,7 @@ def test_upload_a_csv_fix_a_column_audit_it_and_train_on_it(page, tmp_path, tiny
         page.get_by_text(method, exact=True).first.click()
         settle(page)
     enter(page, "Train size", 16)
+    page.get_by_text("Advanced").click()
     enter(page, "Test size", 8)
     press(page, "Launch FT")
     expect(page.get_by_role("heading", name="Runs")).to_be_visible()

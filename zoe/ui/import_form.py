@@ -1,6 +1,7 @@
 """Bring in the person's own data: an upload or a path, its columns, a preview, and a name."""
 
 from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 
@@ -18,7 +19,7 @@ from zoe.ui.refusals import explained
 from zoe.ui.uploads import discard_upload, uploaded_path
 
 FORMATS = "CSV, TSV, xlsx, JSON, JSON Lines or Parquet; plain, .gz or .zip."
-PATH_LOOK = {
+PATH_LOOK: dict[str, Any] = {
     "placeholder": "A file, a folder, or hf:ID",
     "help": "On the machine that runs ZOE. For large files, this is faster than an upload.",
 }

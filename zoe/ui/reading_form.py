@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -96,7 +97,7 @@ def _ask_about_file(reference: str, state: str, start: Hints, scope: str) -> Fil
     no_header, header_row = False, None
     menu = st.expander("Encoding and header", expanded=origin is None or bool(doubted), type="compact")
     with menu.container(horizontal=True, vertical_alignment="bottom"):
-        look = {"placeholder": "Detected", "width": FIELD_WIDTH}
+        look: dict[str, Any] = {"placeholder": "Detected", "width": FIELD_WIDTH}
         about = "Such as utf-8, cp1250 or shift_jis."
         encoding = st.text_input("Encoding", start.encoding or "", help=about, **look, **kept(f"encoding {scope}"))
         if formats & {"delimited", "workbook"}:
