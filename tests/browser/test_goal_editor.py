@@ -47,7 +47,7 @@ def test_edits_outlast_a_reload_and_only_goals_that_work_are_kept(page):
 
     page.get_by_label("Goal 5", exact=True).fill("")
     press(page, "Keep these goals")
-    expect(page.get_by_text("These goals are kept with the corpus.")).to_be_visible()
+    expect(page.get_by_text("These goals are kept with the corpus")).to_be_visible()
     good = kept()
     assert good.goals == (("movie", TITLES), ("genre", None), ("cinema", None), ("time", None))
     assert good.orders == ORDERS
@@ -82,6 +82,17 @@ def test_broken_goals_can_be_mended_and_the_difference_lists_both_sides(page):
     click_cell(page, chart=2, cell=0)
     expect(page.locator(".zoe-card").nth(1)).to_contain_text("demo-film-first")
     expect(page.locator(".zoe-card").nth(0)).to_contain_text("demo-cinema-first")
+
+    # Leaving the box redraws the page, which moves the button while it is still held down.
+    page.get_by_label("Pattern 1", exact=True).fill("(how")
+    page.get_by_role("button", name="Keep these goals").hover()
+    page.mouse.down()
+    expect(verdict(page)).to_contain_text("not a regular expression")
+    page.mouse.up()
+    expect(page.get_by_text("Nothing was kept.")).to_be_visible()
+    press(page, "Undo my edits")
+    expect(verdict(page)).to_contain_text("the order of 4 goals")
+    settle(page)
 
     page.get_by_label("Goal 5", exact=True).fill("you")
     press(page, "Command and report")

@@ -118,12 +118,12 @@ def _reordered(guideline: str, draft: GoalDraft, goals: list[str]) -> GoalDraft:
 
 def _offer_to_keep(corpus: Corpus, editor: _Editor) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        wants_keeping = st.button("Keep these goals", help="The Overview and its advice then use them.")
+        wants_keeping = st.button("Keep these goals")
         wants_forgetting = bool(choices_of(corpus).goals) and st.button("Forget the kept goals")
         if editor.draft != editor.start:
             st.button("Undo my edits", type="tertiary", on_click=memory.forget, args=(editor.key,))
         elif choices_of(corpus).goals:
-            small("These goals are kept with the corpus.")
+            small("These goals are kept with the corpus, so the Overview uses them too.")
     if not wants_keeping and not wants_forgetting:
         return
     with explained(stop=False):
@@ -149,8 +149,8 @@ def _working(corpus: Corpus, draft: GoalDraft) -> dict[str, Any]:
 def _matches(_corpus: Corpus, digest: str, name: str, pattern: str | None) -> str:
     try:
         goal, count, total = count_matches(list(_corpus.dialogues()), name, pattern)
-    except InputError as error:
-        return str(error)
+    except InputError:  # the verdict's place says why
+        return "This goal doesn't work."
     return f"{count:,} of {total:,} dialogues, by {goal.found_by}"
 
 
