@@ -7,6 +7,7 @@ import streamlit as st
 from zoe.ui import errands, link, sidebar
 from zoe.ui.gate import refusal
 from zoe.ui.pages import HOME, PAGES
+from zoe.ui.presses import hold_presses
 from zoe.ui.share import share_menu
 from zoe.ui.text import callout
 from zoe.ui.typed_options import confirm_on_leaving
@@ -22,6 +23,7 @@ def run_app() -> None:
     opened = st.navigation(listed, position="hidden")
     link.follow(PAGES[opened.url_path or HOME])
     st.html(_STYLE)
+    hold_presses()
     st.logo(str(_HERE / "logo.svg"), icon_image=str(_HERE / "icon.svg"), size="large")
     sidebar.draw()
     confirm_on_leaving()

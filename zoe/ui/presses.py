@@ -1,4 +1,4 @@
-"""A double click runs a page twice. What it launches or stores must happen once."""
+"""A press acts exactly once: though a double click runs the page twice, and though the page moves under it."""
 
 import time
 from collections.abc import Callable
@@ -11,6 +11,20 @@ import streamlit as st
 T = TypeVar("T")
 
 _SECONDS_APART = 3
+# Pressing a button leaves the input before it, which redraws the page. If that moves the button before it is let go,
+# the browser sees no click. So the button holds on to the pointer, unless the person drags away.
+_HOLD = """<span class="zoe-hidden"></span><script>
+window.zoeHoldPress ??= (down) => {
+  const button = down.target.closest("[data-testid=stButton] button, [data-testid=stPopoverButton]");
+  if (!button) return;
+  button.setPointerCapture(down.pointerId);
+  button.onpointermove = (move) => {
+    const isAway = Math.hypot(move.clientX - down.clientX, move.clientY - down.clientY) > 24;
+    if (isAway && button.hasPointerCapture(move.pointerId)) button.releasePointerCapture(move.pointerId);
+  };
+};
+addEventListener("pointerdown", window.zoeHoldPress, true);
+</script>"""
 
 
 @dataclass
@@ -19,6 +33,10 @@ class _Last:
     ended: float = 0.0
     result: Any = None
     lock: Lock = field(default_factory=Lock)
+
+
+def hold_presses() -> None:
+    st.html(_HOLD, unsafe_allow_javascript=True)
 
 
 def just_once(request: object, action: Callable[[], T]) -> T:
