@@ -82,7 +82,8 @@ def test_the_glance_of_clean_data_shows_two_like_bars_and_follows_a_peak(tmp_pat
     seen, chance = glance(clean).data[0].x
     assert (clean.verdict, seen) == ("none", pytest.approx(chance, abs=0.03))
     assert glance(last).layout.annotations[0].text == "<b>100%</b> in the last passage"
-    assert glance(clean).data[0].marker.color != glance(last).data[0].marker.color
+    few = zoe.audit(passages(tmp_path / "few.csv", lambda size, rng: 0, 8), "position")
+    assert len({glance(finding).data[0].marker.color for finding in (clean, last, few)}) == 3
     assert glance(zoe.audit("demo-qa", "lexical")) is None
 
 

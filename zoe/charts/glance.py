@@ -8,7 +8,6 @@ import plotly.graph_objects as go
 
 from zoe.audits.artifact_verdict import telling
 from zoe.audits.tables import GUESSERS
-from zoe.audits.word_lists import BIASED as BIASED_VERDICTS
 from zoe.charts.parts import intervals
 from zoe.charts.style import BIASED, NEUTRAL, NON_BIASED, finish
 from zoe.charts.text import as_text, shortened
@@ -18,6 +17,8 @@ from zoe.stats.verdicts import audit_verdict
 from zoe.tasks.places import place_named
 from zoe.tasks.position import position_rule
 
+# Any other outcome is grey: it is no all-clear.
+_COLOURS = {"strong": BIASED, "moderate": BIASED, "negligible": NON_BIASED, "none": NON_BIASED}
 _LONGEST_LINE = 44  # what fits 300 pixels
 _LONGEST_WORD = 14  # of the corpus's, within a line
 
@@ -42,7 +43,7 @@ def glance(finding: Finding) -> go.Figure | None:
         y=[0, 1],
         orientation="h",
         width=0.36,
-        marker={"color": [BIASED if finding.verdict in BIASED_VERDICTS else NON_BIASED, NEUTRAL], "cornerradius": 3},
+        marker={"color": [_COLOURS.get(finding.outcome, NEUTRAL), NEUTRAL], "cornerradius": 3},
         hovertext=[as_text(share.figure.percent()) for share in shares],
         hoverinfo="text",
     )

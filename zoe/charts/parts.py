@@ -158,7 +158,7 @@ def heatmap(
 def _sized(figure: go.Figure, texts: Sequence[str], columns: Axis, rows: Axis) -> go.Figure:
     """Large enough for every cell's text, and for every column's name even when it is turned."""
     across, down = columns.ticks, rows.ticks
-    beside = width_of(down) + (_AXIS_TITLE if rows.title else 0) + 25
+    beside = width_of(down) + (_AXIS_TITLE if rows.title else 0) + 29
     cells_width = len(across) * (width_of([*texts, *across] if columns.is_heading else texts) + 4)
     cells_width = max(cells_width, name_columns(figure, across, max(cells_width, PHONE - beside)))
     if columns.is_heading:
@@ -168,6 +168,7 @@ def _sized(figure: go.Figure, texts: Sequence[str], columns: Axis, rows: Axis) -
         title=rows.title,
         tickvals=list(range(len(down))),
         ticktext=down,
+        ticklabelstandoff=4,
         ticks="",
         range=[len(down) - 0.5, -0.5],
         showgrid=False,
