@@ -40,7 +40,7 @@ def test_a_dropped_file_goes_to_its_advice_and_stays_the_corpus(page, app, tmp_p
     path = save(tmp_path / "reviews.csv", as_csv([HEADER, *REVIEWS]))
     drop(page, path)
     expect(page.get_by_text("reviews.csv is kept as reviews")).to_be_visible()
-    card = page.locator(".st-key-audit-artifacts")
+    card = page.locator(".st-key-audit-artifacts .zoe-callout")
     expect(card).to_contain_text(re.compile("'(red|blue)'"))
     page.get_by_text("Dismiss words that belong to the topic").click()
     page.get_by_label("Dismissed words", exact=True).scroll_into_view_if_needed()
