@@ -20,7 +20,6 @@ def outline(listed: list[tuple[Run, Status]]) -> list[object]:
     return [(run, run.about.name, status) for run, status in listed]
 
 
-@st.fragment(run_every=REFRESH_SECONDS)
 def redraw_on_change(drawn: list[object]) -> None:
     """The worker, another tab or a command may change the runs. Until one does, the cards are left alone."""
     worker.wake()  # after a reboot, runs may be waiting with no worker
@@ -49,4 +48,4 @@ with cards:
 if runs:
     used, free = sum(map(Run.size, runs)), shutil.disk_usage(runs_folder()).free
     small(f"Your runs take {size_on_disk(used)}, and {size_on_disk(free)} are free.")
-redraw_on_change(outline(listed))
+link.refreshing(redraw_on_change, REFRESH_SECONDS)(outline(listed))

@@ -22,9 +22,10 @@ window.clearInterval = (id) => { timers.delete(id); stop(id); };
 window.timers = timers;
 window.refresh = () => timers.forEach((action) => action());
 """
-PRESS = """(button, delay) => {
-  setTimeout(refresh, Math.max(delay, 0));
-  setTimeout(() => button.click(), Math.max(-delay, 0));
+# Refreshes fall before the press, and all through the change of page.
+PRESS = """(button, apart) => {
+  for (let delay = 0; delay < 1500; delay += apart) setTimeout(refresh, delay);
+  setTimeout(() => button.click(), apart);
 }"""
 # Its second half comes once Cancel has taken Resume's place.
 SLOW_DOUBLE_CLICK = """(button) => new Promise((done) => {
@@ -37,7 +38,7 @@ SLOW_DOUBLE_CLICK = """(button) => new Promise((done) => {
   }).observe(line, {childList: true, subtree: true, characterData: true});
   button.click();
 })"""
-DELAYS_MS = (-60, 0, 30, 200)
+MS_APART = (20, 45, 110, 200)
 ROUNDS = int(os.environ.get("ZOE_TEST_ROUNDS", 1))
 
 
@@ -57,14 +58,14 @@ def test_a_finished_cards_buttons_lead_on_whenever_the_page_refreshes(page, tiny
     done = finished_launch(tiny_model, "Done")
     (active,) = stopped_launch(tiny_model, "Active", ["ft"])
     page.add_init_script(TIMERS)
-    presses = [*(("Compare", delay) for delay in DELAYS_MS), ("Clone", 30)] * ROUNDS
+    presses = [*(("Compare", apart) for apart in MS_APART), ("Clone", 30)] * ROUNDS
     with running(active):
         page.goto("/runs")
-        for number, (name, delay) in enumerate(presses):
+        for number, (name, apart) in enumerate(presses):
             page.wait_for_function("timers.size === 2")
             settle(page)
             queue.rename(active, f"Active {number}")  # so that the refresh redraws the whole page
-            button(card(page, done), name).evaluate(PRESS, delay + number // 5 * 7)
+            button(card(page, done), name).evaluate(PRESS, apart + number // 5 * 7)
             if name == "Compare":
                 expect(page.get_by_text("ZOE against FT:")).to_be_visible()
                 settle(page)

@@ -5,9 +5,9 @@ record decides and the URL follows, since a URL or a link that the browser sends
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 import streamlit as st
@@ -19,6 +19,7 @@ from zoe.ui.pages import HOME, PAGES, Page
 
 Query = dict[str, list[str]]
 Value = str | bool | Sequence[str] | None
+Drawing = TypeVar("Drawing", bound=Callable[..., None])
 
 _PLACE = "place"
 # Streamlit's own `switch_page` leaves a false entry in the history, and a blank page if a refresh crosses it.
@@ -34,6 +35,7 @@ class _Place:
     page: Page = PAGES[HOME]
     corpus: str | None = None
     in_url: Query = field(default_factory=dict)
+    is_leaving: bool = False
 
 
 def follow(page: Page) -> None:
@@ -41,6 +43,7 @@ def follow(page: Page) -> None:
     context = get_script_run_ctx()
     has_arrived = _PLACE not in st.session_state or bool(context and context.is_history_navigation)
     place = _place()
+    place.is_leaving = False
     has_moved, place.page = place.page != page, page
     if has_arrived:
         place.in_url = _url()
@@ -104,6 +107,7 @@ def redirect(**parameters: Value) -> None:
 def _open(name: str, parameters: dict[str, Value], history_step: str) -> None:
     query = _as_query({"corpus": corpus(), **parameters})
     address = f"./{PAGES[name].path}?{urlencode(query, doseq=True)}".rstrip("?")
+    _place().is_leaving = True
     run_in_browser(_GO % (json.dumps(address), history_step))
 
 
@@ -111,6 +115,14 @@ def go_button(label: str, name: str, parameters: dict[str, Value] | None = None,
     """A button that leads to another page. `look` holds further arguments of `st.button`."""
     if st.button(label, key=f"go-{key or label}", **look):
         go_to(name, **(parameters or {}))
+
+
+def refreshing(draw: Drawing, seconds: float | None) -> Drawing:
+    """A fragment that redraws itself, unless the browser has been sent elsewhere.
+
+    The browser stops its timers as it leaves. One that is set after that asks for the old page, and blanks the new one.
+    """
+    return draw if _place().is_leaving else st.fragment(draw, run_every=seconds)
 
 
 def _place() -> _Place:

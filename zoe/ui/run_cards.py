@@ -68,8 +68,7 @@ def _launch_buttons(statuses: Mapping[Run, Status]) -> None:
         with st.popover("Manage", key=f"manage-{spec.submission}"):
             _manage(runs, is_active=bool(active))
     if spec.kind == "train":
-        parameters: dict[str, link.Value] = {"corpus": runs[0].spec.corpus, "clone": spec.submission}
-        link.go_button("Clone", "train", parameters, key=f"clone-{spec.submission}")
+        link.go_button("Clone", "train", {"clone": spec.submission}, key=f"clone-{spec.submission}")
     is_compared = spec.kind in ("train", "score")
     if st.button(
         "Compare" if is_compared else "Results",
@@ -108,7 +107,7 @@ def _run_row(run: Run, status: Status, label: str, colour: str, *, is_live: bool
                     )
             has_details = st.toggle("Details", **kept(f"details-{run.id}"))
     with st.container(gap="xsmall"):
-        draw = _live_progress if status.state == "running" and is_live else _progress
+        draw = link.refreshing(_live_progress, REFRESH_SECONDS) if status.state == "running" and is_live else _progress
         draw(run, status, colour, has_details=has_details)
     if has_details:
         _details(run, status)
@@ -126,13 +125,12 @@ def _progress(run: Run, status: Status, colour: str, *, has_details: bool) -> No
     for warning in outlook(run):
         callout(warning, tone="warning")
     if (is_running or has_details) and (losses := run.rows("loss")):
-        chart(loss_curves(losses, colour).update_layout(height=180), key=f"loss-{run.id}")
+        chart(loss_curves(losses, colour), key=f"loss-{run.id}")
     if has_details and (log := run.log().splitlines()[-_LOG_LINES:]):
         with st.container(key=f"log-{run.id}"):
             st.code("\n".join(log), language=None, wrap_lines=True, height=180)
 
 
-@st.fragment(run_every=REFRESH_SECONDS)
 def _live_progress(run: Run, status: Status, colour: str, *, has_details: bool) -> None:
     """It holds no button and no input, so redrawing it can't get in a person's way."""
     with suppress(InputError, FileNotFoundError):  # deleted meanwhile, which the page is about to notice

@@ -48,7 +48,6 @@ def finished_of(runs: Sequence[Run]) -> list[Run]:
     """Show the runs' progress until they are all done, and return those that are."""
     drawn = list(map(_phase, runs))
 
-    @st.fragment(run_every=_REFRESH_SECONDS if "active" in drawn else None)
     def live_card() -> None:
         if list(map(_phase, runs)) != drawn:
             st.rerun()
@@ -57,7 +56,7 @@ def finished_of(runs: Sequence[Run]) -> list[Run]:
             submission_card(runs, with_link=False)
 
     if set(drawn) != {"done"}:
-        live_card()
+        link.refreshing(live_card, _REFRESH_SECONDS if "active" in drawn else None)()
     return [run for run, phase in zip(runs, drawn, strict=True) if phase == "done"]
 
 
