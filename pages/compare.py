@@ -36,8 +36,9 @@ def too_few(runs: Sequence[Run]) -> None:
         callout("One run can't be compared. Add another above, or train one on the same test set.")
     else:
         callout("Choose a launch above, or train one.")
+    trained = [run.about.submission for run in runs if run.about.kind == "train"]
     with st.container(horizontal=True):
-        link.go_button("Set up a run", "train", type="primary")
+        link.go_button("Set up a run", "train", {"clone": trained}, type="primary")
         link.go_button("See your runs", "runs")
     for run in runs:
         arm = Arm(method_label(run), (run,))

@@ -72,8 +72,8 @@ def test_the_example_runs_links_and_refusals(page, tiny_model, no_worker):
     expect(page.get_by_text("This shows example runs")).to_be_visible()
     tags = page.locator(".zoe-document").first.locator(".zoe-tag")
     expect(tags.filter(has_text=re.compile("^(Target|FT|ZOE)$"))).to_have_count(3)
-    click_bar(page, chart=0, trace=1, bar=-1)  # FT, position 4
-    expect(page.locator(".zoe-card").last).to_contain_text("position 4")
+    click_bar(page, chart=1, trace=0, bar=-1)  # FT's panel
+    expect(page.locator(".zoe-card").last).to_contain_text("+4 from")
     expect(page.get_by_text(re.compile(r"^\d\d of 220 test examples"))).to_be_visible()
 
     page.goto("/compare?run=example-ft&run=deleted-run")
@@ -123,7 +123,7 @@ def test_a_corpus_stays_chosen_and_its_text_stays_text(page, tmp_path):
 
 def test_the_quick_demo_button_queues_three_runs(page, flan_small):
     page.goto("/runs")
-    press(page, "Run the quick demo")
+    page.get_by_role("button", name="Run the quick demo").dblclick(delay=60)
     expect(page.get_by_text("Quick demo · demo-qa (synthetic)")).to_be_visible()
     assert [(run.spec.method, run.spec.settings.model) for run in own_runs()] == [
         (method, flan_small) for method in ("base", "ft", "zoe")

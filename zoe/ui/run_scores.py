@@ -22,7 +22,7 @@ from zoe.ui.text import notes, small
 
 def combined_chart(arms: Sequence[Arm], baseline: Arm, colours: Mapping[str, str]) -> None:
     figure = scores_together(_findings(arms), metric_label(baseline.run), colours)
-    filtering_chart(figure.update_layout(height=310), baseline, key="together")
+    filtering_chart(figure, baseline, key="together")
 
 
 def panels(arms: Sequence[Arm], baseline: Arm, colours: Mapping[str, str]) -> None:
