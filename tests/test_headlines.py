@@ -190,7 +190,9 @@ def test_scores_and_comparisons():
         check(finding.headline, in_doubt=bool(finding.withheld))
         assert finding.headline.endswith(ending)
         assert f'class="zoe-headline">{finding.headline}<' in comparison_callout(finding)
-    check_finding(*zoe.compare("example-ft", "example-zoe"), "no_detectable_difference")
+    (finding,) = zoe.compare("example-ft", "example-zoe")
+    check_finding(finding, "no_detectable_difference")
+    assert "lower than FT overall" in finding.headline
 
 
 def test_the_advice(tmp_path):

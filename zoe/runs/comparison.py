@@ -140,6 +140,9 @@ def _summary(arm: Arm, baseline: Arm, paired: Paired, judgement: Judgement, bias
 def _headline(arm: Arm, baseline: Arm, paired: Paired, judgement: Judgement) -> str:
     claim, where = judgement.non_biased, without_shortcut(paired.subsets.rule)
     run, other = name_of(arm.name), name_of(baseline.name)
+    if judgement.overall.verdict == "worse" and claim.verdict == UNDETECTED:  # the figure that is no luck comes first
+        loss = points(judgement.overall.figure.value)
+        return f"{run} scores {loss} lower than {other} overall, with no gain to be seen {where}."
     doubts = []
     if not claim.figure.n:
         seen = f"No test example lets {run} be judged against {other} {where}"

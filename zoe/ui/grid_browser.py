@@ -7,6 +7,7 @@ import streamlit as st
 
 from zoe.charts.parts import named_rows
 from zoe.charts.perturbation import confusion, score_grid
+from zoe.charts.style import min_width_of
 from zoe.finding import Finding
 from zoe.report.evidence import label_card
 from zoe.runs import perturbation_tables as tables
@@ -19,6 +20,8 @@ from zoe.ui.evidence import Evidence, scope_of
 from zoe.ui.examples import one_page
 from zoe.ui.tables import table
 from zoe.ui.text import heading, small
+
+_NARROW_COLUMN = 330  # pixels, on a laptop
 
 
 def browse_grid(runs: Sequence[Run], finding: Finding) -> None:
@@ -45,10 +48,13 @@ def browse_grid(runs: Sequence[Run], finding: Finding) -> None:
 
 
 def _browse_cell(cell: Cell, original: Cell, key: str) -> None:
-    entries, (left, right) = cell.confusion(), st.columns([2, 3], gap="large")
+    entries = cell.confusion()
+    matrix = confusion(entries)
+    fits_beside = min_width_of(matrix) <= _NARROW_COLUMN
+    left, right = st.columns([2, 3], gap="large") if fits_beside else (st.container(), st.container())
     with left:
         heading("Confusion matrix", "Click a cell for its texts.")
-        chart(confusion(entries), key=f"{key}-confusion", on_click=partial(memory.remember, key), group=key)
+        chart(matrix, key=f"{key}-confusion", on_click=partial(memory.remember, key), group=key)
     pairs = list(zip((text.label for text in cell.texts), cell.predicted, strict=True))
     among = len(pairs)
     if (clicked := memory.recall(key)) is not None:
