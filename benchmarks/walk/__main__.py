@@ -1,6 +1,7 @@
 """Wander through the app at random, and record what breaks: `python -m benchmarks.walk`."""
 
 import argparse
+import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -21,6 +22,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("-o", "--output", type=Path, default=RESULTS / "walk.json")
     arguments = parser.parse_args()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # or the app and the run would outlive the walk
 
     with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
         stock = build_stock(Path(scratch, "stock"), str(build_tiny_model(Path(scratch, "model"))))

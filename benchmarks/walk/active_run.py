@@ -13,7 +13,7 @@ from zoe.runs import queue
 from zoe.store.library import statuses
 from zoe.store.run import ACTIVE, Run
 
-_EPOCHS = 100_000
+_EPOCHS = 5000
 _PAUSED_SECONDS, _WORKING_SECONDS = 1.9, 0.1
 _FULL_SPEED = timedelta(seconds=20)  # long enough for most of the runs that the walker launches
 
@@ -21,13 +21,13 @@ _FULL_SPEED = timedelta(seconds=20)  # long enough for most of the runs that the
 class ActiveRun:
     def __init__(self, model: str) -> None:
         self._model = model
-        self._endless: Run | None = None
+        self._own: Run | None = None
 
     def ensure(self) -> None:
         """Queue it, if the walker has cancelled the last one and nothing else is active."""
         if not _active():
-            (self._endless,) = zoe.train(
-                "demo-qa", methods=["ft"], name="Endless", detach=True, model=self._model, epochs=_EPOCHS, **SMALL
+            (self._own,) = zoe.train(
+                "demo-qa", methods=["ft"], name="A long run", detach=True, model=self._model, epochs=_EPOCHS, **SMALL
             )
 
     def throttle(self, stop: Event) -> None:
@@ -44,7 +44,7 @@ class ActiveRun:
         for run, status in statuses():
             if status.state == "running" and status.pid:
                 is_old = datetime.now().astimezone() - status.since > _FULL_SPEED
-                if is_old or (run == self._endless and run.rows("loss")):
+                if is_old or (run == self._own and run.rows("loss")):
                     return psutil.Process(status.pid)
         return None
 
