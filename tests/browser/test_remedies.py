@@ -35,7 +35,7 @@ def test_compare_shows_a_sweep_zoes_responses_and_another_models_predictions(pag
     expect(page.get_by_text("of FT's gain over BASE")).to_be_visible()
     page.get_by_text("Show the untuned model's responses").click()
     page.get_by_text("Dropped: unreliable").click()
-    expect(page.locator(".zoe-card").first).to_contain_text("Response")
+    expect(page.locator(".zoe-card").last).to_contain_text("Response")
     settle(page)
     with page.expect_download() as table:
         page.get_by_role("button", name="LaTeX").click()
