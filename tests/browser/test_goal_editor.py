@@ -25,7 +25,8 @@ def verdict(page):
 
 def expect_first_order(page, *goals):
     order = page.get_by_test_id("stMultiSelect").filter(has=page.get_by_label(re.compile("Order 1$")))
-    expect(order).to_have_text(re.compile(rf"^Order 1\W*{'.*'.join(goals)}\W*$"))
+    # An input that is replaced stays below its successor until the run ends.
+    expect(order.first).to_have_text(re.compile(rf"^Order 1\W*{'.*'.join(goals)}\W*$"))
 
 
 def test_edits_outlast_a_reload_and_only_goals_that_work_are_kept(page):

@@ -22,7 +22,8 @@ def kept_guideline():
 
 
 def test_the_goals_follow_the_draft_and_both_outlast_a_reload(page, tmp_path):
-    draft, goals = page.get_by_label("Or paste it"), page.get_by_label("Goals, one a line")
+    # An input that is replaced stays below its successor until the run ends.
+    draft, goals = page.get_by_label("Or paste it").first, page.get_by_label("Goals, one a line").first
     page.goto("/order?corpus=demo-dialogues")
     press(page, "Counterbalance these goals")
     expect(goals).to_have_value("film\ngenre\ncinema\ntime")
