@@ -34,6 +34,6 @@ def split_positions(plan: Plan) -> go.Figure:
 def _bin_of(rule: PositionRule, example: GroundedExample) -> tuple[int, str]:
     """With its label. Labelled pairs have no positions, but an artifact or none."""
     if rule.labels:
-        return (0, "With an artifact") if rule.is_biased(example) else (1, "Without")
+        return (0, "An artifact") if rule.is_biased(example) else (1, "No artifact")
     position = rule.bin_of(rule.of(example))
     return position, rule.bin_label(position)

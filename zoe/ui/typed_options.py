@@ -2,18 +2,17 @@
 
 import streamlit as st
 
-# Streamlit lists the typed text first, as "Add: …". The sidebar is left out: its corpus changes only when asked.
+# Streamlit offers the typed text as "Add: …". The sidebar is left out: its corpus changes only when asked.
 _CONFIRM = """<span class="zoe-hidden"></span><script>
 window.zoeConfirmTyped ??= (event) => {
   const field = document.activeElement;
   if (!field?.matches("[data-testid=stMain] input[role=combobox]")) return;
   const list = document.getElementById(field.getAttribute("aria-controls"));
-  const isNew = list?.querySelector("[role=option]")?.textContent.startsWith("Add: ");
+  const options = [...(list?.querySelectorAll("[role=option]") ?? [])];
+  const typed = options.find((option) => option.textContent === `Add: ${field.value}`);
   const picker = field.closest("[data-testid=stElementContainer]");
   const staysInside = picker.contains(event.target) || list?.contains(event.target);
-  if (isNew && (event.type === "keydown" ? event.key === "Tab" : !staysInside)) {
-    field.dispatchEvent(new KeyboardEvent("keydown", {key: "Enter", bubbles: true, cancelable: true}));
-  }
+  if (event.type === "keydown" ? event.key === "Tab" : !staysInside) typed?.click();
 };
 for (const type of ["pointerdown", "keydown"]) addEventListener(type, window.zoeConfirmTyped, true);
 </script>"""
