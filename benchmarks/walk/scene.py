@@ -37,7 +37,7 @@ def scene(stock: Stock, folder: Path) -> Iterator[Scene]:
         _offline(),
         patch.dict(os.environ, _settings(stock, folder)),
         active_run(stock.model) as active,
-        _serving(folder, log_file) as url,
+        serving(folder, log_file) as url,
         log_file.open(encoding="utf-8", errors="replace") as log,
     ):
         yield Scene(url, home, stock, log, active)
@@ -66,7 +66,7 @@ def _offline() -> Iterator[None]:
 
 
 @contextmanager
-def _serving(folder: Path, log_file: Path) -> Iterator[str]:
+def serving(folder: Path, log_file: Path) -> Iterator[str]:
     with socket.socket() as free:
         free.bind((_LOOPBACK, 0))
         port = free.getsockname()[1]
