@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from random import Random
 
+from playwright.sync_api import ElementHandle
 from playwright.sync_api import TimeoutError as OutOfTime
 
 from benchmarks.walk import samples
@@ -21,7 +22,7 @@ def fetches_a_corpus(control: Control, page: str) -> bool:
 
 
 class Hand:
-    def __init__(self, random: Random, uploads: Sequence[Path], reach_ms: float = REACH_MS) -> None:
+    def __init__(self, random: Random, uploads: Sequence[Path], reach_ms: int = REACH_MS) -> None:
         self._random, self._uploads, self._reach_ms = random, uploads, reach_ms
 
     def use(self, tab: Tab, control: Control) -> str:
@@ -79,16 +80,29 @@ class Hand:
         field = tab.element(control)
         if "add" in (field.get_attribute("placeholder") or "") and self._random.random() < 0.25:
             return self.pick(tab, control, self._some_text())
-        field.click(timeout=self._reach_ms)
+        chosen = self._persist(lambda: self._take_an_option(tab, field))
+        return f"choose {chosen[:60]!r} in {control.label!r}"
+
+    def _take_an_option(self, tab: Tab, field: ElementHandle) -> str:
+        field.scroll_into_view_if_needed(timeout=REACH_MS)
+        tab.page.evaluate("() => new Promise(requestAnimationFrame)")  # a list closes when the page scrolls
+        field.click(timeout=REACH_MS)
         options = tab.page.get_by_role("option")
         try:
-            options.first.wait_for(timeout=self._reach_ms)
+            options.first.wait_for(timeout=REACH_MS)
             option = options.nth(int(self._random.random() * options.count()))
-            chosen = option.inner_text(timeout=self._reach_ms)
-            option.click(timeout=self._reach_ms)
+            chosen = option.inner_text(timeout=REACH_MS)
+            option.click(timeout=REACH_MS)
         finally:
             self._close_list(tab)
-        return f"choose {chosen[:60]!r} in {control.label!r}"
+        return chosen
+
+    def _persist(self, attempt: Callable[[], str]) -> str:
+        """For an action of several steps, which a page that moves can undo halfway."""
+        for _ in range(self._reach_ms // REACH_MS - 1):
+            with suppress(OutOfTime):
+                return attempt()
+        return attempt()
 
     def _slide(self, tab: Tab, control: Control) -> str:
         key = self._random.choice(("ArrowLeft", "ArrowRight", "Home", "End"))
@@ -106,6 +120,9 @@ class Hand:
         return f"upload {file.name} to {control.label!r}"
 
     def _click_chart(self, tab: Tab, control: Control) -> str:
+        return self._persist(lambda: self._click_a_point(tab, control))
+
+    def _click_a_point(self, tab: Tab, control: Control) -> str:
         chart, share = tab.element(control), self._random.random()
         x, y = chart.evaluate("(chart, share) => walk.point(chart, share)", share)
         tab.page.mouse.move(x, y, steps=2)
