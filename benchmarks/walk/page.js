@@ -48,7 +48,7 @@
       key,
       label: label.trim().slice(0, 60),
       field: element.type ?? "",
-      href: element.href ?? "",
+      href: kind === "link" ? new URL(element.getAttribute("href"), location.origin).href : "",
       accepts: element.accept ?? "",
       leads_elsewhere: kind === "button" && !!element.closest('[class*="st-key-go-"]'),
       in_overlay: !!element.closest(OVERLAY),
