@@ -18,6 +18,7 @@ from zoe.ui import link, results
 from zoe.ui.across_runs import sweep_charts
 from zoe.ui.case_browser import browse_cases, filtered_positions
 from zoe.ui.chart import chart
+from zoe.ui.corpus_picker import warn_if_changed
 from zoe.ui.downloads import name_files_after
 from zoe.ui.inputs import kept
 from zoe.ui.inside_zoe import browse_responses
@@ -58,7 +59,7 @@ def evidence(arms: list[Arm], judged: Arm, baseline: Arm, comparisons: Sequence[
         else:
             small("Shaded: where the bias helps. Whiskers are 95% intervals. Click a point or a bar for its cases.")
         movable = [arm.run.id for arm in sorted(shown, key=lambda arm: arm is judged) if not arm.is_uploaded]
-        if movable and not rule.labels:
+        if not judged.is_uploaded and not rule.labels:  # uploaded answers have no model to ask again
             about = "Far evidence is often harder too. With the same examples at every position, only position is left."
             parameters: dict[str, link.Value] = {"run": movable, "moved": rule.name}
             link.go_button("Test by moving the evidence", "perturbations", parameters, help=about)
@@ -119,6 +120,7 @@ with explained_by_name():
     in_order = [run for arm in (baseline, *others) for run in arm.runs]
     share(("compare", *(run.id for run in in_order)), runs=in_order)
     with st.container(gap="xsmall"):
+        warn_if_changed(baseline.run.about.source)
         st.html(comparison_callout(comparison))
         if ranking := reading_of_ranking(comparisons):
             small(ranking)

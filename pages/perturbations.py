@@ -5,7 +5,7 @@ from zoe.corpora.labelled_view import why_unlabelled
 from zoe.runs import describe
 from zoe.tasks import TASKS
 from zoe.ui import link, results
-from zoe.ui.corpus_picker import demo_buttons, required_corpus
+from zoe.ui.corpus_picker import demo_buttons, required_corpus, warn_if_changed
 from zoe.ui.downloads import name_files_after
 from zoe.ui.findings import verdict
 from zoe.ui.grid_browser import browse_grid
@@ -30,6 +30,7 @@ if submission := link.get("result"):
         share(runs[0].about.command, ("runs", "show", done[0].id) if done else (), runs=done)
         if done:
             finding = results.joint(done)
+            warn_if_changed(runs[0].about.source)
             verdict(finding, describe.title(runs[0]))
             if done != runs:
                 small("These are the runs that have finished so far.")

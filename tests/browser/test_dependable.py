@@ -9,7 +9,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 import zoe
-from tests.browser.actions import enter, press, settle
+from tests.browser.actions import enter, press, saved, settle
 from tests.browser.conftest import PATIENCE_MS
 from tests.builders import QUICK, ROOT, queued_run, wait_until, write_table
 from zoe.runs import queue
@@ -126,9 +126,3 @@ def test_the_report_opens_offline_saves_its_parts_and_keeps_text_as_text(page, b
     for name, start in (("SVG", b"<svg"), ("PNG", b"\x89PNG"), ("CSV", b"\xef\xbb\xbf")):
         assert saved(report, report.get_by_text(f"Save as {name}").first).path().read_bytes().startswith(start)
     offline.close()
-
-
-def saved(page, button):
-    with page.expect_download() as download:
-        button.click()
-    return download.value

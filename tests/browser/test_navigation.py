@@ -4,7 +4,11 @@ from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
+import zoe
 from tests.browser.actions import click_bar, enter, open_page, pick, press, saved, settle
+from tests.builders import write_table
+from zoe.corpora import imports
+from zoe.store.library import own_runs
 
 
 def query(page):
@@ -84,3 +88,26 @@ def test_every_chart_click_counts_and_leaves_the_downloads_working(page, tagger)
     report = saved(page, page.get_by_role("button", name="Download the report"))
     assert report.suggested_filename == "demo-dialogues-lexical-report.html"
     assert "Lexical priming" in report.path().read_text("utf-8")
+
+
+def test_a_result_or_a_download_never_passes_for_the_corpus_as_it_is_now(page, tmp_path):
+    rows = [(f"the {'red' if n % 2 else 'blue'} film {n}", f"class{n % 2}", f"mood{n // 2 % 2}") for n in range(200)]
+    path = write_table(tmp_path / "reviews.csv", ("text", "label", "mood"), *rows)
+    imports.keep("reviews", zoe.load(path))
+    zoe.perturb_test("reviews", word="red", remove=True, controls=[])
+    page.goto("/artifacts?corpus=reviews")
+    page.get_by_role("button", name="Command and report").click()
+    expect(page.locator(".zoe-card").first).to_contain_text("class")
+    settle(page)
+
+    imports.remove("reviews")
+    imports.keep("reviews", zoe.load(path, columns={"label": "mood"}))
+    downloads = []
+    page.on("download", lambda download: downloads.append(download))
+    press(page, "Download the report")
+    expect(page.get_by_text("Nothing was saved")).to_be_visible()
+    settle(page)
+    assert not downloads
+
+    page.goto(f"/perturbations?result={own_runs()[0].about.submission}")
+    expect(page.get_by_text("This is about reviews as it was then")).to_be_visible()

@@ -6,7 +6,7 @@ import re
 from playwright.sync_api import expect
 
 import zoe
-from tests.browser.actions import enter, pick, press, settle
+from tests.browser.actions import enter, open_page, pick, press, settle
 from tests.corpora.tables import as_csv, save
 from zoe.corpora import imports
 from zoe.corpora.choices import choices_of
@@ -18,12 +18,6 @@ REVIEWS = [(f"the {'red' if n % 2 else 'blue'} film {n}", f"class{n % 2}", f"moo
 
 def drop(page, path):
     page.locator("input[type=file]").first.set_input_files(path)
-
-
-def visit(page, name):
-    page.get_by_role("link", name=name, exact=True).click()
-    expect(page.get_by_role("heading", name=name, exact=True)).to_be_visible()
-    settle(page)
 
 
 def advice(page):
@@ -67,7 +61,7 @@ def test_a_dropped_file_goes_to_its_advice_and_stays_the_corpus(page, app, tmp_p
     app.start()
     page.reload()
     expect(advice(page)).to_contain_text("reviews:")
-    visit(page, "Label artifacts")
+    open_page(page, "Label artifacts")
     expect(page.locator(".zoe-callout").first).to_contain_text("reviews:")
 
 
@@ -105,8 +99,8 @@ def test_the_import_form_outlasts_leaving_and_keeps_what_was_just_typed(page, tm
     settle(page)
     page.get_by_role("tabpanel", name="Add your own").locator("input[type=file]").set_input_files(path)
     pick(page, "Text", "said")
-    visit(page, "Runs")
-    visit(page, "Corpora")
+    open_page(page, "Runs")
+    open_page(page, "Corpora")
     expect(page.get_by_text("text=said")).to_be_visible()
     page.reload()
     page.get_by_text("Skipped records: 40").click()

@@ -32,7 +32,7 @@ _waiting: dict[str, tuple[float, bytes]] = {}
 def download(label: str, content: Callable[[], bytes], file_name: str, *, key: str = "", **look: Any) -> None:
     """The key, or else the label, must not change with what was typed. `look` is for `st.button`."""
     key = f"save-{key or label}"
-    pressed: dict[str, float] = st.session_state.setdefault(f"downloads {link.page().name}", {})
+    pressed = _pressed()
     # The press is noted apart from the button, which forgets it if another click interrupts the run.
     st.button(label, key=key, on_click=lambda: pressed.update({key: time.monotonic()}), **look)
     if key not in pressed or time.monotonic() - pressed[key] > _SECONDS_WANTED:
@@ -40,6 +40,13 @@ def download(label: str, content: Callable[[], bytes], file_name: str, *, key: s
     with explained(stop=False), st.spinner("Making the file"):
         run_in_browser(_SAVE % (_hold(content()), plain_name(file_name)))
     pressed.pop(key, None)
+
+
+def drop_presses() -> bool:
+    """For when the page no longer holds what the person saw. It tells whether a file was wanted."""
+    was_wanted = bool(_pressed())
+    _pressed().clear()
+    return was_wanted
 
 
 def download_table(label: str, rows: Callable[[], Sequence[Row]], name: str, **look: Any) -> None:
@@ -69,6 +76,11 @@ def named(ending: str) -> str:
 
 def plain_name(file_name: str) -> str:
     return re.sub(r"[^\w.]+", "-", file_name)[-_LONGEST_NAME:].lstrip("-.")
+
+
+def _pressed() -> dict[str, float]:
+    pressed: dict[str, float] = st.session_state.setdefault(f"downloads {link.page().name}", {})
+    return pressed
 
 
 def _hold(content: bytes) -> str:
