@@ -36,14 +36,14 @@ if submission := link.get("result"):
                 small("These are the runs that have finished so far.")
             notes(finding.warnings)
             (browse_grid if finding.kind == "perturbation" else browse_moves)(done, finding)
-    st.stop()
+    ui.end_page()
 
 if link.get_all("run"):
     back_button()
     with ui.explained():
         compared = linked_runs()
         move_form(compared[-1], compared)
-    st.stop()
+    ui.end_page()
 
 corpus = required_corpus()
 has_documents = corpus.profile.kind == "grounded"

@@ -19,7 +19,7 @@ from zoe.tasks import tasks_for
 from zoe.ui import link, memory
 from zoe.ui.corpus_picker import required_corpus, typed_reference
 from zoe.ui.long_work import once
-from zoe.ui.refusals import explained
+from zoe.ui.refusals import end_page, explained
 from zoe.ui.text import callout, small
 from zoe.ui.train_fields import Draft, fields_of
 
@@ -46,7 +46,7 @@ def take_clone() -> None:
         memory.remember(_WITHOUT_CORPUS, specs)
     link.assume(clone=None)
     link.redirect(corpus=reference)
-    st.stop()
+    end_page()
 
 
 def fill_form(corpus: Corpus, specs: Sequence[RunSpec]) -> list[str]:
@@ -79,7 +79,7 @@ def corpus_to_train_on() -> Corpus:
         with notices:
             callout(_why_gone(specs[0]), tone="warning")
         if reference == specs[0].corpus:
-            st.stop()
+            end_page()
     choice = memory.recall(_reading_key(reference), CorpusChoice(reference))
     with notices:
         if choice.has_options:

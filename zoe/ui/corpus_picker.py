@@ -14,7 +14,7 @@ from zoe.finding import Source
 from zoe.ui import link
 from zoe.ui.downloads import drop_presses
 from zoe.ui.long_work import once
-from zoe.ui.refusals import explained
+from zoe.ui.refusals import end_page, explained
 from zoe.ui.sidebar import mark_audits
 from zoe.ui.text import callout
 
@@ -42,7 +42,7 @@ def typed_reference(typed: str) -> str:
 
 
 def required_corpus() -> Corpus:
-    return chosen_corpus() or st.stop()
+    return chosen_corpus() or end_page()
 
 
 def choose(reference: str) -> None:

@@ -18,7 +18,7 @@ from zoe.ui import link
 from zoe.ui.corpus_picker import demo_buttons
 from zoe.ui.long_work import once
 from zoe.ui.next_steps import next_steps, step_buttons
-from zoe.ui.refusals import explained
+from zoe.ui.refusals import end_page, explained
 from zoe.ui.share import share
 from zoe.ui.sidebar import mark_audits
 from zoe.ui.text import notes
@@ -66,7 +66,7 @@ class Head:
             if page.demo and page.demo != link.corpus():
                 demo_buttons(page.demo)
             link.go_button("Open your own file", "overview")
-        st.stop()
+        end_page()
 
 
 def cached_audit(corpus: Corpus, kind: str, **options: Any) -> Finding:

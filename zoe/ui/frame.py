@@ -1,5 +1,6 @@
 """What every page does first."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import streamlit as st
@@ -8,6 +9,7 @@ from zoe.ui import errands, link, sidebar
 from zoe.ui.gate import refusal
 from zoe.ui.pages import HOME, PAGES
 from zoe.ui.presses import hold_presses
+from zoe.ui.refusals import PageEnded
 from zoe.ui.share import share_menu
 from zoe.ui.text import callout
 from zoe.ui.typed_options import confirm_on_leaving
@@ -27,7 +29,8 @@ def run_app() -> None:
     st.logo(str(_HERE / "logo.svg"), icon_image=str(_HERE / "icon.svg"), size="large")
     sidebar.draw()
     confirm_on_leaving()
-    opened.run()
+    with suppress(PageEnded):
+        opened.run()
 
 
 def page(title: str, lead: str) -> None:

@@ -28,7 +28,7 @@ from zoe.ui.evidence import Evidence, scope_of
 from zoe.ui.examples import example_card
 from zoe.ui.inputs import linked, tied
 from zoe.ui.numbers import number_field
-from zoe.ui.refusals import explained
+from zoe.ui.refusals import end_page, explained
 from zoe.ui.share import share
 from zoe.ui.submissions import draft_key, launch
 from zoe.ui.tables import table
@@ -44,7 +44,7 @@ def linked_runs() -> list[Run]:
     wanted = list(dict.fromkeys(link.get_all("run")))
     if gone := [run_id for run_id in wanted if run_id not in known]:
         callout(f"This link names runs that are gone: {', '.join(gone)}.", tone="warning")
-    return [known[run_id] for run_id in wanted if run_id in known] or st.stop()
+    return [known[run_id] for run_id in wanted if run_id in known] or end_page()
 
 
 def move_form(corpus: Corpus | Run, compared: Sequence[Run] = ()) -> None:

@@ -20,7 +20,7 @@ from zoe.ui import link, memory
 from zoe.ui.corpus_picker import demo_buttons
 from zoe.ui.inputs import kept
 from zoe.ui.numbers import number_field
-from zoe.ui.refusals import explained
+from zoe.ui.refusals import end_page, explained
 from zoe.ui.train_fields import Draft
 
 Fields = dict[str, Any]
@@ -38,7 +38,7 @@ def require_task(corpus: Corpus) -> None:
         if not why_unlabelled(corpus):
             link.go_button("Test a classifier instead", "perturbations", type="primary")
         demo_buttons("demo-qa")
-    st.stop()
+    end_page()
 
 
 def ask_main(corpus: Corpus, draft: Draft, devices: Sequence[Device]) -> Fields:
