@@ -26,8 +26,15 @@ def click_bar(page, chart, trace, bar):
 
 
 def pick(page, label, option):
-    page.get_by_label(label, exact=True).click()
-    page.get_by_role("option", name=option, exact=True).click()
+    """The list closes if the page scrolls or moves just as it opens."""
+    field, choice = page.get_by_label(label, exact=True), page.get_by_role("option", name=option, exact=True)
+    field.scroll_into_view_if_needed()
+    for _ in range(5):
+        settle(page)
+        if field.get_attribute("aria-expanded") == "true":
+            break
+        field.click()
+    choice.click()
     settle(page)
 
 

@@ -43,8 +43,6 @@ def test_the_chosen_runs_stay_and_go_by_their_names(page, tiny_model):
     pick_launch(page, "Older")
     expect_verdict(page, "shuffle against FT")
     page.get_by_text("Add or drop runs").click()
-    expect(page.get_by_label("Runs", exact=True)).to_be_in_viewport(ratio=1)
-    page.wait_for_function("!document.getAnimations().length")  # a list closes if its fold is still moving
     pick(page, "Runs", "FT · Monday")
     page.keyboard.press("Escape")
     pick(page, "Baseline", "FT (Monday)")
