@@ -33,7 +33,7 @@ head.show(finding)
 
 if finding.tables.get("precedence"):
     browse_orders(corpus, finding)
-    with st.expander(f"Distinct orders: {finding.figures['distinct_orders'].value:,}"):
+    with st.expander(f"Distinct orders: {finding.figures['distinct_orders'].value:,.0f}"):
         table(
             tables.commonest_orders(finding, 20),
             "orders",

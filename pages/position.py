@@ -2,7 +2,7 @@ import streamlit as st
 
 from zoe import ui
 from zoe.audits import AUDITS
-from zoe.audits.position_tables import peak_table, share_table
+from zoe.audits.position_tables import share_table
 from zoe.tasks.position import RULES
 from zoe.ui.corpus_picker import required_corpus
 from zoe.ui.evidence import affected_records
@@ -30,9 +30,7 @@ if not finding.figures:
 
 browse_positions(corpus, finding)
 with st.expander("The shares, with 95% intervals"):
-    tables = {"shares": share_table(finding), "peaks": peak_table(finding)}
-    for name in reversed(tables) if finding.settings["biased_place"] else tables:  # the verdict's place first
-        table(tables[name], name)
+    table(share_table(finding), "shares")
 
 skipped = finding.tables["skipped"]
 with st.expander(f"Skipped records: {sum(row['count'] for row in skipped):,} of {finding.source.records:,}"):

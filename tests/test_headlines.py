@@ -11,7 +11,7 @@ from tests.audits.test_labels import reviews
 from tests.audits.test_lexical import chats
 from tests.audits.test_order import CITY, MOVIE, wizard_file
 from tests.audits.test_position_peak import audit_of
-from tests.builders import ROOT, quac_file, write_table
+from tests.builders import ROOT, chats_file, quac_file, write_table
 from tests.perturb.test_verdict import GUESSING, grid_row
 from tests.test_wins import scored
 from zoe.audits.guideline import audit_guideline
@@ -112,6 +112,18 @@ def test_order(tmp_path, shares, size, orders, outcome):
     check_finding(zoe.audit(path, "order", goals=[MOVIE, CITY], orders=orders), outcome)
 
 
+def test_the_order_of_three_goals_is_not_said_of_two(tmp_path):
+    path = chats_file(tmp_path / "a.csv", [["Invoice?", f"{n}.", "Address?", "Here.", "Delivery?"] for n in range(60)])
+    finding = zoe.audit(path, "order", goals=["invoice", "address", "delivery"])
+    check_finding(finding, "strong")
+    assert finding.headline.startswith("Taken pair by pair, the goals come in the listed order in 100%")
+    assert finding.summary.endswith("Of the 6 possible orders, the dialogues use 1.")
+
+
+def test_a_word_that_is_never_said(tmp_path):
+    assert "in no turn that got a reply" in zoe.audit(chats(tmp_path, 0.6, 0.2), "lexical", word="adore").summary
+
+
 def test_artifacts(tmp_path):
     check_finding(zoe.audit("demo-nli", "artifacts"), "strong")
     check_finding(zoe.audit(reviews(tmp_path, 0.5, 0.2)[0], "artifacts"), "strong")
@@ -164,6 +176,7 @@ def test_guideline(tmp_path, sentences, outcome):
 def test_replacing_a_word(rows):
     judgement = judge(rows)
     check(first_sentence(summary_of(judgement, None)), in_doubt=bool(judgement.withheld))
+    assert " of every hundred changed texts right" in first_sentence(summary_of(judgement, None))
 
 
 @pytest.mark.parametrize(

@@ -17,8 +17,12 @@ def percent(share: float | None) -> str:
 
 def points(difference: float | None) -> str:
     """The size of a difference between scores that run from 0 to 1."""
+    return f"{in_a_hundred(difference)} points"
+
+
+def in_a_hundred(difference: float | None) -> str:
     size = 100 * abs(difference or 0)
-    return f"{size:.0f} points" if size >= 9.95 else f"{size:.1f} points"
+    return f"{size:.0f}" if size >= 9.95 else f"{size:.1f}"
 
 
 def more_than(baseline: str, verdict: str | None) -> str:

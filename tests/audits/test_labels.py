@@ -101,7 +101,7 @@ def test_the_words_of_single_texts_are_shown_and_asked_about():
     assert (finding.advice, finding.checked) == (None, "the words of 120 labelled texts")
     assert "'awful', 'great', 'broken', 'lovely'?" in finding.withheld
     rest = zoe.audit(path, "artifacts", dismiss=["awful", "great", "broken", "lovely"])
-    assert (rest.verdict, len(rest.set_aside), "Set aside as dismissed: 'awful'" in rest.summary) == ("none", 4, True)
+    assert (rest.verdict, len(rest.set_aside), "Dismissed: 'awful'" in rest.summary) == ("none", 4, True)
 
 
 def pairs(count, marker="", side=0):

@@ -187,7 +187,7 @@ def test_a_dismissed_word_is_said_to_be_set_aside(tmp_path):
     finding = zoe.audit(chats(tmp_path, 0.5, 0.2), "lexical", dismiss=["enjoyed"])
     assert (finding.advice, finding.set_aside) == ("keep", ["enjoy"])
     assert finding.headline.startswith("Apart from the words set aside, ")
-    assert "Set aside as dismissed: 'enjoy'." in finding.summary
+    assert "Dismissed: 'enjoy'." in finding.summary and finding.summary.lower().count("set aside") == 1
 
 
 def test_an_assistant_that_repeats_the_user_has_not_primed_them(tmp_path):

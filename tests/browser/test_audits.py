@@ -22,7 +22,7 @@ def test_each_audits_page_leads_from_a_cold_link_to_examples(page, tagger):
     expect(page.get_by_text(re.compile(r"^\d+ of 600 dialogues, by pattern"))).to_be_visible()
 
     page.goto("/lexical?corpus=demo-dialogues&word=like")
-    click_bar(page, chart=0, trace=0, bar=0)
+    click_bar(page, chart=1, trace=0, bar=0)
     expect(cards(page).first).to_contain_text("sentences have the word")
     expect(cards(page).first.locator("mark").first).to_have_text("like")
 

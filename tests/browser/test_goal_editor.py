@@ -71,7 +71,7 @@ def test_edits_outlast_a_reload_and_only_goals_that_work_are_kept(page):
     expect_first_order(page, "movie", "cinema", "time")
     for number in (4, 3):
         enter(page, f"Goal {number}", "")
-    expect(verdict(page)).to_contain_text("An order needs from 2 to 12 goals, and there are 1.")
+    expect(verdict(page)).to_contain_text("An order needs from 2 to 12 goals, not 1.")
     expect(page.locator(".js-plotly-plot")).to_have_count(0)
 
 

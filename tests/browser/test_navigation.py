@@ -77,7 +77,7 @@ def test_every_chart_click_counts_and_leaves_the_downloads_working(page, tagger)
     page.goto("/lexical?corpus=demo-dialogues")
     examples = page.get_by_role("combobox", name="Examples")
     shown = []
-    for chart, bar in ((0, 2), (1, 0), (0, 2)):
+    for chart, bar in ((1, 2), (0, 0), (1, 2)):
         click_bar(page, chart=chart, trace=0, bar=bar)
         expect(examples).not_to_have_value(shown[-1] if shown else "")
         settle(page)

@@ -18,5 +18,5 @@ def test_a_verdict_opens_large_and_plain_and_advice_names_no_flag(page, tmp_path
 
     without_goals = chats_file(tmp_path / "chats.csv", [["What will it be?", "Tea."]] * 5)
     page.goto(f"/order?corpus={without_goals}")
-    expect(page.get_by_text("Name them on the Goal order page.")).to_be_visible()
+    expect(page.get_by_text("Name them to have their order checked.")).to_be_visible()
     expect(page.get_by_test_id("stMain")).not_to_contain_text("--goal")

@@ -43,7 +43,7 @@ def audit_artifacts(corpus: Corpus, *, dismiss: Sequence[str] = ()) -> Finding:
     if corpus.profile.kind == "dialogue":  # where a few spans are a side matter
         annotated = len(set(cues.groups[np.array(cues.label_names)[cues.labels] != NO_SPAN].tolist()))
         if annotated < MIN_GROUPS_FOR_VERDICT:
-            summary = f"Label artifacts need {MIN_GROUPS_FOR_VERDICT} dialogues with spans, and there are {annotated}."
+            summary = f"Label artifacts need {MIN_GROUPS_FOR_VERDICT} dialogues with spans, and this has {annotated}."
             return without_result(corpus, "artifacts", summary)
     if groups < 3:
         return without_result(corpus, "artifacts", lack, "too_little_data")
@@ -82,7 +82,7 @@ def audit_artifacts(corpus: Corpus, *, dismiss: Sequence[str] = ()) -> Finding:
         verdict=verdict,
         source=corpus.source,
         settings={"dismissed": dismissed, "split": corpus.split},
-        summary=f"{summary} Set aside as dismissed: {listed(dismissed)}." if dismissed else summary,
+        summary=f"{summary} Dismissed: {listed(dismissed)}." if dismissed else summary,
         figures=figures,
         tables={"tokens": tokens, "accuracy": accuracy, "affected": affected_table(Mark(*mark) for mark in marks)},
         warnings=[*corpus.warnings, *_warnings(cues, corpus, groups)],

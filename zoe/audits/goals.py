@@ -74,7 +74,7 @@ def parse_goals(given: GoalOptions) -> dict[str, str | None]:
 def make_goals(patterns: Mapping[str, str | None], labels: Collection[str]) -> list[Goal]:
     """A goal without a pattern is a span's label, or a part of one between dots; failing that, a keyword."""
     if not 2 <= len(patterns) <= MOST_GOALS:
-        raise InputError(f"An order needs from 2 to {MOST_GOALS} goals, and there are {len(patterns)}.")
+        raise InputError(f"An order needs from 2 to {MOST_GOALS} goals, not {len(patterns)}.")
     return [_goal(name, pattern, labels) for name, pattern in patterns.items()]
 
 

@@ -253,9 +253,9 @@ def _with_set_aside(finding: Finding) -> Finding:
     topics = [row["word"] for row in finding.tables["primed_words"] if row["topic"]]
     said = [finding.summary]
     if dismissed:
-        said.append(f"Set aside as dismissed: {listed(dismissed)}.")
+        said.append(f"Dismissed: {listed(dismissed)}.")
     if topics:
-        said.append(f"Replies repeat {listed(topics)}, set aside as topic words that people can't help saying.")
+        said.append(f"Replies repeat {listed(topics)}, but people can't help saying topic words.")
     return replace(finding, summary=" ".join(said), set_aside=[*dismissed, *topics])
 
 

@@ -98,7 +98,8 @@ def _why_untestable(candidate: Candidate) -> str:
         return f"The assistant uses '{word}' so regularly that too few comparable turns are without it"
     if candidate.contrast.weight >= LEAST_WEIGHT:
         return f"Nearly all that compares for '{word}' is in a few dialogues"
-    return f"The assistant uses '{word}' in only {candidate.said:,} turns that got a reply"
+    turns = {0: "no turn", 1: "only one turn"}.get(candidate.said, f"only {candidate.said:,} turns")
+    return f"The assistant uses '{word}' in {turns} that got a reply"
 
 
 def _said_first(candidate: Candidate) -> str:

@@ -125,7 +125,7 @@ def _judged(finding: Finding, data: Orders, setup: Setup, annotators: Sequence[s
     }
     if test.verdict == "strong" and test.is_compared:
         figures["dialogues_needed"] = dialogues_needed(test.size, len(data.ids))
-    occur = f"{distinct.value:,} of the {factorial(len(data.goals)):,} possible orders occur."
+    occur = f"Of the {factorial(len(data.goals)):,} possible orders, the dialogues use {distinct.value:,.0f}."
     return replace(
         finding,
         status="ok" if test.verdict else "too_little_data",

@@ -80,10 +80,11 @@ class OrderTest:
             seen = f"Where the guideline lists one goal before another, {dialogues} keep that order"
             baseline, against = "where it doesn't", f"{other:.1%} under the other guidelines"
         elif self.is_compared:
-            seen = f"Under one guideline, {dialogues} take two goals in the same order"
+            seen = f"Under one guideline, {dialogues} take a given pair of goals in the same order"
             baseline, against = "under another", f"{other:.1%} under the guideline that differs most"
         else:
-            seen = f"Two goals come in {'the listed' if self.is_asked else 'their usual'} order in {dialogues}"
+            goals = "The two goals" if len(self.data.goals) == 2 else "Taken pair by pair, the goals"
+            seen = f"{goals} come in {'the listed' if self.is_asked else 'their usual'} order in {dialogues}"
             baseline, against = "by chance", "50% by chance"
         meaning = more_than(baseline, self.verdict)
         conclusion = "no detectable effect" if self.verdict == "none" else f"a {self.verdict} effect"

@@ -4,44 +4,67 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from zoe.finding import Figure, Finding, Row
-from zoe.tasks.places import Scale
+from zoe.stats.verdicts import audit_verdict
+from zoe.tasks.places import Scale, place_named
 from zoe.tasks.position import PositionRule, position_rule, rule_of
 
 _FAR = 7
 _PEAKS_SHOWN = 3
+# Each figure of the paper's place, with what it is a share of, and the figure of its chance.
+_PAPERS_SHARES = {
+    "biased_share": ("All examples", "chance_share"),
+    "first_turn_biased_share": ("First turns", "first_turn_chance_share"),
+    "later_turn_biased_share": ("Later turns", "later_turn_chance_share"),
+    "shuffled_order_share": ("Later turns, in shuffled order", "later_turn_chance_share"),
+}
 
 
 def share_table(finding: Finding) -> list[Row]:
-    """Of the paper's place."""
-    figures, settings = finding.figures, finding.settings
-    share = position_rule(settings["position"], settings["unit"]).biased_in_words.capitalize()
-    rows = [
-        {
-            "Turns": label,
-            "Examples": f"{figures[prefix + 'biased_share'].n:,}",
-            share: figures[prefix + "biased_share"].percent(),
-            "By chance": figures[prefix + "chance_share"].percent(),
-        }
-        for label, prefix in (("All", ""), ("First", "first_turn_"), ("Later", "later_turn_"))
-        if prefix + "biased_share" in figures
-    ]
-    if "shuffled_order_share" in figures:
-        for row in rows:
-            row["In shuffled order"] = figures["shuffled_order_share"].percent() if row["Turns"] == "Later" else ""
+    """The verdict's place, then the paper's, then the peak and others that stand out."""
+    figures, settings, leading = finding.figures, finding.settings, judged_peak(finding)
+    paper = position_rule(settings["position"], settings["unit"])
+    examples = figures["biased_share"].n
+
+    def of_peak(peak: Row) -> Row:
+        among = "All examples" if peak["n"] == examples else "Those that could be elsewhere"
+        why = "It stands out" if peak["significant"] else "The peak, which may be luck"
+        return _share_row(peak["label"], among, Figure.of(peak), peak["chance"], why)
+
+    rows = []
+    if "first_turn_peak_share" in figures:
+        where = place_named(settings["first_turn_place"]).in_words(paper.unit)
+        rows.append(
+            _share_row(where, "First turns", figures["first_turn_peak_share"], figures["first_turn_peak_chance"].value)
+        )
+    elif leading:
+        rows.append(of_peak(leading))
+    for name, (among, chance) in _PAPERS_SHARES.items():
+        if name in figures:
+            rows.append(_share_row(paper.biased_in_words, among, figures[name], figures[chance].value))
+    top, *rest = finding.tables["peaks"][:_PEAKS_SHOWN]
+    others = [peak for peak in (top, *(peak for peak in rest if peak["significant"])) if peak is not leading]
+    rows += [of_peak(peak) for peak in others if (peak["place"], peak["n"]) != (paper.biased_place.name, examples)]
+    rows[0]["Why it is listed"] = "The verdict is on it"
     return rows
 
 
-def peak_table(finding: Finding) -> list[Row]:
-    """The places that most exceed their chance."""
-    return [
-        {
-            "Where the evidence is": row["label"].capitalize(),
-            "Share": Figure.of(row).percent(),
-            "By chance": f"{row['chance']:.1%}",
-            "Stands out among all places": "yes" if row["significant"] else "no",
-        }
-        for row in finding.tables["peaks"][:_PEAKS_SHOWN]
-    ]
+def _share_row(where: str, among: str, share: Figure, chance: float | None, why: str = "It is always checked") -> Row:
+    return {
+        "Where the evidence is": where.capitalize(),
+        "Among": f"{among} ({share.n:,})",
+        "Share": share.percent(),
+        "By chance": Figure(chance).percent(),
+        "Why it is listed": why,
+    }
+
+
+def judged_peak(finding: Finding) -> Row | None:
+    """The peak that the verdict is on, unless it is on the paper's place."""
+    peaks = finding.tables["peaks"]
+    peak = next((row for row in peaks if row["place"] == finding.settings.get("biased_place")), None)
+    if peak is None and finding.verdict not in (None, audit_verdict(finding.figures["excess_share"])):
+        return next((row for row in peaks if row["significant"]), None)
+    return peak
 
 
 def histograms_of(finding: Finding) -> dict[str, str]:

@@ -37,7 +37,7 @@ def audit_priming(corpus: Corpus, *, words: Sequence[str] | None = None, dismiss
     responses = [record for record in corpus.usable() if isinstance(record, LabelledText)]
     prompted = [Term.of(str(response.label)) for response in responses]
     dismissed = sorted({term.name for term in prompted}.intersection(dismissed_words(corpus, dismiss)))
-    set_aside = f" Set aside as dismissed: {listed(dismissed)}." if dismissed else ""
+    set_aside = f" Dismissed: {listed(dismissed)}." if dismissed else ""
     untested = {*_NO_PRIME, *dismissed}
     conditions = sorted(dict.fromkeys(prompted), key=lambda term: term.name in untested)
     primes = [term for term in conditions if term.name not in untested]
@@ -175,6 +175,6 @@ def _lack(primes: Sequence[Term], prime: NDArray[np.intp], groups: int) -> str |
     if groups < min(len(prime), MIN_GROUPS_FOR_VERDICT):  # the exact test takes responses to be independent
         return (
             f"A verdict needs {MIN_GROUPS_FOR_VERDICT} groups where a group gives several responses, "
-            f"and there are {groups}."
+            f"and the data has {groups}."
         )
     return None

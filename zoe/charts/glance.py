@@ -7,13 +7,13 @@ from typing import NamedTuple
 import plotly.graph_objects as go
 
 from zoe.audits.artifact_verdict import telling
+from zoe.audits.position_tables import judged_peak
 from zoe.audits.tables import GUESSERS
 from zoe.charts.parts import intervals
 from zoe.charts.style import BIASED, NEUTRAL, NON_BIASED, finish
 from zoe.charts.text import as_text, shortened
 from zoe.finding import Figure, Finding
 from zoe.headlines import percent
-from zoe.stats.verdicts import audit_verdict
 from zoe.tasks.places import place_named
 from zoe.tasks.position import position_rule
 
@@ -65,11 +65,7 @@ def _position(finding: Finding) -> Contrast:
     if "first_turn_peak_share" in figures:
         where = place_named(settings["first_turn_place"]).in_words(settings["unit"])
         return Share(f"open {where}", figures["first_turn_peak_share"]), _by_chance(figures["first_turn_peak_chance"])
-    peaks = finding.tables["peaks"]
-    peak = next((row for row in peaks if row["place"] == settings.get("biased_place")), None)
-    if peak is None and finding.verdict not in (None, audit_verdict(figures["excess_share"])):
-        peak = next((row for row in peaks if row["significant"]), None)
-    if peak:
+    if peak := judged_peak(finding):
         return Share(peak["label"], Figure.of(peak)), _by_chance(Figure(peak["chance"]))
     where = position_rule("lead", settings["unit"]).biased_in_words
     if settings["position"] == "relative":

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from zoe.audits.tables import STAGES, lexical_row_name
 from zoe.charts.parts import add_bars, error_bars, named_rows
-from zoe.charts.style import BIASED, NEUTRAL, NON_BIASED, PERCENT, Y_AXIS, finish, name_columns
+from zoe.charts.style import BIASED, NEUTRAL, NON_BIASED, SHARE_AXIS, Y_AXIS, finish, name_columns
 from zoe.charts.text import as_hover, width_of, wrapped
 from zoe.finding import Figure, Finding, Row
 
@@ -23,7 +23,7 @@ def stages(finding: Finding) -> go.Figure:
     ]
     name_columns(figure, names)
     figure.update_xaxes(tickangle=0)
-    figure.update_yaxes(title="Share with the word", tickformat=PERCENT, rangemode="tozero")
+    figure.update_yaxes(title="Share with the word", **SHARE_AXIS)
     return finish(figure, height=300, min_width=Y_AXIS + len(names) * width_of(names))
 
 
@@ -65,5 +65,5 @@ def _hover(row: Row) -> str:
 
 
 def _finished(figure: go.Figure, title: str, height: int = 280) -> go.Figure:
-    figure.update_yaxes(title=title, tickformat=PERCENT, rangemode="tozero")
+    figure.update_yaxes(title=title, **SHARE_AXIS)
     return finish(figure, height=height)

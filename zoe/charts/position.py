@@ -4,7 +4,7 @@ import plotly.graph_objects as go
 
 from zoe.audits.position_tables import bars_of, rule_of_histogram
 from zoe.charts.parts import finish_columns
-from zoe.charts.style import BIASED, NEUTRAL, NON_BIASED, PERCENT
+from zoe.charts.style import BIASED, NEUTRAL, NON_BIASED, SHARE_AXIS
 from zoe.finding import Finding
 
 
@@ -38,5 +38,5 @@ def position_histogram(finding: Finding, table: str) -> go.Figure:
     )
     figure.update_layout(barmode="overlay")
     figure.update_xaxes(title=rule.axis_title)
-    figure.update_yaxes(title="Share of answers", tickformat=PERCENT, rangemode="tozero")
+    figure.update_yaxes(title="Share of answers", **SHARE_AXIS)
     return finish_columns(figure, labels, height=280)

@@ -16,6 +16,8 @@ NEUTRAL = "#8C8C8C"
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "triangle-down", "star", "cross")  # beside colour
 
 PERCENT = ".2~%"  # of ticks: whole numbers alone would repeat on an axis that ends at 1%
+# It reaches 10% at least, or next to nothing would fill the chart.
+SHARE_AXIS = {"tickformat": PERCENT, "rangemode": "tozero", "autorangeoptions": {"include": 0.1}}
 
 CONFIG = {
     "displaylogo": False,

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from zoe.audits.tables import GUESSERS
 from zoe.charts.parts import add_bars, named_rows
-from zoe.charts.style import BIASED, NEUTRAL, NON_BIASED, PERCENT, finish
+from zoe.charts.style import BIASED, NEUTRAL, NON_BIASED, PERCENT, SHARE_AXIS, finish
 from zoe.charts.text import width_of, wrapped
 from zoe.finding import Figure, Finding, Row
 
@@ -48,7 +48,7 @@ def overused_words(finding: Finding) -> go.Figure:
                 figure, list(map(list(every).index, rows)), rows, hovers, colour, horizontal=True, name=name, width=0.7
             )
     figure.update_layout(barmode="overlay")
-    figure.update_xaxes(title="Share of sentences", tickformat=PERCENT, rangemode="tozero")
+    figure.update_xaxes(title="Share of sentences", **SHARE_AXIS)
     return _listed(figure, [row["word"] for row in every.values()])
 
 

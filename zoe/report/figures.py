@@ -23,8 +23,8 @@ def figures_of(finding: Finding) -> Iterator[tuple[str, go.Figure]]:
             for table, title in histograms_of(finding).items():
                 yield title, position_histogram(finding, table)
         case "lexical":
-            yield "From the guideline to the first reply", lexical.stages(finding)
             yield "Primed against unprimed replies", lexical.contrast(finding)
+            yield "From the guideline to the first reply", lexical.stages(finding)
         case "order":
             for name in dict.fromkeys(row["guideline"] for row in tables.get("precedence", ())):
                 yield "All dialogues" if name == UNNAMED else name, heatmaps.precedence(finding, name)

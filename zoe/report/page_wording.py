@@ -43,8 +43,8 @@ PHRASES = {
     "Run `zoe tagger` to get it": "Press “Get the tagger” in the sidebar",
     "fetched: `python -m spacy download {name}` failed": "fetched: spaCy's own download failed",
     # Audits
-    "Name them on its page, or with --goal NAME=PATTERN": "Name them on the Goal order page",
-    "Change the goals on this audit's page, or with --goal": "Change the goals on the Goal order page",
+    "Name them on its page, or with --goal NAME=PATTERN": "Name them to have their order checked",
+    "Change the goals on this audit's page, or with --goal": "Change the goals or their patterns",
     ". `zoe audit {kind}` shows where": "",
     # Settings that a form labels otherwise
     "The lr can't be": "The learning rate can't be",

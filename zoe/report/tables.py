@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from zoe.audits import AUDITS, tables
-from zoe.audits.position_tables import bars_of, peak_table, share_table
+from zoe.audits.position_tables import bars_of, share_table
 from zoe.finding import Finding, Row
 from zoe.runs import perturbation_tables as grids
 from zoe.runs.moves import position_table
@@ -24,7 +24,6 @@ def _position(finding: Finding) -> Iterable[Section]:
     bars = bars_of(finding, "peak_histogram" if "peak_histogram" in finding.tables else "histogram")
     tallest = max(bar["count"] for bar in bars)
     yield "", share_table(finding)
-    yield "", peak_table(finding)
     yield (
         "",
         [

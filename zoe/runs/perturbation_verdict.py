@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from zoe.experiments.variants import overlap_warnings
-from zoe.headlines import meaning_of_loss, name_of, points
+from zoe.headlines import in_a_hundred, meaning_of_loss, name_of
 from zoe.runs.grid import Cell, GridRow, flips_between
 from zoe.stats.flips import Flips, flips
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, admits_strong, cannot_tell_yet, size_verdict
@@ -82,8 +82,8 @@ def summary_of(judgement: Judgement, repaired: GridRow | None) -> str:
     else:
         meaning, conclusion = meaning_of_loss(judgement.verdict), f"That is a {judgement.verdict} drop."
     said = [
-        f"With {worst.change}, {name_of(model)} {'loses' if worst.value >= 0 else 'gains'} {points(worst.value)} "
-        f"of accuracy on the changed texts{meaning}.",
+        f"With {worst.change}, the model '{model}' gets {in_a_hundred(worst.value)} "
+        f"{'fewer' if worst.value >= 0 else 'more'} of every hundred changed texts right{meaning}.",
         f"On {_texts(counted.drop.n)} the drop is {counted.drop.score()}: "
         f"{counted.lost:,} went from right to wrong, and {counted.gained:,} the other way.",
         conclusion,

@@ -17,6 +17,8 @@ from zoe.store.inputs import require_no_input
 
 FORMATS = (".csv", ".tsv", ".jsonl", ".json", ".xlsx", ".parquet")
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+# A difference as `Figure` writes it. Its minus is U+2212, which starts no formula.
+_GAIN = re.compile(r"\+\d+\.\d+( points)?( \([+−]?[\d.]+ to [+−]?[\d.]+\))?( \*)?")
 _LONGEST_CELL = 32_767  # in a workbook
 
 
@@ -72,10 +74,16 @@ def table_bytes(rows: Sequence[Row], suffix: str, *, for_spreadsheet: bool, colu
     if suffix == ".xlsx":
         return _workbook(grid)
     if for_spreadsheet:
-        grid = [[f"'{cell}" if looks_like_formula(cell) else cell for cell in row] for row in grid]
+        grid = [list(map(_inert, row)) for row in grid]
     text = io.StringIO()
     csv.writer(text, delimiter="\t" if suffix == ".tsv" else ",").writerows(grid)
     return text.getvalue().encode("utf-8-sig" if for_spreadsheet else "utf-8", errors="replace")
+
+
+def _inert(cell: Any) -> Any:
+    if not looks_like_formula(cell):
+        return cell
+    return cell.removeprefix("+") if _GAIN.fullmatch(cell) else f"'{cell}"
 
 
 def _json(value: Any, indent: int | None = None) -> str:

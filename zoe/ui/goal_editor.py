@@ -52,8 +52,10 @@ def edit_goals(corpus: Corpus, default: Finding) -> GoalDraft | None:
     with st.expander("Goals", expanded=is_open):
         buttons = st.container()  # above the rows, where a new row doesn't move them from under the pointer
         small("A goal is a span's label or a keyword, unless it has a pattern. Empty its name to remove it.")
-        for number in range(min(MOST_GOALS, max(2, len(editor.draft.rows) + 1))):
-            _goal_row(corpus, editor, number)
+        # Tab reaches the next row before the server could add it. So all are drawn, and style.css hides the spare ones.
+        with st.container(key="goal-rows"):
+            for number in range(MOST_GOALS):
+                _goal_row(corpus, editor, number)
         _ask_orders(corpus, editor)
         with buttons:
             _offer_to_keep(corpus, editor)

@@ -20,12 +20,12 @@ def browse_word(corpus: Corpus, finding: Finding) -> None:
     evidence = Evidence(scope_of(finding), {name: lexical_row_name(row) for name, row in rows.items()}, "contrast:2")
     left, right = st.columns(2, gap="large")
     with left:
+        heading("Primed against unprimed replies", "Only exchanges with the same number are compared.")
+        evidence.chart(lexical.contrast(finding), "contrast")
+    with right:
         both = finding.figures["opening_and_reply_share"].percent()
         heading("From the guideline to the first reply", f"Both the first turn and its reply have it in {both}.")
         evidence.chart(lexical.stages(finding), "stages")
-    with right:
-        heading("Primed against unprimed replies", "Only exchanges with the same number are compared.")
-        evidence.chart(lexical.contrast(finding), "contrast")
     st.markdown("**Turn by turn**")
     evidence.chart(lexical.by_turn(finding), "by-turn")
 

@@ -1,4 +1,4 @@
-"""A picker that takes new options drops what was typed unless Enter follows. A press would then use the old choice."""
+"""Streamlit drops what was typed in a picker that is left without Enter, and in a popover that Escape shuts."""
 
 import streamlit as st
 
@@ -15,6 +15,10 @@ window.zoeConfirmTyped ??= (event) => {
   if (event.type === "keydown" ? event.key === "Tab" : !staysInside) typed?.click();
 };
 for (const type of ["pointerdown", "keydown"]) addEventListener(type, window.zoeConfirmTyped, true);
+window.zoeLeaveField ??= ({ key, target }) => {
+  if (key === "Escape" && target.matches("[data-testid=stPopoverBody] :is(textarea, input[type=text])")) target.blur();
+};
+addEventListener("keydown", window.zoeLeaveField, true);
 </script>"""
 
 
