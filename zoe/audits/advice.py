@@ -12,7 +12,8 @@ from zoe.tasks.position import rule_of
 
 _HEADLINES = {"keep": "Keep the data", "repair": "Repair the data", "collect": "Repair the data, and collect more"}
 _REMEDIES = {
-    "lexical": "Vary the assistant's '{word}' in the data, and test your model without it.",
+    "lexical": "Vary the assistant's '{word}' in the data, and test your model without it. "
+    "Only new dialogues, collected with varied wording, undo the priming.",
     "order": "If your users may take the goals in another order, test your model on the rare orders.",
     "position": "Move the answers about, or train with a remedy, so that a model doesn't learn to look {place}.",
     "artifacts": "Rewrite the examples whose words give the label away, or score without them. Dismiss the fair words.",

@@ -9,6 +9,7 @@ from zoe.audits.advice import word_to_vary
 from zoe.audits.tables import short_names
 from zoe.audits.top_cue import top_cue
 from zoe.corpora.corpus import Corpus
+from zoe.corpora.labelled_view import why_unlabelled
 from zoe.finding import Finding
 from zoe.tasks import TASKS
 from zoe.ui import link
@@ -47,7 +48,8 @@ def next_steps(finding: Finding, corpus: Corpus) -> list[Step]:
             steps.append(Step("See if a model learns it", "train", {}))
     if finding.kind == "lexical":
         word = word_to_vary(finding)
-        steps.append(Step("Test and repair it", "perturbations", {"word": word, "pos": _counted_as(finding, word)}))
+        label = "Reword it" if why_unlabelled(corpus) else "Test and repair it"
+        steps.append(Step(label, "perturbations", {"word": word, "pos": _counted_as(finding, word)}))
         if finding.tables.get("guideline"):
             steps.append(Step("Revise the guideline", "guideline", {}, start_again))
     return steps

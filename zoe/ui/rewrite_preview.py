@@ -1,7 +1,8 @@
 """One rewrite of the corpus: its edits, and the file and the command that hold just those."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import NoReturn
 
 import streamlit as st
@@ -20,6 +21,7 @@ from zoe.ui.downloads import download, named, plain_name
 from zoe.ui.examples import one_page
 from zoe.ui.inputs import kept
 from zoe.ui.refusals import explained
+from zoe.ui.repair_check import check_repair
 from zoe.ui.share import share
 from zoe.ui.submissions import draft_key
 from zoe.ui.text import callout, card, small
@@ -55,6 +57,7 @@ class Preview:
         self.box = st.container(height=255, border=False, gap="xsmall")
         buttons = st.container(horizontal=True, vertical_alignment="center")
         self._download, self._format = buttons.container(width="content"), buttons.container(width="content")
+        self._check = st.container(gap="xsmall")
 
     def fill(self, changes: Changes, rate: float) -> bool:
         """Whether there is a change to test."""
@@ -90,6 +93,11 @@ class Preview:
                 download(label, lambda: repaired.content(ending), name, key="rewritten")
             else:
                 download(label, refuse, "", key="rewritten")
+        if rewrite and repaired and rewrite.is_repair:
+            identity = _identity(self._corpus, word, part)
+            with_every_use = partial(_repaired, repairer, identity, replace(rewrite, rate=1.0))
+            with self._check:
+                check_repair(repaired, f"{identity} {rewrite}", with_every_use if rewrite.rate < 1 else None)
         return repaired is not None and bool(changes.remove or changes.phrases)
 
     def _chosen(self, changes: Changes, rate: float) -> _Rewrite | None:
