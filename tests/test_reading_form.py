@@ -53,6 +53,16 @@ def test_a_second_text_is_denied_only_by_the_person(tmp_path):
     assert form(path, corpus.hints).session_state["corpus"].hints == corpus.hints
 
 
+def test_a_third_text_is_left_out_only_by_the_person(tmp_path):
+    app = form(path := reviews(tmp_path))
+    assert set_to(app, "Text pair", "mood").profile.unread == ("the text in 'remark'",)
+    corpus = set_to(app, "Columns that no model sees", ["remark"])
+    assert is_as_with(corpus, path, text_pair="mood", ignore="remark")
+    assert not corpus.profile.unread
+    assert form(path, corpus.hints).session_state["corpus"].hints == corpus.hints
+    assert not set_to(app, "Text pair", "remark").hints.columns.get("ignore")
+
+
 def test_a_guessed_pair_can_be_cleared(tmp_path):
     path = save(tmp_path / "pairs.csv", reviews(tmp_path).read_text().replace("text,remark", "premise,hypothesis"))
     assert is_as_with(set_to(form(path), "Text pair", "(none)"), path, text_pair="")

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from zoe import api
-from zoe.corpora.column_names import ROLES
+from zoe.corpora.column_names import IGNORE, ROLES
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.reading import typed_separator
 from zoe.errors import InputError
@@ -22,7 +22,10 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, and nothin
 ColumnOption = Annotated[
     list[str] | None,
     typer.Option(
-        "--column", metavar="ROLE=NAME", help=f"A table's column for a role; repeat it. Roles: {', '.join(ROLES)}."
+        "--column",
+        metavar="ROLE=NAME",
+        help=f"A table's column for a role; repeat it. Roles: {', '.join(ROLES)}. "
+        f"{IGNORE}=NAME leaves out a column that no model sees.",
     ),
 ]
 GuidelineOption = Annotated[str | None, typer.Option(metavar="FILE", help="The guideline: text, Markdown or docx.")]
@@ -52,6 +55,9 @@ class CorpusOptions:
 
     def open(self, corpus: str, split: str | None = None) -> Corpus:
         named = pairs_of(self.columns, "--column", "ROLE=NAME, such as text=Review")
+        ignored = [pair.partition("=")[2] for pair in self.columns or () if pair.startswith(f"{IGNORE}=")]
+        if ignored:
+            named[IGNORE] = ",".join(ignored)
         return api.load(
             corpus,
             split=split,

@@ -55,6 +55,7 @@ _NAMES = {
     "prime": "prime priming_word prime_word primed_with",
 }
 ROLES = tuple(_NAMES)
+IGNORE = "ignore"  # given like a role, for the columns that no model sees, with commas between them
 SPEAKER_NAMES = {*_USERS.split(), *_ASSISTANTS.split()}
 
 # Exports that keep a record's own fields inside an object, and the number that a repeated header's copies get.

@@ -10,7 +10,7 @@ from zoe.commands import Command, flags
 from zoe.corpora import imports
 from zoe.corpora.catalogue import catalogue
 from zoe.corpora.choices import choices_file
-from zoe.corpora.column_names import plain_name
+from zoe.corpora.column_names import IGNORE, plain_name
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.files import hub
 from zoe.corpora.files.members import SPLIT_NAMES, Member, files_under
@@ -21,6 +21,7 @@ from zoe.corpora.origin import Origin, Reference, locate, open_origin
 from zoe.corpora.reading import Hints, Reading
 from zoe.corpora.shapes import SHAPES
 from zoe.corpora.shapes.mapping import guess_mapping, with_objects_unfolded
+from zoe.corpora.shapes.other_texts import unread_texts
 from zoe.corpora.shapes.rows import MappedTable
 from zoe.corpora.shapes.unread import large_parts, prose_sizes, unread_in
 from zoe.errors import InputError
@@ -96,7 +97,7 @@ def read_origin(origin: Origin, hints: Hints) -> Corpus:
 
 
 def _from_tables(origin: Origin, hints: Hints) -> Corpus:
-    named = {plain_name(name) for name in hints.columns.values() if name}
+    named = {plain_name(name) for role, name in hints.columns.items() if name and role != IGNORE}
     fitting = [
         table for table in (*origin.tables, *origin.other_sheets) if named <= set(map(plain_name, table.columns))
     ]
@@ -124,10 +125,15 @@ def _from_tables(origin: Origin, hints: Hints) -> Corpus:
     left_out = [f"{name} was left out. {reason}" for name, reason in refusals.items()]
     left_out += [f"{sheet.name} was left out. To read it instead, name its columns." for sheet in origin.other_sheets]
     reading, tables = shape.load()(mapped, hints), [source.table for source in mapped]
-    unread = (*unread_in(mapped, reading, hints), *large_parts([*refused, *origin.other_sheets], prose_sizes(tables)))
+    if ignored := dict.fromkeys(name for source in mapped for name in source.ignored):
+        left_out.append(f"Left out, since you said that no model sees them: {', '.join(map(repr, ignored))}.")
+    # Where the file is known to be for options or passages, that says more than a list of their columns.
+    purposes = unread_in(mapped, reading, hints)
+    texts = {} if purposes else {text: note for source in mapped for text, note in unread_texts(source, hints).items()}
+    unread = (*purposes, *texts, *large_parts([*refused, *origin.other_sheets], prose_sizes(tables)))
     assistants = ", ".join(sorted(hints.assistants)) or None
     return _corpus(
-        replace(origin, notes=origin.notes + left_out),
+        replace(origin, notes=[*origin.notes, *left_out, *texts.values()]),
         hints,
         _with_unread(reading, unread),
         tables,
@@ -151,7 +157,7 @@ def _mapped(table: Table, hints: Hints) -> tuple[str, MappedTable]:
     if guess.question:
         raise InputError(guess.question)
     is_unfolded = not set(guess.columns.values()) & set(unfolded.columns) <= set(table.columns)
-    return guess.shape, MappedTable(unfolded if is_unfolded else table, guess.columns)
+    return guess.shape, MappedTable(unfolded if is_unfolded else table, guess.columns, guess.ignored)
 
 
 def _with_unread(reading: Reading, unread: Iterable[str]) -> Reading:

@@ -20,6 +20,8 @@ PHRASES = {
     "give --column text_pair={name}. If not, give --column text_pair=": (
         f"choose it as the Text pair {_COLUMNS}. If not, tick “The model sees one text”."
     ),
+    "choose it with --column text_pair={name} for one audit": f"choose it as the Text pair {_COLUMNS} for one audit",
+    "give --column ignore={name} to leave it out": "choose it under Columns, in “Columns that no model sees”",
     "If they are not, give --column turn=": "If they are not, tick “The rows are in order”.",
     "or --column turn= if the rows are in order": f"or tick “The rows are in order” {_COLUMNS}",
     "To keep the rows' order instead, give --column turn=": "To keep the rows' order instead, set Turn to (none).",

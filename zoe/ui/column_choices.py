@@ -1,16 +1,17 @@
 """Ask what shape a table has, and which column plays each role. The answer is what `--column` would say."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 
 import streamlit as st
 
-from zoe.corpora.column_names import ROLES
+from zoe.corpora.column_names import IGNORE, ROLES
 from zoe.corpora.files.table import Table
 from zoe.corpora.reading import Hints, typed_separator
 from zoe.corpora.shapes import SHAPES
 from zoe.corpora.shapes.mapping import Guess, guess_mapping
 from zoe.corpora.shapes.other_columns import is_label_in_doubt
+from zoe.corpora.shapes.other_texts import takes_a_pair, text_columns
 from zoe.corpora.shapes.rows import MappedTable
 from zoe.errors import InputError
 from zoe.ui.inputs import kept
@@ -47,7 +48,7 @@ def ask_columns(source: Table, start: Hints, scope: str) -> Hints:
     ticks = st.container(horizontal=True)
     rest = st.expander("More columns", type="compact").container(horizontal=True)
     is_doubted = shape == "labelled" and "label" not in start.columns
-    is_doubted = is_doubted and is_label_in_doubt(MappedTable(source, guess.columns))
+    is_doubted = is_doubted and is_label_in_doubt(MappedTable(source, guess.columns, guess.ignored))
     chosen: dict[str, str | None] = {}
     for role in SHAPES[shape].roles:
         is_open = _is_open(role, shape, guess)
@@ -65,6 +66,7 @@ def ask_columns(source: Table, start: Hints, scope: str) -> Hints:
     stated = _stated(source, shape, named)
     with ticks:
         vouched = _ask_to_vouch(shape, stated, start, scope)
+        vouched |= _ask_to_ignore(MappedTable(source, named), guess.ignored, scope)
         if shape in _CHATS and _ask_if_plain(start, scope):
             separator = ""
     if still_open := guess_mapping(source, stated).open_roles:
@@ -118,6 +120,24 @@ def _ask_to_vouch(shape: str, stated: Mapping[str, str], start: Hints, scope: st
     if role not in stated and st.checkbox(label, start.denies(role), help=about, **kept(f"vouch {scope}")):
         return {role: ""}
     return {}
+
+
+def _ask_to_ignore(source: MappedTable, before: Sequence[str], scope: str) -> dict[str, str]:
+    before = [name for name in before if name in source.free]
+    # Beside a single text, a box to tick says this.
+    offered = list(dict.fromkeys([*before, *([] if takes_a_pair(source) else text_columns(source))]))
+    if not offered:
+        return {}
+    ignored = st.multiselect(
+        "Columns that no model sees",
+        offered,
+        before,
+        placeholder=f"{', '.join(offered)}?",
+        help="They hold text that no audit reads, and so rule out an all-clear until you choose them here.",
+        width=2 * FIELD_WIDTH + 16,
+        **kept(f"ignore {hash(tuple(sorted(offered))):x} {scope}"),
+    )
+    return {IGNORE: ",".join(ignored)} if ignored else {}
 
 
 def _ask_separator(shape: str, start: Hints, scope: str) -> str | None:

@@ -8,7 +8,7 @@ from zoe.corpora.column_names import plain_name
 from zoe.corpora.grounding import digest_of
 from zoe.corpora.reading import Hints, Profile, Reading
 from zoe.corpora.shapes.annotations import Annotation, annotations_of, spans_on
-from zoe.corpora.shapes.other_columns import label_columns, unread_columns
+from zoe.corpora.shapes.other_columns import label_columns, unread_labels
 from zoe.corpora.shapes.prodigy import ANSWER, CHOICES, is_prodigy_export
 from zoe.corpora.shapes.rows import MappedRow, MappedTable, as_number, rows_of
 from zoe.corpora.speakers import one_spelling
@@ -55,7 +55,7 @@ def read(tables: Sequence[MappedTable], hints: Hints) -> Reading:
             )
     if reviewed:
         notes.append("As in Prodigy, a label whose answer is 'reject' was read as 'not' that label.")
-    unread, labels = unread_columns(tables[0], hints), label_columns(tables[0])
+    unread, labels = unread_labels(tables[0], hints), label_columns(tables[0])
     notes += unread.values()
     task = "nli" if "text_pair" in tables[0].columns else None
     return Reading(records.__iter__, Profile("labelled", task, unread=tuple(unread), label_columns=labels), notes=notes)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from zoe.corpora.column_names import ROLES, is_known, likeliest, plain_name
+from zoe.corpora.column_names import IGNORE, ROLES, is_known, likeliest, plain_name
 from zoe.corpora.files.table import Table, TableRow
 from zoe.corpora.shapes import SHAPES
 from zoe.corpora.shapes.clues import Clues
@@ -37,14 +37,16 @@ class Guess:
     open_roles: tuple[str, ...]  # which the person must still decide
     question: str | None  # about the first of those
     offered: Sequence[str]  # the columns to choose from
+    ignored: Sequence[str]
 
 
 def guess_mapping(table: Table, given: Mapping[str, str]) -> Guess:
     clues = Clues(table)
-    chosen = {role: _column_named(clues, role, name) for role, name in given.items()}
+    chosen = {role: _column_named(clues, role, name) for role, name in given.items() if role != IGNORE}
+    ignored = [name for name in _columns_listed(clues, given.get(IGNORE, "")) if name not in chosen.values()]
     if chosen.get("dialogue"):
         clues = Clues(table, chosen["dialogue"])
-    free = [column for column in clues.columns if column not in chosen.values()]
+    free = [column for column in clues.columns if column not in (*chosen.values(), *ignored)]
 
     def candidates(role: str) -> list[str]:
         if role in chosen:
@@ -82,7 +84,7 @@ def guess_mapping(table: Table, given: Mapping[str, str]) -> Guess:
         questions.setdefault(role, missing)
     open_roles = tuple(role for role in SHAPES[shape].roles if role in questions)
     asked = f"In {table.name}, {questions[open_roles[0]]}. {_offer(clues)}" if open_roles else None
-    return Guess(shape, columns, open_roles, asked, clues.columns)
+    return Guess(shape, columns, open_roles, asked, clues.columns, ignored)
 
 
 def _is_summarised(clues: Clues, transcripts: Sequence[str], targets: Sequence[str]) -> bool:
@@ -163,15 +165,25 @@ def with_objects_unfolded(table: Table) -> Table:
     return replace(table, columns=columns, read=lambda: map(unfolded, table.read()))
 
 
+def _columns_listed(clues: Clues, listed: str) -> list[str]:
+    """A column's name may hold a comma itself."""
+    rest = f",{listed},"
+    with_commas = [name for name in clues.columns if "," in name and f",{name}," in rest]
+    for name in with_commas:
+        rest = rest.replace(f",{name},", ",")
+    return with_commas + [_column_named(clues, IGNORE, name) for name in rest.split(",") if name.strip()]
+
+
 def _column_named(clues: Clues, role: str, name: str) -> str:
-    if role not in ROLES:
-        raise InputError(f"There is no role '{role}'. Choose from: {', '.join(ROLES)}.")
+    if role not in (*ROLES, IGNORE):
+        raise InputError(f"There is no role '{role}'. Choose from: {', '.join(ROLES)}, {IGNORE}.")
     if not name or name in clues.columns:
         return name
     wanted = plain_name(name)
     same = [column for column in clues.columns if plain_name(column) == wanted]
     fields = [column for column in clues.columns if plain_name(column).endswith(f".{wanted}")]
-    inside = likeliest(role, [column for column in clues.columns if plain_name(column).startswith(f"{wanted}.")])
+    inside = [column for column in clues.columns if plain_name(column).startswith(f"{wanted}.")]
+    inside = inside if role == IGNORE else likeliest(role, inside)
     for found in (same[:1], fields, inside):
         if len(found) == 1:
             return found[0]

@@ -1,4 +1,4 @@
-"""Beside a labelled text, the columns without a role that may be a second text, or the label that was meant."""
+"""Beside a labelled text, the columns without a role that may be the label that was meant."""
 
 from zoe.corpora.column_names import plain_name
 from zoe.corpora.reading import Hints
@@ -11,14 +11,9 @@ _MOST_CLASSES = 10
 _VAGUE_NAMES = ("category", "tag")  # as often a record's source or product as its label
 
 
-def unread_columns(source: MappedTable, hints: Hints) -> dict[str, str]:
+def unread_labels(source: MappedTable, hints: Hints) -> dict[str, str]:
     """Each as a phrase, with a note on what to set."""
-    clues, unread = Clues(source.table), {}
-    if "text_pair" not in source.columns and not hints.denies("text_pair"):
-        for name in (name for name in _free(source) if _is_second_text(clues, name, source.columns["text"])):
-            unread[f"the second text in '{name}'"] = (
-                f"If a model sees '{name}' too, give --column text_pair={name}. If not, give --column text_pair="
-            )
+    unread = {}
     labels = label_columns(source)
     if is_label_in_doubt(source) and "label" not in hints.columns:
         unread[f"the labels in {' or '.join(map(repr, labels[1:]))}"] = (
@@ -37,19 +32,8 @@ def label_columns(source: MappedTable) -> tuple[str, ...]:
     if label is None or is_flat_export(source.table) or is_prodigy_export(source.table):
         return ()
     clues = Clues(source.table)
-    others = [name for name in _free(source) if _holds_other_classes(source, clues, name)]
+    others = [name for name in source.free if _holds_other_classes(source, clues, name)]
     return (label, *others) if others else ()
-
-
-def _free(source: MappedTable) -> list[str]:
-    return [name for name in source.table.columns if name not in source.columns.values()]
-
-
-def _is_second_text(clues: Clues, column: str, first: str) -> bool:
-    """Not so an address or a path, a label in many words, or a copy of the text."""
-    texts = set(clues.texts(column))
-    written = [text for text in texts - set(clues.texts(first)) if " " in text or not text.isascii()]
-    return clues.is_prose(column) and len(texts) > _MOST_CLASSES and 2 * len(written) > len(texts)
 
 
 def _holds_other_classes(source: MappedTable, clues: Clues, column: str) -> bool:

@@ -14,6 +14,11 @@ from zoe.corpora.shapes.literals import as_value
 class MappedTable:
     table: Table
     columns: Mapping[str, str]  # by role
+    ignored: Sequence[str] = ()  # the columns that the person left out
+
+    @property
+    def free(self) -> list[str]:
+        return [name for name in self.table.columns if name not in (*self.columns.values(), *self.ignored)]
 
 
 @dataclass(frozen=True, slots=True)

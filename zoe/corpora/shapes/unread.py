@@ -75,7 +75,7 @@ def prose_sizes(tables: Iterable[Table]) -> Iterator[int]:
 
 def _in_columns(source: MappedTable, kind: str) -> Iterator[str]:
     clues, columns = Clues(source.table), source.columns
-    free = [column for column in source.table.columns if column not in columns.values() and clues.cells(column)]
+    free = [column for column in source.free if clues.cells(column)]
     answer = columns.get("label") or columns.get("target") or ""
     stems = _enumerated(source.table.columns)
     compared = any(_RESPONSE_STEM.fullmatch(stem) and clues.is_prose(names[0]) for stem, names in stems.items())
