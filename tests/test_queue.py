@@ -12,8 +12,9 @@ import zoe
 from tests.builders import QUICK, finished_run, outcome, queued_run, quick_plan, wait_until
 from zoe.execute import execute
 from zoe.runs import queue, worker
-from zoe.store.library import example_runs, find_run, own_runs, unreadable_runs
+from zoe.store.library import example_runs, find_run, own_runs, runs_folder, unreadable_runs
 from zoe.store.run import Run
+from zoe.ui import run_actions
 
 
 def test_a_run_that_is_cancelled_then_killed_resumes_to_the_unbroken_result(tiny_model):
@@ -113,6 +114,26 @@ def test_damaged_and_newer_folders_hide_nothing_else(tiny_model):
     assert f"{newer.id} has format 99" in problems
     queue.delete(find_run(damaged.id))
     assert not damaged.folder.exists()
+
+
+def test_a_refused_delete_changes_nothing(tiny_model, no_worker, call):
+    launch = queue.submit(quick_plan(tiny_model, ["base", "ft", "zoe"]))
+    plan = quick_plan(tiny_model, ["ft"], seed=1)
+    spec = plan.spec("ft", name="later", submission="later").model_copy(update={"needs": (launch[1].id,)})
+    later = Run.create(runs_folder() / "later-ft", spec, plan.split.parts())
+    with pytest.raises(zoe.InputError, match=r"still needs .* nothing was deleted"):
+        queue.delete(*launch)
+    assert "nothing was deleted" in call("runs", "delete", launch[1].id, code=2).err
+    with later.execution_lock(), pytest.raises(zoe.InputError, match="is running"):
+        queue.delete(*launch, later)
+    assert [run.state for run in own_runs()] == ["queued"] * 4
+
+    queue.cancel_all(launch)
+    run_actions.delete(launch)
+    assert own_runs() == [*launch, later]
+    queue.delete(*launch, later)
+    run_actions.delete(launch)  # the second half of a double click
+    assert not list(runs_folder().iterdir())
 
 
 def test_only_own_runs_can_be_deleted(home, tiny_model):

@@ -91,19 +91,35 @@ def rename(run: Run, name: str) -> None:
         other.rename(name)
 
 
-def delete(run: Run) -> None:
-    """Remove a run's folder, even a damaged one."""
-    if run.folder.parent != runs_folder():
-        raise InputError(f"Run {run.id} is not one of your runs in {runs_folder()}, so ZOE won't delete it.")
-    with suppress(InputError):
-        run.move_to("cancelled", only_from=("queued",))
-    if run.is_executing():
-        raise InputError(f"Run {run.id} is running. Cancel it first.")
-    for other, status in statuses():
-        if status.state in ACTIVE and run.id in other.about.needs:
-            raise InputError(f"Run {other.id} still needs the weights of run {run.id}. Cancel it first, or let it end.")
-    # Renamed first, so that a delete that is cut short leaves no damaged run in the list.
-    shutil.rmtree(run.folder.rename(run.folder.with_name(f".{run.id}.deleted")))
+def delete(*runs: Run) -> None:
+    """Remove the runs' folders, even damaged ones. If one of them has to stay, they all do."""
+    for run in runs:
+        if run.folder.parent != runs_folder():
+            raise InputError(f"Run {run.id} is not one of your runs in {runs_folder()}, so ZOE won't delete it.")
+    with FileLock(home() / "queue.lock"):  # so that no run that needs one of these is submitted meanwhile
+        present = [run for run in runs if run.folder.exists()]
+        _require_unused(present)
+        for run in present:
+            with suppress(InputError):
+                run.move_to("cancelled", only_from=("queued",))
+        _require_unused(present)  # the worker may have taken one just before it was cancelled
+        # Renamed first, so that a delete that is cut short leaves no damaged run in the list.
+        hidden = [run.folder.rename(run.folder.with_name(f".{run.id}.deleted")) for run in present]
+    for folder in hidden:
+        shutil.rmtree(folder)
+
+
+def _require_unused(runs: Sequence[Run]) -> None:
+    staying = [other for other, status in statuses() if status.state in ACTIVE and other not in runs]
+    for run in runs:
+        if run.is_executing():
+            raise InputError(f"Run {run.id} is running, so nothing was deleted. Cancel it first.")
+        for other in staying:
+            if run.id in other.about.needs:
+                raise InputError(
+                    f"Run {other.id} still needs the weights of run {run.id}, so nothing was deleted. "
+                    "Cancel it first, or let it end."
+                )
 
 
 def wait(runs: Sequence[Run], on_tick: Callable[[], None] = lambda: None) -> None:

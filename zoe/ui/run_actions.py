@@ -37,7 +37,7 @@ def delete(runs: Sequence[Run]) -> None:
     with _refusal_kept(runs[0]):
         if any(status.state in ACTIVE for status in statuses_of(runs).values()):
             raise InputError("A run has been resumed meanwhile, so nothing was deleted. Cancel it first.")
-        _act_on(runs, ("done", *RESUMABLE), queue.delete)
+        queue.delete(*runs)
 
 
 def rename(run: Run, name: str) -> None:
