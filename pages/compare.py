@@ -1,4 +1,3 @@
-import re
 from collections.abc import Sequence
 
 import streamlit as st
@@ -9,7 +8,7 @@ from zoe.charts.sweeps import gain_bars
 from zoe.finding import Finding
 from zoe.methods import method_entry
 from zoe.report.remedies import comparison_callout
-from zoe.runs.arms import Arm, method_label
+from zoe.runs.arms import Arm, method_label, model_to_move
 from zoe.runs.sweeps import reading_of_gain
 from zoe.runs.tables import reading_of_ranking
 from zoe.store.run import Run
@@ -18,10 +17,11 @@ from zoe.ui import link, results
 from zoe.ui.across_runs import sweep_charts
 from zoe.ui.case_browser import browse_cases, filtered_positions
 from zoe.ui.chart import chart
-from zoe.ui.corpus_picker import warn_if_changed
-from zoe.ui.downloads import name_files_after
+from zoe.ui.corpus_picker import name_corpus_of_runs, warn_if_changed
+from zoe.ui.downloads import name_files_after_launch
 from zoe.ui.inputs import kept
 from zoe.ui.inside_zoe import browse_responses
+from zoe.ui.move_tab import CANNOT_MOVE
 from zoe.ui.outside_form import score_form
 from zoe.ui.run_actions import explained_by_name
 from zoe.ui.run_picker import RunPicker, baseline_arm, judged_arm
@@ -46,6 +46,17 @@ def too_few(runs: Sequence[Run]) -> None:
         combined_chart([arm], arm, arm_colours([arm]))
 
 
+def move_button(arms: Sequence[Arm], shown: Sequence[Arm], judged: Arm, position: str) -> None:
+    """The test's verdict is on the link's last model. The page that it opens says which uploads stay behind."""
+    tested = model_to_move(arms, judged)
+    ordered = [*(arm for arm in shown if arm is not tested), tested] if tested else []
+    about = "Far evidence is often harder too. With the same examples at every position, only position is left."
+    parameters: dict[str, link.Value] = {"run": [arm.run.id for arm in ordered], "moved": position}
+    link.go_button("Test by moving the evidence", "perturbations", parameters, help=about, disabled=not tested)
+    if not tested:
+        small(CANNOT_MOVE)
+
+
 def evidence(arms: list[Arm], judged: Arm, baseline: Arm, comparisons: Sequence[Finding], positions: list[str]) -> None:
     rule, colours = rule_of_run(judged.run.spec), arm_colours(arms)
     shown = arms
@@ -58,11 +69,8 @@ def evidence(arms: list[Arm], judged: Arm, baseline: Arm, comparisons: Sequence[
             small(f"The cases below are those at: {', '.join(chosen)}.")
         else:
             small("Shaded: where the bias helps. Whiskers are 95% intervals. Click a point or a bar for its cases.")
-        movable = [arm.run.id for arm in sorted(shown, key=lambda arm: arm is judged) if not arm.is_uploaded]
-        if not judged.is_uploaded and not rule.labels:  # uploaded answers have no model to ask again
-            about = "Far evidence is often harder too. With the same examples at every position, only position is left."
-            parameters: dict[str, link.Value] = {"run": movable, "moved": rule.name}
-            link.go_button("Test by moving the evidence", "perturbations", parameters, help=about)
+        if not rule.labels:
+            move_button(arms, shown, judged, rule.name)
     panels(shown, baseline, colours)
     if shown != arms:
         small("To see another method's bars and answers, make it the run to judge.")
@@ -88,8 +96,7 @@ ui.page("Compare", "Did the model learn the bias, and did the remedy work?")
 picker = RunPicker()
 runs = picker.runs
 if runs:
-    subject = "-".join(dict.fromkeys([runs[0].about.source.name, runs[0].about.name]))
-    name_files_after(re.sub(r"\W+", "-", subject).strip("-")[:80])
+    name_files_after_launch(runs[0])
 
 with st.container(gap="xsmall"):
     launch, roles = st.columns([5, 3])
@@ -103,6 +110,8 @@ with st.container(gap="xsmall"):
         with folded_upload:
             score_form(runs[0])
     picker.notices()
+    if runs:
+        name_corpus_of_runs(runs[0].about.source)
 
 with explained_by_name():
     if len(runs) < 2:

@@ -5,8 +5,8 @@ from zoe.corpora.labelled_view import why_unlabelled
 from zoe.runs import describe
 from zoe.tasks import TASKS
 from zoe.ui import link, results
-from zoe.ui.corpus_picker import demo_buttons, required_corpus, warn_if_changed
-from zoe.ui.downloads import name_files_after
+from zoe.ui.corpus_picker import demo_buttons, name_corpus_of_runs, required_corpus, warn_if_changed
+from zoe.ui.downloads import name_files_after, name_files_after_launch
 from zoe.ui.findings import verdict
 from zoe.ui.grid_browser import browse_grid
 from zoe.ui.move_tab import browse_moves, linked_runs, move_form
@@ -25,7 +25,8 @@ if submission := link.get("result"):
     back_button()
     with ui.explained():
         runs = runs_of(submission)
-        name_files_after(runs[0].about.name)
+        name_files_after_launch(runs[0])
+        name_corpus_of_runs(runs[0].about.source)
         done = finished_of(runs)
         share(runs[0].about.command, ("runs", "show", done[0].id) if done else (), runs=done)
         if done:
@@ -42,6 +43,7 @@ if link.get_all("run"):
     back_button()
     with ui.explained():
         compared = linked_runs()
+        name_corpus_of_runs(compared[-1].about.source)
         move_form(compared[-1], compared)
     ui.end_page()
 

@@ -1,16 +1,16 @@
 import random
 import re
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pytest
 
 import zoe
-from tests.builders import quac_file, scripted_run, write_table
+from tests.builders import quac_file, queued_run, scripted_run, write_table
 from tests.test_comparison import right
 from zoe.audits.position_tables import bars_of, histograms_of, rule_of_histogram
 from zoe.charts import heatmaps, lexical
-from zoe.charts.colours import arm_colours, colours_of
+from zoe.charts.colours import arm_colours, colours_of, launch_colours
 from zoe.charts.glance import glance
 from zoe.charts.parts import named_rows
 from zoe.charts.position import position_histogram
@@ -18,7 +18,7 @@ from zoe.charts.scores import scores_together
 from zoe.charts.text import wrapped
 from zoe.experiments.move_slots import slot_in_words, slot_name
 from zoe.headlines import percent
-from zoe.methods import OUTSIDE, method_entry, methods_for
+from zoe.methods import METHODS, OUTSIDE, method_entry, methods_for
 from zoe.report.figures import figures_of
 from zoe.runs.arms import arms_of
 from zoe.runs.cases import select_cases
@@ -167,6 +167,14 @@ def test_runs_of_one_method_are_told_apart_in_any_order():
     assert len(set(colours.values())) == len(methods)
     assert colours == colours_of(dict(reversed(methods.items())))
     assert [colours["FT"], colours["RP"]] == [method_entry("ft").colour, method_entry("rp").colour]
+
+
+def test_seeds_share_a_colour_and_a_spare_one_is_no_methods(tiny_model):
+    runs = [queued_run(tiny_model, method, seed=seed) for method in ("ft", "zoe") for seed in range(2)]
+    assert list(launch_colours(runs).values()) == [method_entry(run.spec.method).colour for run in runs]
+    _, *spares = colours_of({f"FT {number:02}": "ft" for number in range(20)}).values()
+    for spare, method in product(spares, [*METHODS, OUTSIDE]):
+        assert np.linalg.norm(as_seen(spare)[0] - as_seen(method_entry(method).colour)[0]) > 0.09, (spare, method)
 
 
 @pytest.mark.parametrize(

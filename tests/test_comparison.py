@@ -6,9 +6,9 @@ import pytest
 from rouge_score.rouge_scorer import RougeScorer
 
 import zoe
-from tests.builders import queued_run, scripted_run
+from tests.builders import queued_run, scripted_run, write_table
 from zoe.charts.scores import score_panels, scores_together
-from zoe.runs.arms import arms_of
+from zoe.runs.arms import arms_of, model_to_move
 from zoe.runs.cases import cases_of, select_cases
 from zoe.runs.demo import DEMO_SETTINGS
 from zoe.runs.scores import score_run
@@ -63,6 +63,19 @@ def test_each_gap_stands_beside_bases(runs):
     assert rows[2]["Gap minus BASE's"].startswith("0.000")
     assert "wider than BASE's for FT (+0." in reading_of_gaps(arms_of(runs))
     assert "not detectably wider" in reading_of_gaps(arms_of(runs[::2]))
+
+
+def test_an_upload_is_read_against_base_but_not_moved(runs, tmp_path):
+    base, _, remedy = runs
+    rows = [(example.id, shortcut(example)) for example in base.examples("test")]
+    upload = zoe.score(base, write_table(tmp_path / "a.csv", ("id", "prediction"), *rows), name="Shortcut")
+    untuned, tuned, uploaded = arms = arms_of([base, remedy, upload])
+    reading = reading_of_gaps(arms)
+    assert "not detectably wider than BASE's for ZOE" in reading and "is wider than BASE's for Shortcut (+0." in reading
+    assert "train" not in reading
+    assert [model_to_move(arms, judged) for judged in arms] == [untuned, tuned, tuned]
+    assert model_to_move([untuned, uploaded], uploaded) is untuned
+    assert model_to_move([uploaded], uploaded) is None
 
 
 def test_the_ranking_names_only_what_beats_the_baseline_and_the_best_first(runs):

@@ -200,7 +200,7 @@ def test_scores_and_comparisons():
     endings = {"costly": "it is worse overall.", "four-flips": "that may be luck.", "half-missing": "to judge."}
     for name, ending in endings.items():
         (finding,) = zoe.compare(baseline, scored(name))
-        check(finding.headline, in_doubt=bool(finding.withheld))
+        check(finding.headline, figures=0 if name == "half-missing" else 1, in_doubt=bool(finding.withheld))
         assert finding.headline.endswith(ending)
         assert f'class="zoe-headline">{finding.headline}<' in comparison_callout(finding)
     (finding,) = zoe.compare("example-ft", "example-zoe")

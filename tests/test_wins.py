@@ -2,6 +2,7 @@
 
 import csv
 import re
+from html import unescape
 
 import pytest
 
@@ -10,6 +11,7 @@ from tests.builders import ROOT, scripted_run, sentences, write_table
 from tests.test_comparison import right, shortcut
 from zoe.report.chapters import run_chapters
 from zoe.report.decision import decision_on
+from zoe.report.remedies import comparison_callout
 from zoe.runs.cases import CUT, MISSING
 from zoe.runs.scores import score_run
 
@@ -87,6 +89,25 @@ def test_missing_predictions_stay_out_and_are_counted(ft, call, tmp_path, as_bla
     printed = call("compare", ft.id, half.id, "-o", table := tmp_path / "methods.csv", "--fail-on=strong", code=2)
     assert "wins" not in advice_on(ft, half) and "More than a fifth" in advice_on(ft, half)
     assert "150 of 200" in printed.out and rows_of(table)[1]["Left out"] == f"{MISSING}: 50"
+
+
+def test_nothing_claims_a_gain_that_rests_on_the_answered_examples(ft, call, tmp_path):
+    rows = [(example.id, "" if place % 5 < 2 else example.target) for place, example in enumerate(ft.examples("test"))]
+    blanks, other = zoe.score(ft, write_table(tmp_path / "a.csv", HEADER, *rows), name="Blanks"), scored("other")
+    comparison = zoe.compare(ft, blanks, other)[0]
+    assert comparison.settings["overall_verdict"] == "better"
+    printed = call("compare", ft.id, blanks.id, other.id, "-o", table := tmp_path / "methods.md").out
+    report = report_text(tmp_path, ft, blanks, other)
+    for text in (comparison_callout(comparison), printed, table.read_text(), advice_on(ft, blanks, other), report):
+        assert "can't tell yet" in unescape(text)
+        assert not re.search(r"(?<!detectably )better", text)
+    assert "Can't tell yet: Blanks." in printed
+    assert "Blanks against ft: tested on 120 examples" in report and "other against ft: tested on 200" in report
+
+
+def test_the_same_answers_are_no_luck(ft):
+    headline = zoe.compare(ft, scored("ft"))[0].headline
+    assert "scores the same as" in headline and "luck" not in headline
 
 
 def test_a_model_whose_evidence_was_cut_is_not_judged_on_it(tiny_model):

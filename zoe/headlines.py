@@ -32,8 +32,10 @@ def more_than(baseline: str, verdict: str | None) -> str:
     return f", {_HOW_MUCH_MORE[verdict]} than {baseline}"
 
 
-def meaning_of_loss(verdict: str) -> str:
+def meaning_of_loss(verdict: str, loss: float | None) -> str:
     """The same, for what a test costs a model."""
+    if not loss:
+        return ""
     return {"none": ", which may be luck", "negligible": ", too little to matter"}.get(verdict, "")
 
 

@@ -1,12 +1,14 @@
 """The colours of runs that are shown together, for charts, tags and cards alike."""
 
 from collections.abc import Mapping, Sequence
-from itertools import chain, cycle
+from itertools import cycle
 
 from zoe.methods import METHODS, OUTSIDE, method_entry
-from zoe.runs.arms import Arm
+from zoe.runs.arms import Arm, labels_without_seeds
+from zoe.store.run import Run
 
-_SPARE = ("#56B4E9", "#BB7755", "#99AA66", "#DD88AA")
+# Far from every method's colour, so that none is taken for a method's.
+_SPARE = ("#998800", "#DD8888", "#886699", "#557777", "#BB5566", "#AAAA77", "#664466", "#557700")
 
 
 def colours_of(methods: Mapping[str, str]) -> dict[str, str]:
@@ -22,15 +24,20 @@ def colours_of(methods: Mapping[str, str]) -> dict[str, str]:
             waiting.append(name)
         else:
             colours[name] = usual
-    palette = [*_SPARE, *(entry.colour for entry in reversed(METHODS.values()))]
-    free = [colour for colour in palette if colour not in colours.values()]
-    colours.update(zip(waiting, chain(free, cycle(palette)), strict=False))
+    colours.update(zip(waiting, cycle(_SPARE), strict=False))
     return {name: colours[name] for name in methods}
 
 
 def arm_colours(arms: Sequence[Arm]) -> dict[str, str]:
     """By each arm's name. Give it all the arms that are compared, even where only some are drawn."""
     return colours_of({arm.name: arm.run.spec.method for arm in arms})
+
+
+def launch_colours(runs: Sequence[Run]) -> dict[Run, str]:
+    """The seeds of one method share its colour, as they share a line on the Compare page."""
+    names = labels_without_seeds(runs)
+    colours = colours_of({name: run.about.method for run, name in names.items()})
+    return {run: colours[name] for run, name in names.items()}
 
 
 def _usual_colour(method: str) -> str | None:

@@ -48,7 +48,7 @@ def decision_on(findings: Sequence[Finding]) -> Decision:
     return Decision(
         [*advice, *remedy_callouts(comparisons), *map(_on_test, tests)],
         why,
-        [*filter(None, map(_amount, audits)), *dict.fromkeys(map(tested_on, models))],
+        [*filter(None, map(_amount, audits)), *tested_on(models)],
         _limits(audits, models),
         _terms(" ".join(why), models),
     )

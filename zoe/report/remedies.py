@@ -7,12 +7,18 @@ from zoe.finding import Finding
 from zoe.headlines import points
 from zoe.report.parts import Tone, callout
 from zoe.report.verdicts import finding_callout
-from zoe.runs.judging import UNDETECTED, rules_out_a_cost, wins_overall
+from zoe.runs.judging import (
+    CANNOT_TELL,
+    UNDETECTED,
+    non_biased_in_words,
+    overall_in_words,
+    rules_out_a_cost,
+    wins_overall,
+)
 from zoe.wording import corpus_label, counts
 
 _MOST_LISTED = 4  # so that it stays one page
 _NON_BIASED = "on the examples where the bias doesn't help"
-_WORDS = {"better": "better", "worse": "worse", UNDETECTED: "no detectable difference", None: "too little data"}
 
 
 class _Conclusion(NamedTuple):
@@ -29,18 +35,19 @@ def best_first(comparisons: Sequence[Finding]) -> list[Finding]:
 
 def comparison_callout(finding: Finding) -> str:
     """The verdict is on the non-biased examples, so a loss overall must not hide behind it."""
-    subject = f"{finding.settings['run_label']} against {finding.settings['baseline_label']}"
     verdict, overall = finding.verdict, finding.settings["overall_verdict"]
-    title = f"{_WORDS[verdict]} where the bias doesn't help, {_WORDS[overall]} overall" if overall else _WORDS[None]
+    title = overall_in_words(finding)
+    if overall:
+        title = f"{non_biased_in_words(finding)} where the bias doesn't help, {title} overall"
     tone: Tone = "neutral"
     if "worse" in (verdict, overall):
         tone = "bad" if verdict == "worse" else "warning"
     elif finding.withheld:
         in_part = "better overall, but in doubt where the bias doesn't help"
-        title = in_part if wins_overall(finding) else "can't tell yet"
+        title = in_part if wins_overall(finding) else CANNOT_TELL
     elif verdict == "better":
         tone = "good" if rules_out_a_cost(finding.figures["overall_difference"]) else "neutral"
-    return finding_callout(finding, tone=tone, title=f"{subject}: {title}")
+    return finding_callout(finding, tone=tone, title=f"{_models_of(finding)}: {title}")
 
 
 def remedy_callouts(comparisons: Sequence[Finding]) -> list[str]:
@@ -51,10 +58,28 @@ def remedy_callouts(comparisons: Sequence[Finding]) -> list[str]:
     return list(map(_on_remedies, by_baseline.values()))
 
 
-def tested_on(finding: Finding) -> str:
+def tested_on(findings: Sequence[Finding]) -> list[str]:
+    """One sentence, unless the models differ in their examples. Then each says whose they are."""
+    examples = list(map(_examples_of, findings))
+    if len(set(examples)) == 1:
+        return [f"The models were tested on {examples[0]}"]
+    return [f"{_models_of(finding)}: tested on {text}" for finding, text in zip(findings, examples, strict=True)]
+
+
+def _examples_of(finding: Finding) -> str:
     count = max(figure.n for figure in finding.figures.values())
     left_out = f" Left out: {counts(finding.left_out)}." if finding.left_out else ""
-    return f"The models were tested on {count:,} examples of {corpus_label(finding.source)}.{left_out}"
+    return f"{count:,} examples of {corpus_label(finding.source)}.{left_out}"
+
+
+def _models_of(finding: Finding) -> str:
+    if finding.kind == "comparison":
+        return f"{finding.settings['run_label']} against {finding.settings['baseline_label']}"
+    if finding.kind == "perturbation":
+        return f"{finding.settings['largest']['model']}, with the wording changed"
+    if finding.kind == "move":
+        return f"{', '.join(finding.settings['models'])}, with the evidence moved"
+    return str(finding.settings["run_label"])
 
 
 def _on_remedies(comparisons: Sequence[Finding]) -> str:
@@ -109,14 +134,18 @@ def _is_harm(finding: Finding) -> bool:
 def _on_non_biased(finding: Finding) -> str:
     if finding.verdict is None:
         return "too little tested"
+    if finding.verdict == "better" and finding.withheld:
+        return "still in doubt"
     return "not detectably better" if finding.verdict == UNDETECTED else finding.verdict
 
 
 def _standing(finding: Finding) -> str:
-    overall = finding.settings["overall_verdict"]
+    overall = overall_in_words(finding)
     text = f"{finding.settings['run_label']} is {_on_non_biased(finding)} {_NON_BIASED}"
     if overall in ("better", "worse"):
         text += f", and {overall} overall: {finding.figures['overall_difference'].points()}"
+    elif overall == CANNOT_TELL:
+        text += f". Overall: {CANNOT_TELL}"
     return f"{text}. {finding.withheld or ''}".rstrip()
 
 

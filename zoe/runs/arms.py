@@ -102,14 +102,27 @@ def arms_of(runs: Sequence[Run]) -> list[Arm]:
 
 def labels(runs: Sequence[Run], *, seeds: bool = True) -> dict[Run, str]:
     """Each run's method, with what tells it from the others: its swept settings, or else its launch."""
-    if any(run.about.kind not in ("train", "score") for run in runs):
+    names = _plain_labels(runs, seeds=seeds)
+    return told_apart(names) if _are_scored(runs) else names
+
+
+def labels_without_seeds(runs: Sequence[Run]) -> dict[Run, str]:
+    """Within a launch, only the seeds of one method get the same."""
+    return _plain_labels(runs, seeds=False)
+
+
+def _plain_labels(runs: Sequence[Run], *, seeds: bool) -> dict[Run, str]:
+    if not _are_scored(runs):
         return {run: method_label(run) for run in runs}
     cells = {run: Cell(run.spec.method, run.spec.settings) for run in runs}
-    names = {
+    return {
         run: run.spec.name if cell.method == OUTSIDE else cell_label(cell, list(cells.values()), seeds=seeds)
         for run, cell in cells.items()
     }
-    return told_apart(names)
+
+
+def _are_scored(runs: Sequence[Run]) -> bool:
+    return all(run.about.kind in ("train", "score") for run in runs)
 
 
 def method_label(run: Run) -> str:
@@ -120,3 +133,9 @@ def method_label(run: Run) -> str:
 
 def arm_of_method(arms: Sequence[Arm], method: str) -> Arm | None:
     return next((arm for arm in arms if arm.run.spec.method == method), None)
+
+
+def model_to_move(arms: Sequence[Arm], judged: Arm) -> Arm | None:
+    """Whom moving the evidence should judge. Uploaded answers have no model to ask again."""
+    with_models = [arm for arm in (judged, *arms) if not arm.is_uploaded]
+    return min(with_models, key=lambda arm: (arm is not judged, not arm.is_tuned), default=None)

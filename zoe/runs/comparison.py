@@ -1,12 +1,13 @@
 """Paired comparison of runs on one test set."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from zoe.errors import InputError
 from zoe.finding import Figure, Finding, Row
 from zoe.headlines import name_of, points
 from zoe.runs.arms import Arm, arms_of, confounds
-from zoe.runs.judging import UNDETECTED, Claim, Judgement, judge
+from zoe.runs.judging import CANNOT_TELL, UNDETECTED, Claim, Judgement, judge, non_biased_in_words, overall_in_words
 from zoe.runs.outside import has_own_test_set
 from zoe.runs.pairing import Paired, left_out_of, pair
 from zoe.runs.scores import metric_label, only_biased, rule_settings, warnings_of, without_shortcut
@@ -15,7 +16,7 @@ from zoe.store.run import Run
 from zoe.tasks import main_metric
 from zoe.tasks.position import rule_of_run
 
-_PHRASES = {"better": "better", "worse": "worse", UNDETECTED: "no detectable difference"}
+_ROUNDS_TO_NOTHING = 0.0005  # shown as 0.0 points
 
 
 def compare_runs(runs: Sequence[Run]) -> list[Finding]:
@@ -76,7 +77,7 @@ def _test_set(run: Run) -> str:
 def _finding(arm: Arm, baseline: Arm, paired: Paired, judgement: Judgement, count: int) -> Finding:
     spec, subsets, claim = arm.run.spec, paired.subsets, judgement.non_biased
     biased = subsets.mean(subsets.masks["biased"], *paired.parts).figure
-    return Finding(
+    finding = Finding(
         kind="comparison",
         status="ok" if claim.verdict else "too_little_data",
         verdict=claim.verdict,
@@ -96,7 +97,7 @@ def _finding(arm: Arm, baseline: Arm, paired: Paired, judgement: Judgement, coun
             "overall_verdict": judgement.overall.verdict,
             "one_seed": _has_one_seed(arm, baseline),
         },
-        summary=_summary(arm, baseline, paired, judgement, biased, count),
+        summary="",
         figures={
             "overall_difference": judgement.overall.figure,
             "biased_difference": biased,
@@ -110,15 +111,17 @@ def _finding(arm: Arm, baseline: Arm, paired: Paired, judgement: Judgement, coun
         left_out=paired.left_out,
         withheld=" ".join(filter(None, (judgement.withheld, only_biased(subsets)))) or None,
     )
+    return replace(finding, summary=_summary(finding, arm, baseline, paired, judgement))
 
 
-def _summary(arm: Arm, baseline: Arm, paired: Paired, judgement: Judgement, biased: Figure, count: int) -> str:
+def _summary(finding: Finding, arm: Arm, baseline: Arm, paired: Paired, judgement: Judgement) -> str:
     spec, claim, overall = arm.run.spec, judgement.non_biased, judgement.overall
+    biased, count = finding.figures["biased_difference"], finding.settings["comparisons"]
     sentences = [_headline(arm, baseline, paired, judgement)]
     change = f"On these non-biased examples the change is {claim.figure.difference()}"
     metric = main_metric(spec.settings)[1].short
     if claim.verdict:
-        sentences.append(f"{change} in {metric}: {_PHRASES[claim.verdict]}{_why_not(claim, count)}.")
+        sentences.append(f"{change} in {metric}: {non_biased_in_words(finding)}{_why_not(claim, count)}.")
     elif claim.figure.n:
         documents = f"{paired.subsets.groups_in('non_biased')} of the {MIN_GROUPS_FOR_VERDICT} documents"
         sentences.append(f"{change} in {metric}. They come from {documents} that a verdict takes.")
@@ -127,7 +130,9 @@ def _summary(arm: Arm, baseline: Arm, paired: Paired, judgement: Judgement, bias
         sentences.append(
             f"On the biased ones the change is {biased.difference()}, and {mix} {overall.figure.difference()}."
         )
-    if overall.verdict == "worse" or (overall.verdict == "better" and claim.figure.n and not judgement.withheld):
+    if overall_in_words(finding) == CANNOT_TELL:
+        sentences.append(f"Overall: {CANNOT_TELL}.")
+    elif overall.verdict in ("better", "worse"):
         sentences.append(f"That is {overall.verdict} overall.")
     if paired.left_out:
         examples = len(paired.subsets.groups)
@@ -147,13 +152,15 @@ def _headline(arm: Arm, baseline: Arm, paired: Paired, judgement: Judgement) -> 
     if not claim.figure.n:
         seen = f"No test example lets {run} be judged against {other} {where}"
     else:
-        direction = "lower" if (claim.figure.value or 0) < 0 else "higher"
-        seen = f"{run} scores {points(claim.figure.value)} {direction} than {other} {where}"
+        change = claim.figure.value or 0
+        is_level = abs(change) < _ROUNDS_TO_NOTHING
+        amount = "the same as" if is_level else f"{points(change)} {'lower' if change < 0 else 'higher'} than"
+        seen = f"{run} scores {amount} {other} {where}"
         if claim.verdict is None:
             doubts.append("there is too little data to judge")
         elif judgement.withheld:
             doubts.append("that is still in doubt")
-        elif claim.verdict == UNDETECTED:
+        elif claim.verdict == UNDETECTED and not is_level:
             doubts.append("that may be luck")
     if judgement.overall.verdict == "worse" and claim.verdict != "worse":
         doubts.append("it is worse overall")

@@ -14,6 +14,8 @@ UNDETECTED = "no_detectable_difference"
 # wrong. An exact test on a few documents stays well under its level, and keeps the usual one.
 _GAIN_LEVEL = 0.02
 _MOST_LEFT_OUT = 0.2
+CANNOT_TELL = "can't tell yet"
+_WORDS = {"better": "better", "worse": "worse", UNDETECTED: "no detectable difference", None: "too little data"}
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,16 @@ def wins_overall(comparison: Finding) -> bool:
         return False
     rests_on_a_part = bool(comparison.withheld and comparison.left_out)
     return comparison.settings["overall_verdict"] == "better" and not rests_on_a_part
+
+
+def non_biased_in_words(comparison: Finding) -> str:
+    """Every page, report and table words a verdict by this and the next, so that none claims a withheld gain."""
+    return CANNOT_TELL if comparison.verdict and comparison.withheld else _WORDS[comparison.verdict]
+
+
+def overall_in_words(comparison: Finding) -> str:
+    verdict = comparison.settings["overall_verdict"]
+    return CANNOT_TELL if verdict == "better" and not wins_overall(comparison) else _WORDS[verdict]
 
 
 def _claims(comparisons: Sequence[Paired], subset: str) -> list[Claim]:

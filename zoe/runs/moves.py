@@ -157,7 +157,7 @@ def _summary(
         meaning, conclusion = ", but this test can't tell yet", "no verdict to rely on"
     else:
         size = "no detectable" if last.verdict == "none" else f"a {last.verdict}"
-        meaning, conclusion = meaning_of_loss(last.verdict), f"{size} dependence on position"
+        meaning, conclusion = meaning_of_loss(last.verdict, last.drop.value), f"{size} dependence on position"
     summary = (
         f"Moving the answer within its document costs {name_of(models[-1])} {points(last.drop.value)}{meaning}. "
         f"On the same {last.drop.n:,} examples, it scores {last.drop.score()} less with the evidence at "

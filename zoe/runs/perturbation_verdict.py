@@ -78,9 +78,10 @@ def summary_of(judgement: Judgement, repaired: GridRow | None) -> str:
     elif judgement.withheld:
         meaning, conclusion = ", but this test can't tell yet", "That is no pass."
     elif judgement.verdict == "none":
-        meaning, conclusion = meaning_of_loss("none"), "That is no detectable drop, and rules out a strong one."
+        meaning = meaning_of_loss("none", worst.value)
+        conclusion = "That is no detectable drop, and rules out a strong one."
     else:
-        meaning, conclusion = meaning_of_loss(judgement.verdict), f"That is a {judgement.verdict} drop."
+        meaning, conclusion = meaning_of_loss(judgement.verdict, worst.value), f"That is a {judgement.verdict} drop."
     said = [
         f"With {worst.change}, the model '{model}' gets {in_a_hundred(worst.value)} "
         f"{'fewer' if worst.value >= 0 else 'more'} of every hundred changed texts right{meaning}.",

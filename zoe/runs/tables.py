@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from zoe.finding import Figure, Finding, Row
 from zoe.runs.arms import Arm, arm_of_method, confounds
-from zoe.runs.judging import wins_overall
+from zoe.runs.judging import CANNOT_TELL, non_biased_in_words, overall_in_words, wins_overall
 from zoe.runs.pairing import pair
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, above_zero
 from zoe.wording import counts
@@ -49,12 +49,7 @@ def difference_table(comparisons: Sequence[Finding]) -> list[Row]:
 
 def verdict_columns(comparison: Finding | None) -> Row:
     """They are empty for the baseline."""
-    verdicts = (comparison.verdict, comparison.settings["overall_verdict"]) if comparison else ("", "")
-    non_biased, overall = ("too little data" if verdict is None else verdict.replace("_", " ") for verdict in verdicts)
-    if comparison and comparison.verdict and comparison.withheld:
-        non_biased += ", in doubt"
-    if comparison and overall == "better" and not wins_overall(comparison):
-        overall += ", in doubt"
+    non_biased, overall = (non_biased_in_words(comparison), overall_in_words(comparison)) if comparison else ("", "")
     return {"Verdict (non-biased)": non_biased, "Verdict (overall)": overall}
 
 
@@ -103,21 +98,31 @@ def reading_of_gaps(arms: Sequence[Arm]) -> str:
     harder = "Pairs without an artifact" if arms[0].run.spec.labels else "Far evidence"
     opening = f"The gap is biased minus non-biased. {harder} can be harder for any model, so a gap alone is no proof."
     untuned, tuned = arm_of_method(arms, "base"), [arm for arm in arms if arm.is_tuned]
-    if not tuned:
-        return opening
-    pairs = {arm.name: pair(arm, untuned) for arm in tuned if untuned and not confounds(arm, untuned)}
-    if not pairs:
-        return f"{opening} Add a BASE run with the settings of {tuned[0].name} to see how much of its gap was learnt."
+    kin = [arm for arm in tuned if untuned and not confounds(arm, untuned)]
+    uploaded = [arm for arm in arms if arm.is_uploaded]
+    sentences = [opening]
+    if untuned and kin:
+        sentences.append(_against_untuned(kin, untuned, "It is", "a sign that training taught the bias"))
+    elif tuned:
+        sentences.append(f"Add a BASE run with the settings of {tuned[0].name} to see how much of its gap was learnt.")
+    if untuned and uploaded:
+        meaning = "though another model can differ from BASE in more than the bias"
+        sentences.append(_against_untuned(uploaded, untuned, "Among the uploads, it is", meaning))
+    return " ".join(sentences)
+
+
+def _against_untuned(arms: Sequence[Arm], untuned: Arm, subject: str, meaning_of_wider: str) -> str:
+    pairs = {arm.name: pair(arm, untuned) for arm in arms}
     widening = {
         name: paired.subsets.gap(*paired.parts)
         for name, paired in pairs.items()
         if paired.subsets.groups_in("non_biased") >= MIN_GROUPS_FOR_VERDICT
     }
     if not widening:
-        return f"{opening} There are too few test documents to judge it against BASE's."
+        return f"There are too few test documents to judge it against BASE's for {', '.join(pairs)}."
     if wider := {name: figure for name, figure in widening.items() if above_zero(figure)}:
-        return f"{opening} It is wider than BASE's for {_largest_first(wider)}, a sign that training taught the bias."
-    return f"{opening} It is not detectably wider than BASE's for {_largest_first(widening)}."
+        return f"{subject} wider than BASE's for {_largest_first(wider)}, {meaning_of_wider}."
+    return f"{subject} not detectably wider than BASE's for {_largest_first(widening)}."
 
 
 def reading_of_ranking(comparisons: Sequence[Finding]) -> str:
@@ -136,12 +141,14 @@ def reading_of_ranking(comparisons: Sequence[Finding]) -> str:
     sentences = [f"No run is detectably better than {baseline} overall."]
     if winners:
         sentences = [f"Better than {baseline} overall: {named(winners)}."]
+    if unsure := [finding.settings["run_label"] for finding in judged if overall_in_words(finding) == CANNOT_TELL]:
+        sentences.append(f"{CANNOT_TELL.capitalize()}: {', '.join(unsure)}.")
     if worse := [finding for finding in judged if finding.settings["overall_verdict"] == "worse"]:
         sentences.append(f"Worse: {named(worse)}.")
     return " ".join(sentences)
 
 
 def _largest_first(differences: Mapping[str, Figure]) -> str:
-    ranked = sorted(differences.items(), key=lambda one: -(one[1].value or 0))
+    ranked = sorted(differences.items(), key=lambda named: -(named[1].value or 0))
     *first, last = (f"{name} ({Figure(figure.value).difference()})" for name, figure in ranked)
     return f"{', '.join(first)} and {last}" if first else last

@@ -1,6 +1,7 @@
 """The corpus that the sidebar's picker names."""
 
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -17,6 +18,7 @@ from zoe.ui.long_work import once
 from zoe.ui.refusals import end_page, explained
 from zoe.ui.sidebar import mark_audits
 from zoe.ui.text import callout
+from zoe.wording import corpus_label
 
 
 def chosen_corpus(*, stop: bool = True) -> Corpus | None:
@@ -35,6 +37,13 @@ def warn_if_changed(source: Source) -> None:
     with suppress(InputError, OSError):
         if source.name in import_names() and _opened(source.name).digest != source.digest:
             callout(f"This is about {source.name} as it was then. Its columns or its file differ now.", tone="warning")
+
+
+def name_corpus_of_runs(source: Source) -> None:
+    """Opening runs doesn't change the chosen corpus, so the sidebar may name another than theirs."""
+    chosen = Path(typed_reference(link.corpus() or "")).name
+    if chosen and chosen != source.name:
+        callout(f"These runs are on {corpus_label(source)}, not on the sidebar's {chosen}.")
 
 
 def typed_reference(typed: str) -> str:

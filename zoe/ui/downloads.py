@@ -16,6 +16,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from zoe.finding import Row
+from zoe.store.run import Run
 from zoe.store.tables import table_bytes
 from zoe.ui import link
 from zoe.ui.errands import run_in_browser
@@ -61,6 +62,11 @@ def download_table(label: str, rows: Callable[[], Sequence[Row]], name: str, **l
 def name_files_after(subject: str | None) -> None:
     """For a page that shows something other than the corpus. None goes back to the corpus."""
     st.session_state[f"subject {link.page().name}"] = subject
+
+
+def name_files_after_launch(run: Run) -> None:
+    subject = "-".join(dict.fromkeys([run.about.source.name, run.about.name]))
+    name_files_after(re.sub(r"\W+", "-", subject).strip("-")[:80])
 
 
 def named(ending: str) -> str:

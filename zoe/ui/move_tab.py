@@ -35,16 +35,20 @@ from zoe.ui.tables import table
 from zoe.ui.text import callout, notes, small
 from zoe.wording import corpus_label, counts, duration
 
+CANNOT_MOVE = "The evidence can't be moved for uploaded answers, since there is no model to ask again."
 _MOST_PRESELECTED = 5
 
 
 def linked_runs() -> list[Run]:
-    """Those that Compare sent here."""
+    """Those that Compare sent here, if they have a model."""
     known = {run.id: run for run in (*example_runs(), *own_runs())}
     wanted = list(dict.fromkeys(link.get_all("run")))
     if gone := [run_id for run_id in wanted if run_id not in known]:
         callout(f"This link names runs that are gone: {', '.join(gone)}.", tone="warning")
-    return [known[run_id] for run_id in wanted if run_id in known] or end_page()
+    runs = [known[run_id] for run_id in wanted if run_id in known]
+    if uploads := [run for run in runs if run.about.kind == "score"]:
+        callout(f"{CANNOT_MOVE} Not in this test: {', '.join(labels(uploads).values())}.")
+    return [run for run in runs if run not in uploads] or end_page()
 
 
 def move_form(corpus: Corpus | Run, compared: Sequence[Run] = ()) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from zoe.charts.colours import colours_of
+from zoe.charts.colours import launch_colours
 from zoe.charts.runs import loss_curves
 from zoe.charts.text import shortened
 from zoe.errors import InputError
@@ -39,7 +39,7 @@ def submission_card(runs: Sequence[Run], *, with_link: bool = True) -> None:
     if not statuses:
         return
     first, names = runs[0], labels(runs)
-    colours = colours_of({names[run]: run.about.method for run in runs})
+    colours = launch_colours(runs)
     tag_width = min(max(map(len, names.values())), _LONGEST_TAG) * 0.75 + 3  # so that the states line up
     with st.container(border=True, key=f"launch-{first.about.submission}", gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -49,7 +49,7 @@ def submission_card(runs: Sequence[Run], *, with_link: bool = True) -> None:
                 with st.container(horizontal=True, width="content", gap="xsmall"):
                     _launch_buttons(statuses)
         for run, status in statuses.items():
-            colour = colours[names[run]]
+            colour = colours[run]
             label = f'<div style="min-width: {tag_width}ch">{tag(shortened(names[run], _LONGEST_TAG), colour)}</div>'
             with st.container(key=f"run-{run.id}", gap="xsmall"), explained_by_name():
                 _run_row(run, status, label, colour, is_live=with_link)

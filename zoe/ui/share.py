@@ -9,11 +9,10 @@ from zoe.corpora.corpus import Corpus
 from zoe.finding import Finding
 from zoe.store.run import Run
 from zoe.ui.chart import IMAGE_FORMAT
-from zoe.ui.downloads import download
+from zoe.ui.downloads import download, named
 from zoe.ui.inputs import kept
 
 _MENU = "share-menu"
-_MOST_RUNS_NAMED = 4
 
 
 def share_menu() -> None:
@@ -39,15 +38,6 @@ def share(
             st.code(command_line(command), language=None, wrap_lines=True)
         if findings or runs:
             about = "One HTML file that opens offline, with a first page for whoever decides."
-            download("Download the report", report, f"{_subject(findings, runs)}-report.html", help=about)
-
-
-def _subject(findings: Sequence[Finding], runs: Sequence[Run]) -> str:
-    if runs:
-        about = runs[0].about
-        parts = [about.source.name, about.name, *(run.about.method for run in runs[:_MOST_RUNS_NAMED])]
-    elif len(findings) == 1:
-        parts = [findings[0].source.name, findings[0].kind]
-    else:
-        parts = [findings[0].source.name]
-    return "-".join(dict.fromkeys(parts))
+            is_one_audit = len(findings) == 1
+            file_name = named(f"{findings[0].kind}-report.html" if is_one_audit else "report.html")
+            download("Download the report", report, file_name, help=about)
