@@ -4,8 +4,9 @@ import re
 
 from playwright.sync_api import expect
 
+import zoe
 from tests.browser.actions import click_bar, click_cell, open_page, pick, press, saved, settle
-from tests.builders import write_table
+from tests.builders import finished_run, write_table
 from tests.launches import finished_launch
 from zoe.runs import queue
 from zoe.store.library import find_run, own_runs
@@ -89,3 +90,25 @@ def test_clicks_filter_the_cases_and_a_double_click_scores_once(page, tmp_path):
     open_page(page, "Runs")
     page.get_by_role("button", name="Compare").first.click()
     expect_verdict(page, "Oracle against FT: better")
+
+
+def test_uploads_stay_behind_when_the_evidence_moves_and_each_view_names_its_corpus(page, tiny_model, tmp_path):
+    base, ft = (finished_run(tiny_model, method) for method in ("base", "ft"))
+    rows = [(example.id, example.target) for example in ft.examples("test")]
+    upload = zoe.score(ft, write_table(tmp_path / "a.csv", ("id", "prediction"), *rows), name="Oracle")
+    page.goto(f"/compare?corpus=demo-nli&run={ft.id}&run={base.id}&run={upload.id}&baseline={base.id}")
+    expect_verdict(page, "Oracle against BASE")
+    elsewhere = page.get_by_text("These runs are on demo-qa (synthetic), not on the sidebar's demo-nli.")
+    expect(elsewhere).to_be_in_viewport()
+    table = saved(page, page.get_by_role("button", name="Save as CSV").first).suggested_filename
+    press(page, "Command and report")
+    report = saved(page, page.get_by_role("button", name="Download the report")).suggested_filename
+    assert report.removesuffix("report.html") == table.removesuffix("scores.csv")
+    page.keyboard.press("Escape")
+
+    press(page, "Test by moving the evidence")
+    expect(page.get_by_text("Not in this test: Oracle.")).to_be_visible()
+    expect(elsewhere).to_be_in_viewport()
+    press(page, "Move the evidence")
+    expect(page.get_by_text("Best minus worst for the others: BASE")).to_be_visible()
+    expect(elsewhere).to_be_visible()
