@@ -25,7 +25,7 @@ def test_an_artifact_leads_to_a_test_without_it(page):
     assert repaired.suggested_filename == "demo-nli-without-for-a-prize.csv"
     assert "prize" not in repaired.path().read_text()
     button(page, "Launch the test").dblclick()
-    expect(page.get_by_text("With 'for a prize' removed, linear loses")).to_be_visible()
+    expect(page.get_by_text("With 'for a prize' removed, the model 'linear' gets")).to_be_visible()
     expect(page.get_by_text("demo-nli (synthetic): strong")).to_be_visible()
     assert len(launches("perturb-test")) == 1
     assert "--remove" in own_runs()[0].about.command
