@@ -116,7 +116,7 @@ with st.container(gap="xsmall"):
 with explained_by_name():
     if len(runs) < 2:
         too_few(runs)
-        st.stop()
+        ui.end_page()
     arms = results.arms(runs)
     with roles:
         baseline = baseline_arm(arms)

@@ -111,3 +111,21 @@ def test_a_result_or_a_download_never_passes_for_the_corpus_as_it_is_now(page, t
 
     page.goto(f"/perturbations?result={own_runs()[0].about.submission}")
     expect(page.get_by_text("This is about reviews as it was then")).to_be_visible()
+
+
+def test_a_picker_keeps_a_name_that_extends_its_choice_and_a_fraction_is_not_rounded(page, tiny_model):
+    page.goto("/train?corpus=demo-qa")
+    enter(page, "Model", tiny_model)
+    model = page.get_by_role("combobox", name="Model")
+    model.fill(f"{tiny_model}2")
+    expect(model).to_have_value(f"{tiny_model}2")
+    model.press("Escape")
+    chosen_corpus(page).click()
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.type("demo-qa2")
+    expect(chosen_corpus(page)).to_have_value("demo-qa2")
+
+    page.reload()
+    settle(page)
+    enter(page, "Train size", 16.5)
+    expect(page.get_by_role("alert")).to_contain_text("can't be 16.5")

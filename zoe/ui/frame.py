@@ -12,7 +12,7 @@ from zoe.ui.presses import hold_presses
 from zoe.ui.refusals import PageEnded
 from zoe.ui.share import share_menu
 from zoe.ui.text import callout
-from zoe.ui.typed_options import confirm_on_leaving
+from zoe.ui.typed_options import keep_typed_options
 
 _HERE = Path(__file__).parent
 _SHEETS = (_HERE.parent / "report" / "parts.css", _HERE / "style.css")
@@ -28,7 +28,7 @@ def run_app() -> None:
     hold_presses()
     st.logo(str(_HERE / "logo.svg"), icon_image=str(_HERE / "icon.svg"), size="large")
     sidebar.draw()
-    confirm_on_leaving()
+    keep_typed_options()
     with suppress(PageEnded):
         opened.run()
 

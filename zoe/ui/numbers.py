@@ -9,19 +9,20 @@ from zoe.ui.inputs import kept
 
 
 def number_field(label: str, key: str, default: float | None = None, *, step: float = 1, **look: Any) -> Any:
-    """A whole number, unless `step` is a float. It gives None when it has no default and is left empty.
+    """It gives None when it has no default and is left empty, and an int for a whole number if `step` is one.
 
-    It has no limits: the browser would hold back a value beyond them, and a press would act on the one before.
+    It takes any number, for the plan to refuse. With limits or a whole type, the browser would hold back or round
+    what was typed, and a press would act on another value.
     """
-    is_whole = isinstance(step, int)
-    return st.number_input(
+    value = st.number_input(
         label,
-        value=default if is_whole or default is None else float(default),
-        step=step,
-        format="%d" if is_whole else "%g",  # in the browser, %g writes every digit
+        value=None if default is None else float(default),
+        step=float(step),
+        format="%g",  # in the browser, %g writes every digit
         **{"placeholder": "auto", **look},
         **kept(key),
     )
+    return int(value) if value is not None and isinstance(step, int) and value == int(value) else value
 
 
 def listed(typed: str) -> list[str]:

@@ -51,7 +51,7 @@ def settings_of(fields: Mapping[str, Any]) -> dict[str, Any]:
     """What the fields ask for. A list takes the place of a single value, and an empty field leaves the default."""
     values = {field: value for field, value in fields.items() if field not in ("methods", "name")}
     seeds = values.pop("seeds")
-    if not 1 <= seeds <= _MOST_SEEDS:
+    if seeds not in range(1, _MOST_SEEDS + 1):
         raise InputError(f"Seeds says how often each method trains, from 1 to {_MOST_SEEDS} times.")
     if seeds > 1:
         values["seed"] = [values["seed"] + step for step in range(seeds)]

@@ -1,8 +1,9 @@
-"""Streamlit drops what was typed in a picker that is left without Enter, and in a popover that Escape shuts."""
+"""Where Streamlit loses what was typed: in a picker that takes new options, and in a popover that Escape shuts."""
 
 import streamlit as st
 
-# Streamlit offers the typed text as "Add: …". The sidebar is left out: its corpus changes only when asked.
+# A picker drops the text unless Enter follows, and a press would then use the old choice. It offers the typed text
+# as "Add: …". The sidebar is left out: its corpus changes only when asked.
 _CONFIRM = """<span class="zoe-hidden"></span><script>
 window.zoeConfirmTyped ??= (event) => {
   const field = document.activeElement;
@@ -20,7 +21,25 @@ window.zoeLeaveField ??= ({ key, target }) => {
 };
 addEventListener("keydown", window.zoeLeaveField, true);
 </script>"""
+# Where `a2.csv` replaces the choice `a.csv`, it keeps only the `2`. It doesn't if it saw the field empty in between.
+_KEEP_WHOLE = """<span class="zoe-hidden"></span><script>
+window.zoeKeepWhole ??= (event) => {
+  const field = event.target;
+  if (!event.isTrusted || !field.matches?.("[data-testid=stSelectbox] input")) return;
+  if (event.type === "focusout") field.isReplaced = false;
+  const isAllSelected = field.selectionEnd - field.selectionStart === field.value.length;
+  if (event.type === "beforeinput") field.isReplaced ||= isAllSelected;
+  if (event.type !== "input" || !field.isReplaced || event.isComposing) return;
+  const { value, selectionStart } = field;
+  const write = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set;
+  write.call(field, "");
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+  write.call(field, value);
+  field.setSelectionRange(selectionStart, selectionStart);
+};
+for (const type of ["beforeinput", "input", "focusout"]) addEventListener(type, window.zoeKeepWhole, true);
+</script>"""
 
 
-def confirm_on_leaving() -> None:
-    st.html(_CONFIRM, unsafe_allow_javascript=True)
+def keep_typed_options() -> None:
+    st.html(_CONFIRM + _KEEP_WHOLE, unsafe_allow_javascript=True)
