@@ -40,7 +40,10 @@ def test_the_corpus_stays_through_reloads_links_and_back(page):
         "Position",
         "Priming experiment",
     ]
-    assert "corpus=demo-nli" in page.get_by_role("link", name="Overview").get_attribute("href")  # for a new tab
+    with page.context.expect_page() as opened:
+        page.get_by_role("link", name="Overview").click(button="middle")
+    expect(opened.value).to_have_url("/?corpus=demo-nli")
+    opened.value.close()
 
     chosen_corpus(page).click()
     page.get_by_role("option", name="demo-priming").click()

@@ -14,14 +14,20 @@ from zoe.ui.pages import PAGES
 from zoe.ui.tagger_offer import offer_tagger
 
 _MARKS = "sidebar-marks"
-# There the sidebar covers the page that a link opens.
-_CLOSE_ON_A_PHONE = """<span class="zoe-hidden"></span><script>
+# On a phone the sidebar covers the page that a link opens. And Streamlit gives the first page's link no path, so in a
+# new tab it would open the current page.
+_MEND_LINKS = """<span class="zoe-hidden"></span><script>
 window.zoeCloseMenu ??= (event) => {
   if (matchMedia("(max-width: 768px)").matches && event.target.closest(".st-key-menu a")) {
     document.querySelector("[data-testid=stSidebarCollapseButton] button")?.click();
   }
 };
 addEventListener("click", window.zoeCloseMenu);
+window.zoeLinkHome ??= ({ target }) => {
+  const link = target.closest(".st-key-menu-overview a");
+  link?.setAttribute("href", `./${link.search}`);
+};
+addEventListener("pointerdown", window.zoeLinkHome, true);
 </script>"""
 
 
@@ -33,7 +39,7 @@ def draw() -> None:
             for page in pages:
                 with st.container(key=f"menu-{page.name}"):
                     st.page_link(page.file, label=page.title, query_params=link.query_of(page), width="stretch")
-        st.html(_CLOSE_ON_A_PHONE, unsafe_allow_javascript=True)
+        st.html(_MEND_LINKS, unsafe_allow_javascript=True)
         st.session_state[_MARKS] = st.empty()
     mark_audits({})
     with st.sidebar:
