@@ -118,11 +118,9 @@ def test_a_result_or_a_download_never_passes_for_the_corpus_as_it_is_now(page, t
 
 def test_a_picker_keeps_a_name_that_extends_its_choice_and_a_fraction_is_not_rounded(page, tiny_model):
     page.goto("/train?corpus=demo-qa")
-    enter(page, "Model", tiny_model)
-    model = page.get_by_role("combobox", name="Model")
-    model.fill(f"{tiny_model}2")
-    expect(model).to_have_value(f"{tiny_model}2")
-    model.press("Escape")
+    for name in (tiny_model, f"{tiny_model}2", tiny_model):
+        enter(page, "Model", name)
+        expect(page.get_by_role("combobox", name="Model")).to_have_value(name)
     chosen_corpus(page).click()
     page.keyboard.press("ControlOrMeta+a")
     page.keyboard.type("demo-qa2")

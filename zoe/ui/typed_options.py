@@ -21,23 +21,22 @@ window.zoeLeaveField ??= ({ key, target }) => {
 };
 addEventListener("keydown", window.zoeLeaveField, true);
 </script>"""
-# Where `a2.csv` replaces the choice `a.csv`, it keeps only the `2`. It doesn't if it saw the field empty in between.
+# Where `a2.csv` replaces the choice `a.csv`, it keeps only the `2`. It cuts just once, so the text is put back.
 _KEEP_WHOLE = """<span class="zoe-hidden"></span><script>
-window.zoeKeepWhole ??= (event) => {
-  const field = event.target;
-  if (!event.isTrusted || !field.matches?.("[data-testid=stSelectbox] input")) return;
-  if (event.type === "focusout") field.isReplaced = false;
-  const isAllSelected = field.selectionEnd - field.selectionStart === field.value.length;
-  if (event.type === "beforeinput") field.isReplaced ||= isAllSelected;
-  if (event.type !== "input" || !field.isReplaced || event.isComposing) return;
-  const { value, selectionStart } = field;
-  const write = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set;
-  write.call(field, "");
-  field.dispatchEvent(new Event("input", { bubbles: true }));
-  write.call(field, value);
-  field.setSelectionRange(selectionStart, selectionStart);
+window.zoeNoteTyped ??= ({ target: field, type, isTrusted }) => {
+  if (!isTrusted || !field.matches?.("[data-testid=stSelectbox] input")) return;
+  if (type === "focusout") field.isReplaced = false;
+  if (type === "beforeinput") field.isReplaced ||= field.selectionEnd - field.selectionStart === field.value.length;
+  if (type === "input") field.typed = { text: field.value, caret: field.selectionStart };
 };
-for (const type of ["beforeinput", "input", "focusout"]) addEventListener(type, window.zoeKeepWhole, true);
+for (const type of ["beforeinput", "input", "focusout"]) addEventListener(type, window.zoeNoteTyped, true);
+window.zoeKeepWhole ??= ({ target: field, isTrusted, isComposing }) => {
+  if (!isTrusted || isComposing || !field.isReplaced || field.value === field.typed.text) return;
+  Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(field, field.typed.text);
+  field.setSelectionRange(field.typed.caret, field.typed.caret);
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+};
+addEventListener("input", window.zoeKeepWhole);
 </script>"""
 
 
