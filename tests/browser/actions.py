@@ -8,12 +8,18 @@ def settle(page):
     page.wait_for_selector("[data-test-script-state=notRunning]")
 
 
+def only(control):
+    """A control that moves is on the page twice until the page is drawn."""
+    expect(control).to_have_count(1)
+    return control
+
+
 def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
+    only(page.get_by_role("button", name=name, exact=True)).click()
 
 
 def enter(page, label, value):
-    field = page.get_by_label(label, exact=True)
+    field = only(page.get_by_label(label, exact=True))
     field.fill(str(value))
     field.press("Enter")
     settle(page)

@@ -108,8 +108,8 @@ def test_the_report_opens_offline_saves_its_parts_and_keeps_text_as_text(page, b
     saved(page, page.get_by_role("button", name="Download the report")).save_as(tmp_path / "report.html")
     page.keyboard.press("Escape")
     page.locator(".stPlotlyChart").first.hover()
-    assert saved(page, page.locator(".modebar-btn").first).suggested_filename == "chart.svg"
-    page.get_by_text("Their z-scores and PMI").click()
+    assert saved(page, page.locator(".modebar-btn").first).suggested_filename == "_b_mine-chart.svg"
+    page.get_by_text("The words' z-scores and PMI").click()
     table = saved(page, page.get_by_role("button", name="Save as CSV").last).path().read_text("utf-8-sig")
     assert ",'=1+1" in table
 
