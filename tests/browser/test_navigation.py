@@ -130,3 +130,29 @@ def test_a_picker_keeps_a_name_that_extends_its_choice_and_a_fraction_is_not_rou
     settle(page)
     enter(page, "Train size", 16.5)
     expect(page.get_by_role("alert")).to_contain_text("can't be 16.5")
+
+
+# The browser leaves after its next message, and before it has read the answer.
+LEAVE_UNANSWERED = """address => {
+  const send = WebSocket.prototype.send;
+  WebSocket.prototype.send = function (message) {
+    WebSocket.prototype.send = send;
+    send.call(this, message);
+    queueMicrotask(() => {
+      for (const until = Date.now() + 1000; Date.now() < until; );
+      history.pushState({}, "", address);
+      dispatchEvent(new PopStateEvent("popstate"));
+    });
+  };
+}"""
+
+
+def test_a_choice_that_crosses_a_move_leaves_the_url_true_to_the_page(page):
+    page.goto("/position?corpus=demo-qa")
+    expect(page.locator(".zoe-callout").first).to_contain_text("demo-qa")
+    settle(page)
+    page.evaluate(LEAVE_UNANSWERED, "/runs?corpus=demo-qa")
+    pick(page, "Corpus", "demo-nli")
+    expect(page.get_by_text("You have no runs yet.")).to_be_visible()
+    expect(chosen_corpus(page)).to_have_value("demo-qa")
+    expect(page).to_have_url("/runs?corpus=demo-qa")

@@ -5,6 +5,7 @@ record decides and the URL follows, since a URL or a link that the browser sends
 """
 
 import json
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -22,6 +23,7 @@ Value = str | bool | Sequence[str] | None
 Drawing = TypeVar("Drawing", bound=Callable[..., None])
 
 _PLACE = "place"
+_SECONDS_UNDER_WAY = 5
 # Streamlit's own `switch_page` leaves a false entry in the history, and a blank page if a refresh crosses it.
 _GO = """
 const target = new URL(%s, location.href);
@@ -36,6 +38,7 @@ class _Place:
     corpus: str | None = None
     in_url: Query = field(default_factory=dict)
     is_leaving: bool = False
+    under_way_until: float = 0  # the last URL that was written may not have reached the browser
 
 
 def follow(page: Page) -> None:
@@ -49,6 +52,9 @@ def follow(page: Page) -> None:
         place.in_url = _url()
         place.corpus = st.query_params.get("corpus") or page.demo
         _remember(page, place.corpus, place.in_url)
+        if time.monotonic() < place.under_way_until:  # it would land on this page
+            place.under_way_until = 0
+            st.query_params.from_dict(place.in_url)
         return
     if has_moved:
         place.in_url = query_of(page)
@@ -154,4 +160,5 @@ def _url() -> Query:
 
 def _write_url() -> None:
     if _url() != (wanted := _place().in_url):
+        _place().under_way_until = time.monotonic() + _SECONDS_UNDER_WAY
         st.query_params.from_dict(wanted)
