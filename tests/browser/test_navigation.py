@@ -156,3 +156,25 @@ def test_a_choice_that_crosses_a_move_leaves_the_url_true_to_the_page(page):
     expect(page.get_by_text("You have no runs yet.")).to_be_visible()
     expect(chosen_corpus(page)).to_have_value("demo-qa")
     expect(page).to_have_url("/runs?corpus=demo-qa")
+
+
+PRESS_AGAIN_ON_LEAVING = """button => {
+  history.pushState = (...entry) => {
+    delete history.pushState;
+    button.click();
+    history.pushState(...entry);
+  };
+}"""
+
+
+def test_a_second_click_just_as_the_browser_leaves_still_leads_on(page):
+    page.goto("/lexical?corpus=demo-dialogues&word=like")
+    button = page.get_by_role("button", name="Test and repair it")
+    button.evaluate(PRESS_AGAIN_ON_LEAVING)
+    steps = page.evaluate("history.length")
+    button.click()
+    expect(page.get_by_role("heading", name="Perturbations", exact=True)).to_be_visible()
+    expect(page.get_by_label("Word", exact=True)).to_have_value("like")
+    assert query(page)["word"] == ["like"]
+    settle(page)
+    assert page.evaluate("history.length") == steps + 1  # the old page never came back in between

@@ -32,11 +32,12 @@ def linked(name: str, kind: type = str) -> dict[str, Any]:
     if texts := link.get_all(name):
         value = {str: texts[-1], bool: texts[-1].lower() == "true", list: texts}[kind]
     scope = "all" if name == "corpus" else link.page().name
-    return tied(f"{scope}-{name}", value, partial(_put, name))
+    return tied(f"{scope}-{name}", value, partial(_put, scope, name))
 
 
-def _put(name: str, value: link.Value) -> None:
-    link.put(**{name: value})
+def _put(scope: str, name: str, value: link.Value) -> None:
+    if scope in ("all", link.page().name):  # a late click also sends the inputs of the page that was left
+        link.put(**{name: value})
 
 
 def tied(name: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]:
@@ -50,7 +51,8 @@ def tied(name: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]:
         st.session_state[key] = value
 
     def changed() -> None:
-        shown.value = st.session_state[key]
-        store(shown.value)
+        if shown.value != st.session_state[key]:  # Streamlit also calls for an input that it has just forgotten
+            shown.value = st.session_state[key]
+            store(shown.value)
 
     return {"key": key, "on_change": changed}

@@ -25,10 +25,13 @@ Drawing = TypeVar("Drawing", bound=Callable[..., None])
 _PLACE = "place"
 _SECONDS_UNDER_WAY = 5
 # Streamlit's own `switch_page` leaves a false entry in the history, and a blank page if a refresh crosses it.
+# The timer steps outside React's drawing, where the move would be noted late and a second click would blank the page.
 _GO = """
-const target = new URL(%s, location.href);
-if (target.href !== location.href) history.%s({}, "", target);
-dispatchEvent(new PopStateEvent("popstate"));
+setTimeout(() => {
+  const target = new URL(%s, location.href);
+  if (target.href !== location.href) history.%s({}, "", target);
+  dispatchEvent(new PopStateEvent("popstate"));
+});
 """
 
 
@@ -38,6 +41,7 @@ class _Place:
     corpus: str | None = None
     in_url: Query = field(default_factory=dict)
     is_leaving: bool = False
+    sent_to: tuple[Page, Query] | None = None
     under_way_until: float = 0  # the last URL that was written may not have reached the browser
 
 
@@ -46,10 +50,11 @@ def follow(page: Page) -> None:
     context = get_script_run_ctx()
     has_arrived = _PLACE not in st.session_state or bool(context and context.is_history_navigation)
     place = _place()
+    has_arrived |= place.sent_to == (page, _url())  # a second click can take the place of the arrival's own run
     place.is_leaving = False
     has_moved, place.page = place.page != page, page
     if has_arrived:
-        place.in_url = _url()
+        place.in_url, place.sent_to = _url(), None
         place.corpus = st.query_params.get("corpus") or page.demo
         _remember(page, place.corpus, place.in_url)
         if time.monotonic() < place.under_way_until:  # it would land on this page
@@ -114,6 +119,7 @@ def _open(name: str, parameters: dict[str, Value], history_step: str) -> None:
     query = _as_query({"corpus": corpus(), **parameters})
     address = f"./{PAGES[name].path}?{urlencode(query, doseq=True)}".rstrip("?")
     _place().is_leaving = True
+    _place().sent_to = PAGES[name], {parameter: values for parameter, values in query.items() if values}
     run_in_browser(_GO % (json.dumps(address), history_step))
 
 
