@@ -3,12 +3,11 @@ from collections.abc import Sequence
 import streamlit as st
 
 from zoe import ui
-from zoe.comparison import POOLED_POSITIONS
+from zoe.comparison import POOLED_POSITIONS, compared
 from zoe.comparison.arms import Arm, model_to_move
 from zoe.comparison.charts import gain_bars
 from zoe.comparison.colours import arm_colours
 from zoe.comparison.sweeps import reading_of_gain
-from zoe.comparison.tables import reading_of_ranking
 from zoe.core.finding import Finding
 from zoe.methods import method_entry
 from zoe.render.views import verdict_callout
@@ -20,7 +19,7 @@ from zoe.ui.runs import results
 from zoe.ui.runs.cards import explained_by_name
 from zoe.ui.runs.cases import browse_cases, browse_responses, filtered_positions
 from zoe.ui.runs.picker import RunPicker, baseline_arm, judged_arm, score_form
-from zoe.ui.runs.scores import answer_sources, combined_chart, panels, score_tables, sweeps
+from zoe.ui.runs.scores import answer_sources, choice, combined_chart, panels, score_tables, sweeps
 from zoe.ui.state import link
 from zoe.ui.state.inputs import kept
 from zoe.ui.widgets.chart import chart
@@ -56,6 +55,16 @@ def move_button(arms: Sequence[Arm], shown: Sequence[Arm], judged: Arm, position
         small(CANNOT_MOVE)
 
 
+def how_it_chose(arm: Arm) -> None:
+    st.subheader(f"How {arm.name} chose", anchor=False)
+    runs = dict(zip(arm.seeds, arm.runs, strict=True))
+    seed = (
+        st.radio("Seed", list(runs), horizontal=True, **kept(f"seed-{arm.run.id}")) if len(runs) > 1 else arm.seeds[0]
+    )
+    small(runs[seed].note("choice").get("reason", ""))
+    choice(runs[seed])
+
+
 def evidence(arms: list[Arm], judged: Arm, baseline: Arm, comparisons: Sequence[Finding], positions: list[str]) -> None:
     rule, colours = rule_of_run(judged.run.spec), arm_colours(arms)
     shown = arms
@@ -73,6 +82,9 @@ def evidence(arms: list[Arm], judged: Arm, baseline: Arm, comparisons: Sequence[
     panels(shown, baseline, colours)
     if shown != arms:
         small("To see another method's bars and answers, make it the run to judge.")
+
+    if choosing := [arm for arm in (judged, *arms) if arm.run.spec.candidates]:
+        how_it_chose(choosing[0])
 
     st.subheader("Cases", anchor=False)
     browse_cases(shown, judged, baseline, positions, colours)
@@ -130,6 +142,6 @@ with explained_by_name():
     with st.container(gap="xsmall"):
         warn_if_changed(baseline.run.about.source)
         st.html(verdict_callout(comparison))
-        if ranking := reading_of_ranking(comparisons):
-            small(ranking)
+        if lines := [*compared(comparison)["choices"][:1], *results.joint_readings([baseline, *others])]:
+            small(" ".join(lines))
     evidence(arms, judged, baseline, comparisons, [row["label"] for row in POOLED_POSITIONS.rows(comparison)])

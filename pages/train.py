@@ -55,4 +55,4 @@ if plan:
     with estimate:
         show_time(plan)
     with preview:
-        show_plan(corpus, plan, fields)
+        show_plan(plan, fields)

@@ -12,6 +12,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from zoe.cli.gate import OPEN_GATE, Gate
 from zoe.cli.options import JsonOption, RunArgument
 from zoe.comparison.arms import arms_of, labels
+from zoe.comparison.choices import choice_blocks
 from zoe.comparison.scores import outlook, score_arm
 from zoe.comparison.tables import score_table
 from zoe.core.wording import counts
@@ -79,6 +80,7 @@ def show(reference: RunArgument, as_json: JsonOption = False) -> None:
     if finding:
         say()
         print_finding(finding, as_json=False)
+        print_blocks(choice_blocks(run))
 
 
 @cli.command()

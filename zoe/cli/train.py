@@ -37,7 +37,7 @@ def train(
     given: Annotated[dict[str, Any], SettingFlags(_settings)],
     reading: CorpusOptions,
 ) -> None:
-    """Train and test BASE, FT, ZOE or other methods on one split, with a run for each point of a grid."""
+    """Train and test BASE, FT, ZOE, auto or other methods on one split, with a run for each point of a grid."""
     methods, prompt = given.pop("method", DEFAULT_METHODS), given.get("prompt")
     given["prompt"] = read_prompt(prompt, reading.encoding) if prompt else None
     plan = plan_training(reading.open(corpus), methods, *parse_sweep(given))
@@ -45,5 +45,5 @@ def train(
     warn(f"{corpus_label(plan.source)}, {plan.settings.task}: {sizes}. Runs: {len(plan.cells)}.")
     space = f"{plan.memory.gb:.1f} GB of memory and {plan.disk_gb:.1f} GB of disk"
     warn(f"{plan.settings.model} on {plan.device}: about {duration(sum(plan.seconds.values()))} with {space}")
-    print_notes(plan.notes)
+    print_notes(list(filter(None, [plan.line_up_in_words, *plan.notes])))
     follow(queue.submit(plan, name=name), detach=detach, as_json=as_json)

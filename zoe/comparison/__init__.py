@@ -17,6 +17,8 @@ class ScoreSettings(TypedDict):
     runs: list[str]  # one for each seed
     run_label: str
     method: str
+    on_copies: bool  # its figures are of moved copies of the test set
+    choices: list[str]  # why each seed's run chose as it did, if it chose
 
 
 class ComparisonSettings(ScoreSettings):
@@ -28,6 +30,9 @@ class ComparisonSettings(ScoreSettings):
     comparisons: int  # that gains are corrected for
     overall_verdict: str | None
     one_seed: bool
+    dev_score: float | None
+    dev_rule: str | None  # equal where two dev scores can be compared
+    is_advisable: bool  # it is a way to train, and dev data prefers no other setting of it
 
 
 class PositionRow(FigureRow):

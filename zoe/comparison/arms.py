@@ -1,27 +1,28 @@
 """An arm is the runs that differ only in their seed. Comparisons are between arms."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
 import numpy as np
 
-from zoe.comparison.cases import Case, cases_of
-from zoe.methods import method_entry
+from zoe.comparison.cases import Case, cases_of, has_moved_copies
+from zoe.methods import method_entry, outdated_by
 from zoe.methods.sweep import SweepCell, cell_label, part_of_the_method
 from zoe.stats.bootstrap import Array
 from zoe.store.run import Run
 
 OF_THE_MACHINE = {"checkpoint_seconds", "device", "processes"}
 _OF_THE_TEST_SET = {"test_size", "test_mix", "metric"}
-_OF_TRAINING = {"lora", "lora_rank", "train_on", "train_size", "dev_size", "epochs", "lr", "batch_size"}
+_OF_TRAINING = {"lora", "lora_rank", "train_on", "train_size", "dev_size", "epochs", "best_epoch", "lr", "batch_size"}
 
 
 @dataclass(frozen=True)
 class Arm:
     name: str
     runs: tuple[Run, ...]  # by seed
+    on_copies: bool = False  # its cases are the moved copies of the test set
 
     @property
     def run(self) -> Run:
@@ -40,9 +41,18 @@ class Arm:
     def is_uploaded(self) -> bool:
         return self.run.kind.is_uploaded
 
+    @property
+    def is_yardstick(self) -> bool:
+        return method_entry(self.run.spec.method).is_yardstick
+
+    @cached_property
+    def as_it_stands(self) -> "Arm":
+        """On the test set itself."""
+        return replace(self, on_copies=False) if self.on_copies else self
+
     @cached_property
     def cases(self) -> list[list[Case]]:
-        return list(map(cases_of, self.runs))
+        return [cases_of(run, on_copies=self.on_copies) for run in self.runs]
 
     @cached_property
     def places(self) -> dict[str, int]:
@@ -61,6 +71,8 @@ def confounds(arm: Arm, other: Arm, swept: Collection[str] = ()) -> list[str]:
         return []
     cells = [SweepCell(side.run.spec.method, side.run.spec.settings) for side in (arm, other)]
     ignored = {"seed", *swept, *part_of_the_method(*cells), *OF_THE_MACHINE, *_OF_THE_TEST_SET}
+    if all((cell.settings.epochs or 1) == 1 for cell in cells):
+        ignored.add("best_epoch")
     both_tuned = arm.is_tuned and other.is_tuned
     ours, theirs = (
         side.run.spec.settings.model_dump(exclude=ignored if both_tuned else ignored | _OF_TRAINING)
@@ -82,20 +94,24 @@ def _data_of(run: Run) -> tuple[object, ...]:
 
 
 def arms_of(runs: Sequence[Run]) -> list[Arm]:
-    """In the order of their first runs. Runs that would all be one arm stay apart, to be compared with each other."""
+    """In the order of their first runs. Runs that would all be one arm stay apart, to be compared with each other.
+
+    They are judged on moved copies of their test set if all have answered those.
+    """
+    on_copies = all(map(has_moved_copies, runs))
     together: dict[object, dict[int, Run]] = {}
     for run in runs:
         spec = run.spec
         settings = spec.settings.model_dump_json(exclude={"seed", *OF_THE_MACHINE})
-        key: object = spec.method, _data_of(run), spec.test_digest, settings
+        key: object = spec.method, _data_of(run), spec.test_digest, settings, outdated_by(run)
         if not method_entry(spec.method).has_weights or spec.settings.seed in together.get(key, ()):
             key = run
         together.setdefault(key, {})[spec.settings.seed] = run
     if len(together) == 1:
-        return [Arm(name, (run,)) for run, name in labels(runs).items()]
+        return [Arm(name, (run,), on_copies) for run, name in labels(runs).items()]
     pooled = [tuple(by_seed[seed] for seed in sorted(by_seed)) for by_seed in together.values()]
     names = labels([seeds[0] for seeds in pooled], seeds=False)
-    return [Arm(names[seeds[0]], seeds) for seeds in pooled]
+    return [Arm(names[seeds[0]], seeds, on_copies) for seeds in pooled]
 
 
 def labels(runs: Sequence[Run], *, seeds: bool = True) -> dict[Run, str]:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from zoe.core.errors import InputError
 from zoe.core.records import GroundedExample
+from zoe.perturb.copies import TEST_COPIES
 from zoe.store.run import Run
 from zoe.tasks import main_metric
 from zoe.tasks.position import rule_of_run
@@ -35,12 +36,17 @@ class Case:
         return f"not judged: {self.left_out}" if self.left_out else f"{metric} {self.score:.2f}"
 
 
-def cases_of(run: Run) -> list[Case]:
+def has_moved_copies(run: Run) -> bool:
+    """Of its test set, which had too few non-biased examples for a verdict."""
+    return run.has_records(TEST_COPIES)
+
+
+def cases_of(run: Run, *, on_copies: bool = False) -> list[Case]:
     """In the order of their ids, so that the cases of comparable runs pair up."""
     run.require_done()
     rule, metric = rule_of_run(run.spec), main_metric(run.spec.settings)[0]
-    rows = {row["id"]: row for row in run.rows("predictions")}
-    examples = sorted(run.examples("test"), key=lambda example: example.id)
+    rows = {row["id"]: row for row in run.rows("moved-predictions" if on_copies else "predictions")}
+    examples = sorted(run.examples(TEST_COPIES if on_copies else "test"), key=lambda example: example.id)
     if rows.keys() != {example.id for example in examples}:
         raise InputError(f"Run {run.id} is damaged: its predictions don't match its test set.")
 

@@ -4,7 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from zoe.comparison import compared
-from zoe.comparison.judging import CANNOT_TELL, UNDETECTED, overall_in_words, rules_out_a_cost, wins_overall
+from zoe.comparison.judging import (
+    CANNOT_TELL,
+    UNDETECTED,
+    overall_in_words,
+    rules_out_a_cost,
+    unmoved_in_words,
+    wins_overall,
+)
 from zoe.core.finding import Finding
 from zoe.core.wording import counts, points
 from zoe.render.blocks import Tone
@@ -23,7 +30,16 @@ class _Conclusion(NamedTuple):
 
 
 def best_first(comparisons: Sequence[Finding]) -> list[Finding]:
-    return sorted(comparisons, key=lambda finding: finding.figures["overall_difference"].value or 0.0, reverse=True)
+    """Dev data ranks the runs that it has scored. A run that chose comes before the one that it chose."""
+
+    def rank(finding: Finding) -> tuple[bool, float, bool, float]:
+        settings, gain = compared(finding), finding.figures["overall_difference"].value or 0.0
+        on_dev = settings["dev_score"] if is_ranked_on_dev else None
+        return settings["is_advisable"], -1 if on_dev is None else on_dev, bool(settings["choices"]), gain
+
+    rules = {compared(finding)["dev_rule"] for finding in comparisons if compared(finding)["method"] != "base"}
+    is_ranked_on_dev = len(rules) == 1
+    return sorted(comparisons, key=rank, reverse=True)
 
 
 def remedy_callouts(comparisons: Sequence[Finding]) -> list[str]:
@@ -36,7 +52,9 @@ def remedy_callouts(comparisons: Sequence[Finding]) -> list[str]:
 
 def _on_remedies(comparisons: Sequence[Finding]) -> str:
     """A harm is listed however many runs there are."""
-    gains = [(gain, finding) for finding in comparisons if (gain := _gain(finding))]
+    gains = [
+        (gain, finding) for finding in comparisons if compared(finding)["is_advisable"] and (gain := _gain(finding))
+    ]
     harms = [finding for finding in comparisons if _is_harm(finding)]
     if gains:
         gain, best = min(gains, key=lambda found: found[0].rank)
@@ -49,7 +67,10 @@ def _on_remedies(comparisons: Sequence[Finding]) -> str:
     small_print = list(dict.fromkeys(line for finding in comparisons[:_MOST_LISTED] for line in _reach(finding)))
     baseline = compared(comparisons[0])["baseline_label"]
     if not any(finding.verdict is None or finding.withheld for finding in others):
-        title = f"Nothing here beats {baseline}"
+        is_passed_over = any(_gain(finding) for finding in comparisons)
+        title = (
+            f"No remedy that dev data chooses beats {baseline}" if is_passed_over else f"Nothing here beats {baseline}"
+        )
     elif harms:
         title = f"Some runs are worse than {baseline}, and the rest can't be judged yet"
     else:
@@ -102,7 +123,7 @@ def _standing(finding: Finding) -> str:
 
 
 def _reach(finding: Finding) -> list[str]:
-    lines = []
+    lines = list(filter(None, [unmoved_in_words(finding), *compared(finding)["choices"]]))
     if finding.left_out:
         lines.append(f"Left out for {compared(finding)['run_label']}: {counts(finding.left_out)}.")
     if compared(finding)["one_seed"]:

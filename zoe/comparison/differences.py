@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from zoe.comparison import compared
 from zoe.comparison.arms import Arm, arms_of, confounds
+from zoe.comparison.choices import choices_in_words, dev_rule, dev_score, sweeps_by_dev
 from zoe.comparison.judging import (
     CANNOT_TELL,
     UNDETECTED,
@@ -13,9 +14,11 @@ from zoe.comparison.judging import (
     judge,
     non_biased_in_words,
     overall_in_words,
+    unmoved_in_words,
 )
 from zoe.comparison.pairing import Paired, left_out_of, pair
-from zoe.comparison.scores import metric_label, only_biased, rule_settings, warnings_of, without_shortcut
+from zoe.comparison.recovery import recoveries
+from zoe.comparison.scores import examples_of, metric_label, only_biased, rule_settings, warnings_of, without_shortcut
 from zoe.core.errors import InputError
 from zoe.core.finding import Figure, Finding, Row
 from zoe.core.wording import name_of, points
@@ -36,10 +39,16 @@ def compare_runs(runs: Sequence[Run]) -> list[Finding]:
 def compare_arms(arms: Sequence[Arm]) -> list[Finding]:
     baseline, *others = arms
     pairs = [pair(arm, baseline) for arm in others]
-    return [
-        _finding(arm, baseline, paired, judgement, len(others))
-        for arm, paired, judgement in zip(others, pairs, judge(pairs), strict=True)
-    ]
+    passed_over = {arm for sweep in sweeps_by_dev(arms) for arm in sweep[1:]}
+    shares = {name: share for recovery in recoveries(arms) for name, share in recovery.shares.items()}
+    findings = []
+    for arm, paired, judgement in zip(others, pairs, judge(pairs), strict=True):
+        finding = _finding(arm, baseline, paired, judgement, len(others))
+        is_advisable = not arm.is_yardstick and arm not in passed_over
+        advice = {"dev_score": dev_score(arm), "dev_rule": dev_rule(arm), "is_advisable": is_advisable}
+        recovered = {"recovered_share": shares[arm.name]} if arm.name in shares else {}
+        findings.append(replace(finding, settings=finding.settings | advice, figures=finding.figures | recovered))
+    return findings
 
 
 def comparable_arms(runs: Sequence[Run]) -> list[Arm]:
@@ -110,6 +119,8 @@ def _finding(arm: Arm, baseline: Arm, paired: Paired, judgement: Judgement, coun
             "comparisons": count,
             "overall_verdict": judgement.overall.verdict,
             "one_seed": _has_one_seed(arm, baseline),
+            "on_copies": arm.on_copies,
+            "choices": choices_in_words(arm),
         },
         summary="",
         figures={
@@ -118,20 +129,31 @@ def _finding(arm: Arm, baseline: Arm, paired: Paired, judgement: Judgement, coun
             "non_biased_difference": claim.figure,
             "gap_difference": subsets.gap(*paired.parts),
             "corrected_p": Figure(claim.corrected_p if claim.verdict else None, n=claim.figure.n),
+            **_as_it_stands(arm, baseline),
         },
         tables={**subsets.by_position(*paired.parts), "cases": _cases(arm, baseline)},
         warnings=_warnings(arm, baseline, count),
-        checked=f"the {len(subsets.groups):,} test examples that both have an answer to",
+        checked=f"the {len(subsets.groups):,} {examples_of(arm)} that both have an answer to",
         left_out=paired.left_out,
         withheld=" ".join(filter(None, (judgement.withheld, only_biased(subsets)))) or None,
     )
     return replace(finding, summary=_summary(finding, arm, baseline, paired, judgement))
 
 
+def _as_it_stands(arm: Arm, baseline: Arm) -> dict[str, Figure]:
+    """A verdict from moved copies must not hide what a remedy costs where the bias holds."""
+    if not arm.on_copies:
+        return {}
+    paired = pair(arm.as_it_stands, baseline.as_it_stands)
+    return {"unmoved_difference": paired.subsets.mean(paired.subsets.masks["overall"], *paired.parts).figure}
+
+
 def _summary(finding: Finding, arm: Arm, baseline: Arm, paired: Paired, judgement: Judgement) -> str:
     spec, claim, overall = arm.run.spec, judgement.non_biased, judgement.overall
     biased, count = finding.figures["biased_difference"], compared(finding)["comparisons"]
     sentences = [_headline(arm, baseline, paired, judgement)]
+    if arm.on_copies:
+        sentences.append("The test set has too few such examples, so this is from copies with the evidence moved.")
     change = f"On these non-biased examples the change is {claim.figure.difference()}"
     metric = main_metric(spec.settings)[1].short
     if claim.verdict:
@@ -140,6 +162,8 @@ def _summary(finding: Finding, arm: Arm, baseline: Arm, paired: Paired, judgemen
         documents = f"{paired.subsets.groups_in('non_biased')} of the {MIN_GROUPS_FOR_VERDICT} documents"
         sentences.append(f"{change} in {metric}. They come from {documents} that a verdict takes.")
     mix = "over the whole test set" if spec.settings.test_mix or spec.labels else "at the corpus's own mix of positions"
+    if arm.on_copies:
+        mix = "over all the copies"
     if biased.n:
         sentences.append(
             f"On the biased ones the change is {biased.difference()}, and {mix} {overall.figure.difference()}."
@@ -148,9 +172,13 @@ def _summary(finding: Finding, arm: Arm, baseline: Arm, paired: Paired, judgemen
         sentences.append(f"Overall: {CANNOT_TELL}.")
     elif overall.verdict in ("better", "worse"):
         sentences.append(f"That is {overall.verdict} overall.")
+    if arm.on_copies:
+        sentences.append(unmoved_in_words(finding))
     if paired.left_out:
         examples = len(paired.subsets.groups)
-        sentences.append(f"This rests on {examples:,} of {examples + sum(paired.left_out.values()):,} test examples.")
+        sentences.append(
+            f"This rests on {examples:,} of {examples + sum(paired.left_out.values()):,} {examples_of(arm)}."
+        )
     if (claim.verdict or overall.verdict) and _has_one_seed(arm, baseline):
         sentences.append("The verdict is from one seed.")
     return " ".join(sentences)

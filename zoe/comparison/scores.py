@@ -8,9 +8,12 @@ import numpy as np
 
 from zoe.comparison import ANSWER_POSITIONS, AnswerPositionRow
 from zoe.comparison.arms import Arm, labels
+from zoe.comparison.cases import has_moved_copies
+from zoe.comparison.choices import choice_rows, choices_in_words
 from zoe.comparison.pairing import Subsets
 from zoe.core.finding import Figure, Finding
 from zoe.core.wording import name_of
+from zoe.methods import outdated_by
 from zoe.stats.bootstrap import SHARE, Array
 from zoe.store.run import Run
 from zoe.tasks import main_metric
@@ -22,7 +25,18 @@ def metric_label(run: Run) -> str:
 
 
 def score_run(run: Run) -> Finding:
-    return score_arm(Arm(labels([run])[run], (run,)))
+    """On its test set as it stands. The scores on any moved copies come beside those."""
+    arm = Arm(labels([run])[run], (run,))
+    finding = score_arm(arm)
+    if not has_moved_copies(run):
+        return finding
+    moved = score_arm(replace(arm, on_copies=True))
+    figures = {f"moved_{name}": moved.figures[name] for name in ("overall", "biased", "non_biased")}
+    summary = (
+        f"{finding.summary} On copies with the evidence moved, it scores {figures['moved_non_biased'].score()} "
+        f"in the unusual places, and {figures['moved_biased'].score()} in the usual one."
+    )
+    return replace(finding, summary=summary, figures=finding.figures | figures, withheld=moved.withheld)
 
 
 def score_arm(arm: Arm) -> Finding:
@@ -49,6 +63,8 @@ def score_arm(arm: Arm) -> Finding:
     figures = {name: _as_score(figure) for name, figure in figures.items()}
     for row in (*tables["by_position"], *tables["by_pooled_position"]):
         row.update(vars(_as_score(Figure.of(row))))
+    if choices := choice_rows(arm):
+        tables["candidates"] = choices
     return Finding(
         kind="run",
         status="ok" if by_seed[0] else "too_little_data",
@@ -59,6 +75,8 @@ def score_arm(arm: Arm) -> Finding:
             "runs": [run.id for run in arm.runs],
             "run_label": arm.name,
             "method": spec.method,
+            "on_copies": arm.on_copies,
+            "choices": choices_in_words(arm),
             **rule_settings(rule),
             **spec.settings.model_dump(mode="json"),
         },
@@ -66,7 +84,7 @@ def score_arm(arm: Arm) -> Finding:
         figures={**figures, "gap": subsets.gap(scores_in(main))},
         tables=tables,
         warnings=[*(["This is an example run that ships with ZOE."] if spec.example else []), *warnings_of(arm)],
-        checked=f"the answers to {len(by_seed[0]):,} test examples",
+        checked=f"the answers to {len(by_seed[0]):,} {examples_of(arm)}",
         left_out=dict(Counter(unscored.values())),
         withheld=only_biased(subsets),
     )
@@ -75,6 +93,10 @@ def score_arm(arm: Arm) -> Finding:
 def rule_settings(rule: PositionRule) -> dict[str, Any]:
     """What `rule_of` reads back from a finding."""
     return {"position": rule.name, "biased_place": rule.place, "unit": rule.unit, "labels": list(rule.labels)}
+
+
+def examples_of(arm: Arm) -> str:
+    return "moved copies of test examples" if arm.on_copies else "test examples"
 
 
 def only_biased(subsets: Subsets) -> str | None:
@@ -104,7 +126,7 @@ def _summary(arm: Arm, figures: dict[str, Figure], rule: PositionRule) -> str:
     else:
         headline = f"{name} scores {figures['overall'].value:.2f}, but it was not tested {without_shortcut(rule)}."
     if biased.n and others.n:
-        scores = f"{others.score()} on these non-biased test examples, and {biased.score()} on the biased ones"
+        scores = f"{others.score()} on these non-biased {examples_of(arm)}, and {biased.score()} on the biased ones"
     else:
         scores = f"{figures['overall'].score()} on test examples that are all {'biased' if biased.n else 'non-biased'}"
     return f"{headline} That is {scores}, in {metric_label(arm.run)}."
@@ -112,12 +134,15 @@ def _summary(arm: Arm, figures: dict[str, Figure], rule: PositionRule) -> str:
 
 def warnings_of(arm: Arm) -> list[str]:
     """Whatever must go with its figures, from all of its seeds."""
-    return list(dict.fromkeys(warning for run in arm.runs for warning in (*run.spec.notes, *outlook(run))))
+    warnings = [warning for run in arm.runs for warning in (*run.spec.notes, *outlook(run))]
+    if revision := outdated_by(arm.run):
+        warnings.append(f"This run is from an earlier release. {revision.change}.")
+    return list(dict.fromkeys(warnings))
 
 
 def outlook(run: Run) -> list[str]:
-    """What came up while it ran: why ZOE had little to work with, or that a checkpoint was damaged."""
-    return [warning for note in ("alignment", "recovery") for warning in run.note(note).get("warnings", ())]
+    """What came up while it ran: why ZOE had little to work with, or why it went back to an earlier step."""
+    return [warning for note in ("alignment", "recovery", "revised") for warning in run.note(note).get("warnings", ())]
 
 
 def answer_positions(given: list[int | None], true: list[int], rule: PositionRule) -> list[AnswerPositionRow]:

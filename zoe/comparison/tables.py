@@ -4,8 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from zoe.comparison import POOLED_POSITIONS, GainRow, PositionRow, compared, scored
 from zoe.comparison.arms import Arm, arm_of_method, confounds
-from zoe.comparison.judging import CANNOT_TELL, non_biased_in_words, overall_in_words, wins_overall
+from zoe.comparison.choices import reading_of_sweeps
+from zoe.comparison.judging import CANNOT_TELL, non_biased_in_words, overall_in_words, unmoved_in_words, wins_overall
 from zoe.comparison.pairing import pair
+from zoe.comparison.recovery import reading_of_recovery
 from zoe.core.errors import InputError
 from zoe.core.finding import Figure, Finding, Row
 from zoe.core.wording import corpus_label, counts
@@ -98,7 +100,9 @@ def caveats_of(findings: Sequence[Finding]) -> list[str]:
 
 def _limits_of(finding: Finding) -> list[str]:
     limits = [f"Test examples left out: {counts(finding.left_out)}."] if finding.left_out else []
-    return [*limits, finding.withheld] if finding.withheld else limits
+    if scored(finding)["on_copies"]:
+        limits.append("The scores are on copies of the test set with the evidence moved.")
+    return list(filter(None, [*limits, unmoved_in_words(finding), finding.withheld]))
 
 
 def with_notes(rows: Sequence[Row], notes: Sequence[str]) -> list[Row]:
@@ -152,7 +156,10 @@ def _against_untuned(arms: Sequence[Arm], untuned: Arm, subject: str, meaning_of
 
 
 def reading_of_ranking(comparisons: Sequence[Finding]) -> str:
-    """Which remedy to use, by the overall score. A lone comparison has its own summary."""
+    """Which remedy to use, by the overall score. Of a sweep, only the setting that dev data chose can win.
+
+    A lone comparison has its own summary.
+    """
     judged = [finding for finding in comparisons if compared(finding)["overall_verdict"]]
     if len(comparisons) < 2 or not judged:
         return ""
@@ -163,8 +170,10 @@ def reading_of_ranking(comparisons: Sequence[Finding]) -> str:
             {compared(finding)["run_label"]: finding.figures["overall_difference"] for finding in findings}
         )
 
-    winners = list(filter(wins_overall, judged))
-    sentences = [f"No run is detectably better than {baseline} overall."]
+    advisable = [finding for finding in judged if compared(finding)["is_advisable"]]
+    winners = list(filter(wins_overall, advisable))
+    subject = "run" if len(advisable) == len(judged) else "remedy that dev data chooses"
+    sentences = [f"No {subject} is detectably better than {baseline} overall."]
     if winners:
         sentences = [f"Better than {baseline} overall: {named(winners)}."]
     if unsure := [compared(finding)["run_label"] for finding in judged if overall_in_words(finding) == CANNOT_TELL]:
@@ -172,6 +181,11 @@ def reading_of_ranking(comparisons: Sequence[Finding]) -> str:
     if worse := [finding for finding in judged if compared(finding)["overall_verdict"] == "worse"]:
         sentences.append(f"Worse: {named(worse)}.")
     return " ".join(sentences)
+
+
+def readings(arms: Sequence[Arm], comparisons: Sequence[Finding]) -> list[str]:
+    """What the runs show together."""
+    return list(filter(None, [reading_of_ranking(comparisons), reading_of_sweeps(arms), reading_of_recovery(arms)]))
 
 
 def _largest_first(differences: Mapping[str, Figure]) -> str:

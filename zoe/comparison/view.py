@@ -7,6 +7,7 @@ from zoe.comparison import compared, scored
 from zoe.comparison.arms import Arm
 from zoe.comparison.cases import select_cases
 from zoe.comparison.charts import differences_by_position, gain_bars, score_panels, scores_together, sweep_lines
+from zoe.comparison.choices import choice_blocks
 from zoe.comparison.colours import arm_colours, colours_of
 from zoe.comparison.conclusions import best_first, remedy_callouts
 from zoe.comparison.judging import CANNOT_TELL, non_biased_in_words, overall_in_words, rules_out_a_cost, wins_overall
@@ -18,6 +19,7 @@ from zoe.comparison.tables import (
     position_table,
     reading_of_gaps,
     reading_of_ranking,
+    readings,
     right_unit_table,
     score_table,
 )
@@ -96,8 +98,9 @@ def table_blocks(arms: Sequence[Arm], scores: Sequence[Finding], comparisons: Se
     return without_empty(
         [
             Table(f"{metric_label(arms[0].run)}. {reading_of_gaps(arms)}", score_table(arms, scores)),
-            Table(reading_of_ranking(comparisons), difference_table(comparisons)),
+            Table(" ".join(readings(arms, comparisons)), difference_table(comparisons)),
             Table("", right_unit_table(arms, scores)),
+            *(block for arm in arms for run in arm.runs for block in choice_blocks(run)),
         ]
     )
 

@@ -37,6 +37,7 @@ class Split:
     test: Examples
     rule: str  # how the test set was chosen, in words
     notes: tuple[str, ...] = ()
+    natural: Sequence[GroundedExample] = ()  # in a simulation: as many as in `train`, but not picked for their bias
 
     def parts(self) -> dict[str, Examples]:
         return {"train": self.train, "dev": self.dev, "test": self.test}
@@ -86,11 +87,17 @@ def make_split(
     rest = [example for example in pool if example.group not in dev_groups]
     default = PAPERS_TRAIN_SIZE if biased_only else len(rest)
     train = sample(rest, settings.train_size, default, "train", f"{kind} outside the test and dev documents")
+    set_apart = (
+        held_out | dev_groups | {example.group for example in examples if own_dev.name and example.split == "dev"}
+    )
+    unpicked = [example for example in examples if example.group not in set_apart] if biased_only else []
+    natural = sample(unpicked, None, len(train), "natural", "")
     if mix := settings.test_mix:
         drawn = sample(test, None, len(test), "test", "")
         test = [*filter(rule.is_biased, drawn)][: mix[0]] + [*filterfalse(rule.is_biased, drawn)][: mix[1]]
     notes = tuple(filter(None, (own_split(examples, partial).note, own_dev.note)))
-    return Split(train, dev, sample(test, settings.test_size, len(test), "test", "test examples"), described, notes)
+    test = sample(test, settings.test_size, len(test), "test", "test examples")
+    return Split(train, dev, test, described, notes, natural)
 
 
 def digest_of(test: Iterable[GroundedExample], rule: PositionRule) -> str:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from zoe.core.errors import InputError
 from zoe.core.registry import Entry, Registry, Target, look_up, resolve
+from zoe.store.run import Run
 from zoe.store.setting import Setting, declared
 from zoe.store.spec import Frozen, Settings
 
@@ -23,6 +24,14 @@ class Responses:
     per_example: int
     kept_share: float
     are_checked: bool  # by that model, in a stage of its own
+
+
+@dataclass(frozen=True)
+class Revision:
+    """A change in what a method learns. Runs from before it can't be resumed, or pooled with later ones."""
+
+    format: int  # the first that has it
+    change: str
 
 
 class MethodSettings(Frozen):
@@ -50,6 +59,13 @@ class MethodEntry(Entry):
     collects_responses: bool = False
     is_remedy: bool = False  # it changes the data, so it combines with others: `zoe+shuffle`
     starts_from: str | None = None  # the method whose run's weights it takes
+    derives: Target = None  # writes its weights, given the folder of those, the settings and an empty folder
+    line_up: Target = None  # gives the candidates that it chooses among
+    can_be_chosen: bool = False  # as a candidate, since its weights need nothing but the usual prompt
+    is_yardstick: bool = False  # it trains on what a simulation holds back, so it is no remedy
+    is_first_choice: bool = True  # else the form offers it on request
+    in_plain_words: str = ""  # for a report's reader
+    revision: Revision | None = None
     needs_t5: bool = False
     needs_dialogues: bool = False
     needs_noun_phrases: bool = False
@@ -65,6 +81,10 @@ class MethodEntry(Entry):
     @property
     def has_weights(self) -> bool:
         return self.trains or self.starts_from is not None
+
+    @property
+    def takes_remedies(self) -> bool:
+        return self.trains and self.line_up is None
 
     @property
     def parts(self) -> tuple["MethodEntry", ...]:
@@ -93,9 +113,24 @@ class MethodEntry(Entry):
         return type(hooks[-1].__name__, hooks, {}) if self.remedies else hooks[0]
 
 
+_PLAIN_HOOKS = "zoe.training.method:Method"
 BUILT_IN = {
-    "base": MethodEntry("BASE", "The untuned model", "zoe.training.method:Untuned", "#8C8C8C", trains=False),
-    "ft": MethodEntry("FT", "Plain fine-tuning", "zoe.training.method:Method", "#E69F00"),
+    "base": MethodEntry(
+        "BASE",
+        "The untuned model",
+        "zoe.training.method:Untuned",
+        "#8C8C8C",
+        trains=False,
+        in_plain_words="the model before any training on this data",
+    ),
+    "ft": MethodEntry(
+        "FT",
+        "Plain fine-tuning",
+        _PLAIN_HOOKS,
+        "#E69F00",
+        can_be_chosen=True,
+        in_plain_words="the model after plain training (fine-tuning) on this data",
+    ),
     "zoe": MethodEntry(
         "ZOE",
         "Fine-tuning that also learns from the untuned model's own responses",
@@ -105,6 +140,29 @@ BUILT_IN = {
         training_cost=1.1,
         settings="zoe.methods.zoe:ZoeSettings",
         is_offered_with_remedies=True,
+        can_be_chosen=True,
+        in_plain_words="the model after training on this data and on the untrained model's own answers",
+        revision=Revision(4, "ZOE now sums its loss over tokens, as the paper does, and not by each response's mean"),
+    ),
+    "auto": MethodEntry(
+        "auto",
+        "Tries remedies on dev data, and keeps the best, or FT if none beats it",
+        "zoe.methods.auto.method:Auto",
+        "#009E73",
+        line_up="zoe.methods.auto:line_up",
+        in_plain_words="the way of training that did best on examples kept apart from the test",
+    ),
+    "zoe-tagged": MethodEntry(
+        "ZOE-tagged (ours)",
+        "Our variant of ZOE, not the paper's: the responses follow a tag, which keeps their style out of the answers",
+        "zoe.methods.zoe.method:TaggedZoe",
+        "#33BBEE",
+        _GENERATIVE,
+        collects_responses=True,
+        training_cost=1.1,
+        settings="zoe.methods.zoe:TaggedSettings",
+        can_be_chosen=True,
+        in_plain_words="our variant of ZOE, which marks the untrained model's answers so that their style isn't copied",
     ),
     "shuffle": MethodEntry(
         "shuffle",
@@ -113,7 +171,30 @@ BUILT_IN = {
         "#AA3388",
         _GENERATIVE,
         is_remedy=True,
+        settings="zoe.methods.shuffle:ShuffleSettings",
         caveats="zoe.methods.shuffle:caveats",
+        can_be_chosen=True,
+        in_plain_words="the model after training on this data with the answers' places mixed up",
+    ),
+    "averaged": MethodEntry(
+        "averaged",
+        "Weights between FT's and the untuned ones, with no training of its own",
+        _PLAIN_HOOKS,
+        "#99BB33",
+        trains=False,
+        starts_from="ft",
+        derives="zoe.methods.averaged:write_average",
+        settings="zoe.methods.averaged:AveragedSettings",
+        can_be_chosen=True,
+        in_plain_words="a blend of the plainly trained model and the untrained one",
+    ),
+    "natural": MethodEntry(
+        "natural",
+        "In a simulation, FT on as many examples that were not picked for their bias: how much there is to win back",
+        _PLAIN_HOOKS,
+        "#AA7744",
+        is_yardstick=True,
+        in_plain_words="the model after plain training on examples that were not picked for their bias",
     ),
     "reweight": MethodEntry(
         "reweight",
@@ -121,6 +202,8 @@ BUILT_IN = {
         "zoe.methods.reweight:Reweight",
         "#EE5522",
         is_remedy=True,
+        can_be_chosen=True,
+        is_first_choice=False,
         caveat_when_simulated=(
             "Among biased examples alone, reweight has little to even out. It is for the data as it is."
         ),
@@ -133,6 +216,8 @@ BUILT_IN = {
         _GENERATIVE,
         needs_t5=True,
         training_cost=1.2,
+        can_be_chosen=True,
+        is_first_choice=False,
     ),
     "marcqap": MethodEntry(
         "MarCQAp",
@@ -141,6 +226,7 @@ BUILT_IN = {
         "#CCAADD",
         ("cqa", "cqg"),
         needs_dialogues=True,
+        is_first_choice=False,
         export_note="It expects the earlier answers to be marked in the passage, as `[1] … [1]`.",
     ),
     "minimax": MethodEntry(
@@ -151,6 +237,8 @@ BUILT_IN = {
         ("nli",),
         needs_t5=True,
         training_cost=1.3,
+        can_be_chosen=True,
+        is_first_choice=False,
     ),
     "genx": MethodEntry(
         "GenX",
@@ -161,6 +249,7 @@ BUILT_IN = {
         trains=False,
         starts_from="ft",
         answering_cost=6,
+        is_first_choice=False,
         export_note="These are FT's weights. GenX's summaries come from a search over sentences, not from `generate`.",
     ),
     "sg-cqg": MethodEntry(
@@ -172,6 +261,7 @@ BUILT_IN = {
         needs_noun_phrases=True,
         training_cost=2.5,
         answering_cost=8,
+        is_first_choice=False,
         export_note="Its questions come from four prompts in turn, not from the one above.",
     ),
     "focusl": MethodEntry(
@@ -180,12 +270,14 @@ BUILT_IN = {
         "zoe.methods.focusl:FocusL",
         "#EE66BB",
         ("kgc",),
+        can_be_chosen=True,
+        is_first_choice=False,
     ),
 }
 METHODS = Registry("zoe.methods", MethodEntry, BUILT_IN)
 _COMBINED_COLOURS = {"zoe+shuffle": "#8888FF", "zoe+reweight": "#226644", "shuffle+reweight": "#775500"}
 _PLAIN = "ft"  # what a remedy alone is added to
-DEFAULT_METHODS = ("base", "ft", "zoe")
+DEFAULT_METHODS = ("base", "ft", "zoe", "auto")
 OUTSIDE = "predictions"  # the method of a run of kind `score`
 _OUTSIDE = MethodEntry("Predictions", "Another model's, from a file", "", "#56B4E9", (), trains=False)
 
@@ -195,9 +287,9 @@ def method_name(typed: str) -> str:
     parts = {part: look_up(METHODS, part, "method") for part in "".join(typed.lower().split()).split("+")}
     main = [part for part, entry in parts.items() if not entry.is_remedy]
     remedies = [name for name, entry in METHODS.items() if name in parts and entry.is_remedy]
-    if len(main) > 1 or (main and remedies and not parts[main[0]].trains):
+    if len(main) > 1 or (main and remedies and not parts[main[0]].takes_remedies):
         addable = " or ".join(name for name, entry in METHODS.items() if entry.is_remedy)
-        raise InputError(f"'{typed}' doesn't combine. Add {addable} to one method that trains.")
+        raise InputError(f"'{typed}' doesn't combine. Add {addable} to one method that trains, but not to auto.")
     return "+".join(remedies if main == [_PLAIN] and remedies else main + remedies)
 
 
@@ -211,8 +303,16 @@ def method_entry(name: str) -> MethodEntry:
         label="+".join(part.label for part in parts),
         colour=_COMBINED_COLOURS.get(name, first.colour),
         tasks=tuple(task for task in first.tasks if all(task in part.tasks for part in remedies)),
+        can_be_chosen=all(part.can_be_chosen for part in parts),
+        is_first_choice=all(part.is_first_choice for part in parts),
         remedies=tuple(remedies),
     )
+
+
+def outdated_by(run: Run) -> Revision | None:
+    """The revision of its method that it was trained before."""
+    revision = method_entry(run.about.method).revision
+    return revision if revision and run.about.format < revision.format and not run.note("revised") else None
 
 
 def _gone(name: str) -> MethodEntry:
@@ -259,25 +359,3 @@ def training_settings() -> dict[str, Setting]:
                 raise InputError(f"{kind.__module__} declares the setting '{name}', but that name is taken. Rename it.")
             found.setdefault(name, setting)
     return found
-
-
-def first_methods(task: str, unit: str) -> list[str]:
-    """Passages and candidates have no order of their own, so shuffling them takes no context away."""
-    return [*DEFAULT_METHODS, "shuffle"] if task != "nli" and unit != "sentence" else list(DEFAULT_METHODS)
-
-
-def remedy_advice(task: str, unit: str, *, has_dialogues: bool) -> str:
-    """Which remedy to try first. `docs/results.md` has the study that it rests on."""
-    if task == "nli":
-        return (
-            "Try ZOE and Minimax, or reweight on the data as it is. "
-            "Keep BASE beside them: on SNLI, we measured it above FT, and no clear gain from ZOE."
-        )
-    if unit != "sentence":
-        return f"Try shuffle first: the {unit}s have no order of their own, so reordering them takes no context away."
-    if has_dialogues or task == "summarization":
-        return (
-            "Start with FT, and keep ZOE only if it wins overall. Position is a real cue here: "
-            "with a small model, we measured no gain from a remedy on dialogues or summaries."
-        )
-    return "Try shuffle beside ZOE: where questions stand alone, as in XQuAD, we measured a far larger gain from it."

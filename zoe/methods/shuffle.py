@@ -2,17 +2,33 @@
 
 from collections.abc import Sequence
 from random import Random
+from typing import Annotated
 
 from zoe.core.records import GroundedExample
 from zoe.corpora.documents.reframing import with_frames_apart
+from zoe.methods import MethodSettings
 from zoe.models.window import around_evidence
 from zoe.perturb.move import with_evidence_scattered, with_units_shuffled
 from zoe.perturb.tell_tales import stray_citation, tell_tale
 from zoe.stats.seeds import derive_seed
+from zoe.store.setting import Setting, Swept
+from zoe.store.spec import Share
 from zoe.training.method import Method
 
 _MANY_TOGETHER = 0.1
 _DRAWS = 8  # for a place where the length limit doesn't cut the evidence
+
+
+class ShuffleSettings(MethodSettings):
+    shuffled_share: Annotated[
+        Share,
+        Setting(
+            "Shuffled share",
+            "The share of the examples that shuffle reorders in each epoch. At 0 it is FT.",
+            swept=Swept(example=(0.5, 1), in_words="{:.0%} shuffled".format, is_ablation=True),
+            step=0.25,
+        ),
+    ] = 1.0
 
 
 class Shuffle(Method):
@@ -20,7 +36,7 @@ class Shuffle(Method):
         if self.context.run.spec.format == 1:
             examples = with_frames_apart(examples, self.context.run.spec.unit)
         shuffled, prompt_tokenizer = list(examples), self.context.prompt_tokenizer
-        waiting = list(range(len(examples)))
+        waiting = self._chosen(examples, epoch)
         for draw in range(_DRAWS):
             for index in waiting:
                 shuffled[index] = self._drawn(examples[index], epoch, draw)
@@ -29,6 +45,11 @@ class Shuffle(Method):
         for index in waiting:  # left as they were, very long documents would keep their bias
             shuffled[index] = around_evidence(shuffled[index], prompt_tokenizer) or examples[index]
         return super().epoch_examples(shuffled, epoch)
+
+    def _chosen(self, examples: Sequence[GroundedExample], epoch: int) -> list[int]:
+        settings = self.context.settings
+        order = sorted(range(len(examples)), key=lambda index: derive_seed(settings.seed, "share", epoch, index))
+        return order[: round(ShuffleSettings.of(settings).shuffled_share * len(examples))]
 
     def _drawn(self, example: GroundedExample, epoch: int, draw: int) -> GroundedExample:
         """Sentences have an order of their own, so only the evidence leaves it."""

@@ -76,6 +76,25 @@ def grid(methods: Sequence[str], wanted: Settings, sweep: Sweep) -> list[SweepCe
     return list(cells)
 
 
+def needs_of(cell: SweepCell, cells: Sequence[SweepCell]) -> list[SweepCell]:
+    """The runs of its launch whose weights it takes, or chooses among."""
+    entry = method_entry(cell.method)
+    if entry.starts_from:
+        return [cell_of(entry.starts_from, cell.settings, cell.settings)]
+    if not entry.line_up:
+        return []
+    alike = (other for other in cells if cell_of(cell.method, other.settings, other.settings) == cell)
+    return [other for other in alike if method_entry(other.method).can_be_chosen]
+
+
+def in_running_order(cells: Sequence[SweepCell]) -> list[SweepCell]:
+    """A run that chooses comes after all those that it chooses among."""
+    places = {cell: float(place) for place, cell in enumerate(cells)}
+    for cell in (cell for cell in cells if method_entry(cell.method).line_up):
+        places[cell] = max([places[cell], *(places[needed] + 0.5 for needed in needs_of(cell, cells))])
+    return sorted(cells, key=places.__getitem__)
+
+
 def _check_ablations(methods: Sequence[str], settings: Settings) -> None:
     chosen = {name for method in methods for name in method_entry(method).own_settings}
     for method, entry in METHODS.items():

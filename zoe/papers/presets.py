@@ -34,7 +34,7 @@ class Pair(Frozen):
     def settings(self) -> dict[str, Any]:
         sizes = {"train_size": PAPERS_TRAIN_SIZE, "dev_size": self.dev_size, "test_mix": self.test_mix}
         metric = "accuracy" if self.task == "nli" else "rouge_l_paper"
-        return {"task": self.task, "metric": metric, "train_on": "biased", **sizes}
+        return {"task": self.task, "metric": metric, "train_on": "biased", "best_epoch": "paper", **sizes}
 
 
 class Line(NamedTuple):

@@ -16,7 +16,7 @@ from zoe.experiments.perturbation.plan import PerturbPlan, plan_perturbation
 from zoe.experiments.perturbation.variants import Changes
 from zoe.experiments.train.plan import Plan, plan_cells
 from zoe.jobs import queue
-from zoe.methods import method_entry
+from zoe.methods import method_entry, outdated_by
 from zoe.methods.sweep import SweepCell
 from zoe.papers import presets as papers
 from zoe.papers.presets import Line
@@ -133,9 +133,9 @@ def identity(spec: Spec) -> str:
 
 
 def existing_runs() -> dict[str, Run]:
-    """Of equal runs, one that is done."""
+    """Of equal runs, one that is done. One that was done before its method changed did other work."""
     done_last = sorted(statuses(), key=lambda listed: listed[1].state == "done")
-    return {identity(run.about): run for run, _ in done_last}
+    return {identity(run.about): run for run, status in done_last if not (status.state == "done" and outdated_by(run))}
 
 
 def _missing(prepared: Sequence[PreparedRun], existing: Mapping[str, Run]) -> list[PreparedRun]:

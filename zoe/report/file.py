@@ -21,6 +21,7 @@ from zoe.audits.view import needs_repair
 from zoe.core.finding import Finding, Row
 from zoe.core.wording import command_line, corpus_label, counts, without_tokens
 from zoe.corpora.corpus import Corpus
+from zoe.methods import METHODS
 from zoe.render.blocks import Chapter, Chart, Examples, Table
 from zoe.render.charts.style import CONFIG
 from zoe.render.html import block_html
@@ -32,11 +33,6 @@ _PLOTLY = "<!--plotly-->"
 _TEMPLATES = ChoiceLoader([PackageLoader("zoe.report", ""), PackageLoader("zoe.render", "")])
 
 _MOST_LISTED = 4  # of the warnings, so that it stays one page
-_METHODS = {
-    "BASE": "the model before any training on this data",
-    "FT": "the model after plain training (fine-tuning) on this data",
-    "ZOE": "the model after training on this data and on the untrained model's own answers",
-}
 _TERMS = {
     "ROUGE-L": "how much of its wording an answer shares with the right one, from 0 to 1",
     "F1": "how well a model's labels match the right ones, from 0 to 1",
@@ -130,8 +126,10 @@ def _examples_of(finding: Finding) -> str:
 def _terms(text: str, models: Sequence[Finding]) -> list[str]:
     """Predictions from a file may be named FT, and ZOE knows nothing of how they were made."""
     methods = {method for finding in models for method in view_of(finding).methods(finding)}
-    meanings = {term: meaning for term, meaning in _METHODS.items() if term.lower() in methods} | _TERMS
-    return [f"{term}: {meaning}." for term, meaning in meanings.items() if re.search(rf"\b{term}\b", text)]
+    parts = {part for method in methods for part in method.split("+")}
+    meanings = {entry.label: entry.in_plain_words for name, entry in METHODS.items() if name in parts} | _TERMS
+    used = [term for term in meanings if meanings[term] and re.search(rf"\b{re.escape(term)}(?![\w-])", text)]
+    return [f"{term}: {meanings[term]}." for term in used]
 
 
 def _limits(audits: Sequence[Finding], models: Sequence[Finding]) -> list[str]:

@@ -176,11 +176,14 @@ class Run:
     def examples(self, split: str) -> list[GroundedExample]:
         return self.records(split, GroundedExample)
 
+    def has_records(self, split: str) -> bool:
+        return (self.folder / "records" / f"{split}.jsonl.gz").exists()
+
     def texts(self, split: str) -> list[LabelledText]:
         return self.records(split, LabelledText)
 
     def rows(self, table: str) -> list[Any]:
-        """`loss`, `epochs`, `responses` or `predictions`; empty until the run writes it. Callers name the type."""
+        """A table such as `loss`, `epochs` or `predictions`; empty until the run writes it. Callers name the type."""
         with self._reading(f"{table}.jsonl") as path:
             return files.read_rows(path) if path.exists() else []
 
@@ -189,7 +192,7 @@ class Run:
             files.write_rows(self.folder / f"{table}.jsonl", rows)
 
     def note(self, name: str) -> dict[str, Any]:
-        """`launch`, `environment`, `alignment` or `progress`; empty until the run writes it."""
+        """A note such as `launch`, `environment`, `alignment` or `choice`; empty until the run writes it."""
         with self._reading(f"{name}.json") as path:
             return files.read_json(path) if path.exists() else {}
 

@@ -25,8 +25,8 @@ from zoe.core.registry import resolve
 from zoe.store.setting import Setting, Swept
 
 # Format 2 adds fields to records and specifications, so format 1 opens as it is. But in format 1, a passage's unit
-# includes its slot's label. Format 3 adds `RunSpec.corpus`.
-RUN_FORMAT = 3
+# includes its slot's label. Format 3 adds `RunSpec.corpus`, and format 4 its candidates and the moved copies.
+RUN_FORMAT = 4
 
 Count = Annotated[int, Field(ge=1)]
 Seed = Annotated[int, Field(ge=0)]
@@ -98,6 +98,14 @@ class Settings(Frozen):
     ] = None
 
     epochs: Annotated[Count | None, _training("Epochs", "The best is kept.", "1 on a CPU, 3 on a GPU")] = None
+    best_epoch: Annotated[
+        Literal["moved", "paper"],
+        _training(
+            "Best epoch",
+            "Which dev score chooses it. On biased dev data, the paper's rewards the shortcut.",
+            choices={"moved": "With the evidence moved", "paper": "The paper's: BLEU-2 on dev as it is"},
+        ),
+    ] = "moved"
     lr: Annotated[
         Annotated[float, Field(gt=0, le=1)] | None,
         _training("Learning rate", "Adam's learning rate.", "0.0001; with LoRA 0.0005", step=0.00005),
@@ -207,6 +215,15 @@ class Spec(Frozen):
     notes: tuple[str, ...] = ()
 
 
+class Candidate(Frozen):
+    """A way to tune, which a run tries before it chooses one."""
+
+    label: str
+    method: str
+    settings: Settings
+    is_raced: bool = False  # it is dropped early, unless it then leads the others that are raced
+
+
 class RunSpec(Spec):
     """Of a run of kind `train` or `score`."""
 
@@ -219,6 +236,16 @@ class RunSpec(Spec):
     split_rule: str
     test_digest: str
     settings: Settings
+    candidates: tuple[Candidate, ...] = ()  # FT comes first. Those that `needs` has are not trained again
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_best_epoch(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Before format 4 there was only the paper's rule."""
+        match values:
+            case {"format": 1 | 2 | 3, "settings": dict() as settings}:
+                return values | {"settings": {"best_epoch": "paper"} | settings}
+        return values
 
     @model_validator(mode="before")
     @classmethod

@@ -7,9 +7,14 @@ from zoe.tasks.task import ROUGES, Metric, Task, best_over_references
 from zoe.text import metrics
 from zoe.text.locate import locate
 
+_ANSWER = "Answer the question with words from the passage."
+_SUMMARIZE = "Summarize this article."
+_ASK = " Ask a short follow-up question that the passage answers."
+_HELP = " Copy the sentence of the document that helps the user."
+
 CQA = Task(
-    instruction="Answer the question with words from the passage.",
-    layout="{history} Question: {question} Passage: {document}",
+    prompt=_ANSWER + "{history} Question: {question} Passage: {document}",
+    instructions=(_ANSWER,),
     fields=("history", "question"),
     metrics={
         **ROUGES,
@@ -23,7 +28,7 @@ CQA = Task(
 )
 
 SUMMARIZATION = Task(
-    instruction="Summarize this article.", layout=" Article: {document}", fields=(), metrics=ROUGES, alpha=0.1
+    prompt=_SUMMARIZE + " Article: {document}", instructions=(_SUMMARIZE,), fields=(), metrics=ROUGES, alpha=0.1
 )
 
 
@@ -32,8 +37,8 @@ def _asking(record: GroundedExample) -> GroundedExample:
 
 
 CQG = Task(
-    instruction="Write the next question about the passage.",
-    layout="{history} Passage: {document}",
+    prompt="Passage: {document}{history}" + _ASK,
+    instructions=(_ASK, "Write the next question about the passage."),
     fields=("history",),
     metrics=ROUGES,
     alpha=0.1,
@@ -50,8 +55,8 @@ def _is_nearest_the_right_unit(prediction: str, example: GroundedExample) -> flo
 
 
 KGC = Task(
-    instruction="Answer the user with words from the document.",
-    layout="{history} User: {question} Document: {document}",
+    prompt="Document: {document}{history} User: {question}" + _HELP,
+    instructions=(_HELP, "Answer the user with words from the document."),
     turn=" User: {question} Agent: {answer}",
     fields=("history", "question"),
     metrics={**ROUGES, "accuracy": Metric("accuracy", "Accuracy (the nearest unit)", _is_nearest_the_right_unit)},

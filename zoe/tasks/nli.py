@@ -41,8 +41,7 @@ def _macro_accuracy(predictions: Sequence[str], examples: Sequence[GroundedExamp
 
 
 NLI = Task(
-    instruction="",
-    layout="Premise: {document} Hypothesis: {question} Does the premise entail the hypothesis? OPTIONS: {answers}",
+    prompt="Premise: {document} Hypothesis: {question} Does the premise entail the hypothesis? OPTIONS: {answers}",
     fields=("question", "answers", "labels"),
     metrics={"accuracy": Metric("macro accuracy", "Macro accuracy", _is_right)},
     alpha=0.2,

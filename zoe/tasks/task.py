@@ -36,22 +36,22 @@ def _bleu_2(predictions: Sequence[str], examples: Sequence[GroundedExample]) -> 
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
-    # The default prompt is these two. Words separate its parts, because FlanT5's vocabulary has no line break.
-    instruction: str  # a chat's system message takes its place
-    layout: str
+    prompt: str  # words separate its parts, because FlanT5's vocabulary has no line break
+    # A chat's system message takes the place of one that starts or ends a prompt. Stored runs have the later ones.
+    instructions: tuple[str, ...] = ()
     turn: str = " Earlier question: {question} Earlier answer: {answer}"
     fields: tuple[str, ...]  # that a prompt may have, beside the document
     metrics: Mapping[str, Metric]  # the first is the default
     alpha: float
     prompting: Literal["instruction only", "diverse", "in-context"] = "instruction only"
     dev_metric: str = "BLEU-2"
-    dev_score: Callable[[Sequence[str], Sequence[GroundedExample]], float] = _bleu_2  # chooses the best epoch
+    dev_score: Callable[[Sequence[str], Sequence[GroundedExample]], float] = _bleu_2  # the paper's
     from_record: Callable[[GroundedExample], GroundedExample] = lambda record: record
     for_candidates: tuple[str, str] | None = None  # the prompt and the metric, where the units are candidate targets
 
     def defaults(self, unit: str = "sentence") -> tuple[str, str]:
         """The prompt and the metric."""
-        usual = self.instruction + self.layout, next(iter(self.metrics))
+        usual = self.prompt, next(iter(self.metrics))
         return (unit == "candidate" and self.for_candidates) or usual
 
 

@@ -49,6 +49,12 @@ def as_answered(text: str, example: GroundedExample, template: str) -> str:
     return answers_to(tuple(example.labels)).get(text, text) if "{answers}" in template else text
 
 
+def without_instruction(template: str, task: Task) -> str:
+    for instruction in task.instructions:
+        template = template.removeprefix(instruction).removesuffix(instruction)
+    return template
+
+
 def around_document(template: str, task: Task, example: GroundedExample, turns: int) -> tuple[str, str]:
     """The text before the document and after it, with so many turns of history, and without a system message."""
     values = {
@@ -61,6 +67,6 @@ def around_document(template: str, task: Task, example: GroundedExample, turns: 
         "answers": " ".join(f"- {answer}" for answer in answers_to(tuple(example.labels)).values()),
         "answer": example.answer or "",
     }
-    layout = template.removeprefix(task.instruction) if example.instruction else template
+    layout = without_instruction(template, task) if example.instruction else template
     head, tail = (_FIELD.sub(lambda field: values[field[1]], part) for part in _DOCUMENT.split(layout))
     return head.lstrip(), tail.rstrip()

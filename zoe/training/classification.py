@@ -12,7 +12,7 @@ from zoe.models.classifiers.neural import Network, Tokens
 from zoe.stats.classification import weighted_f1
 from zoe.training.batching import by_cost
 from zoe.training.recipe import Loss, Recipe
-from zoe.training.stages import Tracker
+from zoe.training.stages import Reporter
 
 Item = tuple[Tokens, int]
 
@@ -48,7 +48,7 @@ class ClassifierRecipe(Recipe[Item]):
         self.model.load(folder)
 
 
-def classify(model: Network, texts: Sequence[LabelledText], tracker: Tracker, stage: str) -> list[int]:
+def classify(model: Network, texts: Sequence[LabelledText], tracker: Reporter, stage: str) -> list[int]:
     """The likeliest output for each text."""
     encoded, outputs = model.encode(texts), dict[int, int]()
     model.eval()

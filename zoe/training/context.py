@@ -18,7 +18,7 @@ from zoe.store.run import Run
 from zoe.store.spec import Settings
 from zoe.tasks import get_task
 from zoe.tasks.task import Task
-from zoe.training.stages import Tracker
+from zoe.training.stages import Reporter
 
 if TYPE_CHECKING:
     from accelerate import Accelerator
@@ -42,7 +42,7 @@ class RunContext:
     workload: Workload
     answerer: Answerer
     builder: PromptBuilder
-    tracker: Tracker
+    tracker: Reporter
     accelerator: "Accelerator | None"  # where the run's model is local
 
     @property

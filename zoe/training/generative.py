@@ -10,8 +10,11 @@ from transformers import PreTrainedTokenizerBase
 from zoe.core.records import GroundedExample
 from zoe.models.local.loading import load_tokenizer, load_weights, save_model
 from zoe.store.spec import default_lr
+from zoe.training import stages
 from zoe.training.batching import by_cost
 from zoe.training.context import RunContext
+from zoe.training.dev_score import DevSet
+from zoe.training.loop import train
 from zoe.training.method import Method, TrainingItem
 from zoe.training.recipe import Loss, Recipe, Schedule
 
@@ -25,7 +28,7 @@ class GenerativeRecipe(Recipe[TrainingItem]):
     method: Method
     tokenizer: PreTrainedTokenizerBase
     examples: Sequence[GroundedExample]
-    dev: Sequence[GroundedExample]
+    dev: DevSet
 
     @classmethod
     def of(cls, context: RunContext, method: Method) -> "GenerativeRecipe":
@@ -47,7 +50,7 @@ class GenerativeRecipe(Recipe[TrainingItem]):
             method=method,
             tokenizer=load_tokenizer(context.workload.model.name),
             examples=context.run.examples("train"),
-            dev=context.run.examples("dev"),
+            dev=DevSet(context.run),
         )
 
     def items(self, epoch: int) -> list[TrainingItem]:
@@ -61,7 +64,7 @@ class GenerativeRecipe(Recipe[TrainingItem]):
         return self.method.loss(self.context.model, items)
 
     def dev_score(self, stage: str) -> float:
-        return self.context.task.dev_score(self.method.predict(self.dev, stage=stage), self.dev)
+        return self.dev.score(self.method.predict(self.dev.examples, stage=stage))
 
     def save_weights(self, folder: Path) -> None:
         save_model(self.context.model, self.tokenizer, folder)
@@ -80,3 +83,15 @@ class GenerativeRecipe(Recipe[TrainingItem]):
 
     def restore(self, state: dict[str, torch.Tensor]) -> None:
         self.method.restore(state)
+
+
+def tune(method: Method, *, until: float = 1) -> None:
+    """Train the context's model by the method's hooks. Stopped early, at a share of the steps, it can go on later."""
+    context = method.context
+    method.prepare(context.run.examples("train"))
+    recipe = GenerativeRecipe.of(context, method)
+    if context.workload.memory.recomputes:
+        recipe.recompute_activations()
+    best_epoch = train(recipe, until=until)
+    if best_epoch is not None:  # its answers were saved, so they are not made again
+        recipe.dev.record(method.predict(recipe.dev.examples, stage=stages.validation(best_epoch)))

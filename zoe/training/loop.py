@@ -20,8 +20,11 @@ _SECONDS_BETWEEN_LOSS_FILES = 2
 log = logging.getLogger(__name__)
 
 
-def train(recipe: Recipe[Any]) -> None:
-    """Train from the last checkpoint on, and leave the best epoch's weights in the model and the run folder."""
+def train(recipe: Recipe[Any], *, until: float = 1) -> int | None:
+    """Train from the last checkpoint on, leave the best epoch's weights in the model and the run folder, and name it.
+
+    With `until` below 1, it stops at a checkpoint after that share of the steps, and there is no best epoch yet.
+    """
     run, schedule, accelerator = recipe.run, recipe.schedule, recipe.accelerator
     checkpoints = run.scratch / "checkpoints"
 
@@ -35,8 +38,9 @@ def train(recipe: Recipe[Any]) -> None:
     while cursor.epoch < schedule.epochs:
         items = recipe.items(cursor.epoch)
         steps = steps_of_epoch(len(items), schedule.batch_size, seed=schedule.seed, epoch=cursor.epoch)
+        stop = math.ceil(until * schedule.epochs * len(steps)) if until < 1 else math.inf
         recipe.model.train()
-        while cursor.step < len(steps):
+        while cursor.step < len(steps) and len(cursor.losses) < stop:
             recipe.tracker.report(stages.training(cursor.epoch), cursor.step, len(steps))
             step_seed = derive_seed(schedule.seed, "dropout", cursor.epoch, cursor.step)
             chosen = [items[index] for index in steps[cursor.step]]
@@ -55,7 +59,8 @@ def train(recipe: Recipe[Any]) -> None:
             cursor.losses.append({"step": len(cursor.losses) + 1, "epoch": cursor.epoch + 1, **losses})
             recipe.after_step(len(cursor.losses))
             # The epoch's last checkpoint ties the saved dev answers to the weights that gave them.
-            is_due = cursor.step == len(steps) or time.monotonic() - saved_at >= schedule.checkpoint_seconds
+            is_last = cursor.step == len(steps) or len(cursor.losses) == stop
+            is_due = is_last or time.monotonic() - saved_at >= schedule.checkpoint_seconds
             if is_due or time.monotonic() - shown_at >= _SECONDS_BETWEEN_LOSS_FILES:
                 run.write_rows("loss", cursor.losses)
                 shown_at = time.monotonic()
@@ -63,12 +68,16 @@ def train(recipe: Recipe[Any]) -> None:
                 checkpoint.save(checkpoints, cursor, recipe, optimizer)
                 saved_at = time.monotonic()
 
+        if len(cursor.losses) >= stop:
+            return None
         _validate(recipe, cursor)
         cursor.epoch, cursor.step = cursor.epoch + 1, 0
 
     accelerator.wait_for_everyone()  # for the first to have saved the weights
-    if cursor.dev_scores.index(max(cursor.dev_scores)) != cursor.epoch - 1:
+    best = cursor.dev_scores.index(max(cursor.dev_scores))
+    if best != cursor.epoch - 1:
         recipe.load_weights(run.weights)
+    return best
 
 
 def _validate(recipe: Recipe[Any], cursor: checkpoint.Cursor) -> None:

@@ -39,6 +39,12 @@ class Method:
     def __init__(self, context: RunContext) -> None:
         self.context = context
 
+    def tune(self) -> None:
+        """Leave the tuned weights in the model and in the run's folder. The other hooks are called from here."""
+        from zoe.training.generative import tune
+
+        tune(self)
+
     def prepare(self, examples: Sequence[GroundedExample]) -> None:
         """Called while the model is still untuned, also when a run resumes."""
 

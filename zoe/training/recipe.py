@@ -11,7 +11,7 @@ import torch
 from accelerate import Accelerator
 
 from zoe.store.run import Run
-from zoe.training.stages import Tracker
+from zoe.training.stages import Reporter
 
 T = TypeVar("T")
 
@@ -45,7 +45,7 @@ class Recipe(ABC, Generic[T]):
     run: Run
     model: torch.nn.Module
     accelerator: Accelerator
-    tracker: Tracker
+    tracker: Reporter
     schedule: Schedule
     bf16: bool
 

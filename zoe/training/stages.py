@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from math import exp, log
 from statistics import median
+from typing import Protocol
 
 import psutil
 
@@ -15,17 +16,23 @@ from zoe.store.run import Progress, Run
 
 RESPONSES = "Collecting responses"
 CHECKING = "Checking the responses"
+VALIDATING = "Validating"
 TESTING = "Answering the test set"
+TESTING_MOVED = "Answering its moved copies"
 LABELLING = "Labelling the test sets"
 MOVING = "Answering at each position"
-_TRAINING = "Training epoch"
+_TRAINING = "Training"
 
 _RUNS_REMEMBERED = 5
 _LEAST_SECONDS = 10  # shorter work is mostly overhead
 
 
 def training(epoch: int) -> str:
-    return f"{_TRAINING} {epoch + 1}"
+    return f"{_TRAINING} epoch {epoch + 1}"
+
+
+def training_of(candidate: str) -> str:
+    return f"{_TRAINING} {candidate}"
 
 
 def is_training(stage: str) -> bool:
@@ -33,7 +40,7 @@ def is_training(stage: str) -> bool:
 
 
 def validation(epoch: int) -> str:
-    return f"Validating epoch {epoch + 1}"
+    return f"{VALIDATING} epoch {epoch + 1}"
 
 
 @dataclass
@@ -42,6 +49,10 @@ class Timing:
 
     seconds: float = 0
     estimate: float = 0
+
+
+class Reporter(Protocol):
+    def report(self, stage: str, done: int, total: int) -> None: ...
 
 
 class Tracker:

@@ -7,6 +7,7 @@ from statistics import fmean
 from zoe.core.records import GroundedExample
 from zoe.experiments.train.needs import responding_model
 from zoe.methods import method_entry
+from zoe.methods.auto import Step, cell_of_candidate, steps_of
 from zoe.methods.sweep import SweepCell
 from zoe.methods.zoe.inference import BLOCK
 from zoe.models.device import Device
@@ -15,11 +16,12 @@ from zoe.models.local.cost import epoch_seconds
 from zoe.models.local.model import trainable
 from zoe.models.prompts import Prompt
 from zoe.store import cache
-from zoe.store.spec import Settings
+from zoe.store.spec import Candidate, Settings
 from zoe.training import stages
 from zoe.training.stages import expected_seconds
 
-Prompts = Mapping[str, Sequence[Prompt]]  # of each part of a split
+# Of "train", "dev" and "test", and maybe "moved". Those of dev are the ones that its score takes.
+Prompts = Mapping[str, Sequence[Prompt]]
 
 
 def longest_of(prompts: Prompts) -> int:
@@ -34,8 +36,31 @@ def workload_of(
     return Workload(model, settings, device, memory, target_tokens, len(test[0].labels))
 
 
-def training_stages(method: str, prompts: Prompts, workload: Workload) -> dict[str, float]:
-    """A training run's stages in order, each with its estimated time."""
+def training_stages(
+    method: str, prompts: Prompts, workload: Workload, to_try: Sequence[Candidate] = ()
+) -> dict[str, float]:
+    """A training run's stages in order, each with its estimated time. `to_try` are the candidates that it trains."""
+    if method_entry(method).line_up:
+        seconds = {step.stage: _step_seconds(step, prompts, workload) for step in steps_of(to_try)}
+    else:
+        seconds = _tuning_stages(method, prompts, workload)
+    seconds[stages.TESTING] = _answering(method, prompts["test"], workload)
+    if prompts.get("moved"):
+        seconds[stages.TESTING_MOVED] = _answering(method, prompts["moved"], workload)
+    sharing = workload.settings.processes if workload.device.kind == "cuda" else 1
+    return {stage: value / sharing for stage, value in seconds.items()}
+
+
+def _step_seconds(step: Step, prompts: Prompts, workload: Workload) -> float:
+    method, settings = cell_of_candidate(step.candidate)
+    whole = _tuning_stages(method, prompts, replace(workload, settings=settings))
+    seconds = step.training * sum(value for stage, value in whole.items() if stages.is_training(stage))
+    if step.collects_responses:
+        seconds += whole[stages.RESPONSES] + whole.get(stages.CHECKING, 0)
+    return seconds + step.validations * _answering(method, prompts["dev"], workload)
+
+
+def _tuning_stages(method: str, prompts: Prompts, workload: Workload) -> dict[str, float]:
     entry, settings = method_entry(method), workload.settings
     seconds, lengths = {}, [prompt.length for prompt in prompts["train"]]
     if responses := entry.responses(settings):
@@ -50,22 +75,28 @@ def training_stages(method: str, prompts: Prompts, workload: Workload) -> dict[s
         for epoch in range(settings.epochs or 1):
             seconds[stages.training(epoch)] = training_cost * epoch_seconds(shape, workload, lengths)
             seconds[stages.validation(epoch)] = _answering(method, prompts["dev"], workload)
-    seconds[stages.TESTING] = _answering(method, prompts["test"], workload)
-    sharing = settings.processes if workload.device.kind == "cuda" else 1
-    return {stage: value / sharing for stage, value in seconds.items()}
+    elif entry.derives:
+        seconds[stages.VALIDATING] = _answering(method, prompts["dev"], workload)
+    return seconds
 
 
 def moving_stages(method: str, prompts: Prompts, workload: Workload) -> dict[str, float]:
     return {stages.MOVING: _answering(method, prompts["test"], workload)}
 
 
-def training_seconds(cells: Sequence[SweepCell], prompts: Prompts, workload: Workload) -> dict[SweepCell, float]:
+def training_seconds(
+    cells: Sequence[SweepCell],
+    prompts: Prompts,
+    workload: Workload,
+    candidates: Mapping[SweepCell, Sequence[Candidate]],
+) -> dict[SweepCell, float]:
     """For each run of a launch. What an earlier run has answered, in this launch or before it, costs nothing."""
     seconds, answered = {}, dict[str, Answered]()
     for cell in cells:
         of_cell = {**prompts, "train": prompts["train"][: cell.settings.train_size]}
         workload_of_cell = replace(workload, settings=cell.settings)
-        estimates = training_stages(cell.method, of_cell, workload_of_cell)
+        to_try = [candidate for candidate in candidates.get(cell, ()) if cell_of_candidate(candidate) not in cells]
+        estimates = training_stages(cell.method, of_cell, workload_of_cell, to_try)
         if (shared := _shared_stage(cell.method, estimates)) and (stored := Answered.of(cell.method, workload_of_cell)):
             _leave_out_answered(estimates, shared, of_cell, answered.setdefault(stored.key, stored))
         seconds[cell] = _whole_run(estimates, workload)

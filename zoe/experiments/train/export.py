@@ -63,11 +63,12 @@ def _model_card(run: Run, is_encoder_decoder: bool) -> str:
     base = Path(base).name if Path(base).is_absolute() else base
     scores = [
         {"Test examples": name.replace("_", "-"), "Score": finding.figures[name].score(), "n": finding.figures[name].n}
-        for name in ("overall", "biased", "non_biased")
+        for name in ("overall", "biased", "non_biased", "moved_non_biased")
+        if name in finding.figures
     ]
-    used = settings.model_dump(
-        exclude={"model", "prompt", "responses_from", "device", "checkpoint_seconds"}, exclude_none=True
-    )
+    of_others = (settings.model_extra or {}).keys() - entry.own_settings.keys()
+    hidden = {"model", "prompt", "responses_from", "device", "checkpoint_seconds", *of_others}
+    used = settings.model_dump(exclude=hidden, exclude_none=True)
     use = f"Load it with `AutoModelFor{'Seq2Seq' if is_encoder_decoder else 'Causal'}LM`, and fill in this prompt"
     if spec.labels:
         use += ". The prediction is the likeliest label as a whole answer"
@@ -89,6 +90,7 @@ def _model_card(run: Run, is_encoder_decoder: bool) -> str:
         markdown_table(scores, f"{metric_label(run)}, with 95% intervals. The test set is {spec.split_rule}."),
         "## Training",
         markdown_table([{"Setting": name, "Value": value} for name, value in used.items()], f"{entry.description}."),
+        as_markdown(run.note("choice").get("reason", "")),
         "## Limits",
         "\n".join(f"- {as_markdown(note)}" for note in limits),
     ]

@@ -37,6 +37,12 @@ def check_method(method: str, settings: Settings, profile: Profile, device: Devi
         raise InputError(f"{entry.label} doesn't fit the task {settings.task}. Choose from: {fitting}.")
     if entry.needs_dialogues and not profile.has_dialogues:
         raise InputError(f"{entry.label} needs dialogues, and this corpus has none.")
+    if entry.is_yardstick and settings.train_on != "biased":
+        raise InputError(
+            f"{entry.label} is for a simulation, which trains on biased examples. On all the data it is FT."
+        )
+    if entry.line_up and settings.best_epoch == "paper":
+        raise InputError(f"{entry.label} chooses by the dev score with the evidence moved, and so must the best epoch.")
     if entry.has_weights:
         trainable(model, entry.label)
     if entry.needs_t5 and not trainable(model, entry.label).shape.is_t5:
@@ -149,3 +155,10 @@ def fitted(split: Split, builder: PromptBuilder, limit: int) -> Split:
     if left_out:
         notes.append(f"{left_out.total():,} examples are left out of training and dev ({counts(left_out)}).")
     return replace(split, train=parts["training"], dev=parts["dev"], notes=tuple(notes))
+
+
+def with_evidence_in_view(examples: Sequence[GroundedExample], builder: PromptBuilder) -> Examples:
+    """Shortened where the input limit would cut their evidence. Those whose evidence is too long are left out."""
+    pairs = zip(examples, builder.prompts(examples), strict=True)
+    shortened = (around_evidence(example, builder) if prompt.evidence_cut else example for example, prompt in pairs)
+    return list(filter(None, shortened))

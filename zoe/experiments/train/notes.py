@@ -53,7 +53,7 @@ def caveats(
     if judged and not groups and not rule.labels:
         notes.append(
             f"Every test example that counts has its evidence {rule.biased_in_words}, so a comparison can give no "
-            "verdict. To test the runs, move the evidence."
+            "verdict."
         )
     elif groups < MIN_GROUPS_FOR_VERDICT:
         notes.append(

@@ -6,15 +6,18 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Any
 
 from zoe.core.errors import InputError
 from zoe.core.finding import Row, Source
 from zoe.core.records import GroundedExample
+from zoe.core.registry import resolve
 from zoe.core.wording import Command, flags
 from zoe.corpora.corpus import Corpus
-from zoe.experiments.splits import Split, digest_of, make_split
+from zoe.experiments.splits import Examples, Split, digest_of, make_split
 from zoe.experiments.task_data import task_data, with_task
-from zoe.experiments.train.estimates import longest_of, training_seconds, workload_of
+from zoe.experiments.train.copies import answered_parts, copies_for_a_verdict, dev_copies
+from zoe.experiments.train.estimates import Prompts, longest_of, training_seconds, workload_of
 from zoe.experiments.train.needs import (
     answer_limit,
     check_fit,
@@ -23,14 +26,29 @@ from zoe.experiments.train.needs import (
     fitted,
     prepared_for,
     responding_model,
+    with_evidence_in_view,
 )
 from zoe.experiments.train.notes import caveats, cut_by_position, losses
 from zoe.methods import method_entry, settings_classes
-from zoe.methods.sweep import Sweep, SweepCell, cell_label, cell_of, grid, settings_options, swept_settings
+from zoe.methods.auto import Problem
+from zoe.methods.auto.choice import line_up_in_words
+from zoe.methods.sweep import (
+    Sweep,
+    SweepCell,
+    cell_label,
+    cell_of,
+    grid,
+    in_running_order,
+    needs_of,
+    settings_options,
+    swept_settings,
+)
 from zoe.models.device import Device, available_devices, choose_device, default_model
 from zoe.models.kinds import MemoryPlan, Model, find_model
+from zoe.models.prompts import PromptBuilder
+from zoe.perturb.copies import DEV_COPIES, TEST_COPIES, order_is_a_cue
 from zoe.store.kind import PreparedRun
-from zoe.store.spec import RunSpec, Settings, default_lr
+from zoe.store.spec import Candidate, RunSpec, Settings, default_lr
 from zoe.tasks.position import PositionRule
 from zoe.text.sentences import SPLITTER_VERSION
 
@@ -47,6 +65,8 @@ class Plan:
     refused: dict[SweepCell, str]
     rule: PositionRule
     split: Split  # with the largest training set
+    copies: dict[str, Examples]  # of dev and test, with the evidence moved
+    candidates: dict[SweepCell, tuple[Candidate, ...]]  # of each run that chooses among some
     device: Device
     memory: MemoryPlan
     weights_gb: float  # of one tuned run
@@ -64,19 +84,24 @@ class Plan:
     def disk_gb(self) -> float:
         return self.weights_gb * sum(method_entry(cell.method).has_weights for cell in self.cells)
 
+    @property
+    def line_up_in_words(self) -> str:
+        """Empty unless a run chooses."""
+        return next((line_up_in_words(candidates, self.split.dev) for candidates in self.candidates.values()), "")
+
     def runs(self, *, name: str, submission: str) -> list[PreparedRun]:
         suffixes, runs, answered = self._suffixes(), [], {}
         for cell, suffix in suffixes.items():
             spec = self.spec(cell.method, cell.settings, name=name, submission=submission)
-            if needed := method_entry(cell.method).starts_from:
-                earlier = suffixes[cell_of(needed, cell.settings, self.settings)]
-                spec = spec.model_copy(update={"needs": (f"{submission}-{earlier}",)})
+            needs = tuple(f"{submission}-{suffixes[needed]}" for needed in needs_of(cell, self.cells))
+            spec = spec.model_copy(update={"needs": needs, "candidates": self.candidates.get(cell, ())})
             if cell.method not in answered:
-                answered[cell.method] = {
-                    part: prepared_for(cell.method, getattr(self.split, part)) for part in ("dev", "test")
-                }
-            train = self.split.train[: cell.settings.train_size]
-            runs.append(PreparedRun(suffix, spec, {"train": train, **answered[cell.method]}))
+                parts = {"dev": self.split.dev, "test": self.split.test, **self.copies}
+                answered[cell.method] = {part: prepared_for(cell.method, examples) for part, examples in parts.items()}
+            train = self.split.natural if method_entry(cell.method).is_yardstick else self.split.train
+            runs.append(
+                PreparedRun(suffix, spec, {"train": train[: cell.settings.train_size], **answered[cell.method]})
+            )
         return runs
 
     def spec(self, method: str, settings: Settings | None = None, *, name: str, submission: str) -> RunSpec:
@@ -147,6 +172,10 @@ def plan_cells(corpus: Corpus, wanted: Settings, cells: Sequence[SweepCell], *, 
     builder = model.prompt_builder(settings)
     check_legible(model.name, builder, [*split.train, *split.dev, *split.test])
     split = fitted(split, builder, settings.max_input_tokens)
+    if any(method_entry(cell.method).is_yardstick for cell in cells):
+        split = replace(split, natural=with_evidence_in_view(split.natural, builder))
+    is_cue = order_is_a_cue([*split.train, *split.dev], settings.task, data.rule.unit)
+    copies, notes_on_copies = _copies(split, data.rule, builder, settings, is_cue=is_cue)
     kept = {example.id for example in split.train}
     train_sizes = {size: max(1, sum(example.id in kept for example in cut.train)) for size, cut in splits.items()}
     settings = settings.model_copy(
@@ -161,26 +190,37 @@ def plan_cells(corpus: Corpus, wanted: Settings, cells: Sequence[SweepCell], *, 
             if not lenient:
                 raise
             refused[cell] = str(error)
-    cells = [cell for cell in dict.fromkeys(filled.values()) if cell not in refused]
-    prompts = {part: builder.prompts(examples) for part, examples in split.parts().items()}
+    cells = in_running_order([cell for cell in dict.fromkeys(filled.values()) if cell not in refused])
+    prompts = {part: builder.prompts(examples) for part, examples in answered_parts(split.parts() | copies).items()}
+    candidates = {
+        cell: _line_up(cell, corpus, split, prompts, is_cue=is_cue)
+        for cell in cells
+        if method_entry(cell.method).line_up
+    }
     methods = list(dict.fromkeys(cell.method for cell in cells))
+    tried = [candidate.method for line_up in candidates.values() for candidate in line_up]
     trains = any(method_entry(method).trains for method in methods)
     check_fit(model, settings, device, longest_of(prompts), trains=trains)
     workload = workload_of(model, settings, device, prompts, split.test, trains=trains)
     for other in {responding_model(*cell) for cell in cells} - {None}:
         check_legible(str(other), find_model(str(other)).prompt_builder(settings), split.train)
-    judged = [example for example, prompt in zip(split.test, prompts["test"], strict=True) if not prompt.evidence_cut]
+    tested = copies.get(TEST_COPIES, split.test)
+    judged = [
+        example for example, prompt in zip(tested, builder.prompts(tested), strict=True) if not prompt.evidence_cut
+    ]
     shown = next((example for example in split.train if example.history), split.train[0])
     sample_prompt, sample_target = builder.sample(shown)
     return Plan(
         source=corpus.source,
         corpus=corpus.opened_as[0],
         settings=settings,
-        seconds=training_seconds(cells, prompts, workload),
+        seconds=training_seconds(cells, prompts, workload, candidates),
         filled=filled,
         refused=refused,
         rule=data.rule,
         split=split,
+        copies=copies,
+        candidates=candidates,
         device=device,
         memory=workload.memory,
         weights_gb=model.weights_gb(settings),
@@ -191,10 +231,37 @@ def plan_cells(corpus: Corpus, wanted: Settings, cells: Sequence[SweepCell], *, 
             *corpus.warnings,
             *data.notes,
             *split.notes,
-            *caveats(corpus, methods, settings, data.rule, split.train, judged),
+            *notes_on_copies,
+            *caveats(corpus, [*methods, *tried], settings, data.rule, split.train, judged),
             *losses(builder, settings, split, prompts),
         ),
     )
+
+
+def _copies(
+    split: Split, rule: PositionRule, builder: PromptBuilder, settings: Settings, *, is_cue: bool
+) -> tuple[dict[str, Examples], list[str]]:
+    seed = settings.split_seed
+    of_dev = dev_copies(split.dev, builder, order_is_a_cue=is_cue, seed=seed) if settings.best_epoch == "moved" else []
+    of_test, notes = copies_for_a_verdict(split.test, rule, builder, order_is_a_cue=is_cue, seed=seed)
+    return {part: copies for part, copies in ((DEV_COPIES, of_dev), (TEST_COPIES, of_test)) if copies}, notes
+
+
+def _line_up(cell: SweepCell, corpus: Corpus, split: Split, prompts: Prompts, *, is_cue: bool) -> tuple[Candidate, ...]:
+    def cell_for(method: str, changes: dict[str, Any]) -> SweepCell:
+        asked = SweepCell(method, cell.settings.model_copy(update=changes))
+        return _filled(asked, cell.settings, corpus, cell.settings.train_size or 0)
+
+    problem = Problem(
+        settings=cell.settings,
+        order_is_a_cue=is_cue,
+        has_labels=bool(split.dev[0].labels),
+        dev_groups=len({example.group for example in split.dev}),
+        dev_answers=len(prompts["dev"]),
+        test_answers=len(split.test),
+    )
+    candidates: tuple[Candidate, ...] = resolve(method_entry(cell.method).line_up)(problem, cell_for)
+    return candidates
 
 
 def _with_defaults(

@@ -8,6 +8,7 @@ from zoe.experiments.train.export import export_model
 from zoe.methods.zoe import ZoeSettings
 from zoe.store.run import EpochRow, Run
 from zoe.tasks import TASKS, get_task
+from zoe.training.dev_score import dev_score_in_words
 
 
 class TrainingView(ComparedView):
@@ -39,9 +40,11 @@ def _training_facts(run: Run) -> dict[str, str]:
         listed["Training"] = f"learning rate {settings.lr:g}, batch size {settings.batch_size}, seed {settings.seed}"
         if settings.lora:
             listed["Training"] += f", LoRA of rank {settings.lora_rank}"
-        listed[f"Dev {get_task(settings.task).dev_metric}"] = ", ".join(
+        listed[f"Dev {dev_score_in_words(run)}"] = ", ".join(
             f"epoch {row['epoch']}: {row['dev_score']:.3f}{' (kept)' if row['best'] else ''}" for row in epochs
         )
+    if choice := run.note("choice"):
+        listed["Choice"] = choice["reason"]
     if alignment := run.note("alignment"):
         zoe = ZoeSettings.of(settings)
         least = "" if alignment["threshold"] is None else f" at a threshold of {alignment['threshold']:g}"

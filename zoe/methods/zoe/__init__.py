@@ -14,13 +14,20 @@ from zoe.store.spec import Settings, Share
 from zoe.tasks import get_task
 
 PAPERS_KEPT_SHARE = 0.4
+TAGGED_ALPHA = 0.5
 _ITSELF = "own"  # as a value of `responses_from`
 
 
 class ZoeSettings(MethodSettings):
     alpha: Annotated[
         Annotated[float, Field(ge=0, lt=1)] | None,
-        Setting("α", "The weight of ZOE's second term.", "the paper's", Swept(example=(0.1, 0.2, 0.3)), step=0.05),
+        Setting(
+            "α",
+            "The weight of ZOE's second term.",
+            f"the paper's, or {TAGGED_ALPHA} for ZOE-tagged",
+            Swept(example=(0.1, 0.2, 0.3)),
+            step=0.05,
+        ),
     ] = None
     threshold: Annotated[
         Share | None,
@@ -68,3 +75,9 @@ class ZoeSettings(MethodSettings):
         prompting = get_task(shared.task).prompting
         per_example = {"diverse": len(QUESTION_WORDS), "in-context": 3}.get(prompting, 1)
         return Responses(self.responses_from, per_example, PAPERS_KEPT_SHARE, prompting == "diverse" and self.alignment)
+
+
+class TaggedSettings(ZoeSettings):
+    def filled(self, shared: Settings, corpus: Corpus) -> Self:
+        filled = super().filled(shared, corpus)
+        return filled.model_copy(update={"alpha": TAGGED_ALPHA}) if self.alpha is None else filled

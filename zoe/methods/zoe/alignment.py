@@ -28,6 +28,7 @@ _STOCK_QUESTION = re.compile(
     rf"\b(title|topic|subject|purpose|source|author|main idea|main point|last question|next question) (of|for|in) "
     rf"(the|this) {_TEXT}|\b(best|good) title\b|\b(the|this) {_TEXT} (mainly |mostly )?about$"
     rf"|\bwrote (the|this) {_TEXT}|^what (else|happened next|is the (next )?question)$|\bother interesting aspects\b"
+    r"|\bfirst word\b"  # an echo of the prompt
 )
 
 _FEW_KEPT = 0.1  # of the examples

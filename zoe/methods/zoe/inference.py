@@ -7,13 +7,15 @@ from math import exp
 from zoe.core.records import GroundedExample
 from zoe.models.prompts import Prompt
 from zoe.tasks.task import Task
-from zoe.tasks.template import around_document, as_answered
+from zoe.tasks.template import around_document, as_answered, without_instruction
 from zoe.training import stages
 from zoe.training.context import RunContext
 
 # Training sets nest, so those of 50, 100 or 500 examples share the responses to whole blocks of this many.
 BLOCK = 50
 QUESTION_WORDS = ("what", "who", "when", "where", "why", "how")
+# A small model follows this, but ignores the word in a request for a "why" question, or beside another instruction.
+_ASKING = " Generate a question. The first word is {question}. Question: {question}"
 
 
 def demonstrations(examples: Sequence[GroundedExample], task: Task, template: str) -> list[str]:
@@ -79,7 +81,12 @@ def in_context(context: RunContext, examples: Sequence[GroundedExample]) -> list
 
 def _question_prompts(context: RunContext, wanted: Sequence[Response]) -> Sequence[Prompt]:
     """The question word comes in the field that this task leaves empty."""
-    template = context.builder.template + ' Ask a "{question}" question.'
+    template, openers = context.builder.template, [response.asked_for or "" for response in wanted]
+    if context.run.about.format < 4:  # a stored run keeps the prompt that it was launched with
+        template += ' Ask a "{question}" question.'
+    else:
+        template = without_instruction(template, context.task) + _ASKING
+        openers = [opener.capitalize() for opener in openers]
     settings = context.settings.model_copy(update={"prompt": template})
-    asking = [replace(response.example, question=response.asked_for or "") for response in wanted]
+    asking = [replace(response.example, question=word) for response, word in zip(wanted, openers, strict=True)]
     return context.workload.model.prompt_builder(settings).prompts(asking)

@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 
 
 class Zoe(Method):
+    tag: int | None = None
+
     def __init__(self, context: RunContext) -> None:
         super().__init__(context)
         self._settings = ZoeSettings.of(context.settings)
@@ -37,7 +39,7 @@ class Zoe(Method):
         self._record(judged, threshold)
 
     def loss(self, model: PreTrainedModel, items: Sequence[TrainingItem]) -> Loss:
-        return zoe_loss(model, items, self.aligned_responses, self._settings.alpha or 0.0, self._weights)
+        return zoe_loss(model, items, self.aligned_responses, self._settings.alpha or 0.0, self._weights, self.tag)
 
     def _record(self, judged: Sequence[Judged], threshold: float | None) -> None:
         run, dropped = self.context.run, Counter(verdict.dropped_by for verdict in judged if verdict.dropped_by)
@@ -63,6 +65,15 @@ class Zoe(Method):
         run.write_note("alignment", {"threshold": threshold, "kept": kept, "dropped": dropped, "warnings": warnings})
 
 
+class TaggedZoe(Zoe):
+    """Our own. Each response follows a token that no target starts with, so its style stays out of the answers."""
+
+    def prepare(self, examples: Sequence[GroundedExample]) -> None:
+        super().prepare(examples)
+        prompt_tokenizer = self.context.prompt_tokenizer
+        self.tag = prompt_tokenizer.unused_opener(map(prompt_tokenizer.target_for, examples))
+
+
 def _judged_responses(context: RunContext, examples: Sequence[GroundedExample]) -> tuple[list[Judged], float | None]:
     """With the threshold, where one was used."""
     settings, prompting = ZoeSettings.of(context.settings), context.task.prompting
@@ -84,9 +95,12 @@ def zoe_loss(
     aligned_responses: Mapping[str, Sequence[list[int]]],
     alpha: float,
     weights: Mapping[str, float] | None = None,
+    tag: int | None = None,
 ) -> Loss:
     """The paper's Equation 5: (1 − α) · target + α · aligned.
 
+    Equations 6 and 7 sum over tokens, so both terms are divided by the target's length. With a `tag`, which is given
+    before each response, a response takes its own mean.
     An example without aligned responses has only the first term; several share the second equally.
     `weights` scale an example's second term, as a label's probability does in Equation 8.
     """
@@ -96,7 +110,10 @@ def zoe_loss(
     rows = [row for row, of_item in enumerate(responses) for _ in of_item]
     if not rows:
         return Loss((1 - alpha) * target, {"target": target})
-    losses = likelihood.nll([ids for of_item in responses for ids in of_item], rows)  # (responses,)
+    answers = [ids for of_item in responses for ids in of_item]
+    lengths = [len(items[row].target) for row in rows] if tag is None else list(map(len, answers))
+    summed = likelihood.token_nll(answers, rows, given=() if tag is None else [tag]).sum(dim=1)
+    losses = summed / torch.tensor(lengths, device=target.device)  # (responses,)
     counts = torch.tensor([len(of_item) for of_item in responses], device=target.device)
     totals = torch.zeros_like(target).index_add(0, torch.tensor(rows, device=target.device), losses)
     factors = torch.tensor([(weights or {}).get(item.example.id, 1.0) for item in items], device=target.device)

@@ -1,8 +1,10 @@
 """A Transformers model as an `Answerer`. Decoding is greedy, and T5 on a CPU has a faster way than Transformers'."""
 
+import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -89,6 +91,12 @@ class LocalAnswerer(Answerer):
         self._shape, self._workload = shape, workload
         self.prompt_tokenizer = PromptTokenizer.of(name, workload.settings)
         self.model = load_model(name, torch.device(workload.device.choice))
+
+    def load(self, name: str | Path) -> None:
+        """Take other weights of the same model. The present ones go first, so that memory holds only one set."""
+        del self.model
+        gc.collect()
+        self.model = load_model(name, torch.device(self._workload.device.choice))
 
     def add_lora(self) -> None:
         settings = self._workload.settings

@@ -29,11 +29,17 @@ class Likelihood:
         return losses.sum(dim=1) / torch.tensor(list(map(len, answers)), device=losses.device)
 
     def token_nll(
-        self, answers: Answers, rows: Sequence[int] | None = None, scale: Scale | None = None
+        self, answers: Answers, rows: Sequence[int] | None = None, scale: Scale | None = None, given: Sequence[int] = ()
     ) -> torch.Tensor:
-        """Shape (answers, longest), with zeros where an answer has no token."""
+        """Shape (answers, longest), with zeros where an answer has no token.
+
+        The `given` tokens stand before each answer, and are not predicted.
+        """
         score = self._decoded if self._model.config.is_encoder_decoder else self._continued
-        logits, wanted = score(answers, list(range(len(answers)) if rows is None else rows))
+        logits, skipped = score(
+            [[*given, *ids] for ids in answers], list(range(len(answers)) if rows is None else rows)
+        )
+        wanted = [[_IGNORED] * (count + len(given)) + ids for count, ids in zip(skipped, answers, strict=True)]
         labels, logits = pad(wanted, _IGNORED, logits.device), logits.float()
         if scale:
             logits = logits * scale(labels.clamp(min=0))[:, :, None]
@@ -45,7 +51,8 @@ class Likelihood:
         states: torch.Tensor = (self._states * self._mask[:, :, None]).sum(dim=1) / self._mask.sum(dim=1, keepdim=True)
         return states
 
-    def _decoded(self, answers: Answers, rows: list[int]) -> tuple[torch.Tensor, Answers]:
+    def _decoded(self, answers: Answers, rows: list[int]) -> tuple[torch.Tensor, list[int]]:
+        """The logits, and how many of them come before each answer's."""
         model, config = self._model, self._model.config
         shifted = [[config.decoder_start_token_id, *ids[:-1]] for ids in answers]
         # T5's attention spreads one prompt over many answers, which then share its keys and values.
@@ -56,9 +63,9 @@ class Likelihood:
             decoder_input_ids=pad(shifted, config.pad_token_id, model.device),
             use_cache=False,
         ).logits
-        return logits, answers
+        return logits, [0] * len(answers)
 
-    def _continued(self, answers: Answers, rows: list[int]) -> tuple[torch.Tensor, Answers]:
+    def _continued(self, answers: Answers, rows: list[int]) -> tuple[torch.Tensor, list[int]]:
         """Lengths say what is prompt and what is padding, since a pad token may be the end token too."""
         pairs = [(self._prompts[row], answer) for row, answer in zip(rows, answers, strict=True)]
         shortest = min(len(prompt) for prompt, _ in pairs)
@@ -66,4 +73,4 @@ class Likelihood:
         input_ids = pad([prompt + answer[:-1] for prompt, answer in pairs], 0, self._model.device)
         kept = input_ids.shape[1] - shortest + 1
         logits = self._model(input_ids=input_ids, use_cache=False, logits_to_keep=kept).logits[:, -kept:]
-        return logits, [[_IGNORED] * (len(prompt) - shortest) + answer for prompt, answer in pairs]
+        return logits, [len(prompt) - shortest for prompt, _ in pairs]

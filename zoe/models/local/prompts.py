@@ -87,6 +87,11 @@ class PromptTokenizer(PromptBuilder):
         """The example's own target or a response to it, in the words that the prompt asks for."""
         return self.target(as_answered(example.target if response is None else response, example, self.template))
 
+    def unused_opener(self, targets: Iterable[list[int]]) -> int:
+        """A token that starts none of the targets and ends no answer. The last ones are the rarest, or spare."""
+        taken = {*(ids[0] for ids in targets), *self.end_tokens}
+        return max(set(self._tokenizer.get_vocab().values()) - taken)
+
     def target_length(self, example: GroundedExample) -> int:
         return len(self._whole_target(as_answered(example.target, example, self.template)))
 

@@ -21,6 +21,7 @@ from zoe.store.library import statuses_of
 from zoe.store.run import ACTIVE, RESUMABLE, Run, Status
 from zoe.ui.runs.cases import browse_responses
 from zoe.ui.runs.picker import link_to_launch
+from zoe.ui.runs.scores import choice
 from zoe.ui.state import link
 from zoe.ui.state.inputs import kept, tied
 from zoe.ui.widgets.chart import chart
@@ -168,6 +169,8 @@ def _progress(run: Run, status: Status, colour: str, *, has_details: bool) -> No
         st.progress(progress.fraction if progress else 0.0, text=describe.activity(run))
     if status.error:
         callout(by_name(status.error), tone="bad")
+    if status.state == "done" and not has_details and (chosen := run.note("choice")):
+        small(chosen["reason"])
     for warning in outlook(run):
         callout(warning, tone="warning")
     if (is_running or has_details) and (losses := run.rows("loss")):
@@ -186,6 +189,7 @@ def _live_progress(run: Run, status: Status, colour: str, *, has_details: bool) 
 def _details(run: Run, status: Status) -> None:
     facts = {name: fact for name, fact in describe.facts(run).items() if name != "Command"}
     fact_list(facts | {"Model": by_name(facts["Model"])} if "Model" in facts else facts)
+    choice(run)
     if run.note("alignment") and st.toggle("Show the untuned model's responses", **kept(f"inside-{run.id}")):
         browse_responses(run)
     if not run.about.example and status.state not in ACTIVE:

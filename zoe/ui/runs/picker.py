@@ -10,6 +10,7 @@ import streamlit as st
 from zoe import api
 from zoe.comparison import compared
 from zoe.comparison.arms import Arm, labels
+from zoe.comparison.conclusions import best_first
 from zoe.core.finding import Finding
 from zoe.experiments.describe import title
 from zoe.experiments.train.export import prompts_of
@@ -157,12 +158,13 @@ def baseline_arm(arms: Sequence[Arm]) -> Arm:
 
 
 def judged_arm(arms: Sequence[Arm], comparisons: Sequence[Finding]) -> Arm:
-    """At first the remedy with the best overall score."""
-    gains = {
-        compared(finding)["run_label"]: finding.figures["overall_difference"].value or 0 for finding in comparisons
-    }
-    best_first = sorted(arms, key=lambda arm: (arm.run.spec.method == "base", -gains[arm.name]))
-    return _role_input("Run to judge", "judged", best_first)
+    """At first the one that chose, or else the remedy that ranks highest."""
+    ranked = [compared(finding)["run_label"] for finding in best_first(comparisons)]
+
+    def place(arm: Arm) -> tuple[bool, bool, int]:
+        return arm.run.spec.method == "base", not arm.run.spec.candidates, ranked.index(arm.name)
+
+    return _role_input("Run to judge", "judged", sorted(arms, key=place))
 
 
 def _role_input(label: str, parameter: str, arms: Sequence[Arm]) -> Arm:

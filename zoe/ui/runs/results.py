@@ -6,7 +6,7 @@ from zoe.comparison.arms import Arm
 from zoe.comparison.differences import comparable_arms, compare_arms
 from zoe.comparison.scores import score_arm
 from zoe.comparison.sweeps import gain_shares
-from zoe.comparison.tables import reading_of_gaps, score_table
+from zoe.comparison.tables import reading_of_gaps, readings, score_table
 from zoe.core.finding import Row
 from zoe.experiments.describe import joint_finding
 from zoe.experiments.move.finding import answers_of
@@ -22,7 +22,9 @@ def _key(run: Run) -> str:
 
 
 _cached = st.cache_resource(
-    max_entries=64, show_spinner=False, hash_funcs={Run: _key, Arm: lambda arm: [arm.name, *map(_key, arm.runs)]}
+    max_entries=64,
+    show_spinner=False,
+    hash_funcs={Run: _key, Arm: lambda arm: [arm.name, arm.on_copies, *map(_key, arm.runs)]},
 )
 
 
@@ -35,6 +37,12 @@ responses = _cached(responses_of)
 joint = _cached(joint_finding)
 cells = _cached(cells_of)
 moved_answers = _cached(answers_of)
+
+
+@_cached
+def joint_readings(arms: list[Arm]) -> list[str]:
+    """The baseline comes first."""
+    return readings(arms, comparisons(arms))
 
 
 @_cached

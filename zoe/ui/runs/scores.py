@@ -7,12 +7,15 @@ import streamlit as st
 
 from zoe.comparison.arms import Arm
 from zoe.comparison.charts import score_panels, scores_together
+from zoe.comparison.choices import choice_blocks
 from zoe.comparison.scores import metric_label
 from zoe.comparison.tables import FORMATS, caveats_of, difference_table, method_table, right_unit_table, with_notes
 from zoe.comparison.view import sweep_charts
 from zoe.core.finding import Finding
 from zoe.experiments.train.charts import answer_positions
+from zoe.render.blocks import Chart, Table
 from zoe.render.html import tag
+from zoe.store.run import Run
 from zoe.tasks.position import rule_of_run
 from zoe.ui.runs import results
 from zoe.ui.runs.cases import filtering_chart
@@ -64,6 +67,16 @@ def answer_sources(
 
 def _findings(arms: Sequence[Arm]) -> dict[str, Finding]:
     return {arm.name: results.finding(arm) for arm in arms}
+
+
+def choice(run: Run) -> None:
+    """How it chose, if it did."""
+    for block in choice_blocks(run):
+        if isinstance(block, Chart):
+            small(f"{block.title} A hollow mark was dropped early.")
+            chart(block.draw(), key=f"candidates-{run.id}")
+        elif isinstance(block, Table):
+            table(list(map(dict, block.rows)), f"candidates-{run.id}")
 
 
 def sweeps(arms: Sequence[Arm]) -> None:

@@ -8,7 +8,7 @@ import streamlit as st
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.labelled_view import why_unlabelled
 from zoe.experiments.task_data import with_task
-from zoe.methods import METHODS, first_methods, method_entry, methods_for, training_settings
+from zoe.methods import DEFAULT_METHODS, METHODS, method_entry, methods_for, training_settings
 from zoe.models.device import Device, default_model
 from zoe.models.kinds import suggested_models
 from zoe.store.setting import Setting, declared
@@ -134,20 +134,28 @@ def _ask_model(draft: Draft, devices: Sequence[Device]) -> str:
 
 def _ask_methods(corpus: Corpus, draft: Draft, task: str) -> list[str]:
     key, profile = draft.key("methods", task), corpus.profile
+    shows_all, recalled = memory.recall(draft.key("all_methods")), memory.recall(key, ())
+    fitting = [
+        method
+        for method in methods_for(task, has_dialogues=profile.has_dialogues)
+        if shows_all or method in recalled or method_entry(method).is_first_choice
+    ]
     # A cloned launch may have a sum of methods that the form doesn't offer by itself.
-    offered = _with_recalled(methods_for(task, has_dialogues=profile.has_dialogues), *memory.recall(key, ()))
+    offered = _with_recalled(fitting, *recalled)
     chosen = st.pills(
         "Methods",
         offered,
         selection_mode="multi",
         wrap=True,
-        default=first_methods(task, profile.unit),
+        default=DEFAULT_METHODS,
         format_func=lambda method: method_entry(method).label,
         help="  \n".join(
             f"**{entry.label}**: {entry.description}." for name, entry in METHODS.items() if name in offered
         ),
         **kept(key),
     )
+    about = "The ZOE paper's baselines, and reweight. In our study, none has beaten the first choices."
+    st.toggle("More methods", help=about, **kept(draft.key("all_methods")))
     return [method for method in offered if method in chosen]
 
 

@@ -11,7 +11,6 @@ from zoe.experiments.train.charts import split_positions
 from zoe.experiments.train.launch import plan_demo
 from zoe.experiments.train.plan import Plan, plan_training
 from zoe.jobs.queue import submit
-from zoe.methods import remedy_advice
 from zoe.methods.sweep import cell_label, parse_sweep
 from zoe.store.library import statuses
 from zoe.store.run import ACTIVE
@@ -54,7 +53,7 @@ def show_time(plan: Plan) -> None:
     st.metric("Estimated time", duration(sum(plan.seconds.values())), help=about)
 
 
-def show_plan(corpus: Corpus, plan: Plan, fields: Mapping[str, Any]) -> None:
+def show_plan(plan: Plan, fields: Mapping[str, Any]) -> None:
     figures = {part.capitalize(): f"{len(examples):,}" for part, examples in plan.split.parts().items()}
     figures["Estimated memory"] = f"{plan.memory.gb:.1f} GB"
     with st.container(horizontal=True, gap="medium", key="plan-figures"):  # columns would cut a long figure short
@@ -63,8 +62,7 @@ def show_plan(corpus: Corpus, plan: Plan, fields: Mapping[str, Any]) -> None:
     chart(split_positions(plan), key="split-positions")
     if changes := folded_changes(fields):
         small(f"Also set: {'; '.join(changes)}.")
-    profile = corpus.profile
-    notes([remedy_advice(plan.settings.task, profile.unit, has_dialogues=profile.has_dialogues), *plan.notes])
+    notes([plan.line_up_in_words or "Add auto, and it chooses a remedy for you on dev data, or keeps FT.", *plan.notes])
     _show_cut_evidence(plan)
     with st.expander("A training prompt, as the model will see it"):
         st.code(plan.sample_prompt, language=None, wrap_lines=True, height=300)
@@ -101,7 +99,7 @@ def _facts(plan: Plan) -> dict[str, str]:
 
 
 def quick_demo_button() -> None:
-    about = "Trains BASE, FT and ZOE on the synthetic demo-qa with flan-t5-small (a 300 MB download the first time)."
+    about = "Trains BASE, FT, ZOE and auto on the synthetic demo-facts with flan-t5-small (a 300 MB download)."
     if st.button("Run the quick demo", help=about):
         with explained(stop=False):
             with st.spinner("Preparing the demo"):
