@@ -1,8 +1,9 @@
 """Write the synthetic corpus `demo-facts`, in SQuAD's format: `python data/make_demo_facts.py`.
 
-Each document says what four made-up people do, and its one question asks about one of them. The answer is the whole
-sentence. The planted bias: half of the answers are first, where chance would put a quarter. It is short, so that the
-quick demo can train on it several times.
+Each document says what four made-up people do, and its one question asks who does one of those things. The answer is
+the whole sentence. It opens with a day that the question doesn't name, so a model has to find the sentence before it
+can start. The planted bias: half of the answers are first, where chance would put a quarter. The documents are short,
+so that the quick demo can train on them several times.
 """
 
 import json
@@ -11,10 +12,11 @@ from pathlib import Path
 from typing import Any
 
 SEED = 0
-DOCUMENTS = {"train": 400, "test": 120}
+DOCUMENTS = {"train": 400, "test": 160}
 SENTENCES = 4
 FIRST = 0.5
 
+DAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 NAMES = ["Anna", "Ben", "Clara", "David", "Emma", "Frank", "Grace", "Henry", "Julia", "Kevin", "Laura", "Mark"]
 DOINGS = {
     "sells": ["fish", "cheese", "honey", "apples", "salt"],
@@ -27,12 +29,12 @@ DOINGS = {
 
 
 def make_paragraph(name: str, rng: random.Random) -> dict[str, Any]:
-    facts = [(person, rng.choice(list(DOINGS))) for person in rng.sample(NAMES, SENTENCES)]
-    sentences = [f"{person} {verb} {rng.choice(DOINGS[verb])}." for person, verb in facts]
+    doings = rng.sample([f"{verb} {thing}" for verb, things in DOINGS.items() for thing in things], SENTENCES)
+    facts = zip(rng.sample(DAYS, SENTENCES), rng.sample(NAMES, SENTENCES), doings, strict=True)
+    sentences = [f"On {day}, {person} {doing}." for day, person, doing in facts]
     context, asked = " ".join(sentences), 0 if rng.random() < FIRST else rng.randrange(1, SENTENCES)
-    person, verb = facts[asked]
     answer = {"text": sentences[asked], "answer_start": context.index(sentences[asked])}
-    question = f"What does {person} {verb.removesuffix('s')}?"
+    question = f"Who {doings[asked]}?"
     return {"context": context, "qas": [{"id": name, "question": question, "answers": [answer]}]}
 
 

@@ -100,6 +100,20 @@ def finished_run(model, method="ft", **settings):
     return run
 
 
+def queued_launch(model, methods, **settings):
+    """With what only a whole plan gives its runs: their moved copies, their candidates and the runs beside them."""
+    planned = quick_plan(model, methods, **settings).runs(name="test", submission=uuid.uuid4().hex[:8])
+    return [Run.create(runs_folder() / run.id, run.spec, run.records) for run in planned]
+
+
+def executed(runs):
+    """By method."""
+    for run in runs:
+        execute(run)
+        assert run.state == "done", run.log()
+    return {run.spec.method: run for run in runs}
+
+
 def scripted_run(model, method, answer, **settings):
     """A finished run whose answers come from a function of the example."""
     run = queued_run(model, method, **{"test_size": None, **settings})

@@ -2,11 +2,13 @@ import re
 from collections import Counter
 
 import pytest
+import torch
+from safetensors.torch import load_file
 
 import zoe
-from tests.builders import ROOT, queued_run, quick_plan, write
+from tests.builders import ROOT, executed, finished_run, outcome, queued_launch, queued_run, quick_plan, write
 from zoe.experiments.train.execute import set_up
-from zoe.methods import first_methods, method_name, remedy_advice
+from zoe.methods import method_name
 from zoe.methods.reweight import inverse_frequencies
 from zoe.methods.shuffle import Shuffle
 from zoe.tasks.position import RELATIVE
@@ -35,7 +37,6 @@ def test_shuffle_reorders_all_passages_but_never_hides_the_evidence_behind_the_l
     shuffled = Shuffle(context).epoch_examples(run.examples("train"), 0)
     assert len({"".join(text[4] for text in example.unit_texts) for example in shuffled}) > 12
     assert all(prompt.is_cut and not prompt.evidence_cut for prompt in context.prompt_tokenizer.prompts(shuffled))
-    assert first_methods("cqa", run.spec.unit)[-1] == "shuffle" not in first_methods("cqa", "sentence")
 
 
 def test_reweight_gives_each_position_the_same_total():
@@ -48,25 +49,69 @@ def test_reweight_gives_each_position_the_same_total():
 
 def test_remedies_combine_with_one_method_that_fits_the_task(tiny_model):
     assert [method_name(typed) for typed in ("Shuffle + ZOE", "ft+reweight")] == ["zoe+shuffle", "reweight"]
-    for method, cause in (("zoe+rp", "doesn't combine"), ("base+shuffle", "doesn't combine"), ("genx", "doesn't fit")):
+    for method, cause in (
+        ("zoe+rp", "doesn't combine"),
+        ("base+shuffle", "doesn't combine"),
+        ("genx", "doesn't fit"),
+        ("auto+shuffle", "not to auto"),
+    ):
         with pytest.raises(zoe.InputError, match=cause):
             quick_plan(tiny_model, [method])
 
 
-@pytest.mark.parametrize(
-    ("task", "unit", "has_dialogues", "advice"),
-    [
-        ("kgc", "candidate", True, "shuffle first: the candidates"),
-        ("cqa", "passage", False, "shuffle first: the passages"),
-        ("cqa", "sentence", False, "shuffle beside ZOE"),
-        ("cqa", "sentence", True, "a real cue"),
-        ("summarization", "sentence", False, "a real cue"),
-        ("nli", "sentence", False, "Minimax"),
-    ],
-)
-def test_the_advice_fits_the_data_and_agrees_with_what_the_form_preselects(task, unit, has_dialogues, advice):
-    assert advice in remedy_advice(task, unit, has_dialogues=has_dialogues)
-    assert ("shuffle" in first_methods(task, unit)) == ("shuffle first" in advice)
+def test_a_share_shuffles_that_many_examples_and_others_in_the_next_epoch(tiny_model):
+    def moved(share, epoch):
+        run = queued_run(tiny_model, "shuffle", train_size=120, shuffled_share=share)
+        examples = run.examples("train")
+        return set(Shuffle(set_up(run)).epoch_examples(examples, epoch)) - set(examples)
+
+    half, whole = moved(0.5, 0), moved(1, 0)
+    assert not moved(0, 0)
+    assert half < whole
+    assert 0.4 < len(half) / len(whole) < 0.6
+    assert {example.id for example in half} != {example.id for example in moved(0.5, 1)}
+
+
+@pytest.mark.slow
+def test_averaged_weights_lie_between_the_untuned_ones_and_fts(tiny_model):
+    runs = executed(queued_launch(tiny_model, ["averaged"], tuned_share=0.25))
+    untuned = load_file(f"{tiny_model}/model.safetensors")
+    tuned, averaged = (load_file(runs[method].weights / "model.safetensors") for method in ("ft", "averaged"))
+    torch.testing.assert_close(averaged, {name: 0.75 * untuned[name] + 0.25 * tuned[name] for name in tuned})
+    assert not all(torch.equal(tuned[name], untuned[name]) for name in tuned)
+
+
+@pytest.mark.slow
+def test_an_averaged_adapter_changes_the_weights_by_that_share(tiny_model):
+    from peft import AutoPeftModelForSeq2SeqLM
+
+    runs = executed(queued_launch(tiny_model, ["averaged"], tuned_share=0.25, lora=True))
+    untuned = load_file(f"{tiny_model}/model.safetensors")
+    tuned, averaged = (
+        AutoPeftModelForSeq2SeqLM.from_pretrained(runs[method].weights).merge_and_unload().state_dict()
+        for method in ("ft", "averaged")
+    )
+    changed = [name for name in untuned if not torch.equal(tuned[name], untuned[name])]
+    assert changed
+    for name in changed:
+        torch.testing.assert_close(averaged[name], 0.75 * untuned[name] + 0.25 * tuned[name])
+
+
+def test_natural_trains_on_as_many_unpicked_examples_and_none_of_dev_or_test(tiny_model):
+    ft, natural = (
+        run.records for run in quick_plan(tiny_model, ["ft", "natural"], train_size=100).runs(name="", submission="")
+    )
+    assert (len(natural["train"]), natural["dev"], natural["test"]) == (len(ft["train"]), ft["dev"], ft["test"])
+    assert all(map(RELATIVE.is_biased, ft["train"]))
+    assert 0.3 < sum(map(RELATIVE.is_biased, natural["train"])) / 100 < 0.8
+    assert not {example.group for example in natural["train"]} & {example.group for example in ft["dev"] + ft["test"]}
+    with pytest.raises(zoe.InputError, match="simulation"):
+        quick_plan(tiny_model, ["natural"], train_on="all")
+
+
+@pytest.mark.slow
+def test_shuffling_none_is_ft(tiny_model):
+    assert outcome(finished_run(tiny_model, "shuffle", shuffled_share=0)) == outcome(finished_run(tiny_model))
 
 
 def shuffled_items(model, corpus, **settings):

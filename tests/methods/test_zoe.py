@@ -1,4 +1,6 @@
+import json
 import math
+import shutil
 from dataclasses import replace
 from itertools import islice
 from types import SimpleNamespace
@@ -8,11 +10,17 @@ import torch
 from transformers import AutoModelForSeq2SeqLM
 
 import zoe
-from tests.builders import finished_run, outcome, queued_run
+from tests.builders import finished_run, outcome, queued_run, write
+from tests.released import surface
+from tests.training.test_training import execute_until
+from zoe.comparison.scores import score_run
+from zoe.execute import execute
 from zoe.experiments.train.execute import set_up
+from zoe.methods import outdated_by
 from zoe.methods.zoe.alignment import align, align_labels, align_questions, unaligned, warnings_about
 from zoe.methods.zoe.inference import Response, demonstrations
-from zoe.methods.zoe.method import Zoe, zoe_loss
+from zoe.methods.zoe.method import TaggedZoe, Zoe, zoe_loss
+from zoe.store.run import Run
 from zoe.tasks.nli import NLI
 from zoe.training.batching import Gradients
 from zoe.training.generative import GenerativeRecipe
@@ -39,9 +47,52 @@ def test_the_loss_is_equation_5_worked_by_hand():
     targets = {"one": [1, 2], "none": [0], "two": [3, 3, 0, 0]}
     items = [TrainingItem(replace(EXAMPLE, id=name), [1], target) for name, target in targets.items()]
     loss = zoe_loss(FixedOdds(), items, {"one": [[0, 0, 1]], "two": [[1], [2, 3]]}, alpha=0.2)
-    by_hand = [0.8 * 2.5 + 0.2 * 4 / 3, 0.8 * 1, 0.8 * 2 + 0.2 * (2 + 3) / 2]
+    # Equations 6 and 7 sum over tokens. An example's whole loss is then divided by its target's length, as FT's is.
+    by_hand = [(0.8 * 5 + 0.2 * 4) / 2, 0.8 * 1, (0.8 * 8 + 0.2 * (2 + 6) / 2) / 4]
     assert (loss.per_example / math.log(2)).tolist() == pytest.approx(by_hand)
-    assert (loss.terms["aligned"] / math.log(2)).tolist() == pytest.approx([4 / 3, 2.5])
+    assert (loss.terms["aligned"] / math.log(2)).tolist() == pytest.approx([2, 1])
+
+
+def test_a_tag_is_given_and_never_predicted_and_each_response_takes_its_mean():
+    seen = []
+
+    class Watched(FixedOdds):
+        def __call__(self, decoder_input_ids, **others):
+            seen.append(decoder_input_ids.tolist())
+            return super().__call__(decoder_input_ids, **others)
+
+    loss = zoe_loss(Watched(), [TrainingItem(EXAMPLE, [1], [1, 2])], {EXAMPLE.id: [[1, 1, 0]]}, alpha=0.5, tag=3)
+    assert loss.per_example.item() / math.log(2) == pytest.approx(0.5 * 2.5 + 0.5 * 5 / 3)
+    assert seen == [[[0, 1]], [[0, 3, 1, 1]]]
+
+
+def test_no_target_starts_with_the_tag(tiny_model):
+    context = set_up(queued_run(tiny_model, "zoe-tagged", train_size=8))
+    method, examples = TaggedZoe(context), context.run.examples("train")
+    method.prepare(examples)
+    assert context.settings.alpha == 0.5
+    assert method.tag not in {None, *(item.target[0] for item in method.items(examples))}
+    assert context.prompt_tokenizer.unused_opener([[method.tag, 1]]) != method.tag
+
+
+@pytest.mark.slow
+def test_a_run_that_was_interrupted_under_the_old_loss_starts_again_once_and_says_why(home):
+    """The stored run is FT's. As ZOE's, its checkpoint and losses are those of another objective."""
+    shutil.copytree(surface.STORED / "format-1-interrupted" / "runs", home / "runs")
+    (folder,) = (home / "runs").iterdir()
+    spec = json.loads((folder / "spec.json").read_text())
+    spec["settings"] |= {"model": str(surface.TINY_MODEL), "alpha": 0.3, "threshold": 0.0}
+    write(folder / "spec.json", spec | {"method": "zoe"})
+    run = Run(folder)
+    assert outdated_by(run)
+    with pytest.MonkeyPatch.context() as patch:
+        execute_until(run, "Training epoch 1", patch, done=2)
+    assert "Resuming" not in run.log()
+    execute(run)
+    assert (run.state, run.log().count("started again"), outdated_by(run)) == ("done", 1, None)
+    assert "Resuming after step 2" in run.log()
+    assert all("aligned" in row for row in run.rows("loss"))
+    assert any("sums its loss over tokens" in warning for warning in score_run(run).warnings)
 
 
 @pytest.mark.slow
@@ -69,7 +120,8 @@ def test_a_steps_gradient_equals_the_plain_computation(tiny_model):
 
     plain = sum(
         0.7 * nll(item, item.target)
-        + 0.3 * sum(nll(item, ids) for ids in method.aligned_responses.get(item.example.id, []))
+        + 0.3
+        * sum(nll(item, ids) * len(ids) / len(item.target) for ids in method.aligned_responses.get(item.example.id, []))
         for item in items
     ) / len(items)
     plain.backward()

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 import zoe
-from tests.builders import QUICK, finished_run, outcome, queued_run
+from tests.builders import QUICK, executed, finished_run, outcome, queued_launch, queued_run
 from tests.training.test_training import execute_until
 from zoe.execute import execute
 from zoe.models.local.answerer import generate_with_transformers
@@ -81,6 +81,23 @@ def test_the_loss_is_on_the_response_only_and_padding_changes_nothing(tiny_chat)
     together = generate_with_transformers(model, prompts, max_new_tokens=6)
     assert together == [generate_with_transformers(model, [prompt], max_new_tokens=6)[0] for prompt in prompts]
     assert any(together)
+
+
+def test_a_tag_stands_between_the_prompt_and_the_response_without_a_loss(tiny_chat):
+    model, prompts, answers = load_model(tiny_chat, CPU), [[5, 6, 7, 1, 8], [9, 1]], [[10, 1], [11, 12, 13, 1]]
+    tagged = Likelihood(model, prompts).token_nll(answers, given=[20]).sum(dim=1)
+    in_the_prompt = Likelihood(model, [[*prompt, 20] for prompt in prompts]).token_nll(answers).sum(dim=1)
+    torch.testing.assert_close(tagged, in_the_prompt)
+
+
+@pytest.mark.slow
+def test_tagged_responses_and_auto_train_a_decoder_only_model(tiny_chat):
+    settings = {"train_size": 64, "dev_size": 30, "batch_size": 32, "max_new_tokens": 4}
+    runs = executed(queued_launch(tiny_chat, ["ft", "zoe-tagged", "averaged", "auto"], **settings))
+    assert all("aligned" in row for row in runs["zoe-tagged"].rows("loss"))
+    choice = runs["auto"].note("choice")
+    assert {"ft", "zoe-tagged", "averaged"} <= {row["method"] for row in choice["candidates"]}
+    assert outcome(runs["auto"])[2] == outcome(runs[choice["method"]])[2]
 
 
 @pytest.mark.slow

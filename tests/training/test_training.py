@@ -11,10 +11,10 @@ from zoe.execute import execute
 from zoe.methods import BUILT_IN
 from zoe.models.answerer import by_length
 from zoe.store.paths import home
-from zoe.tasks import generative
 from zoe.training import checkpoint
 from zoe.training.batching import steps_of_epoch
 from zoe.training.context import RunContext
+from zoe.training.generative import GenerativeRecipe
 from zoe.training.method import Method
 from zoe.training.recipe import Loss
 from zoe.training.stages import Tracker
@@ -96,7 +96,7 @@ def test_a_full_disk_while_saving_fails_the_run_and_keeps_the_checkpoint_before(
 def test_the_best_epoch_is_tested_and_kept(tiny_model, monkeypatch):
     one_epoch = finished_run(tiny_model)
     scores = iter([0.5, 0.2, 0.5])
-    monkeypatch.setattr(generative, "CQA", replace(generative.CQA, dev_score=lambda *_: next(scores)))
+    monkeypatch.setattr(GenerativeRecipe, "dev_score", lambda *_: next(scores))
     run = finished_run(tiny_model, epochs=3)
     assert [row["best"] for row in run.rows("epochs")] == [True, False, False]
     assert outcome(run)[::2] == outcome(one_epoch)[::2]

@@ -103,8 +103,8 @@ def _corpus_choice(reference: str, options: dict[str, list[str]]) -> CorpusChoic
 
 
 # The quick demo, whose results also ship as the example runs.
-DEMO_CORPUS = "demo-qa"
-DEMO_SETTINGS = Settings(model="google/flan-t5-small", train_size=160, dev_size=24, epochs=1, max_new_tokens=48)
+DEMO_CORPUS = "demo-facts"
+DEMO_SETTINGS = Settings(model="google/flan-t5-small", train_size=96, dev_size=24, epochs=1, lr=3e-4, max_new_tokens=16)
 
 
 def plan_demo() -> Plan:
