@@ -21,6 +21,7 @@ from benchmarks.tiny_model import build_tiny_model
 from zoe.core.finding import Row
 from zoe.execute import execute
 from zoe.jobs import queue, worker
+from zoe.perturb.copies import DEV_COPIES
 from zoe.store import files
 from zoe.store.library import own_runs, unreadable_runs
 from zoe.store.run import Run
@@ -106,7 +107,7 @@ def _result(run: Run) -> list[object]:
 
 def _unbroken(run: Run) -> list[object]:
     with tempfile.TemporaryDirectory() as scratch:
-        records = {part: run.examples(part) for part in ("train", "dev", "test")}
+        records = {part: run.examples(part) for part in ("train", "dev", "test", DEV_COPIES)}
         execute(again := Run.create(Path(scratch, "unbroken"), run.spec, records))
         return _result(again)
 

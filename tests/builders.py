@@ -11,6 +11,7 @@ from pathlib import Path
 import zoe
 from zoe.execute import execute
 from zoe.experiments.train.plan import plan_training
+from zoe.perturb.copies import DEV_COPIES
 from zoe.store.library import runs_folder
 from zoe.store.run import Run
 from zoe.store.spec import Settings
@@ -85,12 +86,17 @@ def quick_plan(model, methods=("ft",), corpus="demo-qa", **settings):
     return plan_training(zoe.load(corpus), methods, Settings(**{**QUICK, "model": model, **settings}))
 
 
+def records_of(plan):
+    """Without copies of the test set, so that a small one is judged as it is."""
+    return plan.split.parts() | {part: copies for part, copies in plan.copies.items() if part == DEV_COPIES}
+
+
 def queued_run(model, method="ft", **settings):
     """A run folder that no worker has been told of."""
     plan = quick_plan(model, [method], **settings)
     submission = uuid.uuid4().hex[:8]
     spec = plan.spec(method, name="test", submission=submission)
-    return Run.create(runs_folder() / f"{submission}-{method}", spec, plan.split.parts())
+    return Run.create(runs_folder() / f"{submission}-{method}", spec, records_of(plan))
 
 
 def finished_run(model, method="ft", **settings):

@@ -2,7 +2,7 @@
 
 from contextlib import contextmanager
 
-from tests.builders import quick_plan
+from tests.builders import quick_plan, records_of
 from zoe.store.library import new_submission, runs_folder
 from zoe.store.run import Run
 from zoe.tasks import get_task
@@ -15,7 +15,7 @@ def stopped_launch(model, name, methods=("ft", "zoe"), **settings):
     runs = []
     for method in methods:
         spec = plan.spec(method, name=name, submission=submission)
-        hidden = Run.create(runs_folder() / f".{submission}-{method}", spec, plan.split.parts())
+        hidden = Run.create(runs_folder() / f".{submission}-{method}", spec, records_of(plan))
         hidden.move_to("cancelled", only_from=("queued",))
         runs.append(Run(hidden.folder.rename(runs_folder() / f"{submission}-{method}")))
     return runs

@@ -14,6 +14,7 @@ from zoe.store.spec import parse_settings
 
 MODEL, BATCH = "google/flan-t5-small", 8
 _FIXED: dict[str, Any] = {"model": MODEL, "device": "cpu", "precision": "fp32", "epochs": 1, "threshold": 0.2}
+_FIXED["best_epoch"] = "paper"  # the other side answers dev as it is
 _GENERATED_IN_A_ROUND = 48
 
 
@@ -76,7 +77,7 @@ def comparison(scratch: Path, rounds: int) -> list[Row]:
     sizes: dict[str, Any] = {"train_size": BATCH * rounds, "dev_size": BATCH, "test_size": BATCH * rounds}
     files.write_json(file := scratch / "data.json", _prepared(scratch, **sizes)[1])
     usual = apart("usual:comparison", file).seconds
-    running, runs = timed(lambda: zoe.train("canard", **_FIXED, **sizes))
+    running, runs = timed(lambda: zoe.train("canard", methods=["base", "ft", "zoe"], **_FIXED, **sizes))
     ours = running + timed(zoe.compare, *runs)[0]
     working = sum(run.note("progress")["seconds_spent"] for run in runs)
     return [
@@ -90,7 +91,9 @@ def _prepared(scratch: Path, **sizes: Any) -> tuple[Plan, dict[str, Any]]:
     plan = plan_training(
         zoe.load("canard"), ["zoe"], parse_settings(_FIXED | {"dev_size": BATCH, "test_size": BATCH} | sizes)
     )
-    run = Run.create(scratch / "run", plan.spec("zoe", name="speed", submission="speed"), plan.split.parts())
+    run = Run.create(
+        scratch / "run", plan.spec("zoe", name="speed", submission="speed"), plan.split.parts() | plan.copies
+    )
     prompt_tokenizer = PromptTokenizer.of(MODEL, plan.settings)
     return plan, {
         "model": MODEL,

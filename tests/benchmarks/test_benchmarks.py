@@ -1,7 +1,7 @@
 import pytest
 
 import zoe
-from benchmarks.diagnosis import without_test_documents
+from benchmarks.prompts import without_test_documents
 from zoe.experiments.splits import hold_out
 from zoe.experiments.task_data import task_data, with_task
 from zoe.store.spec import Settings
@@ -9,7 +9,7 @@ from zoe.store.spec import Settings
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["demo-qa", "demo-nli"])
-def test_the_diagnosis_has_every_document_but_the_tested_ones(name):
+def test_the_trial_of_prompts_has_every_document_but_the_tested_ones(name):
     def examples(corpus):
         return task_data(corpus, with_task(corpus, Settings())).examples
 

@@ -144,11 +144,11 @@ def test_the_panels_share_one_scale_and_show_names_as_text(runs):
 
 
 def test_the_example_runs_are_the_quick_demos_and_ft_learnt_the_bias():
-    base, ft, remedy = runs = example_runs()
+    base, ft, _, auto = runs = example_runs()
     for run in runs:
         assert run.spec.example
-        assert run.spec.source == zoe.load("demo-qa").source
+        assert run.spec.source == zoe.load("demo-facts").source
         assert DEMO_SETTINGS.model_dump(exclude_defaults=True).items() <= run.spec.settings.model_dump().items()
         assert not run.weights.exists()
     assert zoe.compare(base, ft)[0].figures["gap_difference"].low > 0.15
-    assert zoe.compare(ft, remedy)[0].status == "ok"
+    assert zoe.compare(ft, auto)[0].settings["overall_verdict"] == "better"

@@ -49,6 +49,7 @@ def test_a_bad_grid_is_refused(tiny_model, values, cause):
 
 def test_one_command_queues_a_sweep_whose_runs_share_their_responses(tiny_model, call, inline_worker):
     small = ["--train-size=8", "--dev-size=2", "--test-size=4", "--max-new-tokens=4", "--threshold=0"]
+    small += ["--method=base", "--method=ft", "--method=zoe"]
     runs = call("train", "demo-qa", "--model", tiny_model, *small, "--alpha=0.1", "--alpha=0.5", "--json")
     assert [run["state"] for run in runs] == ["done"] * 4
     assert "8 taken from an earlier run" in zoe.api.find_run(runs[-1]["id"]).log()

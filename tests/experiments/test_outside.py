@@ -32,12 +32,12 @@ def test_missing_extra_and_repeated_ids_are_reported(tmp_path):
     first, second, *_ = test = find_run("example-ft").examples("test")
     rows = [(first.id, first.target), (first.id, "later"), (second.id, second.target), ("stray", "x")]
     path = write_table(tmp_path / "some.csv", HEADER, *rows)
-    against_run, against_corpus = zoe.score("example-ft", path), zoe.score("demo-qa", path)
+    against_run, against_corpus = zoe.score("example-ft", path), zoe.score("demo-facts", path)
     finding = score_run(against_run)
     assert (finding.figures["overall"].value, finding.left_out) == (1, {MISSING: len(test) - 2})
     assert (score_run(against_corpus).figures["overall"].value, against_corpus.spec.settings.test_size) == (1, 2)
     missing, extra, repeated = against_run.spec.notes
-    assert ("left out: 218 (" in missing, "1 (stray)" in extra, f"1 ({first.id})" in repeated) == (True,) * 3
+    assert ("left out: 158 (" in missing, "1 (stray)" in extra, f"1 ({first.id})" in repeated) == (True,) * 3
 
 
 @pytest.mark.parametrize(

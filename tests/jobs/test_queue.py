@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 import zoe
-from tests.builders import QUICK, finished_run, outcome, queued_run, quick_plan, wait_until
+from tests.builders import QUICK, finished_run, outcome, queued_run, quick_plan, records_of, wait_until
 from zoe.execute import execute
 from zoe.jobs import queue, worker
 from zoe.store.library import example_runs, find_run, own_runs, runs_folder, unreadable_runs
@@ -90,10 +90,12 @@ def test_waiting_for_a_run_that_is_deleted_says_so(tiny_model, no_worker):
 
 def test_one_submit_shares_one_split(tiny_model, no_worker):
     runs = zoe.train("demo-qa", model=tiny_model, name="../up", detach=True, **QUICK)
-    assert [(run.spec.method, run.state) for run in runs] == [("base", "queued"), ("ft", "queued"), ("zoe", "queued")]
+    assert [(run.spec.method, run.state) for run in runs] == [
+        (name, "queued") for name in ("base", "ft", "zoe", "auto")
+    ]
     assert own_runs() == runs
     for part in ("train", "dev", "test"):
-        assert runs[0].examples(part) == runs[1].examples(part) == runs[2].examples(part)
+        assert all(run.examples(part) == runs[0].examples(part) for run in runs)
 
 
 @pytest.mark.slow
@@ -124,7 +126,7 @@ def test_a_refused_delete_changes_nothing(tiny_model, no_worker, call):
     launch = queue.submit(quick_plan(tiny_model, ["base", "ft", "zoe"]))
     plan = quick_plan(tiny_model, ["ft"], seed=1)
     spec = plan.spec("ft", name="later", submission="later").model_copy(update={"needs": (launch[1].id,)})
-    later = Run.create(runs_folder() / "later-ft", spec, plan.split.parts())
+    later = Run.create(runs_folder() / "later-ft", spec, records_of(plan))
     with pytest.raises(zoe.InputError, match=r"still needs .* nothing was deleted"):
         queue.delete(*launch)
     assert "nothing was deleted" in call("runs", "delete", launch[1].id, code=2).err

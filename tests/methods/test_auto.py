@@ -14,8 +14,8 @@ from zoe.methods.auto.choice import Outcome, choose, shows_no_shortcut
 from zoe.training.dev_score import DevSet
 
 # Enough training for the budget to hold every candidate, and enough documents in dev to choose.
-ROOMY = {"train_size": 320, "dev_size": 30, "batch_size": 64, "max_new_tokens": 4}
-SMALL = ROOMY | {"train_size": 128}
+ROOMY = {"train_size": 220, "epochs": 2, "dev_size": 30, "test_size": 200, "batch_size": 64, "max_new_tokens": 4}
+SMALL = ROOMY | {"train_size": 128, "epochs": 1, "test_size": 20}
 
 
 @pytest.fixture
@@ -45,7 +45,7 @@ def fates(run):
 
 
 def test_the_best_finished_candidate_that_beats_ft_is_chosen(dev):
-    outcomes = [tried(dev, "FT", 1, 0.1), tried(dev, "ZOE", 1, 0.6), tried(dev, "shuffle", 0.95, 0.95)]
+    outcomes = [tried(dev, "FT", 1, 0.1), tried(dev, "ZOE", 1, 0.6), tried(dev, "shuffle", 1, 0.9)]
     chosen, choice = choose(dev, [*outcomes, tried(dev, "RP", 1, 1, is_finished=False)])
     assert chosen is outcomes[2]
     assert [row["fate"] for row in choice["candidates"]] == ["finished", "finished", "chosen", "dropped early"]
@@ -91,21 +91,18 @@ def test_with_too_few_dev_documents_the_plan_says_that_only_ft_is_left(tiny_mode
 
 @pytest.mark.slow
 def test_the_choice_does_not_change_when_the_test_sets_targets_are_replaced(tiny_model, tmp_path, shortcut):
-    def auto_on(folder):
-        return executed(queued_launch(tiny_model, ["auto"], corpus=folder, train_on="biased", **SMALL))["auto"]
+    def auto_on(file):
+        return executed(queued_launch(tiny_model, ["auto"], corpus=file, **SMALL | {"test_size": 60}))["auto"]
 
-    same, other = (shutil.copytree(ROOT / "data/demo-qa", tmp_path / name) for name in ("same", "other"))
-    test = json.loads((other / "test.json").read_text())
-    for paragraph in (paragraph for entry in test["data"] for paragraph in entry["paragraphs"]):
-        for question in paragraph["qas"]:
-            for answer in (question["orig_answer"], *question.get("answers", ())):
-                answer["text"] = answer["text"].split()[0]
-    write(other / "test.json", test)
-    first, second = auto_on(same), auto_on(other)
-    assert all(
-        ours.target != theirs.target
-        for ours, theirs in zip(first.examples("test"), second.examples("test"), strict=True)
-    )
+    entries = json.loads((ROOT / "data/demo-qa/train.json").read_text())
+    first = auto_on(write(tmp_path / "first.json", entries))
+    tested = {example.id for example in first.examples("test")}
+    for paragraph in (paragraph for entry in entries["data"] for paragraph in entry["paragraphs"]):
+        for answer in (question["orig_answer"] for question in paragraph["qas"] if question["id"] in tested):
+            answer["text"] = answer["text"].split()[0]
+    second = auto_on(write(tmp_path / "second.json", entries))
+    assert {len(example.target.split()) for example in second.examples("test")} == {1}
+    assert first.spec.test_digest != second.spec.test_digest
     assert len({row["dev_score"] for row in first.note("choice")["candidates"]}) > 1
     assert (first.note("choice"), outcome(first)[2]) == (second.note("choice"), outcome(second)[2])
 

@@ -10,7 +10,7 @@ import torch
 from transformers import AutoModelForSeq2SeqLM
 
 import zoe
-from tests.builders import finished_run, outcome, queued_run, write
+from tests.builders import finished_run, outcome, queued_launch, queued_run, write
 from tests.released import surface
 from tests.training.test_training import execute_until
 from zoe.comparison.scores import score_run
@@ -67,7 +67,7 @@ def test_a_tag_is_given_and_never_predicted_and_each_response_takes_its_mean():
 
 
 def test_no_target_starts_with_the_tag(tiny_model):
-    context = set_up(queued_run(tiny_model, "zoe-tagged", train_size=8))
+    context = set_up(queued_launch(tiny_model, ["zoe-tagged"], train_size=8)[0])
     method, examples = TaggedZoe(context), context.run.examples("train")
     method.prepare(examples)
     assert context.settings.alpha == 0.5

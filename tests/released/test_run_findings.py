@@ -59,7 +59,7 @@ def test_a_queued_run_carries_its_submitters_variables(call, home, no_worker, mo
     sizes = ("--train-size", 2, "--dev-size", 1, "--test-size", 2)
     queued = call("train", "demo-qa", "--model", surface.TINY_MODEL, "--device", "cpu", *sizes, "--detach", "--json")
     assert sorted((run["method"], run["state"]) for run in queued) == [
-        (name, "queued") for name in ("base", "ft", "zoe")
+        (name, "queued") for name in ("auto", "base", "ft", "zoe")
     ]
     assert {run["settings"]["max_new_tokens"] for run in queued} == {128}
     assert variables.items() <= surface.read_json(home / "runs" / queued[0]["id"] / "launch.json").items()

@@ -55,6 +55,9 @@ EVERY_SETTING = {
     "threshold": 0.0,
     "alignment": False,
     "checkpoint_seconds": 0.5,
+    "best_epoch": "paper",
+    "shuffled_share": 0.75,
+    "tuned_share": 0.25,
 }
 
 
@@ -92,7 +95,7 @@ def test_every_setting_is_cloned(tiny_model, other_model):
     values = EVERY_SETTING | {"model": tiny_model, "responses_from": other_model}
     assert values.keys() == training_settings().keys(), "a new setting needs a value here"
     assert not [name for name, default in Settings() if values[name] == default]
-    fields = assert_cloned(zoe.load("demo-qa"), ["base", "zoe", "shuffle+reweight"], values)
+    fields = assert_cloned(zoe.load("demo-qa"), ["base", "ft", "zoe", "shuffle+reweight", "averaged"], values)
     assert {"learning rate 0.000005", "LoRA on", "test mix 7, 5"} <= set(folded_changes(fields))
 
 
@@ -128,7 +131,7 @@ def test_a_file_is_read_again_with_its_columns(tiny_model, tmp_path):
 def test_the_example_runs_are_cloned_and_part_of_a_grid_says_so(tiny_model):
     specs = [run.spec for run in example_runs()]
     fields, differences = form_after_cloning(specs)
-    assert (fields["methods"], fields["train_size"], differences) == (["base", "ft", "zoe"], 160, [])
+    assert (fields["methods"], fields["train_size"], differences) == (["base", "ft", "zoe", "auto"], 96, [])
 
     runs = planned(zoe.load("demo-qa"), ["ft", "zoe"], {"model": tiny_model, "seed": [0, 1]})
     assert "part of a grid" in form_after_cloning([run.spec for run in runs[:3]])[1][0]
@@ -136,6 +139,6 @@ def test_the_example_runs_are_cloned_and_part_of_a_grid_says_so(tiny_model):
 
 def test_a_run_from_before_format_3_has_its_corpus_from_its_command():
     stored = example_runs()[0].spec.model_dump(mode="json", exclude={"corpus"})
-    assert RunSpec(**stored).corpus == "demo-qa"
+    assert RunSpec(**stored).corpus == "demo-facts"
     assert RunSpec(**stored | {"command": ["train", "data/qa.json", "--lora"]}).corpus == "data/qa.json"
-    assert RunSpec(**stored | {"command": ["reproduce", "ablations"]}).corpus == "demo-qa"
+    assert RunSpec(**stored | {"command": ["reproduce", "ablations"]}).corpus == "demo-facts"

@@ -10,7 +10,7 @@ from zoe.audits.lexical import PrimedRow
 from zoe.audits.lexical.exchanges import Uses, find_uses, other_readings
 from zoe.audits.lexical.primed_words import (
     LEAST_WEIGHT,
-    Candidate,
+    CandidateWord,
     assistant_words,
     guideline_words,
     is_wording,
@@ -47,7 +47,7 @@ class _Search:
     """Some words, looked for in every exchange."""
 
     uses: Uses
-    candidates: list[Candidate]
+    candidates: list[CandidateWord]
     counts_as_use: Callable[[Term, str], bool] | None
     is_english: bool
 
@@ -172,7 +172,7 @@ def _look_for(terms: Sequence[Term], corpus: Corpus, text: Guideline | None, ver
     uses = find_uses(corpus.dialogues(), terms, counts_as_use)
     sampled = uses.exchanges[:: max(1, len(uses.exchanges) // _EXCHANGES_SAMPLED)]
     is_english = looks_english(lemmas(turn.text) for exchange in sampled for turn in exchange.prompt + exchange.reply)
-    candidates = [Candidate(term, uses.of_term(column), is_english) for column, term in enumerate(terms)]
+    candidates = [CandidateWord(term, uses.of_term(column), is_english) for column, term in enumerate(terms)]
     return _Search(uses, candidates, counts_as_use, is_english)
 
 
@@ -202,7 +202,7 @@ def _too_few(search: _Search) -> Conclusion:
 
 
 def _traced(
-    finding: Finding, candidate: Candidate, search: _Search, text: Guideline | None, counts: WordCounts | None
+    finding: Finding, candidate: CandidateWord, search: _Search, text: Guideline | None, counts: WordCounts | None
 ) -> Finding:
     term, counts_as_use = candidate.term, search.counts_as_use
 
@@ -229,7 +229,7 @@ def _traced(
     )
 
 
-def _with_contrast(finding: Finding, candidate: Candidate) -> Finding:
+def _with_contrast(finding: Finding, candidate: CandidateWord) -> Finding:
     """Say what the verdict rests on."""
     word, verdict, figures = candidate.term.name, finding.verdict, finding.figures
     effect = figures["priming_effect"]
@@ -271,7 +271,7 @@ def _with_set_aside(finding: Finding) -> Finding:
 
 
 def _warnings(
-    search: _Search, counts: WordCounts | None, primed: Sequence[PrimedRow], traced: Candidate | None
+    search: _Search, counts: WordCounts | None, primed: Sequence[PrimedRow], traced: CandidateWord | None
 ) -> list[str]:
     warnings = []
     if counts is None:

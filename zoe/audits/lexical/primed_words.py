@@ -30,7 +30,7 @@ _EXCHANGES_TAGGED = 20
 
 
 @dataclass(frozen=True)
-class Candidate:
+class CandidateWord:
     """A word, and what the exchanges say of it. Each part is worked out when it is first needed."""
 
     term: Term
@@ -123,7 +123,7 @@ def assistant_words(dialogues: Iterable[Dialogue], dismissed: Collection[str]) -
     return [Term((word,), word) for word in dict.fromkeys([*overused[:_MOST_CANDIDATES], *common])]
 
 
-def primed_table(candidates: Sequence[Candidate], counts: WordCounts | None) -> list[PrimedRow]:
+def primed_table(candidates: Sequence[CandidateWord], counts: WordCounts | None) -> list[PrimedRow]:
     """The words that pass an exact test, by z-score: wording first, and topic words last."""
     testable = [candidate for candidate in candidates if candidate.is_testable]
     # Two-sided, like the interval of a word that is named beforehand.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from zoe.audits.lexical import PrimedRow
-from zoe.audits.lexical.primed_words import COMMON_FROM, LEAST_WEIGHT, Candidate, is_wording
+from zoe.audits.lexical.primed_words import COMMON_FROM, LEAST_WEIGHT, CandidateWord, is_wording
 from zoe.audits.results import BIASED, listed
 from zoe.stats.verdicts import STRONG_FROM, audit_verdict, cannot_tell_yet
 
@@ -16,13 +16,13 @@ _ENGLISH_ONLY = (
 
 @dataclass(frozen=True)
 class Conclusion:
-    candidate: Candidate | None  # whose figures the finding gives
+    candidate: CandidateWord | None  # whose figures the finding gives
     verdict: str | None
     summary: str | None = None  # None where it is the candidate's own contrast
     withheld: str | None = None
 
 
-def of_named_word(candidate: Candidate, dialogues: int) -> Conclusion:
+def of_named_word(candidate: CandidateWord, dialogues: int) -> Conclusion:
     """It is judged as asked, whether or not it names the topic."""
     if not candidate.is_testable or candidate.effect.low is None:
         return Conclusion(candidate, None, _cannot_tell(candidate))
@@ -33,7 +33,7 @@ def of_named_word(candidate: Candidate, dialogues: int) -> Conclusion:
 
 
 def of_search(
-    candidates: Sequence[Candidate], primed: Sequence[PrimedRow], dialogues: int, *, has_dismissed: bool
+    candidates: Sequence[CandidateWord], primed: Sequence[PrimedRow], dialogues: int, *, has_dismissed: bool
 ) -> Conclusion:
     """The gravest wording leads. Failing that, a word that may be wording asks; topic words decide nothing."""
     by_word = {candidate.term.name: candidate for candidate in candidates}
@@ -88,11 +88,11 @@ def _found_none(tested: int, primed: Sequence[PrimedRow], has_dismissed: bool) -
     return found.capitalize()
 
 
-def _cannot_tell(candidate: Candidate) -> str:
+def _cannot_tell(candidate: CandidateWord) -> str:
     return f"The data cannot tell whether replies pick up '{candidate.term.name}'. {_why_untestable(candidate)}."
 
 
-def _why_untestable(candidate: Candidate) -> str:
+def _why_untestable(candidate: CandidateWord) -> str:
     word = candidate.term.name
     if candidate.is_scripted:
         return f"The assistant uses '{word}' so regularly that too few comparable turns are without it"
@@ -102,7 +102,7 @@ def _why_untestable(candidate: Candidate) -> str:
     return f"The assistant uses '{word}' in {turns} that got a reply"
 
 
-def _said_first(candidate: Candidate) -> str:
+def _said_first(candidate: CandidateWord) -> str:
     return (
         f"Among users who had said '{candidate.term.name}' equally recently, little of this is left. They may be "
         "saying it first, and the assistant repeating it. Read some exchanges, and dismiss the word if that is so."

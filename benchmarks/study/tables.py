@@ -1,0 +1,98 @@
+"""The study's tables, from its stored scores: `python -m benchmarks.study.tables`."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from benchmarks.study.parts import BEDS, PARTS
+from benchmarks.study.stored import path_of
+from zoe.comparison.judging import Judgement, judge
+from zoe.comparison.pairing import Paired, Subsets
+from zoe.core.finding import Figure, Row
+from zoe.methods import method_entry
+from zoe.stats.bootstrap import Array
+from zoe.store import files
+from zoe.store.tables import markdown_table
+from zoe.tasks.position import position_rule
+
+SEEDS_FOR_A_VERDICT = 3
+BySeed = dict[int, Row]
+
+
+@dataclass(frozen=True)
+class Results:
+    """Of one test bed, on the examples that every run can be judged on."""
+
+    subsets: Subsets
+    judged: list[int]
+    runs: dict[tuple[str, int], BySeed]  # by method and training size
+
+    @classmethod
+    def of(cls, bed: str) -> "Results | None":
+        paths = [path_of(name, seed) for name, part in PARTS.items() if part.bed == bed for seed in part.seeds]
+        launches = [files.read_rows(path) for path in paths if path.exists()]
+        if not launches:
+            return None
+        test_set, rows = launches[0][0], [row for launch in launches for row in launch[1:]]
+        assert {launch[0]["test_digest"] for launch in launches} == {test_set["test_digest"]}
+        judged = [at for at in range(len(test_set["groups"])) if all(row["scores"][at] is not None for row in rows)]
+        name, unit, labels, place = test_set["rule"]
+        groups, positions = (np.array(test_set[key])[judged] for key in ("groups", "positions"))
+        runs: dict[tuple[str, int], BySeed] = {}
+        for row in rows:
+            runs.setdefault((row["method"], row["settings"]["train_size"]), {})[row["settings"]["seed"]] = row
+        return cls(Subsets(position_rule(name, unit, tuple(labels), place), groups, positions), judged, runs)
+
+    @property
+    def size(self) -> int:
+        return max(size for _, size in self.runs)
+
+    def scores(self, runs: BySeed, seeds: Sequence[int]) -> Array:
+        return np.array([[runs[seed]["scores"][at] for at in self.judged] for seed in seeds])
+
+    def against_ft(self, size: int, only: int | None = None) -> dict[str, Judgement]:
+        """Each method on the seeds that it shares with FT, or on `only` that one."""
+        plain, pairs = self.runs["ft", size], {}
+        for (method, trained_on), runs in self.runs.items():
+            seeds = [seed for seed in runs if seed in plain and only in (None, seed)]
+            if trained_on == size and method not in ("ft", "base") and seeds:
+                pairs[method] = Paired(self.subsets, [self.scores(runs, seeds) - self.scores(plain, seeds)], {})
+        return dict(zip(pairs, judge(list(pairs.values())), strict=True))
+
+    def table(self, size: int) -> list[Row]:
+        judgements, rows = self.against_ft(size), []
+        for (method, trained_on), runs in self.runs.items():
+            if trained_on == size:
+                means = self.subsets.means(self.scores(runs, list(runs)), (0, 1))
+                row = {"Run": method_entry(method).label, "Seeds": str(len(runs)) if method != "base" else ""}
+                row |= {name.replace("_", "-").capitalize(): Figure(mean.value).score() for name, mean in means.items()}
+                rows.append(row | _differences(judgements.get(method), len(runs)))
+        return rows
+
+    def choices(self) -> Counter[str]:
+        return Counter(row["choice"]["label"] for row in self.runs.get(("auto", self.size), {}).values())
+
+
+def _differences(judgement: Judgement | None, seeds: int) -> Row:
+    """A verdict of better or worse is in bold."""
+    claims = (judgement.overall, judgement.non_biased) if judgement else (None, None)
+    cells = {}
+    for title, claim in zip(("Overall − FT", "Non-biased − FT"), claims, strict=True):
+        mark = "**" if claim and claim.verdict in ("better", "worse") and seeds >= SEEDS_FOR_A_VERDICT else ""
+        cells[title] = f"{mark}{claim.figure.difference()}{mark}" if claim else ""
+    return cells
+
+
+def main() -> None:
+    for bed in BEDS:
+        if results := Results.of(bed):
+            for size in sorted({size for _, size in results.runs}, reverse=True):
+                print(f"{bed}, {size} training examples, {len(results.judged)} test examples\n")
+                print(markdown_table(results.table(size), "").replace("\\*", "*"))
+            print(f"auto chose: {dict(results.choices())}\n")
+
+
+if __name__ == "__main__":
+    main()
