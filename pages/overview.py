@@ -15,7 +15,8 @@ from zoe.ui.widgets.share import share
 DEMOS = ("demo-qa", "demo-dialogues", "demo-nli")
 ABOUT_THE_EXAMPLES = (
     "Fine-tuning (**FT**) can teach a model where answers usually sit, in place of how to find them. "
-    "**ZOE** counters that with the responses of the untuned model (**BASE**). These runs show all three."
+    "**ZOE** counters that with the responses of the untuned model (**BASE**), and **auto** tries several remedies "
+    "and keeps the best. These runs show all four."
 )
 
 ui.page("Overview", "Is my data biased? Did my model learn the bias? Did the remedy work?")

@@ -25,7 +25,7 @@ def commands(block):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_commands_work(page, call, tiny_model, tagger, inline_worker, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    write_table(tmp_path / "answers.csv", ("id", "prediction"), ("test-0_q#0", "An answer."))
+    write_table(tmp_path / "answers.csv", ("id", "prediction"), ("test-0", "An answer."))
     for language, block in blocks(page):
         if language == "python":
             exec("import zoe\n" + block, {})

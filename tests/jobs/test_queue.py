@@ -90,9 +90,8 @@ def test_waiting_for_a_run_that_is_deleted_says_so(tiny_model, no_worker):
 
 def test_one_submit_shares_one_split(tiny_model, no_worker):
     runs = zoe.train("demo-qa", model=tiny_model, name="../up", detach=True, **QUICK)
-    assert [(run.spec.method, run.state) for run in runs] == [
-        (name, "queued") for name in ("base", "ft", "zoe", "auto")
-    ]
+    assert [run.spec.method for run in runs] == ["base", "ft", "zoe", "auto"]
+    assert {run.state for run in runs} == {"queued"}
     assert own_runs() == runs
     for part in ("train", "dev", "test"):
         assert all(run.examples(part) == runs[0].examples(part) for run in runs)

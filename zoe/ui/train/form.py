@@ -33,7 +33,7 @@ def require_task(corpus: Corpus) -> None:
     with st.container(horizontal=True):
         if not why_unlabelled(corpus):
             link.go_button("Test a classifier instead", "perturbations", type="primary")
-        demo_buttons("demo-qa")
+        demo_buttons("demo-facts", "demo-qa")
     end_page()
 
 
@@ -154,7 +154,7 @@ def _ask_methods(corpus: Corpus, draft: Draft, task: str) -> list[str]:
         ),
         **kept(key),
     )
-    about = "The ZOE paper's baselines, and reweight. In our study, none has beaten the first choices."
+    about = "Adds the ZOE paper's baselines, and the remedies that have not won in our study."
     st.toggle("More methods", help=about, **kept(draft.key("all_methods")))
     return [method for method in offered if method in chosen]
 
