@@ -43,9 +43,11 @@ BEDS = {
     "snli": Bed("snli", {"test_size": 600}),
     "canard-cqa": Bed("canard", _LONG),
     "canard-cqg": Bed("canard", _LONG | {"task": "cqg"}),
-    "doc2dial": Bed("doc2dial", _LONG),
+    "doc2dial": Bed("doc2dial", _LONG | {"dev_size": 80}),  # its documents have many examples each
     "cnn_dailymail": Bed("cnn_dailymail", _LONG),
-    "retrieval": Bed(RETRIEVAL, {"model": "HuggingFaceTB/SmolLM2-135M-Instruct", "train_size": 120, "dev_size": 48}),
+    "retrieval": Bed(
+        RETRIEVAL, {"model": "HuggingFaceTB/SmolLM2-135M-Instruct", "train_size": 112, "dev_size": 48, "test_size": 200}
+    ),
 }
 
 
@@ -61,7 +63,7 @@ PARTS = {
     "mutual": Part("mutual", _with_auto("shuffle")),
     "xquad-others": Part("xquad", ("zoe-tagged", "zoe+shuffle")),
     "canard-cqa": Part("canard-cqa", _with_auto("zoe-tagged")),
-    "canard-cqg": Part("canard-cqg", _with_auto("zoe-tagged")),
+    "canard-cqg": Part("canard-cqg", _with_auto()),
     "doc2dial": Part("doc2dial", _with_auto("zoe-tagged")),
     "cnn_dailymail": Part("cnn_dailymail", (*_with_auto("zoe-tagged"), "genx")),
     "retrieval": Part("retrieval", _with_auto("shuffle")),

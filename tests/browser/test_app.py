@@ -40,7 +40,7 @@ def test_from_a_cold_start_through_audit_form_and_runs_to_a_case(page, app, tiny
     expect(page.get_by_text("Estimated time")).to_be_visible()
     expect(page.get_by_test_id("stMain").locator("code")).to_contain_text("Earlier question")
     expect(page.get_by_text("Evidence cut by the input limit: 0 of 220")).to_be_visible()
-    press(page, "Launch BASE, FT, ZOE")
+    press(page, "Launch BASE, FT, ZOE, auto")
     expect(page.get_by_text("Waiting in the queue").first).to_be_visible()
 
     # The runs outlive the tab and the server.
@@ -57,13 +57,14 @@ def test_from_a_cold_start_through_audit_form_and_runs_to_a_case(page, app, tiny
     expect(page.get_by_text("Aligned term")).to_be_visible()
 
     page.get_by_role("button", name="Compare").first.click()
-    expect(page.get_by_text("ZOE against FT:")).to_be_visible()
+    expect(page.get_by_text(re.compile("(ZOE|auto) against FT:"))).to_be_visible()
+    expect(page.get_by_text("auto kept FT").first).to_be_visible()
     page.reload()
     expect(page.get_by_text("220 of 220 test examples")).to_be_visible()
     assert all(run.id in page.url for run in runs)
     enter(page, "Search", "test-17_q#1")
     expect(page.locator(".zoe-card")).to_have_count(1)
-    for run in runs[1:]:
+    for run in runs[1:3]:
         answer = next(row["prediction"] for row in run.rows("predictions") if row["id"] == "test-17_q#1")
         expect(page.locator(".zoe-card")).to_contain_text(run.spec.method.upper() + (answer or "(empty)"))
 
@@ -75,8 +76,8 @@ def test_the_example_runs_links_and_refusals(page, tiny_model, no_worker):
     tags = page.locator(".zoe-document").first.locator(".zoe-tag")
     expect(tags.filter(has_text=re.compile("^(Target|FT|ZOE)$"))).to_have_count(3)
     click_bar(page, chart=1, trace=0, bar=-1)  # FT's panel
-    expect(page.locator(".zoe-card").last).to_contain_text("+4 from")
-    expect(page.get_by_text(re.compile(r"^\d\d of 220 test examples"))).to_be_visible()
+    expect(page.locator(".zoe-card").last).to_contain_text("4th")
+    expect(page.get_by_text(re.compile(r"^\d\d of 160 test examples"))).to_be_visible()
 
     page.goto("/compare?run=example-ft&run=deleted-run")
     expect(page.get_by_text("gone or not finished: deleted-run")).to_be_visible()
@@ -123,10 +124,10 @@ def test_a_corpus_stays_chosen_and_its_text_stays_text(page, tmp_path):
     expect(page.locator(".zoe-document mark")).to_have_text("Changed")
 
 
-def test_the_quick_demo_button_queues_three_runs(page, flan_small):
+def test_the_quick_demo_button_queues_its_runs(page, flan_small):
     page.goto("/runs")
     page.get_by_role("button", name="Run the quick demo").dblclick(delay=60)
-    expect(page.get_by_text("Quick demo · demo-qa (synthetic)")).to_be_visible()
+    expect(page.get_by_text("Quick demo · demo-facts (synthetic)")).to_be_visible()
     assert [(run.spec.method, run.spec.settings.model) for run in own_runs()] == [
-        (method, flan_small) for method in ("base", "ft", "zoe")
+        (method, flan_small) for method in ("base", "ft", "zoe", "auto")
     ]

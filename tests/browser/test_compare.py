@@ -70,13 +70,13 @@ def test_the_chosen_runs_stay_and_go_by_their_names(page, tiny_model):
 def test_clicks_filter_the_cases_and_a_double_click_scores_once(page, tmp_path):
     page.goto("/compare")
     for click, position in (
-        (lambda: click_bar(page, chart=1, trace=0, bar=-1), "+4"),
-        (lambda: click_cell(page, chart=0, cell=3), "0"),
-        (lambda: click_bar(page, chart=1, trace=0, bar=-1), "+4"),
+        (lambda: click_bar(page, chart=1, trace=0, bar=-1), "4th"),
+        (lambda: click_cell(page, chart=0, cell=1), "2nd"),
+        (lambda: click_bar(page, chart=1, trace=0, bar=-1), "4th"),
     ):
         click()
         expect(page.get_by_text(f"The cases below are those at: {position}.")).to_be_visible()
-        expect(page.get_by_text(re.compile(r"^(?!220)\d+ of 220 test examples"))).to_be_visible()
+        expect(page.get_by_text(re.compile(r"^(?!160)\d+ of 160 test examples"))).to_be_visible()
 
     rows = [(example.id, example.target) for example in find_run("example-ft").examples("test")]
     page.get_by_text("Add another model's predictions").click()

@@ -1,4 +1,5 @@
 import json
+import re
 
 from playwright.sync_api import expect
 
@@ -12,6 +13,8 @@ def test_the_form_queues_a_grid_for_another_task_with_an_edited_prompt(page, tin
     page.goto("/train?corpus=demo-qa")
     enter(page, "Model", tiny_model)
     pick(page, "Task", "Grounded conversation")
+    expect(page.get_by_role("button", name="FocusL")).to_have_count(0)
+    page.get_by_text("More methods").click()
     press(page, "FocusL")
     page.get_by_text("Prompt and metric").click()
     page.get_by_label("Prompt", exact=True).fill("Passage: {document} Question: {question}")
@@ -19,7 +22,7 @@ def test_the_form_queues_a_grid_for_another_task_with_an_edited_prompt(page, tin
     expect(page.locator("code").last).to_contain_text("Passage :")
     enter(page, "Seeds", 2)
     page.get_by_text("Also without alignment").click()
-    press(page, "Launch 9 runs")
+    press(page, "Launch 11 runs")
     expect(page.get_by_text("ZOE, no alignment, seed 1")).to_be_visible()
     assert {(run.spec.settings.task, run.spec.settings.prompt[:8]) for run in own_runs()} == {("kgc", "Passage:")}
 
@@ -51,3 +54,11 @@ def test_compare_shows_a_sweep_zoes_responses_and_another_models_predictions(pag
     press(page, "Score and compare")
     expect(page.get_by_text("oracle.csv against FT: better")).to_be_visible()
     expect(page.get_by_text(f"are left out: 1 ({ids[0]})")).to_be_visible()
+
+
+def test_compare_opens_on_auto_and_shows_how_it_chose(page):
+    page.goto("/compare")
+    expect(page.get_by_text("auto against FT: better")).to_be_visible()
+    expect(page.get_by_role("heading", name="How auto chose")).to_be_visible()
+    expect(page.get_by_text(re.compile("^auto chose .* more than noise.$"))).to_be_visible()
+    expect(page.get_by_text("Moved ROUGE-L")).to_be_visible()

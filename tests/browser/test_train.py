@@ -41,7 +41,7 @@ def test_the_form_fits_the_screen_keeps_what_is_typed_and_launches_it_once(page,
     expect(page.get_by_role("button", name="Test a classifier instead")).to_be_visible()
     press(page, "Try demo-qa")
     enter(page, "Model", tiny_model)
-    expect(launch_button(page)).to_have_text("Launch BASE, FT, ZOE")
+    expect(launch_button(page)).to_have_text("Launch BASE, FT, ZOE, auto")
     for part in (field(page, "Train size"), launch_button(page), page.get_by_text("Estimated time")):
         expect(part).to_be_in_viewport(ratio=1)
 

@@ -51,7 +51,7 @@ def test_compare_and_show_the_example_runs(call):
     assert call("compare", *runs, "--json") == [finding.to_dict() for finding in findings]
     assert findings[0].summary in call("compare", *runs).out
     assert call("runs", "list", "--json") == []
-    assert [run["example"] for run in call("runs", "list", "--examples", "--json")] == [True] * 3
+    assert [run["example"] for run in call("runs", "list", "--examples", "--json")] == [True] * 4
     assert {"overall", "biased", "non_biased", "gap"} <= call("runs", "show", runs[1], "--json")["finding"][
         "figures"
     ].keys()

@@ -87,7 +87,7 @@ def test_a_name_covers_its_submission_and_is_never_a_path(tiny_model, no_worker,
     assert "empty" in call("runs", "rename", runs[0].id, " ", code=2).err
     with pytest.raises(zoe.InputError, match="won't rename"):
         queue.rename(find_run("example-ft"), "mine")
-    assert [run["state"] for run in call("runs", "cancel", runs[0].about.submission, "--json")] == ["cancelled"] * 3
+    assert [run["state"] for run in call("runs", "cancel", runs[0].about.submission, "--json")] == ["cancelled"] * 4
 
 
 def flip_a_byte(path):

@@ -22,7 +22,7 @@ TOY = "toy:first"
 PREVIEW = """
 from zoe.ui.train.preview import cached_plan, show_plan
 
-show_plan(corpus, cached_plan(corpus, st.session_state.fields), st.session_state.fields)
+show_plan(cached_plan(corpus, st.session_state.fields), st.session_state.fields)
 """
 
 

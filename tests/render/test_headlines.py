@@ -207,7 +207,7 @@ def test_scores_and_comparisons():
         check(finding.headline, figures=0 if name == "half-missing" else 1, in_doubt=bool(finding.withheld))
         assert finding.headline.endswith(ending)
         assert f'class="zoe-headline">{finding.headline}<' in verdict_callout(finding)
-    (finding,) = zoe.compare("example-ft", "example-zoe")
+    finding, *_ = zoe.compare("example-ft", "example-base", "example-zoe", "example-auto")
     check_finding(finding, "no_detectable_difference")
     assert "lower than FT overall" in finding.headline
 

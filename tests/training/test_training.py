@@ -167,7 +167,7 @@ def test_running_out_of_memory_is_explained(tiny_model, monkeypatch):
 def test_a_finished_folder_is_whole_and_holds_no_pickle(tiny_model, tmp_path):
     run = finished_run(tiny_model, "zoe")
     assert {path.name for path in run.folder.glob("[!.]*")} == {
-        *("spec.json", "state.json", "environment.json", "progress.json", "alignment.json", "log.txt"),
+        *("spec.json", "state.json", "environment.json", "progress.json", "alignment.json", "dev.json", "log.txt"),
         *("loss.jsonl", "epochs.jsonl", "responses.jsonl", "predictions.jsonl", "records", "weights"),
     }
     assert {path.suffix for path in run.weights.iterdir()} == {".json", ".safetensors"}

@@ -121,9 +121,14 @@ def trade_offs(run: Run) -> Plot:
             showlegend=True,
             cliponaxis=False,
         )
-    figure.update_xaxes(title=f"Biased {metric}")
-    figure.update_yaxes(title=f"{_others(run)} {metric}")
+    figure.update_xaxes(title=f"Biased {metric}", range=_span([row["biased"] or 0 for row in rows]))
+    figure.update_yaxes(title=f"{_others(run)} {metric}", range=_span([row["moved"] or 0 for row in rows]))
     return finish(figure, height=340)
+
+
+def _span(scores: Sequence[float]) -> list[float]:
+    """Left to itself, an axis of equal scores would reach to 2, and one of nearly equal ones would magnify noise."""
+    return [max(-0.02, min(scores) - 0.05), min(1.02, max(scores) + 0.05)]
 
 
 def _others(run: Run) -> str:

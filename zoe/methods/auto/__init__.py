@@ -11,7 +11,8 @@ from zoe.store.spec import Candidate, Settings
 from zoe.training import stages
 
 FIRST_LOOK = 1 / 3  # of a raced candidate's steps
-_BUDGET = 3.8  # times one FT. The rest of the four is for loading and saving weights
+_BUDGET = 3.8  # times one FT. The rest of the four is for what the estimate misses
+_LOADING = 20  # to load and save a candidate's weights and checkpoint, in short training examples
 # An answer's cost, beside one training example's: the least is a CPU's, and the most a GPU's, which trains far faster.
 _ANSWER_COSTS = (1 / 3, 2)
 _WHOLE, _RACED = False, True
@@ -108,10 +109,10 @@ def steps_of(candidates: Sequence[Candidate]) -> list[Step]:
 def _cost(candidates: Sequence[Candidate], problem: Problem, answer: float) -> float:
     """In training examples."""
     examples, epochs = problem.settings.train_size or 0, problem.settings.epochs or 1
-    total = answer * problem.test_answers
+    total = answer * problem.test_answers - _LOADING  # FT's own is within its examples' cost
     for step in steps_of(candidates):
         entry = method_entry(step.candidate.method)
-        total += step.training * entry.training_cost * epochs * examples
+        total += _LOADING + step.training * entry.training_cost * epochs * examples
         total += step.validations * answer * problem.dev_answers
         if step.collects_responses and (responses := entry.responses(step.candidate.settings)):
             total += answer * examples * (1 if problem.has_labels else responses.per_example)
