@@ -76,7 +76,7 @@ def test_the_example_runs_links_and_refusals(page, tiny_model, no_worker):
     tags = page.locator(".zoe-document").first.locator(".zoe-tag")
     expect(tags.filter(has_text=re.compile("^(Target|FT|ZOE)$"))).to_have_count(3)
     click_bar(page, chart=1, trace=0, bar=-1)  # FT's panel
-    expect(page.locator(".zoe-card").last).to_contain_text("4th")
+    expect(page.locator(".zoe-card").last).to_contain_text("sentence 4 of 4")
     expect(page.get_by_text(re.compile(r"^\d\d of 160 test examples"))).to_be_visible()
 
     page.goto("/compare?run=example-ft&run=deleted-run")

@@ -64,8 +64,8 @@ def test_the_form_fits_the_screen_keeps_what_is_typed_and_launches_it_once(page,
 
     field(page, "Train size").fill("16")
     launch_button(page).dblclick()
-    last = launched_settings(page, 1)[-1]
-    assert (last.train_size, last.lr, last.alpha, last.threshold) == (16, 0.000005, 0.125, 0.0625)
+    _, _, of_zoe, _ = launched_settings(page, 1)
+    assert (of_zoe.train_size, of_zoe.lr, of_zoe.alpha, of_zoe.threshold) == (16, 0.000005, 0.125, 0.0625)
 
     # A model's name counts without Enter too.
     open_page(page, "Train")

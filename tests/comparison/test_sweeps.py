@@ -117,6 +117,17 @@ def test_the_sweep_and_the_shares_of_fts_gain(tiny_model):
     assert sum(sum(bars.y) for bars in gain_bars(shares, "").data[:2]) == pytest.approx(1)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("method", "setting"), [("shuffle", "shuffled_share"), ("averaged", "tuned_share")])
+def test_a_share_is_swept_and_one_alone_is_no_sweep(tiny_model, call, method, setting):
+    ft = scripted_run(tiny_model, "ft", shortcut, test_size=20)
+    runs = [scripted_run(tiny_model, method, right, test_size=20, **{setting: share}) for share in (0.25, 1)]
+    arms = arms_of([ft, *runs])
+    rows = sweep_rows(arms, list(map(score_arm, arms)), setting)
+    assert [(row["series"], row["at"]) for row in rows] == [("FT", None), (method, 0.25), (method, 1)]
+    assert all("Sweep" not in call("compare", ft.id, run.id).out for run in runs)
+
+
 def test_the_table_of_methods_is_written_in_three_formats(call, tmp_path):
     for suffix in ("csv", "md", "tex"):
         (finding,) = call("compare", "example-ft", "example-zoe", "-o", tmp_path / f"methods.{suffix}", "--json")

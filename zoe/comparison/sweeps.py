@@ -42,7 +42,8 @@ def _is_alike(arm: Arm, leader: Arm, setting: str) -> bool:
 
 
 def _series(arms: Sequence[Arm], scores: Mapping[str, Figure], setting: str) -> list[SweepRow]:
-    unswept = [SweepCell(arm.run.spec.method, arm.run.spec.settings.model_copy(update={setting: None})) for arm in arms]
+    usual = {setting: swept_settings()[setting].default}
+    unswept = [SweepCell(arm.run.spec.method, arm.run.spec.settings.model_copy(update=usual)) for arm in arms]
     rows: list[SweepRow] = [
         {
             "series": cell_label(cell, unswept, seeds=False) if _depends(arm, setting) else arm.name,
