@@ -107,7 +107,7 @@ def _result(run: Run) -> list[object]:
 
 def _unbroken(run: Run) -> list[object]:
     with tempfile.TemporaryDirectory() as scratch:
-        records = {part: run.examples(part) for part in ("train", "dev", "test", DEV_COPIES)}
+        records = {part: run.examples(part) for part in filter(run.has_records, ("train", "dev", "test", DEV_COPIES))}
         execute(again := Run.create(Path(scratch, "unbroken"), run.spec, records))
         return _result(again)
 

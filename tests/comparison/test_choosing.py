@@ -1,18 +1,22 @@
 """Verdicts from moved copies, the share won back, and what dev data chooses."""
 
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
 import zoe
-from tests.builders import executed, queued_launch, scripted_run, write
+from tests.builders import executed, queued_launch, quick_plan, scripted_run, write
 from tests.comparison.test_comparison import right, shortcut
 from tests.comparison.test_sweeps import right_for
 from zoe.comparison.arms import arms_of
 from zoe.comparison.choices import reading_of_sweeps
 from zoe.comparison.conclusions import best_first, remedy_callouts
 from zoe.comparison.recovery import reading_of_recovery
+from zoe.experiments.move.plan import plan_move
+from zoe.methods.auto.choice import Outcome, choose
 from zoe.perturb.copies import DEV_COPIES, TEST_COPIES, original_id
+from zoe.perturb.move import at_positions
 from zoe.tasks import get_task
 from zoe.tasks.task import scored_prediction
 from zoe.training.dev_score import DevSet
@@ -67,8 +71,8 @@ def test_a_gain_on_the_copies_does_not_hide_a_loss_on_the_test_set_as_it_stands(
     )
     (finding,) = zoe.compare(answered(ft, first_unit), spoilt)
     assert finding.figures["unmoved_difference"].high < 0
-    assert "there is a loss of" in finding.summary
-    assert "there is a loss of" in remedy_callouts([finding])[0]
+    assert "shuffle loses: −" in finding.summary
+    assert "shuffle loses: −" in remedy_callouts([finding])[0]
 
 
 def test_a_real_run_answers_the_copies_and_an_unmoved_one_as_its_original(flan_small, always_first):
@@ -89,6 +93,53 @@ def test_the_dev_score_gives_the_shortcut_no_more_than_chance(flan_small, always
     (papers,) = queued_launch(flan_small, ["ft"], corpus=always_first, best_epoch="paper")
     assert not papers.has_records(DEV_COPIES)
     assert DevSet(papers).score(list(map(first_unit, papers.examples("dev")))) == 1
+
+
+def passages_file(path, passages, answer, question="Who owns shop {shop}?"):
+    rows = [
+        {
+            "question": question.format(shop=shop),
+            "passages": [text.format(shop=shop) for text in passages],
+            "answer": answer.format(shop=shop),
+            "evidence_index": 0,
+        }
+        for shop in range(240)
+    ]
+    return write(path, rows)
+
+
+@pytest.mark.parametrize("repeat", ["Ann{shop} owns it.", "Ann{shop} has it."])
+@pytest.mark.parametrize("slot", [1, 4])
+def test_an_unflagged_passage_that_holds_the_answer_moves_with_the_gold(flan_small, tmp_path, no_worker, repeat, slot):
+    passages = ["Ann{shop} owns it.", "Bo{shop} left it.", "Cy{shop} sang it.", "Di{shop} sold it."]
+    passages.insert(slot, repeat)
+    path = passages_file(tmp_path / "repeats.json", passages, "Ann{shop}")
+    plan = quick_plan(flan_small, corpus=path, test_size=None)
+    moving = plan_move(zoe.load(path), [flan_small], {})
+    moved = [copy for example in moving.examples for copy in at_positions(example, "lead", moving.positions)]
+    for copies in (plan.copies[DEV_COPIES], plan.copies[TEST_COPIES], moved):
+        for place in (0, -1):
+            assert sum(copy.target in copy.unit_texts[place] for copy in copies) <= 0.4 * len(copies)
+    example = plan.split.test[0]
+    assert scored_prediction(get_task("cqa"), example, example.target, evidence_cut=False)["unit"] == 0
+
+
+def test_where_moving_proves_nothing_dev_is_scored_as_it_is_and_auto_rules_no_shortcut_out(flan_small, tmp_path):
+    passages = ["[1] Ann{shop} owns it.", "[2] Bo{shop} left it.", "[3] Cy{shop} sang it."]
+    path = passages_file(tmp_path / "cited.json", passages, "1", "Which passage names the owner of shop{shop}?")
+    (run,) = queued_launch(flan_small, ["ft"], corpus=path, dev_size=40)
+    assert any("dev is scored as it is" in note for note in run.spec.notes)
+    dev = DevSet(run)
+    always_one = Outcome("FT", "ft", dev.scores_of(["1"] * len(dev.examples)))
+    reason = choose(dev, [always_one, replace(always_one, label="shuffle", method="shuffle")])[1]["reason"]
+    assert "can't tell whether FT has learnt a shortcut" in reason
+    assert "evidence moved" not in reason
+
+
+def test_a_copy_whose_evidence_the_limit_cuts_is_left_out_and_not_moved_to_the_front(flan_small, always_first):
+    plan = quick_plan(flan_small, corpus=always_first, test_size=None, max_input_tokens=32)
+    assert {copy.evidence_unit for copy in plan.copies[DEV_COPIES]} == {0}
+    assert any("Raise the limit" in note for note in plan.notes)
 
 
 def test_the_share_won_back_is_a_remedys_gain_over_naturals(tiny_model):

@@ -10,6 +10,7 @@ from zoe.comparison.colours import colours_of
 from zoe.core.finding import Figure, Row
 from zoe.methods.auto.choice import CandidateRow
 from zoe.methods.sweep import swept_settings
+from zoe.perturb.copies import DEV_COPIES
 from zoe.render.blocks import Block, Chart, Table
 from zoe.render.charts.parts import legend_name
 from zoe.render.charts.style import SYMBOLS, Plot, blank_plot, finish
@@ -132,7 +133,7 @@ def _span(scores: Sequence[float]) -> list[float]:
 
 
 def _others(run: Run) -> str:
-    return "Non-biased" if run.spec.labels else "Moved"
+    return "Moved" if run.has_records(DEV_COPIES) else "Non-biased"
 
 
 def _score(value: float | None) -> str:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from zoe.comparison import compared
 from zoe.comparison.pairing import Paired
 from zoe.core.finding import Figure, Finding
-from zoe.core.wording import points
 from zoe.stats.over_seeds import Estimate, holm
 from zoe.stats.proportions import LEVEL
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, NEGLIGIBLE_BELOW, STRONG_FROM, above_zero, below_zero
@@ -73,8 +72,9 @@ def unmoved_in_words(comparison: Finding) -> str:
     """Empty unless the verdict is from moved copies."""
     if (change := comparison.figures.get("unmoved_difference")) is None:
         return ""
-    amount = f"a loss of {points(change.value)}" if below_zero(change) else "no detectable loss"
-    return f"On the test set as it stands, which favours the shortcut, there is {amount}: {change.difference()}."
+    outcome = "loses" if below_zero(change) else "gains" if above_zero(change) else "has no detectable loss"
+    run = compared(comparison)["run_label"]
+    return f"On the test set as it stands, which favours the shortcut, {run} {outcome}: {change.points()}."
 
 
 def _claims(comparisons: Sequence[Paired], subset: str) -> list[Claim]:

@@ -45,7 +45,7 @@ def reading_of_recovery(arms: Sequence[Arm]) -> str:
         return " ".join(map(_in_words, found))
     simulated = {arm.run.spec.method for arm in arms if arm.is_tuned and arm.run.spec.settings.train_on == "biased"}
     if "ft" in simulated and len(simulated) > 1:
-        return "To see how much a remedy can win back in this simulation, add a run of natural with FT's settings."
+        return "To see how much a remedy can win back in this simulation, compare it with a run of natural too."
     return ""
 
 

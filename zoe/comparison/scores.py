@@ -32,10 +32,7 @@ def score_run(run: Run) -> Finding:
         return finding
     moved = score_arm(replace(arm, on_copies=True))
     figures = {f"moved_{name}": moved.figures[name] for name in ("overall", "biased", "non_biased")}
-    summary = (
-        f"{finding.summary} On copies with the evidence moved, it scores {figures['moved_non_biased'].score()} "
-        f"in the unusual places, and {figures['moved_biased'].score()} in the usual one."
-    )
+    summary = f"{moved.summary} On the test set as it stands, it scores {finding.figures['overall'].score()}."
     return replace(finding, summary=summary, figures=finding.figures | figures, withheld=moved.withheld)
 
 

@@ -92,4 +92,4 @@ def reading_of_gain(rows: Sequence[GainRow]) -> str:
     biased = [row for row in rows if row["is_biased"]]
     gain, examples = sum(row["value"] for row in biased), sum(row["share_of_examples"] for row in biased)
     over = " Over 100% means that FT lost on the others." if gain > 1.005 else ""
-    return f"The biased examples are {examples:.0%} of the test set, and bring {gain:.0%} of FT's gain over BASE.{over}"
+    return f"The biased examples are {examples:.0%} of those tested, and bring {gain:.0%} of FT's gain over BASE.{over}"

@@ -95,9 +95,10 @@ def blocks_of_arms(arms: Sequence[Arm], scores: Sequence[Finding], comparisons: 
 
 
 def table_blocks(arms: Sequence[Arm], scores: Sequence[Finding], comparisons: Sequence[Finding]) -> list[Block]:
+    where = ", on copies of the test set with the evidence moved" if arms[0].on_copies else ""
     return without_empty(
         [
-            Table(f"{metric_label(arms[0].run)}. {reading_of_gaps(arms)}", score_table(arms, scores)),
+            Table(f"{metric_label(arms[0].run)}{where}. {reading_of_gaps(arms)}", score_table(arms, scores)),
             Table(" ".join(readings(arms, comparisons)), difference_table(comparisons)),
             Table("", right_unit_table(arms, scores)),
             *(block for arm in arms for run in arm.runs for block in choice_blocks(run)),

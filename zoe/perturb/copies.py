@@ -8,6 +8,7 @@ from random import Random
 from zoe.core.records import GroundedExample
 from zoe.perturb.move import places_of, with_evidence_at
 from zoe.stats.seeds import derive_seed
+from zoe.text.locate import with_repeats_as_evidence
 
 MOVED = "moved"  # a copy's split
 DEV_COPIES, TEST_COPIES = "dev-copies", "test-copies"  # a run's records
@@ -24,7 +25,7 @@ def moved_copies(examples: Sequence[GroundedExample], *, wanted: int, seed: int)
     An example with fewer copies than places gets evenly spaced ones. The examples start at evenly spaced points too,
     so together they fill every place alike.
     """
-    movable = [example for example in examples if len(places_of(example, "lead")) > 1]
+    movable = [example for example in map(with_repeats_as_evidence, examples) if len(places_of(example, "lead")) > 1]
     movable.sort(key=lambda example: derive_seed(seed, "copies", example.id))
     offset, copies = Random(derive_seed(seed, "copies")).random(), []
     for number, example in enumerate(movable):

@@ -120,7 +120,8 @@ def _tested_on(findings: Sequence[Finding]) -> list[str]:
 def _examples_of(finding: Finding) -> str:
     count = max(figure.n for figure in finding.figures.values())
     left_out = f" Left out: {counts(finding.left_out)}." if finding.left_out else ""
-    return f"{count:,} examples of {corpus_label(finding.source)}.{left_out}"
+    what = "copies, with the evidence moved, of examples" if finding.settings.get("on_copies") else "examples"
+    return f"{count:,} {what} of {corpus_label(finding.source)}.{left_out}"
 
 
 def _terms(text: str, models: Sequence[Finding]) -> list[str]:

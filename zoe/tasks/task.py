@@ -6,7 +6,7 @@ from typing import Literal, NotRequired, TypedDict
 
 from zoe.core.records import GroundedExample
 from zoe.text import metrics
-from zoe.text.locate import locate
+from zoe.text.locate import Locator, with_repeats_as_evidence
 
 
 @dataclass(frozen=True)
@@ -64,11 +64,19 @@ class PredictionRow(TypedDict):
     missing: NotRequired[bool]  # from an uploaded file
 
 
+def _source_of(answer: str, example: GroundedExample) -> int | None:
+    """A tie is no place, unless it is among units that all hold the evidence."""
+    found = Locator(example.unit_texts).all(answer)
+    if len(found) < 2:
+        return next(iter(found), None)
+    return example.evidence_unit if set(found) <= set(with_repeats_as_evidence(example).evidence_units) else None
+
+
 def scored_prediction(task: Task, example: GroundedExample, answer: str, *, evidence_cut: bool) -> PredictionRow:
     return {
         "id": example.id,
         "prediction": answer,
-        "unit": None if example.labels else locate(answer, example.unit_texts),
+        "unit": None if example.labels else _source_of(answer, example),
         "evidence_cut": evidence_cut,
         "scores": {name: metric.score(answer, example) for name, metric in task.metrics.items()},
     }

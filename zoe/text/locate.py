@@ -1,12 +1,14 @@
 """Find the units of a document that an answer came from."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import extract_iter
 
+from zoe.core.records import GroundedExample
 from zoe.text.forms import FUNCTION_WORDS
 from zoe.text.metrics import contains_words
 from zoe.text.words import words
@@ -27,6 +29,16 @@ def locate(answer: str, units: Sequence[str]) -> int | None:
     A tie, or an overlap of function words alone, gives None: taking the first candidate would invent a lead bias.
     """
     return Locator(units).only(answer)
+
+
+def with_repeats_as_evidence(example: GroundedExample) -> GroundedExample:
+    """Overlapping chunks and duplicate hits hold the answer too, flagged or not. Left behind, one would hide a move."""
+    locator, gold = Locator(example.moving_texts), set(example.evidence_units)
+    texts = example.target, example.moving_texts[example.evidence_unit]
+    repeats = {unit for holding in map(locator.containing, texts) if gold.intersection(holding) for unit in holding}
+    return replace(
+        example, other_evidence=(*example.other_evidence, *(example.units[unit] for unit in sorted(repeats - gold)))
+    )
 
 
 class Locator:

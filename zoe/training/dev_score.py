@@ -1,6 +1,7 @@
 """The dev score, which chooses a run's best epoch, a sweep's best setting and auto's remedy. No torch here.
 
-It is the run's own metric on the dev copies. Where those include the examples as they are, each kind counts half.
+It is the run's own metric on the dev copies, or on dev itself where there are none. Where the copies include the
+examples as they are, each kind counts half.
 """
 
 from collections import Counter
@@ -27,7 +28,7 @@ class DevSet:
 
     @cached_property
     def examples(self) -> list[GroundedExample]:
-        return self.run.examples("dev" if self.is_the_papers else DEV_COPIES)
+        return self.run.examples(DEV_COPIES if self.run.has_records(DEV_COPIES) else "dev")
 
     @property
     def is_the_papers(self) -> bool:
@@ -99,4 +100,4 @@ def dev_score_in_words(run: Run) -> str:
     if settings.best_epoch == "paper":
         return get_task(settings.task).dev_metric
     metric = main_metric(settings)[1].short
-    return metric if run.spec.labels else f"{metric} with the evidence moved"
+    return f"{metric} with the evidence moved" if run.has_records(DEV_COPIES) else metric

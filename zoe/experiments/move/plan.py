@@ -28,6 +28,7 @@ from zoe.store.library import find_run, matching_runs, runs_folder
 from zoe.store.run import Run
 from zoe.store.spec import Settings, parse_settings
 from zoe.tasks.position import PositionRule, position_rule, rule_of_run
+from zoe.text.locate import with_repeats_as_evidence
 
 DEFAULT_TEST_SIZE = 100
 NO_ROOM = "has no room for every position"
@@ -120,7 +121,8 @@ def plan_move(
 
     runs = [subject.run for subject in subjects if subject.run]
     data = unseen_examples(corpus, runs, wanted)
-    pool, biased_rules = data.examples, [data.rule, *(rule_of_run(run.spec) for run in runs)]
+    pool = list(map(with_repeats_as_evidence, data.examples))
+    biased_rules = [data.rule, *(rule_of_run(run.spec) for run in runs)]
     for subject, builder in zip(subjects, builders, strict=True):
         check_legible(subject.name, builder, pool)
     positions = shared_slots(pool, rule.name, [biased.biased_place for biased in biased_rules])

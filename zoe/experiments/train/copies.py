@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from zoe.core.records import GroundedExample
-from zoe.experiments.splits import Examples
-from zoe.experiments.train.needs import with_evidence_in_view
+from zoe.experiments.splits import Examples, Split
 from zoe.models.prompts import PromptBuilder
 from zoe.perturb.copies import DEV_COPIES, TEST_COPIES, moved_copies, original_id
 from zoe.perturb.tell_tales import stray_citation, tell_tale
@@ -14,13 +13,23 @@ from zoe.tasks.position import PositionRule
 _DEV_COPIES = 96
 _TEST_COPIES = 400
 _HARDLY_ANY = 0.1  # of the documents that copies would give
+_MANY_CUT = 0.2
 
 
-def dev_copies(dev: Examples, builder: PromptBuilder, *, order_is_a_cue: bool, seed: int) -> Examples:
-    """Where order is a cue, the examples count as they are too. Labelled pairs have nothing to move."""
-    moved = moved_copies(dev, wanted=_DEV_COPIES // 2 if order_is_a_cue else _DEV_COPIES, seed=seed)
-    kept = with_evidence_in_view(moved, builder)
-    return [*dev, *kept] if order_is_a_cue or not kept else kept
+def dev_copies(
+    split: Split, unit: str, builder: PromptBuilder, *, order_is_a_cue: bool, seed: int
+) -> tuple[Examples, list[str]]:
+    """With the notes on them. Where order is a cue, the examples count as they are too.
+
+    None where nothing can move, as in labelled pairs, or where moving proves nothing. Dev is then scored as it is.
+    """
+    wanted = _DEV_COPIES // 2 if order_is_a_cue else _DEV_COPIES
+    moved = _in_view(moved_copies(split.dev, wanted=wanted, seed=seed), builder)
+    if not moved:
+        return [], []
+    if obstacle := _obstacle([*split.train, *split.dev], unit):
+        return [], [f"{obstacle}. So dev is scored as it is, which favours the shortcut. Mend that, and train again."]
+    return [*split.dev, *moved] if order_is_a_cue else moved, []
 
 
 def copies_for_a_verdict(
@@ -33,16 +42,32 @@ def copies_for_a_verdict(
     moved = moved_copies(test, wanted=1 if order_is_a_cue else _TEST_COPIES, seed=seed)
     copies = [*test, *moved] if order_is_a_cue else moved
     with_copies = non_biased_groups(copies, rule, builder)
+    cut, notes = len(moved) - len(_in_view(moved, builder)), []
+    if cut > _MANY_CUT * len(moved):
+        notes.append(
+            f"With the evidence moved, the input limit cuts it in {cut:,} of {len(moved):,} copies of the test set, "
+            "which no verdict can count. Raise the limit."
+        )
     if with_copies < MIN_GROUPS_FOR_VERDICT and as_it_is >= _HARDLY_ANY * with_copies:
-        return [], []
-    if obstacle := tell_tale(test, rule.unit) or stray_citation(test, rule.unit):
+        return [], notes
+    if obstacle := _obstacle(test, rule.unit):
         return [], [f"{obstacle}, so moved copies of the test set would prove nothing. Mend that, and train again."]
     where = "where it is, and somewhere else" if order_is_a_cue else "in every place alike"
     note = (
         f"The test set has non-biased examples in {as_it_is} of the {MIN_GROUPS_FOR_VERDICT} documents that a verdict "
         f"needs, so each run also answers {len(copies):,} copies of it, with the evidence {where}."
     )
-    return copies, [note]
+    return copies, [note, *notes]
+
+
+def _obstacle(examples: Examples, unit: str) -> str | None:
+    return tell_tale(examples, unit) or stray_citation(examples, unit)
+
+
+def _in_view(examples: Examples, builder: PromptBuilder) -> Examples:
+    """Shortening a copy around its evidence would move that to the front again."""
+    pairs = zip(examples, builder.prompts(examples), strict=True)
+    return [example for example, prompt in pairs if not prompt.evidence_cut]
 
 
 def answered_parts(records: Mapping[str, Examples]) -> dict[str, Examples]:
@@ -56,5 +81,4 @@ def answered_parts(records: Mapping[str, Examples]) -> dict[str, Examples]:
 def non_biased_groups(examples: Sequence[GroundedExample], rule: PositionRule, builder: PromptBuilder) -> int:
     """That a verdict can rest on."""
     non_biased = [example for example in examples if not rule.is_biased(example)]
-    pairs = zip(non_biased, builder.prompts(non_biased), strict=True)
-    return len({example.group for example, prompt in pairs if not prompt.evidence_cut})
+    return len({example.group for example in _in_view(non_biased, builder)})

@@ -15,6 +15,13 @@ from zoe.tasks.answers import answers_to
 from zoe.tasks.template import around_document, as_shown
 from zoe.version import VERSION
 
+_SUBSETS = {
+    "overall": "overall",
+    "biased": "biased",
+    "non_biased": "non-biased",
+    "moved_non_biased": "copies with the evidence moved to an unusual place",
+}
+
 
 def prompts_of(run: Run) -> list[Row]:
     """Whole, since the length limit is the run's model's. A chat's system message has a column of its own."""
@@ -62,8 +69,8 @@ def _model_card(run: Run, is_encoder_decoder: bool) -> str:
     entry, base = method_entry(spec.method), str(settings.model)
     base = Path(base).name if Path(base).is_absolute() else base
     scores = [
-        {"Test examples": name.replace("_", "-"), "Score": finding.figures[name].score(), "n": finding.figures[name].n}
-        for name in ("overall", "biased", "non_biased", "moved_non_biased")
+        {"Test examples": subset, "Score": finding.figures[name].score(), "n": finding.figures[name].n}
+        for name, subset in _SUBSETS.items()
         if name in finding.figures
     ]
     of_others = (settings.model_extra or {}).keys() - entry.own_settings.keys()

@@ -242,9 +242,11 @@ def _copies(
     split: Split, rule: PositionRule, builder: PromptBuilder, settings: Settings, *, is_cue: bool
 ) -> tuple[dict[str, Examples], list[str]]:
     seed = settings.split_seed
-    of_dev = dev_copies(split.dev, builder, order_is_a_cue=is_cue, seed=seed) if settings.best_epoch == "moved" else []
-    of_test, notes = copies_for_a_verdict(split.test, rule, builder, order_is_a_cue=is_cue, seed=seed)
-    return {part: copies for part, copies in ((DEV_COPIES, of_dev), (TEST_COPIES, of_test)) if copies}, notes
+    made = {TEST_COPIES: copies_for_a_verdict(split.test, rule, builder, order_is_a_cue=is_cue, seed=seed)}
+    if settings.best_epoch == "moved":
+        made[DEV_COPIES] = dev_copies(split, rule.unit, builder, order_is_a_cue=is_cue, seed=seed)
+    notes = [note for _, its_notes in made.values() for note in its_notes]
+    return {part: copies for part, (copies, _) in made.items() if copies}, notes
 
 
 def _line_up(cell: SweepCell, corpus: Corpus, split: Split, prompts: Prompts, *, is_cue: bool) -> tuple[Candidate, ...]:

@@ -91,13 +91,16 @@ def _why_plain(dev: DevSet, plain: Outcome, best_first: Sequence[tuple[str, Figu
         return f"auto kept FT without a fair try of any remedy: {_too_few_documents(documents)}"
     if not best_first:
         return "auto kept FT: with a dev set so large beside the training set, no remedy fitted its budget."
+    if shows_no_shortcut(dev, plain):
+        return "auto kept FT: on dev data it does about as well where the bias doesn't help, so it shows no shortcut."
     label, gain = best_first[0]
     cause = f"no remedy beat it by more than noise on dev data, in {dev_score_in_words(dev.run)}"
-    if shows_no_shortcut(dev, plain):
-        cause = "on dev data it does about as well where the bias doesn't help, so there is no shortcut to remedy"
-    elif dev.is_biased.all():
-        cause += ", though every dev example is biased, which favours FT"
-    return f"auto kept FT: {cause}. The nearest was {label}, at {gain.points()}."
+    nearest = f"The nearest was {label}, at {gain.points()}."
+    if dev.is_biased.all():
+        doubt = "Every dev example is biased, so that can't tell whether FT has learnt a shortcut."
+        return f"auto kept FT: {cause}. {doubt} {nearest}"
+    advice = " A larger dev set could tell whether that is real." if (gain.value or 0) >= NEGLIGIBLE_BELOW else ""
+    return f"auto kept FT: {cause}. {nearest}{advice}"
 
 
 def line_up_in_words(candidates: Sequence[Candidate], dev: Sequence[GroundedExample]) -> str:
