@@ -38,6 +38,9 @@ class Trial(Run):
         changes = {"method": candidate.method, "settings": candidate.settings, "candidates": (), "needs": ()}
         self.__dict__["about"] = parent.spec.model_copy(update=changes)
 
+    def has_records(self, split: str) -> bool:
+        return not split.startswith("test") and self.parent.has_records(split)
+
     def records(self, split: str, record_type: type[R]) -> list[R]:
         assert not split.startswith("test")
         return self.parent.records(split, record_type)
