@@ -129,7 +129,7 @@ def trade_offs(run: Run) -> Plot:
 
 def _span(scores: Sequence[float]) -> list[float]:
     """Left to itself, an axis of equal scores would reach to 2, and one of nearly equal ones would magnify noise."""
-    return [max(-0.02, min(scores) - 0.05), min(1.02, max(scores) + 0.05)]
+    return [max(-0.005, min(scores) - 0.05), min(1.005, max(scores) + 0.05)]
 
 
 def _others(run: Run) -> str:
