@@ -7,6 +7,7 @@ import streamlit as st
 
 from zoe.comparison.arms import Arm
 from zoe.comparison.cases import Order, select_cases
+from zoe.comparison.scores import examples_of
 from zoe.experiments.train.charts import response_positions as position_chart
 from zoe.experiments.train.responses import KEPT, fates, reading_of_responses, response_positions
 from zoe.methods import method_entry
@@ -62,7 +63,7 @@ def browse_cases(
         "Search", placeholder="Question, document, answer or id", **kept(_key("search", baseline))
     )
     selected = select_cases(cases, judged.run, baseline.run, positions=positions, search=search, order=order)
-    count = f"{len(selected):,} of {len(cases[judged.run]):,} test examples"
+    count = f"{len(selected):,} of {len(cases[judged.run]):,} {examples_of(judged)}"
     small(f"{count}, with the first seed's answers" if any(len(arm.runs) > 1 for arm in arms) else count)
     metric, rule = main_metric(spec.settings)[1].short, rule_of_run(spec)
     for answers in one_page(
