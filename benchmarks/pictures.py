@@ -9,7 +9,7 @@ from benchmarks.walk.scene import serving
 from benchmarks.walk.tab import chromium
 
 _DOCS = Path(__file__).parents[1] / "docs"
-_PICTURES = {"overview": ("/?corpus=demo-dialogues", 900), "compare": ("/compare?corpus=demo-facts", 770)}
+_PICTURES = {"overview": ("/?corpus=demo-dialogues", 900), "compare": ("/compare?corpus=demo-facts", 830)}
 
 
 def main() -> None:
