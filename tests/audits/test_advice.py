@@ -80,10 +80,10 @@ def test_the_gate_passes_no_audit_that_does_not_apply_and_no_typing_error(call):
 
 @pytest.mark.slow
 def test_the_gate_trips_on_a_worse_run(call):
-    (comparison,) = zoe.compare("example-ft", "example-base")
+    (comparison,) = zoe.compare("example-auto", "example-ft")
     assert comparison.verdict == "worse"
     for level in ("moderate", "strong"):
-        call("compare", "example-ft", "example-base", "--fail-on", level, code=1)
+        call("compare", "example-auto", "example-ft", "--fail-on", level, code=1)
 
 
 def test_one_audit_alone_does_not_speak_for_the_others(tmp_path):

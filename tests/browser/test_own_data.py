@@ -46,7 +46,7 @@ def test_upload_a_csv_fix_a_column_audit_it_and_train_on_it(page, tmp_path, tiny
     expect(page.get_by_role("heading", name="Train")).to_be_visible()
     settle(page)
     enter(page, "Model", tiny_model)
-    for method in ("BASE", "ZOE"):
+    for method in ("BASE", "ZOE", "auto"):
         page.get_by_text(method, exact=True).first.click()
         settle(page)
     enter(page, "Train size", 16)

@@ -211,8 +211,8 @@ def test_a_flat_curve_and_a_shuffle_plan_say_what_is_wrong(corpus, tiny_model, m
     data = corpus(form, cited.format, size=240)
     finding = zoe.perturb_move(data, [tiny_model])
     notes = [note for note in plan_training(data, ["shuffle"], Settings(model=str(tiny_model))).notes if "“" in note]
-    assert (finding.verdict, finding.withheld is None, len(notes)) == ("none", reason is None, reason is not None)
-    assert reason is None or (reason in finding.withheld and reason in notes[0])
+    assert (finding.verdict, finding.withheld is None, len(notes)) == ("none", reason is None, 2 if reason else 0)
+    assert reason is None or all(reason in text for text in (finding.withheld, *notes))  # on the copies, and on shuffle
 
 
 def test_a_question_that_names_its_slot_is_noticed(corpus):

@@ -1,4 +1,4 @@
-"""Which moved copies a run is scored on: of its dev set always, and of a test set that is too biased for a verdict."""
+"""Which moved copies a run is scored on: of its dev set, and of a test set that is too biased for a verdict."""
 
 from collections.abc import Mapping, Sequence
 
@@ -8,6 +8,7 @@ from zoe.models.prompts import PromptBuilder
 from zoe.perturb.copies import DEV_COPIES, TEST_COPIES, moved_copies, original_id
 from zoe.perturb.tell_tales import stray_citation, tell_tale
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT
+from zoe.store.spec import Settings
 from zoe.tasks.position import PositionRule
 
 _DEV_COPIES = 96
@@ -16,23 +17,26 @@ _HARDLY_ANY = 0.1  # of the documents that copies would give
 _MANY_CUT = 0.2
 
 
-def dev_copies(
-    split: Split, unit: str, builder: PromptBuilder, *, order_is_a_cue: bool, seed: int
-) -> tuple[Examples, list[str]]:
-    """With the notes on them. Where order is a cue, the examples count as they are too.
+def plan_copies(
+    split: Split, rule: PositionRule, builder: PromptBuilder, settings: Settings, *, order_is_a_cue: bool
+) -> tuple[dict[str, Examples], list[str]]:
+    """By the name of their records, with the notes on them. Labelled pairs have nothing to move."""
+    if rule.labels:
+        return {}, []
+    if obstacle := _obstacle([*split.train, *split.dev], rule.unit):
+        effect = "So moved copies would prove nothing, and dev is scored as it is, which favours the shortcut"
+        return {}, [f"{obstacle}. {effect}. Mend that, and train again."]
+    seed = settings.split_seed
+    of_test, notes = _test_copies(split.test, rule, builder, order_is_a_cue=order_is_a_cue, seed=seed)
+    copies = {TEST_COPIES: of_test} if of_test else {}
+    if settings.best_epoch == "moved":
+        wanted = _DEV_COPIES // 2 if order_is_a_cue else _DEV_COPIES
+        if moved := _in_view(moved_copies(split.dev, wanted=wanted, seed=seed), builder):
+            copies[DEV_COPIES] = [*split.dev, *moved] if order_is_a_cue else moved
+    return copies, notes
 
-    None where nothing can move, as in labelled pairs, or where moving proves nothing. Dev is then scored as it is.
-    """
-    wanted = _DEV_COPIES // 2 if order_is_a_cue else _DEV_COPIES
-    moved = _in_view(moved_copies(split.dev, wanted=wanted, seed=seed), builder)
-    if not moved:
-        return [], []
-    if obstacle := _obstacle([*split.train, *split.dev], unit):
-        return [], [f"{obstacle}. So dev is scored as it is, which favours the shortcut. Mend that, and train again."]
-    return [*split.dev, *moved] if order_is_a_cue else moved, []
 
-
-def copies_for_a_verdict(
+def _test_copies(
     test: Examples, rule: PositionRule, builder: PromptBuilder, *, order_is_a_cue: bool, seed: int
 ) -> tuple[Examples, list[str]]:
     """With the notes on them. None where the test set needs none, or they would not help."""

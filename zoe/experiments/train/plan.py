@@ -16,7 +16,7 @@ from zoe.core.wording import Command, flags
 from zoe.corpora.corpus import Corpus
 from zoe.experiments.splits import Examples, Split, digest_of, make_split
 from zoe.experiments.task_data import task_data, with_task
-from zoe.experiments.train.copies import answered_parts, copies_for_a_verdict, dev_copies
+from zoe.experiments.train.copies import answered_parts, plan_copies
 from zoe.experiments.train.estimates import Prompts, longest_of, training_seconds, workload_of
 from zoe.experiments.train.needs import (
     answer_limit,
@@ -45,8 +45,7 @@ from zoe.methods.sweep import (
 )
 from zoe.models.device import Device, available_devices, choose_device, default_model
 from zoe.models.kinds import MemoryPlan, Model, find_model
-from zoe.models.prompts import PromptBuilder
-from zoe.perturb.copies import DEV_COPIES, TEST_COPIES, order_is_a_cue
+from zoe.perturb.copies import TEST_COPIES, order_is_a_cue
 from zoe.store.kind import PreparedRun
 from zoe.store.spec import Candidate, RunSpec, Settings, default_lr
 from zoe.tasks.position import PositionRule
@@ -175,7 +174,7 @@ def plan_cells(corpus: Corpus, wanted: Settings, cells: Sequence[SweepCell], *, 
     if any(method_entry(cell.method).is_yardstick for cell in cells):
         split = replace(split, natural=with_evidence_in_view(split.natural, builder))
     is_cue = order_is_a_cue([*split.train, *split.dev], settings.task, data.rule.unit)
-    copies, notes_on_copies = _copies(split, data.rule, builder, settings, is_cue=is_cue)
+    copies, notes_on_copies = plan_copies(split, data.rule, builder, settings, order_is_a_cue=is_cue)
     kept = {example.id for example in split.train}
     train_sizes = {size: max(1, sum(example.id in kept for example in cut.train)) for size, cut in splits.items()}
     settings = settings.model_copy(
@@ -236,17 +235,6 @@ def plan_cells(corpus: Corpus, wanted: Settings, cells: Sequence[SweepCell], *, 
             *losses(builder, settings, split, prompts),
         ),
     )
-
-
-def _copies(
-    split: Split, rule: PositionRule, builder: PromptBuilder, settings: Settings, *, is_cue: bool
-) -> tuple[dict[str, Examples], list[str]]:
-    seed = settings.split_seed
-    made = {TEST_COPIES: copies_for_a_verdict(split.test, rule, builder, order_is_a_cue=is_cue, seed=seed)}
-    if settings.best_epoch == "moved":
-        made[DEV_COPIES] = dev_copies(split, rule.unit, builder, order_is_a_cue=is_cue, seed=seed)
-    notes = [note for _, its_notes in made.values() for note in its_notes]
-    return {part: copies for part, (copies, _) in made.items() if copies}, notes
 
 
 def _line_up(cell: SweepCell, corpus: Corpus, split: Split, prompts: Prompts, *, is_cue: bool) -> tuple[Candidate, ...]:
