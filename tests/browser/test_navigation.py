@@ -40,10 +40,15 @@ def test_the_corpus_stays_through_reloads_links_and_back(page):
         "Position",
         "Priming experiment",
     ]
-    with page.context.expect_page() as opened:
-        page.get_by_role("link", name="Overview").click(button="middle")
-    expect(opened.value).to_have_url("/?corpus=demo-nli")
-    opened.value.close()
+    # As a middle click opens it. A real one crashes Chromium 150's headless shell, on any page.
+    overview = page.get_by_role("link", name="Overview")
+    overview.dispatch_event("pointerdown", {"button": 1})
+    address = overview.evaluate("link => link.href")
+    opened = page.context.new_page()
+    opened.goto(address)
+    expect(opened).to_have_url("/?corpus=demo-nli")
+    expect(chosen_corpus(opened)).to_have_value("demo-nli")
+    opened.close()
 
     chosen_corpus(page).click()
     page.get_by_role("option", name="demo-priming").click()
