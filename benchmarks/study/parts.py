@@ -69,6 +69,8 @@ PARTS = {
     "retrieval": Part("retrieval", _with_auto("shuffle")),
     "marcqap": Part("canard-cqa", ("marcqap",), (0,)),
     "sg-cqg": Part("canard-cqg", ("sg-cqg",), (0,)),
+    "mutual-baselines": Part("mutual", ("rp", "focusl"), (0,)),
+    "xquad-alphas": Part("xquad", ("zoe",), (0,), {"alpha": [0.3, 0.5]}),
     "xquad-sizes": Part("xquad", ("ft", "zoe", "zoe-tagged", "shuffle"), (0,), {"train_size": [50, 100]}),
 }
 

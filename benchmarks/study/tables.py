@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
-from benchmarks.study.parts import BEDS, PARTS
+from benchmarks.study.parts import BEDS, PARTS, Part
 from benchmarks.study.stored import path_of
 from zoe.comparison.judging import Judgement, judge
 from zoe.comparison.pairing import Paired, Subsets
@@ -27,12 +28,12 @@ class Results:
 
     subsets: Subsets
     judged: list[int]
-    runs: dict[tuple[str, int], BySeed]  # by method and training size
+    runs: dict[tuple[str, int], BySeed]  # by label and training size
 
     @classmethod
     def of(cls, bed: str) -> "Results | None":
-        paths = [path_of(name, seed) for name, part in PARTS.items() if part.bed == bed for seed in part.seeds]
-        launches = [files.read_rows(path) for path in paths if path.exists()]
+        paths = {path_of(name, seed): part for name, part in PARTS.items() if part.bed == bed for seed in part.seeds}
+        launches = [_launch(path, part) for path, part in paths.items() if path.exists()]
         if not launches:
             return None
         test_set, rows = launches[0][0], [row for launch in launches for row in launch[1:]]
@@ -42,7 +43,7 @@ class Results:
         groups, positions = (np.array(test_set[key])[judged] for key in ("groups", "positions"))
         runs: dict[tuple[str, int], BySeed] = {}
         for row in rows:
-            runs.setdefault((row["method"], row["settings"]["train_size"]), {})[row["settings"]["seed"]] = row
+            runs.setdefault((row["label"], row["settings"]["train_size"]), {})[row["settings"]["seed"]] = row
         return cls(Subsets(position_rule(name, unit, tuple(labels), place), groups, positions), judged, runs)
 
     @property
@@ -54,25 +55,33 @@ class Results:
 
     def against_ft(self, size: int, only: int | None = None) -> dict[str, Judgement]:
         """Each method on the seeds that it shares with FT, or on `only` that one."""
-        plain, pairs = self.runs["ft", size], {}
-        for (method, trained_on), runs in self.runs.items():
+        plain, pairs = self.runs["FT", size], {}
+        for (label, trained_on), runs in self.runs.items():
             seeds = [seed for seed in runs if seed in plain and only in (None, seed)]
-            if trained_on == size and method not in ("ft", "base") and seeds:
-                pairs[method] = Paired(self.subsets, [self.scores(runs, seeds) - self.scores(plain, seeds)], {})
+            if trained_on == size and label not in ("FT", "BASE") and seeds:
+                pairs[label] = Paired(self.subsets, [self.scores(runs, seeds) - self.scores(plain, seeds)], {})
         return dict(zip(pairs, judge(list(pairs.values())), strict=True))
 
     def table(self, size: int) -> list[Row]:
         judgements, rows = self.against_ft(size), []
-        for (method, trained_on), runs in self.runs.items():
+        for (label, trained_on), runs in self.runs.items():
             if trained_on == size:
                 means = self.subsets.means(self.scores(runs, list(runs)), (0, 1))
-                row = {"Run": method_entry(method).label, "Seeds": str(len(runs)) if method != "base" else ""}
+                row = {"Run": label, "Seeds": str(len(runs)) if label != "BASE" else ""}
                 row |= {name.replace("_", "-").capitalize(): Figure(mean.value).score() for name, mean in means.items()}
-                rows.append(row | _differences(judgements.get(method), len(runs)))
+                rows.append(row | _differences(judgements.get(label), len(runs)))
         return rows
 
     def choices(self) -> Counter[str]:
         return Counter(row["choice"]["label"] for row in self.runs.get(("auto", self.size), {}).values())
+
+
+def _launch(path: Path, part: Part) -> list[Row]:
+    test_set, *rows = files.read_rows(path)
+    for row in rows:
+        swept = f", α {row['settings']['alpha']}" if "alpha" in part.settings else ""
+        row["label"] = method_entry(row["method"]).label + swept
+    return [test_set, *rows]
 
 
 def _differences(judgement: Judgement | None, seeds: int) -> Row:
@@ -92,6 +101,8 @@ def main() -> None:
                 print(f"{bed}, {size} training examples, {len(results.judged)} test examples\n")
                 print(markdown_table(results.table(size), "").replace("\\*", "*"))
             print(f"auto chose: {dict(results.choices())}\n")
+    missing = [path_of(name, seed) for name, part in PARTS.items() for seed in part.seeds]
+    print("Not yet measured:", ", ".join(path.stem for path in missing if not path.exists()) or "nothing")
 
 
 if __name__ == "__main__":
