@@ -5,7 +5,7 @@ A blend would cost auto no training. It is scored on the dev copies, with the pa
 
 import argparse
 import tempfile
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from benchmarks.record import RESULTS
@@ -29,7 +29,8 @@ def blended(shuffle: Run, other: Run, share: float, scratch: Path) -> Row:
         shuffle.weights, settings.model_copy(update={"model": start, "tuned_share": share}), scratch / "blend"
     )
     changes = {"method": "base", "settings": settings.model_copy(update={"model": str(scratch / "blend")})}
-    records = {"train": shuffle.examples("train"), "dev": shuffle.examples("dev"), "test": dev.examples}
+    asked = [replace(copy, split="test") for copy in dev.examples]
+    records = {"train": shuffle.examples("train"), "dev": shuffle.examples("dev"), "test": asked}
     execute(run := Run.create(scratch / "run", shuffle.spec.model_copy(update=changes), records))
     run.require_done()
     scores = dev.scores_of([row["prediction"] for row in run.rows("predictions")])
