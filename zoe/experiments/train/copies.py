@@ -31,7 +31,7 @@ def plan_copies(
     copies = {TEST_COPIES: of_test} if of_test else {}
     if settings.best_epoch == "moved":
         wanted = _DEV_COPIES // 2 if order_is_a_cue else _DEV_COPIES
-        if moved := _in_view(moved_copies(split.dev, wanted=wanted, seed=seed), builder):
+        if moved := in_view(moved_copies(split.dev, wanted=wanted, seed=seed), builder):
             copies[DEV_COPIES] = [*split.dev, *moved] if order_is_a_cue else moved
     return copies, notes
 
@@ -46,7 +46,7 @@ def _test_copies(
     moved = moved_copies(test, wanted=1 if order_is_a_cue else _TEST_COPIES, seed=seed)
     copies = [*test, *moved] if order_is_a_cue else moved
     with_copies = non_biased_groups(copies, rule, builder)
-    cut, notes = len(moved) - len(_in_view(moved, builder)), []
+    cut, notes = len(moved) - len(in_view(moved, builder)), []
     if cut > _MANY_CUT * len(moved):
         notes.append(
             f"With the evidence moved, the input limit cuts it in {cut:,} of {len(moved):,} copies of the test set, "
@@ -68,8 +68,8 @@ def _obstacle(examples: Examples, unit: str) -> str | None:
     return tell_tale(examples, unit) or stray_citation(examples, unit)
 
 
-def _in_view(examples: Examples, builder: PromptBuilder) -> Examples:
-    """Shortening a copy around its evidence would move that to the front again."""
+def in_view(examples: Examples, builder: PromptBuilder) -> Examples:
+    """Those whose evidence the input limit keeps. Shortening the rest would move theirs to the front again."""
     pairs = zip(examples, builder.prompts(examples), strict=True)
     return [example for example, prompt in pairs if not prompt.evidence_cut]
 
@@ -85,4 +85,4 @@ def answered_parts(records: Mapping[str, Examples]) -> dict[str, Examples]:
 def non_biased_groups(examples: Sequence[GroundedExample], rule: PositionRule, builder: PromptBuilder) -> int:
     """That a verdict can rest on."""
     non_biased = [example for example in examples if not rule.is_biased(example)]
-    return len({example.group for example in _in_view(non_biased, builder)})
+    return len({example.group for example in in_view(non_biased, builder)})

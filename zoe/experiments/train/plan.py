@@ -16,7 +16,7 @@ from zoe.core.wording import Command, flags
 from zoe.corpora.corpus import Corpus
 from zoe.experiments.splits import Examples, Split, digest_of, make_split
 from zoe.experiments.task_data import task_data, with_task
-from zoe.experiments.train.copies import answered_parts, plan_copies
+from zoe.experiments.train.copies import answered_parts, in_view, plan_copies
 from zoe.experiments.train.estimates import Prompts, longest_of, training_seconds, workload_of
 from zoe.experiments.train.needs import (
     answer_limit,
@@ -203,10 +203,7 @@ def plan_cells(corpus: Corpus, wanted: Settings, cells: Sequence[SweepCell], *, 
     workload = workload_of(model, settings, device, prompts, split.test, trains=trains)
     for other in {responding_model(*cell) for cell in cells} - {None}:
         check_legible(str(other), find_model(str(other)).prompt_builder(settings), split.train)
-    tested = copies.get(TEST_COPIES, split.test)
-    judged = [
-        example for example, prompt in zip(tested, builder.prompts(tested), strict=True) if not prompt.evidence_cut
-    ]
+    judged = in_view(copies.get(TEST_COPIES, split.test), builder)
     shown = next((example for example in split.train if example.history), split.train[0])
     sample_prompt, sample_target = builder.sample(shown)
     return Plan(
