@@ -35,43 +35,47 @@ class Part:
     settings: dict[str, Any] = field(default_factory=dict)
 
 
-_LONG = {"train_size": 200, "dev_size": 48, "test_size": 240}  # a document takes three or four times as long
+_LONG = {"train_size": 160, "dev_size": 48, "test_size": 160}  # a document takes three or four times as long
 BEDS = {
     "demo": Bed(DEMO_CORPUS, DEMO_SETTINGS.model_dump(exclude_unset=True)),
     "xquad": Bed(XQUAD, {"train_size": 200, "dev_size": 48}),
-    "mutual": Bed("mutual", {"test_size": 400}),
+    "mutual": Bed("mutual", {"train_size": 300, "test_size": 400}),
     "snli": Bed("snli", {"test_size": 600}),
-    "canard-cqa": Bed("canard", _LONG),
+    "canard-cqa": Bed("canard", _LONG | {"train_size": 200, "test_size": 240}),
     "canard-cqg": Bed("canard", _LONG | {"task": "cqg"}),
     "doc2dial": Bed("doc2dial", _LONG | {"dev_size": 80}),  # its documents have many examples each
     "cnn_dailymail": Bed("cnn_dailymail", _LONG),
     "retrieval": Bed(
-        RETRIEVAL, {"model": "HuggingFaceTB/SmolLM2-135M-Instruct", "train_size": 112, "dev_size": 48, "test_size": 200}
+        RETRIEVAL,
+        {
+            "model": "HuggingFaceTB/SmolLM2-135M-Instruct",
+            "train_size": 112,
+            "dev_size": 48,
+            "test_size": 160,
+            "max_new_tokens": 64,
+        },
     ),
 }
 
-
-def _with_auto(*trained_whole: str) -> tuple[str, ...]:
-    """Beside auto go only the candidates that it trains whole anyway, so it chooses as in a default launch."""
-    return *DEFAULT_METHODS, "natural", "averaged", *trained_whole
-
-
+# Beside auto go only ZOE, as in a default launch, and candidates that it would try whole anyway.
+_SIMULATION = (*DEFAULT_METHODS, "natural")
 PARTS = {
-    "demo": Part("demo", (*DEFAULT_METHODS, "natural")),
-    "xquad": Part("xquad", _with_auto("shuffle")),
-    "snli": Part("snli", (*_with_auto(), "minimax")),
-    "mutual": Part("mutual", _with_auto("shuffle")),
+    "demo": Part("demo", _SIMULATION),
+    "xquad": Part("xquad", (*_SIMULATION, "averaged", "shuffle")),
+    "snli": Part("snli", (*_SIMULATION, "averaged", "minimax")),
     "xquad-others": Part("xquad", ("zoe-tagged", "zoe+shuffle")),
-    "canard-cqa": Part("canard-cqa", _with_auto("zoe-tagged")),
-    "canard-cqg": Part("canard-cqg", _with_auto()),
-    "doc2dial": Part("doc2dial", _with_auto("zoe-tagged")),
-    "cnn_dailymail": Part("cnn_dailymail", (*_with_auto("zoe-tagged"), "genx")),
-    "retrieval": Part("retrieval", _with_auto("shuffle")),
+    "mutual": Part("mutual", ("base", "ft", "auto", "natural", "shuffle")),
+    "canard-cqa": Part("canard-cqa", (*_SIMULATION, "averaged", "zoe-tagged"), (0,)),
+    "canard-cqg": Part("canard-cqg", _SIMULATION, (0,)),
+    "doc2dial": Part("doc2dial", _SIMULATION, (0,)),
+    "cnn_dailymail": Part("cnn_dailymail", (*_SIMULATION, "genx"), (0,)),
+    "retrieval": Part("retrieval", ("base", "ft", "auto", "natural", "shuffle"), (0,)),
+    "retrieval-tagged": Part("retrieval", ("zoe-tagged",), (0,)),
     "marcqap": Part("canard-cqa", ("marcqap",), (0,)),
     "sg-cqg": Part("canard-cqg", ("sg-cqg",), (0,)),
+    "mutual-zoe": Part("mutual", ("zoe",), (0,)),
     "mutual-baselines": Part("mutual", ("rp", "focusl"), (0,)),
-    "xquad-alphas": Part("xquad", ("zoe",), (0,), {"alpha": [0.3, 0.5]}),
-    "xquad-sizes": Part("xquad", ("ft", "zoe", "zoe-tagged", "shuffle"), (0,), {"train_size": [50, 100]}),
+    "xquad-sizes": Part("xquad", ("ft", "zoe", "shuffle"), (0,), {"train_size": [50, 100]}),
 }
 
 

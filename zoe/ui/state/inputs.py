@@ -71,7 +71,7 @@ def number_field(label: str, key: str, default: float | None = None, *, step: fl
         value=None if default is None else float(default),
         step=float(step),
         format="%g",  # in the browser, %g writes every digit
-        **{"placeholder": "auto", **look},
+        **{"placeholder": "default", **look},
         **kept(key),
     )
     return int(value) if value is not None and isinstance(step, int) and value == int(value) else value
