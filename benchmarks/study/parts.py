@@ -35,7 +35,7 @@ class Part:
     settings: dict[str, Any] = field(default_factory=dict)
 
 
-_LONG = {"train_size": 160, "dev_size": 48, "test_size": 160}  # a document takes three or four times as long
+_LONG = {"train_size": 128, "dev_size": 48, "test_size": 140}  # a document takes three or four times as long
 BEDS = {
     "demo": Bed(DEMO_CORPUS, DEMO_SETTINGS.model_dump(exclude_unset=True)),
     "xquad": Bed(XQUAD, {"train_size": 200, "dev_size": 48}),
@@ -70,12 +70,10 @@ PARTS = {
     "doc2dial": Part("doc2dial", _SIMULATION, (0,)),
     "cnn_dailymail": Part("cnn_dailymail", (*_SIMULATION, "genx"), (0,)),
     "retrieval": Part("retrieval", ("base", "ft", "auto", "natural", "shuffle"), (0,)),
-    "retrieval-tagged": Part("retrieval", ("zoe-tagged",), (0,)),
     "marcqap": Part("canard-cqa", ("marcqap",), (0,)),
     "sg-cqg": Part("canard-cqg", ("sg-cqg",), (0,)),
+    "mutual-sizes": Part("mutual", ("ft", "shuffle"), (0,), {"train_size": [75, 150]}),
     "mutual-zoe": Part("mutual", ("zoe",), (0,)),
-    "mutual-baselines": Part("mutual", ("rp", "focusl"), (0,)),
-    "xquad-sizes": Part("xquad", ("ft", "zoe", "shuffle"), (0,), {"train_size": [50, 100]}),
 }
 
 

@@ -1,15 +1,14 @@
 """The study's tables, from its stored scores: `python -m benchmarks.study.tables`."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.study.parts import BEDS, PARTS, Part
+from benchmarks.study.parts import BEDS, PARTS
 from benchmarks.study.stored import path_of
-from zoe.comparison.judging import Judgement, judge
+from zoe.comparison.judging import Claim, Judgement, judge
 from zoe.comparison.pairing import Paired, Subsets
 from zoe.core.finding import Figure, Row
 from zoe.methods import method_entry
@@ -19,6 +18,7 @@ from zoe.store.tables import markdown_table
 from zoe.tasks.position import position_rule
 
 SEEDS_FOR_A_VERDICT = 3
+_WORK_OF_AUTO = ("ft", "shuffle", "averaged", "zoe-tagged", "auto")  # alone, it would try the others itself
 BySeed = dict[int, Row]
 
 
@@ -32,8 +32,8 @@ class Results:
 
     @classmethod
     def of(cls, bed: str) -> "Results | None":
-        paths = {path_of(name, seed): part for name, part in PARTS.items() if part.bed == bed for seed in part.seeds}
-        launches = [_launch(path, part) for path, part in paths.items() if path.exists()]
+        paths = [path_of(name, seed) for name, part in PARTS.items() if part.bed == bed for seed in part.seeds]
+        launches = [_launch(path) for path in paths if path.exists()]
         if not launches:
             return None
         test_set, rows = launches[0][0], [row for launch in launches for row in launch[1:]]
@@ -72,35 +72,55 @@ class Results:
                 rows.append(row | _differences(judgements.get(label), len(runs)))
         return rows
 
-    def choices(self) -> Counter[str]:
-        return Counter(row["choice"]["label"] for row in self.runs.get(("auto", self.size), {}).values())
+    def auto_row(self) -> Row:
+        judgements, by_seed = self.against_ft(self.size), self.runs["auto", self.size]
+        cost, gain = (judgements[label].overall for label in ("natural", "auto"))
+        has_a_cost = cost.verdict == "better" and cost.figure.value
+        return {
+            "Seeds": str(len(by_seed)),
+            "natural − FT": _marked(cost, len(by_seed)),
+            "auto chose": ", ".join(dict.fromkeys(row["choice"]["label"] for row in by_seed.values())),
+            "auto − FT": _marked(gain, len(by_seed)),
+            "Won back": f"{(gain.figure.value or 0) / (cost.figure.value or 1):.0%}" if has_a_cost else "",
+            "Time": f"{max(row['ft_runs'] for row in by_seed.values()):.1f}",
+        }
 
 
-def _launch(path: Path, part: Part) -> list[Row]:
+def _launch(path: Path) -> list[Row]:
     test_set, *rows = files.read_rows(path)
     for row in rows:
-        swept = f", α {row['settings']['alpha']}" if "alpha" in part.settings else ""
-        row["label"] = method_entry(row["method"]).label + swept
+        row["label"] = method_entry(row["method"]).label
+        if row["method"] == "auto":
+            seconds = {other["method"]: other["cpu_seconds"] for other in rows}
+            row["ft_runs"] = sum(seconds.get(method, 0) for method in _WORK_OF_AUTO) / seconds["ft"]
     return [test_set, *rows]
 
 
 def _differences(judgement: Judgement | None, seeds: int) -> Row:
+    return {
+        "Overall − FT": _marked(judgement.overall, seeds) if judgement else "",
+        "Non-biased − FT": _marked(judgement.non_biased, seeds) if judgement else "",
+    }
+
+
+def _marked(claim: Claim, seeds: int) -> str:
     """A verdict of better or worse is in bold."""
-    claims = (judgement.overall, judgement.non_biased) if judgement else (None, None)
-    cells = {}
-    for title, claim in zip(("Overall − FT", "Non-biased − FT"), claims, strict=True):
-        mark = "**" if claim and claim.verdict in ("better", "worse") and seeds >= SEEDS_FOR_A_VERDICT else ""
-        cells[title] = f"{mark}{claim.figure.difference()}{mark}" if claim else ""
-    return cells
+    mark = "**" if claim.verdict in ("better", "worse") and seeds >= SEEDS_FOR_A_VERDICT else ""
+    return f"{mark}{claim.figure.difference()}{mark}"
+
+
+def _print(rows: Sequence[Row]) -> None:
+    print(markdown_table(rows, "").replace("\\*", "*"))
 
 
 def main() -> None:
-    for bed in BEDS:
-        if results := Results.of(bed):
-            for size in sorted({size for _, size in results.runs}, reverse=True):
-                print(f"{bed}, {size} training examples, {len(results.judged)} test examples\n")
-                print(markdown_table(results.table(size), "").replace("\\*", "*"))
-            print(f"auto chose: {dict(results.choices())}\n")
+    measured = {bed: results for bed in BEDS if (results := Results.of(bed))}
+    for bed, results in measured.items():
+        for size in sorted({size for _, size in results.runs}, reverse=True):
+            biased = results.subsets.masks["biased"]
+            print(f"{bed}, {size} training examples, {len(biased)} test examples, {biased.sum()} of them biased\n")
+            _print(results.table(size))
+    _print([{"Test bed": bed, **results.auto_row()} for bed, results in measured.items()])
     missing = [path_of(name, seed) for name, part in PARTS.items() for seed in part.seeds]
     print("Not yet measured:", ", ".join(path.stem for path in missing if not path.exists()) or "nothing")
 

@@ -47,5 +47,5 @@ def test_every_remedy_among_the_first_choices_has_won(measured):
 def test_the_docs_have_the_stored_figures(measured):
     page = (ROOT / "docs/results.md").read_text(encoding="utf-8")
     for results in measured.values():
-        for row in results.table(results.size):
+        for row in [*results.table(results.size), results.auto_row()]:
             assert " | ".join(row.values()) in page
