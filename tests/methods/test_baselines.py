@@ -21,6 +21,7 @@ from zoe.methods.sg_cqg import choose_question, mention_graph, next_rationale
 from zoe.methods.sg_cqg.method import SgCqg
 from zoe.models.local.files import read_tokenizer
 from zoe.models.local.likelihood import Likelihood
+from zoe.models.local.loading import with_lora
 from zoe.training.method import Method
 
 LATER_TURNS = [example for example in zoe.load("demo-qa").examples() if example.history][:20]
@@ -88,6 +89,25 @@ def test_genx_gives_distinct_sentences_with_the_likeliest_first(tiny_model):
     chosen = [text for text in example.unit_texts if text in summary]
     assert (len(chosen), len(" ".join(chosen))) == (3, len(summary))
     assert summary.startswith(min(example.unit_texts, key=loss))
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        [[5, 6, 7, 8], [5, 6, 9], [5, 6, 7, 10, 11, 12], [5, 6, 13]],
+        [[5, 6], [5, 6, 7]],
+        [[5, 6, 7]],
+        [[5], [6, 7]],
+    ],
+)
+@pytest.mark.parametrize("lora", [False, True])
+def test_alternatives_that_share_a_start_score_as_they_do_alone(tiny_model, answers, lora):
+    model = AutoModelForSeq2SeqLM.from_pretrained(tiny_model)
+    if lora:
+        model = with_lora(model, str(tiny_model), rank=2, seed=0).eval()
+    alone = [model(input_ids=torch.tensor(PROMPTS[:1]), labels=torch.tensor([ids])).loss.item() for ids in answers]
+    with torch.no_grad():
+        assert Likelihood(model, PROMPTS[:1]).nll_of_alternatives(answers, 3) == pytest.approx(alone, rel=1e-5)
 
 
 def test_genx_searches_with_the_weights_of_the_ft_run(tiny_model, tmp_path, inline_worker):

@@ -33,8 +33,7 @@ class GenX(Method):
             answers = [
                 prompt_tokenizer.token_ids(text)[: self.context.settings.max_input_tokens] or [0] for text in texts
             ]
-            batches = (answers[start : start + _SCORED_AT_ONCE] for start in range(0, len(answers), _SCORED_AT_ONCE))
-            return [-loss for batch in batches for loss in likelihood.nll(batch, [0] * len(batch)).tolist()]
+            return [-loss for loss in likelihood.nll_of_alternatives(answers, _SCORED_AT_ONCE)]
 
         by_length = sorted(example.unit_texts, key=len)  # for batches with little padding
         return " ".join(extract(by_length, mean_log_probabilities))

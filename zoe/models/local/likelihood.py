@@ -1,10 +1,12 @@
 """Negative log-likelihoods of answers, given a batch of prompts. An encoder reads the prompts only once."""
 
+import os
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 
 import torch
 from torch.nn.functional import cross_entropy
-from transformers import PreTrainedModel
+from transformers import EncoderDecoderCache, PreTrainedModel
 
 from zoe.models.padding import pad, pad_inputs
 
@@ -43,13 +45,37 @@ class Likelihood:
         labels, logits = pad(wanted, _IGNORED, logits.device), logits.float()
         if scale:
             logits = logits * scale(labels.clamp(min=0))[:, :, None]
-        losses = cross_entropy(logits.flatten(0, 1), labels.flatten(), ignore_index=_IGNORED, reduction="none")
-        return losses.view_as(labels)
+        return _losses(logits, labels)
+
+    def nll_of_alternatives(self, answers: Answers, at_once: int) -> list[float]:
+        """As `nll`, of many answers to the only prompt. T5 reads the start that they share only once."""
+        batches = [answers[start : start + at_once] for start in range(0, len(answers), at_once)]
+        shared = list(os.path.commonprefix([ids[:-1] for ids in answers]))
+        if not shared or self._model.config.model_type != "t5":
+            return [loss for batch in batches for loss in self.nll(batch, [0] * len(batch)).tolist()]
+        of_start, after_start = self._summed([shared], self._model.config.decoder_start_token_id, None)
+        losses = []
+        for batch in batches:
+            read = deepcopy(after_start.self_attention_cache)
+            read.batch_repeat_interleave(len(batch))
+            cache = EncoderDecoderCache(read, after_start.cross_attention_cache)
+            of_ends, _ = self._summed([ids[len(shared) :] for ids in batch], shared[-1], cache)
+            losses += (of_start + of_ends).tolist()
+        return [loss / len(ids) for loss, ids in zip(losses, answers, strict=True)]
 
     def mean_states(self) -> torch.Tensor:
         """The encoder's, shape (prompts, width)."""
         states: torch.Tensor = (self._states * self._mask[:, :, None]).sum(dim=1) / self._mask.sum(dim=1, keepdim=True)
         return states
+
+    def _summed(
+        self, answers: Answers, last_token: int, cache: EncoderDecoderCache | None
+    ) -> tuple[torch.Tensor, EncoderDecoderCache]:
+        """Of answers that follow the cache's tokens and then `last_token`, with the cache after them."""
+        model = self._model
+        input_ids = pad([[last_token, *ids[:-1]] for ids in answers], model.config.pad_token_id, model.device)
+        output = model(encoder_outputs=(self._states,), decoder_input_ids=input_ids, cache=cache, use_cache=True)
+        return _losses(output.logits.float(), pad(answers, _IGNORED, model.device)).sum(dim=1), output.cache
 
     def _decoded(self, answers: Answers, rows: list[int]) -> tuple[torch.Tensor, list[int]]:
         """The logits, and how many of them come before each answer's."""
@@ -74,3 +100,8 @@ class Likelihood:
         kept = input_ids.shape[1] - shortest + 1
         logits = self._model(input_ids=input_ids, use_cache=False, logits_to_keep=kept).logits[:, -kept:]
         return logits, [len(prompt) - shortest for prompt, _ in pairs]
+
+
+def _losses(logits: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+    losses = cross_entropy(logits.flatten(0, 1), labels.flatten(), ignore_index=_IGNORED, reduction="none")
+    return losses.view_as(labels)
