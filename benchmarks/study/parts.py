@@ -39,7 +39,7 @@ _LONG = {"train_size": 128, "dev_size": 48, "test_size": 140}  # a document take
 BEDS = {
     "demo": Bed(DEMO_CORPUS, DEMO_SETTINGS.model_dump(exclude_unset=True)),
     "xquad": Bed(XQUAD, {"train_size": 200, "dev_size": 48}),
-    "mutual": Bed("mutual", {"train_size": 300, "test_size": 300}),
+    "mutual": Bed("mutual", {"train_size": 256, "test_size": 240}),
     "snli": Bed("snli", {"test_size": 600}),
     "canard-cqa": Bed("canard", _LONG | {"train_size": 200, "test_size": 240}),
     "canard-cqg": Bed("canard", _LONG | {"task": "cqg"}),
@@ -73,8 +73,7 @@ PARTS = {
     "marcqap": Part("canard-cqa", ("marcqap",), (0,)),
     # With one epoch, the paper's rule changes no weight, and saves answering the dev copies.
     "sg-cqg": Part("canard-cqg", ("sg-cqg",), (0,), {"best_epoch": "paper"}),
-    "mutual-sizes": Part("mutual", ("ft", "shuffle"), (0,), {"train_size": [75, 150]}),
-    "mutual-zoe": Part("mutual", ("zoe",), (0,)),
+    "demo-sizes": Part("demo", ("ft", "zoe", "shuffle"), (0,), {"train_size": [24, 48]}),
 }
 
 

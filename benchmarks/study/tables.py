@@ -1,5 +1,6 @@
 """The study's tables, from its stored scores: `python -m benchmarks.study.tables`."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -92,7 +93,8 @@ def _launch(path: Path) -> list[Row]:
         row["label"] = method_entry(row["method"]).label
         if row["method"] == "auto":
             seconds = {other["method"]: other["cpu_seconds"] for other in rows}
-            row["ft_runs"] = sum(seconds.get(method, 0) for method in _WORK_OF_AUTO) / seconds["ft"]
+            spent = [seconds.get(method, 0) for method in _WORK_OF_AUTO]
+            row["ft_runs"] = math.nan if None in spent else sum(spent) / seconds["ft"]  # a resumed launch has no times
     return [test_set, *rows]
 
 
