@@ -1,5 +1,7 @@
 """What the docs and the form claim of the study holds in its stored scores."""
 
+from itertools import chain
+
 import numpy as np
 import pytest
 
@@ -47,5 +49,6 @@ def test_every_remedy_among_the_first_choices_has_won(measured):
 def test_the_docs_have_the_stored_figures(measured):
     page = (ROOT / "docs/results.md").read_text(encoding="utf-8")
     for results in measured.values():
-        for row in [*results.table(results.size), results.auto_row()]:
+        tables = [results.table(size) for size in {size for _, size in results.runs}]
+        for row in chain([results.auto_row()], *tables):
             assert " | ".join(row.values()) in page

@@ -117,6 +117,11 @@ class RunContext:
         batches = [[index] for index in range(len(inputs))]
         return self._results(stage, lambda batch: [work(batch[0])], inputs, batches, kept_as=stage if untuned else None)
 
+    def in_groups(self, work: Work, inputs: Sequence[Any], size: int, *, stage: str) -> list[Any]:
+        """As `one_by_one`, but `work` takes up to `size` neighbours, and gives a result for each."""
+        batches = [list(range(start, min(start + size, len(inputs)))) for start in range(0, len(inputs), size)]
+        return self._results(stage, work, inputs, batches, kept_as=None)
+
     def _results(
         self, stage: str, work: Work, inputs: Sequence[Any], batches: Sequence[list[int]], kept_as: object | None
     ) -> list[Any]:

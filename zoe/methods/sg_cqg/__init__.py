@@ -22,15 +22,19 @@ def kind_of(answer: str) -> str:
     return next((word for word in words(answer)[:1] if word in YES_OR_NO), OPEN)
 
 
-def choose_question(sampled: Sequence[str], answer: str, earlier: Sequence[str], ask: Callable[[str], str]) -> str:
-    """The first that is no repeat, doesn't leak the answer, and gets that answer from `ask`. Failing all, the first."""
+def worth_asking(sampled: Sequence[str], answer: str, earlier: Sequence[str]) -> list[str]:
+    """Those that are no repeat, and don't leak the answer."""
     asked = [words(question) for question in earlier]
-    for question in dict.fromkeys(sampled):
-        leaks = answer not in YES_OR_NO and contains_answer(question, answer)
-        if words(question) and words(question) not in asked and not leaks:
-            given = ask(question)
-            if kind_of(given) == answer or token_f1(given, answer) >= _LEAST_AGREEMENT:
-                return question
+    fresh = [question for question in dict.fromkeys(sampled) if words(question) and words(question) not in asked]
+    return [question for question in fresh if answer in YES_OR_NO or not contains_answer(question, answer)]
+
+
+def choose_question(sampled: Sequence[str], answer: str, earlier: Sequence[str], ask: Callable[[str], str]) -> str:
+    """The first that is worth asking, and gets that answer from `ask`. Failing all, the first."""
+    for question in worth_asking(sampled, answer, earlier):
+        given = ask(question)
+        if kind_of(given) == answer or token_f1(given, answer) >= _LEAST_AGREEMENT:
+            return question
     return sampled[0]
 
 

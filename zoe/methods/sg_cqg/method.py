@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
 
 import torch
 
 from zoe.core.records import GroundedExample, Span
-from zoe.methods.sg_cqg import YES_OR_NO, choose_question, kind_of, next_rationale
-from zoe.models.local.answerer import generate_with_transformers
+from zoe.methods.sg_cqg import YES_OR_NO, choose_question, kind_of, next_rationale, worth_asking
+from zoe.models.local.answerer import Generate, generate_with_transformers, generator
 from zoe.models.local.prompts import PromptTokenizer
 from zoe.stats.seeds import derive_seed
 from zoe.training.method import Method, TrainingItem, items_of
@@ -22,6 +21,7 @@ QUESTION = "Write the next question. {question} Answer: {answer}{history} Passag
 ANSWER = "Answer the question with words from the passage.{history} Question: {question} Passage: {document}"
 
 _TURNS = 3
+_TOGETHER = 6  # examples, since a step of decoding costs little more for several than for one
 _SAMPLING = {"do_sample": True, "top_p": 0.92, "top_k": 0, "num_return_sequences": 3}
 _LONGEST_SHOWN = 400  # characters of a rationale or an answer, which the length limit can't cut
 
@@ -48,31 +48,35 @@ class SgCqg(Method):
 
     def predict(self, examples: Sequence[GroundedExample], *, stage: str) -> list[str]:
         blind = [replace(example, references=("",), answer=None, evidence=Span(0, 0)) for example in examples]
-        return self.context.one_by_one(self._question, blind, stage=stage)
+        model, end_tokens = self.context.model, self.context.prompt_tokenizer.end_tokens
+        limit = self.context.settings.max_new_tokens
+        sample = partial(generate_with_transformers, model, max_new_tokens=limit, end_tokens=end_tokens, **_SAMPLING)
+        with generator(model, max_new_tokens=limit, end_tokens=end_tokens) as greedy:
+            return self.context.in_groups(partial(self._questions, greedy, sample), blind, _TOGETHER, stage=stage)
 
-    def _question(self, example: GroundedExample) -> str:
-        unit = next_rationale(example)
-        (span,) = self._say(SPAN, _about_unit(example, unit))
-        kind = kind_of(self._say(KIND, _about_unit(example, unit, span))[0])
-        answer = kind if kind in YES_OR_NO else span
-        torch.manual_seed(derive_seed(self.context.settings.seed, "sg-cqg", example.id))
-        return choose_question(
-            self._say(QUESTION, _asking(example, unit, kind, answer), **_SAMPLING),
-            answer,
-            [turn.question for turn in example.history],
-            lambda question: self._say(ANSWER, replace(example, question=question))[0],
-        )
+    def _questions(self, greedy: Generate, sample: Generate, examples: Sequence[GroundedExample]) -> list[str]:
+        units = list(map(next_rationale, examples))
+        spans = self._say(greedy, SPAN, list(map(_about_unit, examples, units)))
+        kinds = list(map(kind_of, self._say(greedy, KIND, list(map(_about_unit, examples, units, spans)))))
+        drafts = []
+        for example, unit, span, kind in zip(examples, units, spans, kinds, strict=True):
+            answer = kind if kind in YES_OR_NO else span
+            torch.manual_seed(derive_seed(self.context.settings.seed, "sg-cqg", example.id))
+            sampled = self._say(sample, QUESTION, [_asking(example, unit, kind, answer)])
+            drafts.append((sampled, answer, [turn.question for turn in example.history]))
+        asked = [(at, question) for at, draft in enumerate(drafts) for question in worth_asking(*draft)]
+        answers = self._say(greedy, ANSWER, [replace(examples[at], question=question) for at, question in asked])
+        given: list[dict[str, str]] = [{} for _ in examples]
+        for (at, question), answer in zip(asked, answers, strict=True):
+            given[at][question] = answer
+        return [choose_question(*draft, found.__getitem__) for draft, found in zip(drafts, given, strict=True)]
 
-    def _say(self, template: str, example: GroundedExample, **decoding: Any) -> list[str]:
+    def _say(self, generate: Generate, template: str, examples: Sequence[GroundedExample]) -> list[str]:
+        if not examples:
+            return []
         prompt_tokenizer = self._prompt_tokenizers[template]
-        generated = generate_with_transformers(
-            self.context.model,
-            [prompt_tokenizer.prompts([example])[0].ids],
-            max_new_tokens=self.context.settings.max_new_tokens,
-            end_tokens=prompt_tokenizer.end_tokens,
-            **decoding,
-        )
-        return list(map(prompt_tokenizer.decode, generated))
+        prompts = [prompt.ids for prompt in prompt_tokenizer.prompts(examples)]
+        return list(map(prompt_tokenizer.decode, generate(prompts)))
 
 
 def _about_unit(example: GroundedExample, unit: int, span: str = "") -> GroundedExample:

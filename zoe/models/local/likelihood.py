@@ -1,8 +1,8 @@
 """Negative log-likelihoods of answers, given a batch of prompts. An encoder reads the prompts only once."""
 
-import os
 from collections.abc import Callable, Sequence
 from copy import deepcopy
+from itertools import takewhile
 
 import torch
 from torch.nn.functional import cross_entropy
@@ -50,7 +50,8 @@ class Likelihood:
     def nll_of_alternatives(self, answers: Answers, at_once: int) -> list[float]:
         """As `nll`, of many answers to the only prompt. T5 reads the start that they share only once."""
         batches = [answers[start : start + at_once] for start in range(0, len(answers), at_once)]
-        shared = list(os.path.commonprefix([ids[:-1] for ids in answers]))
+        places = zip(*(ids[:-1] for ids in answers), strict=False)  # each answer keeps a token of its own
+        shared = [tokens[0] for tokens in takewhile(lambda tokens: len(set(tokens)) == 1, places)]
         if not shared or self._model.config.model_type != "t5":
             return [loss for batch in batches for loss in self.nll(batch, [0] * len(batch)).tolist()]
         of_start, after_start = self._summed([shared], self._model.config.decoder_start_token_id, None)
