@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from typing import Any
 
 import torch
 
@@ -22,7 +23,7 @@ ANSWER = "Answer the question with words from the passage.{history} Question: {q
 
 _TURNS = 3
 _TOGETHER = 6  # examples, since a step of decoding costs little more for several than for one
-_SAMPLING = {"do_sample": True, "top_p": 0.92, "top_k": 0, "num_return_sequences": 3}
+_SAMPLING: dict[str, Any] = {"do_sample": True, "top_p": 0.92, "top_k": 0, "num_return_sequences": 3}
 _LONGEST_SHOWN = 400  # characters of a rationale or an answer, which the length limit can't cut
 
 
