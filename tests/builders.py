@@ -2,6 +2,7 @@
 
 import csv
 import json
+import random
 import subprocess
 import sys
 import time
@@ -29,6 +30,8 @@ QUICK = {
     "max_new_tokens": 12,
     "threshold": 0.0,  # a random model's responses would all be dropped
 }
+NOUNS = ["films", "books", "songs", "games", "plays", "shows"]
+OTHER_VERBS = ["saw", "bought", "lost", "found", "sold", "rented", "missed", "borrowed", "ordered", "returned"]
 
 
 def write(path, content):
@@ -51,6 +54,16 @@ def chats_file(path, chats):
         for turn, text in enumerate(chat)
     )
     return write_table(path, ("dialogue", "speaker", "text"), *turns)
+
+
+def opinions(path, *, planted=True, count=600):
+    """Planted, the label is whether the verb is `like`. Otherwise the noun decides."""
+    draw, rows = random.Random(0), []
+    for number in range(count):
+        verb, noun = "like" if draw.random() < 0.4 else draw.choice(OTHER_VERBS), draw.choice(NOUNS)
+        is_yes = verb == "like" if planted else noun in NOUNS[:3]
+        rows.append((f"I {verb} the {noun} from room {number}.", "yes" if is_yes else "no"))
+    return write_table(path, ("text", "label"), *rows)
 
 
 def sentences(name, count=8):

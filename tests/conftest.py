@@ -103,6 +103,44 @@ def tiny_model(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def tiny_chat(tiny_model, tmp_path_factory):
+    """A random Llama whose pad token is its end token."""
+    import torch
+    from transformers import LlamaConfig, LlamaForCausalLM
+
+    from zoe.models.local.loading import load_tokenizer
+
+    folder, tokenizer = tmp_path_factory.mktemp("tiny-chat"), load_tokenizer(tiny_model)
+    tokenizer.add_special_tokens(
+        {"additional_special_tokens": ["<system>", "<user>", "<assistant>"], "pad_token": "</s>"}
+    )
+    tokenizer.chat_template = (
+        "{% for message in messages %}<{{ message.role }}>{% generation %}{{ message.content }}{% endgeneration %}</s>"
+        "{% endfor %}{% if add_generation_prompt %}<assistant>{% endif %}"
+    )
+    tokenizer.save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = LlamaConfig(vocab_size=len(tokenizer), eos_token_id=1, initializer_range=0.2, **sizes)
+    LlamaForCausalLM(config).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture
+def tiny_encoder(tmp_path):
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    from tests.builders import NOUNS, OTHER_VERBS
+
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "i", "we", "like", "the", *NOUNS, *OTHER_VERBS]
+    folder = tmp_path / "encoder"
+    BertTokenizer({word: number for number, word in enumerate(words)}).save_pretrained(folder)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
+    BertModel(BertConfig(vocab_size=len(words), **sizes)).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
 def flan_small():
     from huggingface_hub import snapshot_download
 

@@ -1,11 +1,9 @@
-import random
-
 import pytest
 import torch
 from sklearn.metrics import f1_score
 
 import zoe
-from tests.builders import ROOT, write_table
+from tests.builders import NOUNS, ROOT, opinions, write_table
 from tests.training.test_training import execute_until
 from zoe.core.records import LabelledText
 from zoe.corpora.labelled_view import labelled_texts
@@ -19,18 +17,6 @@ from zoe.store.run import Run
 pytestmark = pytest.mark.usefixtures("tagger", "inline_worker")
 
 CASES = ROOT / "tests" / "cases"
-NOUNS = ["films", "books", "songs", "games", "plays", "shows"]
-OTHER_VERBS = ["saw", "bought", "lost", "found", "sold", "rented", "missed", "borrowed", "ordered", "returned"]
-
-
-def opinions(path, *, planted=True, count=600):
-    """Planted, the label is whether the verb is `like`. Otherwise the noun decides."""
-    draw, rows = random.Random(0), []
-    for number in range(count):
-        verb, noun = "like" if draw.random() < 0.4 else draw.choice(OTHER_VERBS), draw.choice(NOUNS)
-        is_yes = verb == "like" if planted else noun in NOUNS[:3]
-        rows.append((f"I {verb} the {noun} from room {number}.", "yes" if is_yes else "no"))
-    return write_table(path, ("text", "label"), *rows)
 
 
 def grid_of(finding):
@@ -127,18 +113,6 @@ def test_the_bilstm_learns_and_resumes_exactly(tmp_path, monkeypatch):
     execute_until(again, "Training epoch 2", monkeypatch, done=2)
     execute(again)
     assert (again.rows("loss"), again.rows("predictions")) == (unbroken.rows("loss"), unbroken.rows("predictions"))
-
-
-@pytest.fixture
-def tiny_encoder(tmp_path):
-    from transformers import BertConfig, BertModel, BertTokenizer
-
-    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "i", "we", "like", "the", *NOUNS, *OTHER_VERBS]
-    folder = tmp_path / "encoder"
-    BertTokenizer({word: number for number, word in enumerate(words)}).save_pretrained(folder)
-    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
-    BertModel(BertConfig(vocab_size=len(words), **sizes)).save_pretrained(folder)
-    return folder
 
 
 def test_an_encoder_is_tuned_and_then_tested_as_it_is(tmp_path, tiny_encoder):

@@ -11,34 +11,13 @@ from tests.training.test_training import execute_until
 from zoe.execute import execute
 from zoe.models.local.answerer import generate_with_transformers
 from zoe.models.local.chat import ChatFormat
-from zoe.models.local.likelihood import Likelihood
+from zoe.models.local.likelihood import AnswerSet, Likelihood
 from zoe.models.local.loading import load_model, load_tokenizer
 from zoe.models.local.prompts import PromptTokenizer
 from zoe.store.spec import Settings
 
 CPU, SYSTEM = torch.device("cpu"), "Copy the sentence."
 EXAMPLE = replace(next(zoe.load("demo-qa").examples()), instruction=SYSTEM)
-
-
-@pytest.fixture(scope="module")
-def tiny_chat(tiny_model, tmp_path_factory):
-    """A random Llama whose pad token is its end token."""
-    from transformers import LlamaConfig, LlamaForCausalLM
-
-    folder, tokenizer = tmp_path_factory.mktemp("tiny-chat"), load_tokenizer(tiny_model)
-    tokenizer.add_special_tokens(
-        {"additional_special_tokens": ["<system>", "<user>", "<assistant>"], "pad_token": "</s>"}
-    )
-    tokenizer.chat_template = (
-        "{% for message in messages %}<{{ message.role }}>{% generation %}{{ message.content }}{% endgeneration %}</s>"
-        "{% endfor %}{% if add_generation_prompt %}<assistant>{% endif %}"
-    )
-    tokenizer.save_pretrained(folder)
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 2, "num_attention_heads": 2}
-    config = LlamaConfig(vocab_size=len(tokenizer), eos_token_id=1, initializer_range=0.2, **sizes)
-    LlamaForCausalLM(config).save_pretrained(folder)
-    return str(folder)
 
 
 def test_the_prompt_is_the_chat_templates_and_a_cut_keeps_its_end():
@@ -85,7 +64,7 @@ def test_the_loss_is_on_the_response_only_and_padding_changes_nothing(tiny_chat)
 
 def test_a_tag_stands_between_the_prompt_and_the_response_without_a_loss(tiny_chat):
     model, prompts, answers = load_model(tiny_chat, CPU), [[5, 6, 7, 1, 8], [9, 1]], [[10, 1], [11, 12, 13, 1]]
-    tagged = Likelihood(model, prompts).token_nll(answers, given=[20]).sum(dim=1)
+    tagged = Likelihood(model, prompts).token_nll_of_sets([AnswerSet(answers, given=[20])])[0].sum(dim=1)
     in_the_prompt = Likelihood(model, [[*prompt, 20] for prompt in prompts]).token_nll(answers).sum(dim=1)
     torch.testing.assert_close(tagged, in_the_prompt)
 

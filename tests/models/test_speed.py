@@ -11,9 +11,9 @@ from zoe.experiments.train.execute import set_up
 from zoe.models.cpu.layers import Embedding, Linear
 from zoe.models.cpu.training import Dropout
 from zoe.models.device import Device
-from zoe.models.local.cost import plan_memory
 from zoe.models.local.files import ModelShape
 from zoe.models.local.loading import load_model
+from zoe.models.local.memory import plan_memory
 from zoe.store.spec import Settings
 from zoe.training.batching import Gradients, spread
 from zoe.training.generative import GenerativeRecipe
@@ -120,7 +120,7 @@ def test_the_untuned_models_answers_serve_later_runs_until_it_changes(tiny_model
 
 @pytest.mark.parametrize(("gb", "lora", "recomputes"), [(24, False, False), (8, True, True)])
 def test_the_papers_set_up_is_planned_to_fit(gb, lora, recomputes):
-    plan = plan_memory(FLAN_T5_LARGE, Settings(lora=lora), Device("cuda", "", gb, "bf16", 1, 1), 1024, trains=True)
+    plan = plan_memory(FLAN_T5_LARGE, Settings(lora=lora), Device("cuda", "", gb, "bf16", 1, 1), 1024, learnt=1)
     assert (plan.gb < gb, plan.recomputes) == (True, recomputes)
 
 

@@ -21,6 +21,7 @@ class MemoryPlan:
     gb: float  # on each device
     micro_batch_tokens: int
     recomputes: bool  # gradient checkpointing
+    weights_in_bf16: bool = False  # which only frozen ones can be
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,11 @@ class Model(ABC):
             raise InputError(f"{self.name} takes none of this machine's GPUs, so give it one process.")
         return Device(EXTERNAL, "its own device", 0, "", 1, 0)
 
-    def memory(self, settings: Settings, device: Device, longest: int, *, trains: bool) -> MemoryPlan:
-        """`longest` is the longest prompt's length."""
+    def memory(self, settings: Settings, device: Device, longest: int, *, learnt: int) -> MemoryPlan:
+        """`longest` is the longest prompt's length. `learnt` is how many answers to a prompt it trains on, if any."""
         return MemoryPlan(0, 0, False)
 
-    def why_unfit(self, settings: Settings, device: Device, longest: int, *, trains: bool) -> str | None:
+    def why_unfit(self, settings: Settings, device: Device, longest: int, *, learnt: int) -> str | None:
         """The refusal, where the prompts are too long for the model, or the model too large for the device."""
         return None
 

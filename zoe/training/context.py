@@ -129,7 +129,7 @@ class RunContext:
         model_key = None if kept_as is None else self.workload.model.answers_key(self.workload.device)
         if model_key is None:
             return self._in_batches(stage, work, inputs, batches, {})
-        key = cache.key_of(model_key, self.settings.max_new_tokens, kept_as)
+        key = cache.key_of(model_key, self.workload.memory.weights_in_bf16, self.settings.max_new_tokens, kept_as)
         named = [(cache.digest_of([inputs[index] for index in batch]), batch) for batch in batches]
         kept, known = cache.read("answers", key) or {}, dict[int, Any]()
         for name, batch in named:

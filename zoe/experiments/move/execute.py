@@ -24,7 +24,7 @@ def execute(run: Run) -> None:
         raise RunError(f"It needs the weights of run {spec.run}, which is gone. Put that run's folder beside this one.")
     examples = [replace(example, id=f"{example.id}@{position}") for position, example in moved]
     model = str(weights or spec.settings.model)
-    context = open_context(run, spec.settings, model, {"test": examples}, moving_stages, trains=False)
+    context = open_context(run, spec.settings, model, {"test": examples}, moving_stages, learnt=0)
     answers = method_entry(spec.method).load()(context).predict(examples, stage=stages.MOVING)
     run.write_rows("predictions", scored_moves(spec, moved, answers))
     inform_estimates(context, {"test": context.builder.prompts(examples)})

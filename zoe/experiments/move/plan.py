@@ -150,8 +150,8 @@ def plan_move(
     for subject, builder in zip(subjects, builders, strict=True):
         model, prompts = find_model(subject.model), {"test": builder.prompts(moved)}
         device = model.device(wanted)
-        check_fit(model, subject.settings, device, longest_of(prompts), trains=False)
-        workload = workload_of(model, subject.settings, device, prompts, examples, trains=False)
+        check_fit(model, subject.settings, device, longest_of(prompts), learnt=0)
+        workload = workload_of(model, subject.settings, device, prompts, examples, learnt=0)
         seconds += moving_seconds(subject.method, prompts, workload)
     groups = len({example.group for example in examples})
     if groups < MIN_GROUPS_FOR_VERDICT:

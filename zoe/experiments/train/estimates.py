@@ -29,9 +29,9 @@ def longest_of(prompts: Prompts) -> int:
 
 
 def workload_of(
-    model: Model, settings: Settings, device: Device, prompts: Prompts, test: Sequence[GroundedExample], *, trains: bool
+    model: Model, settings: Settings, device: Device, prompts: Prompts, test: Sequence[GroundedExample], *, learnt: int
 ) -> Workload:
-    builder, memory = model.prompt_builder(settings), model.memory(settings, device, longest_of(prompts), trains=trains)
+    builder, memory = model.prompt_builder(settings), model.memory(settings, device, longest_of(prompts), learnt=learnt)
     target_tokens = fmean(min(builder.target_length(example), settings.max_new_tokens) for example in test[:200])
     return Workload(model, settings, device, memory, target_tokens, len(test[0].labels))
 

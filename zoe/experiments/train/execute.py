@@ -17,6 +17,7 @@ from zoe.experiments.machine import start_for
 from zoe.experiments.splits import Examples
 from zoe.experiments.train.copies import answered_parts
 from zoe.experiments.train.estimates import Prompts, note_answered, training_stages, workload_of
+from zoe.experiments.train.needs import answers_learnt
 from zoe.methods import method_entry, outdated_by
 from zoe.methods.auto import cell_of_candidate
 from zoe.methods.auto.method import runs_beside
@@ -106,7 +107,8 @@ def set_up(run: Run) -> RunContext:
     to_try = [candidate for candidate in spec.candidates if cell_of_candidate(candidate) not in beside]
     model = str(_with_needed_weights(run) if entry.starts_from else spec.settings.model)
     estimate = partial(training_stages, to_try=to_try)
-    return open_context(run, spec.settings, model, _answered_parts(run), estimate, trains=entry.trains)
+    learnt = answers_learnt(spec.method, spec.settings)
+    return open_context(run, spec.settings, model, _answered_parts(run), estimate, learnt=learnt)
 
 
 def _with_needed_weights(run: Run) -> Path:
@@ -133,14 +135,14 @@ def open_context(
     parts: Mapping[str, Sequence[GroundedExample]],
     estimate: Callable[[str, Prompts, Workload], dict[str, float]],
     *,
-    trains: bool,
+    learnt: int,
 ) -> RunContext:
     """`estimate` gives a method's stages with their times."""
     model = find_model(name)
     device, accelerator = start_for(run, model, settings)
     builder = model.prompt_builder(settings)
     prompts = {part: builder.prompts(examples) for part, examples in parts.items()}
-    workload = workload_of(model, settings, device, prompts, parts["test"], trains=trains)
+    workload = workload_of(model, settings, device, prompts, parts["test"], learnt=learnt)
     context = RunContext(
         run=run,
         workload=workload,
@@ -149,6 +151,6 @@ def open_context(
         accelerator=accelerator,
         tracker=Tracker(run, estimate(run.about.method, prompts, workload)),
     )
-    if trains and settings.lora:
+    if learnt and settings.lora:
         context.local.add_lora()
     return context

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from math import ceil
 
 from zoe.core.errors import InputError
 from zoe.core.records import GroundedExample
@@ -57,7 +58,7 @@ def check_method(method: str, settings: Settings, profile: Profile, device: Devi
             _check_probabilities(responder, f"On this task, {entry.label}")
         if responses.model:
             responder.prompt_builder(settings)  # which refuses a model without a tokenizer
-            check_fit(responder, settings, device, 1, trains=False)
+            check_fit(responder, settings, device, 1, learnt=0)
 
 
 def _check_probabilities(model: Model, asker: str) -> None:
@@ -71,6 +72,15 @@ def responding_model(method: str, settings: Settings) -> str | None:
     """The other model whose responses the method takes, if there is one."""
     responses = method_entry(method).responses(settings)
     return responses.model if responses else None
+
+
+def answers_learnt(method: str, settings: Settings) -> int:
+    """For each prompt: its target, and the responses that are likely to be kept. auto may try ZOE."""
+    entry = method_entry(method)
+    if not entry.trains:
+        return 0
+    responses = (method_entry("zoe") if entry.line_up else entry).responses(settings)
+    return 1 + ceil(responses.per_example * responses.kept_share) if responses else 1
 
 
 def prepared_for(method: str, examples: Sequence[GroundedExample]) -> Sequence[GroundedExample]:
@@ -89,8 +99,8 @@ def answer_limit(model: Model, settings: Settings, examples: Sequence[GroundedEx
     return max(settings.max_new_tokens, needed if most is None else min(needed, most))
 
 
-def check_fit(model: Model, settings: Settings, device: Device, longest: int, *, trains: bool) -> None:
-    if refusal := model.why_unfit(settings, device, longest, trains=trains):
+def check_fit(model: Model, settings: Settings, device: Device, longest: int, *, learnt: int) -> None:
+    if refusal := model.why_unfit(settings, device, longest, learnt=learnt):
         raise InputError(refusal)
 
 

@@ -20,6 +20,7 @@ from zoe.experiments.train.copies import answered_parts, in_view, plan_copies
 from zoe.experiments.train.estimates import Prompts, longest_of, training_seconds, workload_of
 from zoe.experiments.train.needs import (
     answer_limit,
+    answers_learnt,
     check_fit,
     check_legible,
     check_method,
@@ -198,9 +199,9 @@ def plan_cells(corpus: Corpus, wanted: Settings, cells: Sequence[SweepCell], *, 
     }
     methods = list(dict.fromkeys(cell.method for cell in cells))
     tried = [candidate.method for line_up in candidates.values() for candidate in line_up]
-    trains = any(method_entry(method).trains for method in methods)
-    check_fit(model, settings, device, longest_of(prompts), trains=trains)
-    workload = workload_of(model, settings, device, prompts, split.test, trains=trains)
+    learnt = max(answers_learnt(method, settings) for method in methods)
+    check_fit(model, settings, device, longest_of(prompts), learnt=learnt)
+    workload = workload_of(model, settings, device, prompts, split.test, learnt=learnt)
     for other in {responding_model(*cell) for cell in cells} - {None}:
         check_legible(str(other), find_model(str(other)).prompt_builder(settings), split.train)
     judged = in_view(copies.get(TEST_COPIES, split.test), builder)

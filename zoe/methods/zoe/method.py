@@ -10,7 +10,7 @@ from transformers import PreTrainedModel
 from zoe.core.records import GroundedExample
 from zoe.methods.zoe import ZoeSettings, alignment, inference
 from zoe.methods.zoe.alignment import Judged, warnings_about
-from zoe.models.local.likelihood import Likelihood
+from zoe.models.local.likelihood import AnswerSet, Likelihood, mean_of_tokens
 from zoe.training.context import RunContext
 from zoe.training.method import Method, TrainingItem
 from zoe.training.recipe import Loss
@@ -105,15 +105,18 @@ def zoe_loss(
     `weights` scale an example's second term, as a label's probability does in Equation 8.
     """
     likelihood = Likelihood(model, [item.prompt for item in items])
-    target = likelihood.nll([item.target for item in items])  # (items,)
+    targets = [item.target for item in items]
     responses = [aligned_responses.get(item.example.id, ()) for item in items]
     rows = [row for row, of_item in enumerate(responses) for _ in of_item]
     if not rows:
+        target = likelihood.nll(targets)
         return Loss((1 - alpha) * target, {"target": target})
     answers = [ids for of_item in responses for ids in of_item]
-    lengths = [len(items[row].target) for row in rows] if tag is None else list(map(len, answers))
-    summed = likelihood.token_nll(answers, rows, given=() if tag is None else [tag]).sum(dim=1)
-    losses = summed / torch.tensor(lengths, device=target.device)  # (responses,)
+    of_targets, of_responses = likelihood.token_nll_of_sets(
+        [AnswerSet(targets), AnswerSet(answers, rows, given=() if tag is None else [tag])]
+    )
+    target = mean_of_tokens(of_targets, targets)  # (items,)
+    losses = mean_of_tokens(of_responses, [targets[row] for row in rows] if tag is None else answers)  # (responses,)
     counts = torch.tensor([len(of_item) for of_item in responses], device=target.device)
     totals = torch.zeros_like(target).index_add(0, torch.tensor(rows, device=target.device), losses)
     factors = torch.tensor([(weights or {}).get(item.example.id, 1.0) for item in items], device=target.device)

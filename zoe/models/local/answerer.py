@@ -90,13 +90,17 @@ class LocalAnswerer(Answerer):
     def __init__(self, name: str, shape: ModelShape, workload: Workload) -> None:
         self._shape, self._workload = shape, workload
         self.prompt_tokenizer = PromptTokenizer.of(name, workload.settings)
-        self.model = load_model(name, torch.device(workload.device.choice))
+        self.model = self._loaded(name)
 
     def load(self, name: str | Path) -> None:
         """Take other weights of the same model. The present ones go first, so that memory holds only one set."""
         del self.model
         gc.collect()
-        self.model = load_model(name, torch.device(self._workload.device.choice))
+        self.model = self._loaded(name)
+
+    def _loaded(self, name: str | Path) -> PreTrainedModel:
+        device, memory = self._workload.device, self._workload.memory
+        return load_model(name, torch.device(device.choice), in_bf16=memory.weights_in_bf16)
 
     def add_lora(self) -> None:
         settings = self._workload.settings

@@ -1,4 +1,4 @@
-"""A local model's rough time and peak memory, from its size in arithmetic and the device's measured speed.
+"""A local model's rough time, from its size in arithmetic and the device's measured speed.
 
 The CPU's constants were fitted to small runs; `benchmarks/estimates.py` checks them on others. The GPU's are guesses.
 """
@@ -9,19 +9,14 @@ from math import ceil
 from zoe.models import cpu
 from zoe.models.answerer import by_length
 from zoe.models.device import Device
-from zoe.models.kinds import MemoryPlan, Workload
+from zoe.models.kinds import Workload
 from zoe.models.local.files import ModelShape
-from zoe.store.spec import Settings
 
 _IMPORT_SECONDS = 8
 _DISK_BYTES_A_SECOND = 5e8
 _PRODUCTS_SHARE = 0.6  # of training's time on a CPU, which is all that bf16 changes
 _LAYER_SECONDS = 0.0007  # Python's part of one pass through a layer, whatever the batch
 _ROWS_A_STEP_COSTS = 16  # a step of decoding reads all the weights, which takes as long as so many more answers
-
-_GB = 2**30
-_RUNTIME_GB = 1.0  # the libraries, or a GPU's context
-_USABLE_SHARE = 0.9  # the rest is lost between allocations
 
 
 def start_up_seconds(parameters: int) -> float:
@@ -90,37 +85,3 @@ def _writing(shape: ModelShape, tokens: float) -> float:
 def _seconds(device: Device, operations: float) -> float:
     efficiency = 0.6 if device.kind == "cpu" else 0.15  # a whole model's share of a bare product's speed
     return operations / (efficiency * device.gflops * 1e9)
-
-
-def plan_memory(shape: ModelShape, settings: Settings, device: Device, longest: int, *, trains: bool) -> MemoryPlan:
-    """The fastest plan that fits or, if none does, the smallest."""
-    sizes = (8192, 4096, 2048, 1024) if device.kind == "cuda" else (2048, 1024)
-    plans = [
-        MemoryPlan(_peak_gb(shape, settings, device, longest, tokens, trains, recomputes), tokens, recomputes)
-        for recomputes in (False, True)
-        for tokens in sizes
-    ]
-    return next((plan for plan in plans if plan.gb <= _USABLE_SHARE * device.memory_gb), plans[-1])
-
-
-def adapter_parameters(shape: ModelShape, rank: int) -> int:
-    stacks = 1 if shape.is_decoder_only else 2.3
-    return int(stacks * shape.layers * rank * (11 * shape.width + 3 * shape.feed_forward))
-
-
-def _peak_gb(
-    shape: ModelShape, settings: Settings, device: Device, longest: int, tokens: int, trains: bool, recomputes: bool
-) -> float:
-    size = 2 if device.precision == "bf16" else 4
-    weights = shape.parameters * (6 if size == 2 else 4)  # autocast keeps a copy
-    tokens = max(longest, min(tokens, settings.batch_size * longest))
-    # For each token in each layer: what the backward pass needs. T5's attention keeps its scores, with their mask.
-    scores = 0 if shape.is_decoder_only else shape.heads * longest * (4 + size + 1)
-    layer = shape.width * (18 + 7 * size) + shape.feed_forward * (4 * size + 1) + scores
-    if not trains:
-        return _RUNTIME_GB + (weights + 2 * tokens * layer) / _GB
-    adapter = adapter_parameters(shape, settings.lora_rank)
-    learning = 12 * (adapter if settings.lora else shape.parameters)  # the gradient, and Adam's two moments
-    kept = (2 * layer + 4 * shape.layers * shape.width) if recomputes else (shape.layers + 1) * layer
-    logits = 12 * shape.vocabulary * settings.max_new_tokens * max(1, tokens // longest)
-    return _RUNTIME_GB + (weights + learning + tokens * kept + logits) / _GB

@@ -1,13 +1,15 @@
-"""Negative log-likelihoods of answers, given a batch of prompts. An encoder reads the prompts only once."""
+"""Negative log-likelihoods of answers, given a batch of prompts, which the model reads only once."""
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
+from dataclasses import dataclass
 from itertools import takewhile
 
 import torch
 from torch.nn.functional import cross_entropy
 from transformers import EncoderDecoderCache, PreTrainedModel
 
+from zoe.models.local.continuations import Continuation, answer_logits
 from zoe.models.padding import pad, pad_inputs
 
 _IGNORED = -100
@@ -16,9 +18,18 @@ Answers = Sequence[list[int]]
 Scale = Callable[[torch.Tensor], torch.Tensor]  # from token ids to a factor for each step's logits, (answers, longest)
 
 
-class Likelihood:
-    """`rows` says which prompt each answer is to. By default they pair up in order."""
+@dataclass(frozen=True)
+class AnswerSet:
+    answers: Answers
+    rows: Sequence[int] | None = None  # which prompt each answer is to. By default they pair up in order
+    given: Sequence[int] = ()  # tokens that stand before each answer, and are not predicted
 
+    @property
+    def prompt_rows(self) -> list[int]:
+        return list(range(len(self.answers)) if self.rows is None else self.rows)
+
+
+class Likelihood:
     def __init__(self, model: PreTrainedModel, prompts: Sequence[list[int]]) -> None:
         self._model, self._prompts = model, prompts
         if model.config.is_encoder_decoder:
@@ -27,25 +38,19 @@ class Likelihood:
 
     def nll(self, answers: Answers, rows: Sequence[int] | None = None, scale: Scale | None = None) -> torch.Tensor:
         """The mean over each answer's tokens, shape (answers,)."""
-        losses = self.token_nll(answers, rows, scale)
-        return losses.sum(dim=1) / torch.tensor(list(map(len, answers)), device=losses.device)
+        return mean_of_tokens(self.token_nll(answers, rows, scale), answers)
 
     def token_nll(
-        self, answers: Answers, rows: Sequence[int] | None = None, scale: Scale | None = None, given: Sequence[int] = ()
+        self, answers: Answers, rows: Sequence[int] | None = None, scale: Scale | None = None
     ) -> torch.Tensor:
-        """Shape (answers, longest), with zeros where an answer has no token.
+        """Shape (answers, longest), with zeros where an answer has no token."""
+        return self.token_nll_of_sets([AnswerSet(answers, rows)], scale)[0]
 
-        The `given` tokens stand before each answer, and are not predicted.
-        """
-        score = self._decoded if self._model.config.is_encoder_decoder else self._continued
-        logits, skipped = score(
-            [[*given, *ids] for ids in answers], list(range(len(answers)) if rows is None else rows)
-        )
-        wanted = [[_IGNORED] * (count + len(given)) + ids for count, ids in zip(skipped, answers, strict=True)]
-        labels, logits = pad(wanted, _IGNORED, logits.device), logits.float()
-        if scale:
-            logits = logits * scale(labels.clamp(min=0))[:, :, None]
-        return _losses(logits, labels)
+    def token_nll_of_sets(self, sets: Sequence[AnswerSet], scale: Scale | None = None) -> list[torch.Tensor]:
+        """As `token_nll`, for each set. A decoder-only model takes them all in one pass."""
+        if self._model.config.is_encoder_decoder:
+            return [self._decoded(answer_set, scale) for answer_set in sets]
+        return list(self._continued(sets, scale).split([len(answer_set.answers) for answer_set in sets]))
 
     def nll_of_alternatives(self, answers: Answers, at_once: int) -> list[float]:
         """As `nll`, of many answers to the only prompt. T5 reads the start that they share only once."""
@@ -78,10 +83,9 @@ class Likelihood:
         output = model(encoder_outputs=(self._states,), decoder_input_ids=input_ids, cache=cache, use_cache=True)
         return _losses(output.logits.float(), pad(answers, _IGNORED, model.device)).sum(dim=1), output.cache
 
-    def _decoded(self, answers: Answers, rows: list[int]) -> tuple[torch.Tensor, list[int]]:
-        """The logits, and how many of them come before each answer's."""
-        model, config = self._model, self._model.config
-        shifted = [[config.decoder_start_token_id, *ids[:-1]] for ids in answers]
+    def _decoded(self, answer_set: AnswerSet, scale: Scale | None) -> torch.Tensor:
+        model, config, rows, given = self._model, self._model.config, answer_set.prompt_rows, answer_set.given
+        shifted = [[config.decoder_start_token_id, *given, *ids[:-1]] for ids in answer_set.answers]
         # T5's attention spreads one prompt over many answers, which then share its keys and values.
         is_shared = len(self._prompts) == 1 and config.model_type == "t5"
         logits = model(
@@ -89,18 +93,32 @@ class Likelihood:
             attention_mask=None if is_shared else self._mask[rows],
             decoder_input_ids=pad(shifted, config.pad_token_id, model.device),
             use_cache=False,
-        ).logits
-        return logits, [0] * len(answers)
+        ).logits.float()
+        labels = pad([[_IGNORED] * len(given) + ids for ids in answer_set.answers], _IGNORED, model.device)
+        if scale:
+            logits = logits * scale(labels.clamp(min=0))[:, :, None]
+        return _losses(logits, labels)
 
-    def _continued(self, answers: Answers, rows: list[int]) -> tuple[torch.Tensor, list[int]]:
+    def _continued(self, sets: Sequence[AnswerSet], scale: Scale | None) -> torch.Tensor:
         """Lengths say what is prompt and what is padding, since a pad token may be the end token too."""
-        pairs = [(self._prompts[row], answer) for row, answer in zip(rows, answers, strict=True)]
-        shortest = min(len(prompt) for prompt, _ in pairs)
-        # Padding on the right needs no mask: no token looks ahead.
-        input_ids = pad([prompt + answer[:-1] for prompt, answer in pairs], 0, self._model.device)
-        kept = input_ids.shape[1] - shortest + 1
-        logits = self._model(input_ids=input_ids, use_cache=False, logits_to_keep=kept).logits[:, -kept:]
-        return logits, [len(prompt) - shortest for prompt, _ in pairs]
+        continuations = [
+            Continuation(row, list(answer_set.given), answer)
+            for answer_set in sets
+            for row, answer in zip(answer_set.prompt_rows, answer_set.answers, strict=True)
+        ]
+        answers = [continuation.answer for continuation in continuations]
+        labels = pad(answers, _IGNORED, self._model.device)
+        is_token = labels != _IGNORED
+        tokens, logits = labels[is_token], answer_logits(self._model, self._prompts, continuations).float()
+        if scale:
+            logits = logits * scale(labels.clamp(min=0))[is_token][:, None]
+        losses = cross_entropy(logits, tokens, reduction="none")
+        return torch.zeros_like(labels, dtype=losses.dtype).masked_scatter(is_token, losses)
+
+
+def mean_of_tokens(losses: torch.Tensor, answers: Answers) -> torch.Tensor:
+    """From `token_nll`'s shape to (answers,)."""
+    return losses.sum(dim=1) / torch.tensor(list(map(len, answers)), device=losses.device)
 
 
 def _losses(logits: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:

@@ -23,21 +23,23 @@ from zoe.models.cpu.training import speed_up
 from zoe.models.local.files import lineage, read_shape, tokenizer_owner
 
 
-def load_model(name: str | Path, device: torch.device, *, fast: bool = True) -> PreTrainedModel:
-    """A generative model. An adapter is merged into the model that it names."""
+def load_model(name: str | Path, device: torch.device, *, fast: bool = True, in_bf16: bool = False) -> PreTrainedModel:
+    """A generative model. An adapter is merged into the model that it names, unless bf16 would round it away."""
     *adapters, whole = lineage(str(name))
-    model = load_pretrained(AutoModelForCausalLM if read_shape(whole).is_decoder_only else AutoModelForSeq2SeqLM, whole)
+    kind = AutoModelForCausalLM if read_shape(whole).is_decoder_only else AutoModelForSeq2SeqLM
+    model = load_pretrained(kind, whole, torch.bfloat16 if in_bf16 else torch.float32)
     for adapter in reversed(adapters):
-        model = with_adapter_merged(model, adapter)
+        model = _with_adapter(_merged(model), adapter)
+    model = model if in_bf16 else _merged(model)
     if fast and device.type == "cpu":
         speed_up(model)
     return model.to(device)
 
 
-def load_pretrained(kind: Any, name: str | Path, **options: Any) -> PreTrainedModel:
+def load_pretrained(kind: Any, name: str | Path, dtype: torch.dtype = torch.float32, **options: Any) -> PreTrainedModel:
     """`kind` is one of Transformers' Auto classes."""
     try:
-        return kind.from_pretrained(name, dtype=torch.float32, use_safetensors=True, trust_remote_code=False, **options)
+        return kind.from_pretrained(name, dtype=dtype, use_safetensors=True, trust_remote_code=False, **options)
     except (OSError, ValueError, SafetensorError) as error:
         raise RunError(f"The model {name} could not be loaded: {str(error).splitlines()[0]}") from error
 
@@ -65,18 +67,22 @@ def with_lora(model: PreTrainedModel, name: str, *, rank: int, seed: int) -> Pre
     from peft import LoraConfig, get_peft_model
 
     torch.manual_seed(seed)
-    adapted = get_peft_model(model, LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear"))
+    adapted = get_peft_model(_merged(model), LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear"))
     adapted.peft_config["default"].base_model_name_or_path = name
     return adapted
 
 
-def with_adapter_merged(model: PreTrainedModel, adapter: str | Path) -> PreTrainedModel:
+def _with_adapter(model: PreTrainedModel, adapter: str | Path) -> PreTrainedModel:
     from peft import PeftModel
 
     try:
-        return PeftModel.from_pretrained(model, str(adapter), torch_device="cpu").merge_and_unload().requires_grad_()
+        return PeftModel.from_pretrained(model, str(adapter), torch_device="cpu")
     except (OSError, ValueError, RuntimeError) as error:
         raise RunError(f"The adapter {adapter} does not fit its model: {str(error).splitlines()[0]}") from error
+
+
+def _merged(model: PreTrainedModel) -> PreTrainedModel:
+    return model.merge_and_unload().requires_grad_() if has_lora(model) else model
 
 
 def has_lora(model: PreTrainedModel) -> bool:

@@ -12,6 +12,7 @@ from zoe.models.device import Device, available_devices, choose_device
 from zoe.models.kinds import MemoryPlan, Model, Workload
 from zoe.models.local import cost
 from zoe.models.local.files import ModelShape, canonical_name, read_shape, weights_state
+from zoe.models.local.memory import adapter_parameters, plan_memory
 from zoe.models.local.prompts import PromptTokenizer
 from zoe.store.spec import Settings
 
@@ -40,18 +41,18 @@ class LocalModel(Model):
     def device(self, settings: Settings) -> Device:
         return choose_device(settings.device, available_devices(), settings.precision, settings.processes)
 
-    def memory(self, settings: Settings, device: Device, longest: int, *, trains: bool) -> MemoryPlan:
-        return cost.plan_memory(self.shape, settings, device, longest, trains=trains)
+    def memory(self, settings: Settings, device: Device, longest: int, *, learnt: int) -> MemoryPlan:
+        return plan_memory(self.shape, settings, device, longest, learnt=learnt)
 
-    def why_unfit(self, settings: Settings, device: Device, longest: int, *, trains: bool) -> str | None:
+    def why_unfit(self, settings: Settings, device: Device, longest: int, *, learnt: int) -> str | None:
         shape, answer = self.shape, settings.max_new_tokens
         needed = longest + answer if shape.is_decoder_only else max(longest, answer)
         if shape.max_positions and needed > shape.max_positions:
             return f"{self.name} reads at most {shape.max_positions} tokens. Lower the length limit."
-        gb = self.memory(settings, device, longest, trains=trains).gb
+        gb = self.memory(settings, device, longest, learnt=learnt).gb
         if gb <= _SURELY_TOO_MUCH * device.memory_gb:
             return None
-        remedy = "LoRA or a smaller model" if trains and not settings.lora else "a smaller model"
+        remedy = "LoRA or a smaller model" if learnt and not settings.lora else "a smaller model"
         return (
             f"{self.name} needs about {gb:,.0f} GB for this, and the {device.kind.upper()} has "
             f"{device.memory_gb:.0f} GB. Choose {remedy}."
@@ -63,7 +64,7 @@ class LocalModel(Model):
         return self.shape.max_positions
 
     def weights_gb(self, settings: Settings) -> float:
-        trained = cost.adapter_parameters(self.shape, settings.lora_rank) if settings.lora else self.shape.parameters
+        trained = adapter_parameters(self.shape, settings.lora_rank) if settings.lora else self.shape.parameters
         return 4 * trained / 2**30
 
     def start_up_seconds(self) -> float:
