@@ -24,7 +24,7 @@ from zoe.store.run import Run
 
 
 def measure(name: str, seed: int) -> None:
-    part, runs, seconds = PARTS[name], [], {}
+    part, runs = PARTS[name], []
     bed = BEDS[part.bed]
     settings = SHARED | bed.settings | part.settings | {"seed": seed}
     plan = plan_training(bed.open(), part.methods, *parse_sweep(settings))
@@ -36,9 +36,9 @@ def measure(name: str, seed: int) -> None:
         print(f"{time.strftime('%H:%M')} {run.id} {run.state}", file=sys.stderr)
         runs.append(run)
         if is_new:
-            seconds[run] = time.process_time() - started
+            run.write_note("study", {"cpu_seconds": round(time.process_time() - started)})
     require_done(runs)
-    files.write_rows(path_of(name, seed), rows_of(runs, seconds))
+    files.write_rows(path_of(name, seed), rows_of(runs))
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 """A launch's scores for each example, without any text. Seeds from several machines can be judged together."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.record import RESULTS
@@ -17,7 +17,7 @@ def path_of(part: str, seed: int) -> Path:
     return FOLDER / f"{part}-{seed}.jsonl"
 
 
-def rows_of(runs: Sequence[Run], seconds: Mapping[Run, float]) -> list[Row]:
+def rows_of(runs: Sequence[Run]) -> list[Row]:
     """The test set, then each run. An example that stays out of verdicts has no score."""
     spec, cases = runs[0].spec, cases_of(runs[0])
     groups = {group: number for number, group in enumerate(dict.fromkeys(case.example.group for case in cases))}
@@ -29,15 +29,15 @@ def rows_of(runs: Sequence[Run], seconds: Mapping[Run, float]) -> list[Row]:
         "groups": [groups[case.example.group] for case in cases],
         "positions": [case.position for case in cases],
     }
-    return [test_set, *(_row(run, seconds.get(run)) for run in runs)]
+    return [test_set, *map(_row, runs)]
 
 
-def _row(run: Run, seconds: float | None) -> Row:
+def _row(run: Run) -> Row:
     return {
         "method": run.spec.method,
         "settings": run.spec.settings.model_dump(mode="json"),
         "environment": run.note("environment"),
-        "cpu_seconds": seconds and round(seconds),
+        "cpu_seconds": run.note("study").get("cpu_seconds"),  # none for a run that was cut short and resumed
         "dev_score": dev_score_of(run),
         "alignment": run.note("alignment") or None,
         "choice": run.note("choice") or None,

@@ -110,6 +110,20 @@ def mean(values: Sequence[float] | Array, groups: Groups, *, within: Bounds | No
     return Resampled(columns, groups).figure(lambda sums: sums[..., 0] / sums[..., 1], within=within)
 
 
+def stratified_mean(values: Array, weights: Array, groups: Groups, strata: Sequence[Mask]) -> Figure:
+    """A weighted mean, where the sample was made to hold these strata in the shares that it does.
+
+    Resampling would vary those shares, and so count how the strata differ as noise. That part is taken out first.
+    """
+    levelled, filled = values.astype(float), [stratum for stratum in strata if stratum.any()]
+    for stratum in filled:
+        in_any = np.logical_or.reduce(filled)
+        levelled[stratum] += np.average(values[in_any], weights=weights[in_any])
+        levelled[stratum] -= np.average(values[stratum], weights=weights[stratum])
+    columns = np.column_stack([weights * levelled, weights])
+    return Resampled(columns, groups).figure(lambda sums: sums[..., 0] / sums[..., 1])
+
+
 def share(hits: ArrayLike, groups: Groups) -> Figure:
     """The mean of yes-or-no values. Near 0 and 1 the bootstrap is too sure, so Wilson's interval is the least."""
     values = np.asarray(hits, dtype=float)

@@ -14,7 +14,7 @@ import numpy as np
 from zoe.core.finding import Figure
 from zoe.core.records import GroundedExample
 from zoe.perturb.copies import DEV_COPIES, MOVED, original_id
-from zoe.stats.bootstrap import Array, Mask, Resampled
+from zoe.stats.bootstrap import Array, Mask, Resampled, stratified_mean
 from zoe.store.run import Run
 from zoe.tasks import get_task, main_metric
 from zoe.tasks.position import rule_of_run
@@ -63,8 +63,9 @@ class DevSet:
 
     def difference(self, scores: Array, baseline: Array) -> Figure:
         """Paired, with an interval over documents."""
-        columns = np.column_stack([self._weights * (scores - baseline), self._weights])
-        return Resampled(columns, self._groups).figure(lambda sums: sums[..., 0] / sums[..., 1])
+        is_moved = np.array([example.split == MOVED for example in self.examples])
+        places = [is_moved & self.is_biased, is_moved & ~self.is_biased]
+        return stratified_mean(scores - baseline, self._weights, self._groups, places)
 
     def gap(self, scores: Array) -> Figure:
         """Biased minus the others."""
