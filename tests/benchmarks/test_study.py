@@ -29,7 +29,7 @@ def test_the_demo_shows_the_shortcut_and_a_remedy_with_each_seed(measured):
 
 def test_the_example_runs_are_the_demos_first_seed(measured):
     demo = measured["demo"]
-    for row in rows_of(example_runs(), {})[1:]:
+    for row in rows_of(example_runs())[1:]:
         stored = demo.runs[method_entry(row["method"]).label, demo.size][0]
         assert row["settings"] == stored["settings"]
         assert np.mean(row["scores"]) == pytest.approx(np.mean(stored["scores"]), abs=0.05)

@@ -62,6 +62,19 @@ def test_noise_seldom_unseats_ft(dev):
     assert all("no remedy beat it by more than noise" in reason for reason in reasons)
 
 
+def test_a_baseline_that_is_right_only_in_the_biased_place_adds_no_noise(tiny_model):
+    dev = DevSet(queued_launch(tiny_model, ["ft"], corpus="demo-facts", dev_size=96)[0])
+    plain = tried(dev, "FT", 1, 0)
+
+    def times_chosen(gain):
+        chance = dev.mean(plain.scores) + gain
+        others = (tried(dev, "shuffle", chance, chance, seed) for seed in range(200))
+        return sum(choose(dev, [plain, other])[0] is other for other in others)
+
+    assert times_chosen(0.17) >= 160
+    assert times_chosen(0) <= 10
+
+
 def test_where_order_is_a_cue_a_gain_on_moved_copies_must_outweigh_the_loss_on_dev_as_it_is(dev):
     assert choose(dev, [tried(dev, "FT", 1, 0), tried(dev, "shuffle", 0.4, 0.4)])[1]["method"] == "ft"
 

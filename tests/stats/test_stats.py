@@ -108,3 +108,19 @@ def test_a_p_value_from_the_samples_own_spread_becomes_students():
     values = np.random.default_rng(0).normal(0.3, 1, 50)
     naive = 2 * norm.sf(abs(values.mean()) / values.std() * 50**0.5)
     assert students_p(naive, 50) == pytest.approx(ttest_1samp(values, 0).pvalue)
+
+
+def test_a_stratified_interval_is_the_textbooks_and_leaves_the_mean_alone():
+    random, is_first = np.random.default_rng(0), np.arange(800) % 4 == 0
+    gains = (random.random(800) < 0.45) - is_first.astype(float)  # over a model that always picks the first
+    figure = bootstrap.stratified_mean(gains, np.ones(800), np.arange(800), [is_first, ~is_first])
+    variance = sum(part.mean() ** 2 * gains[part].var(ddof=1) / part.sum() for part in (is_first, ~is_first))
+    assert figure.value == pytest.approx(gains.mean())
+    assert figure.high - figure.low == pytest.approx(2 * 1.96 * variance**0.5, rel=0.06)
+
+
+def test_strata_change_nothing_where_each_group_holds_them_all_alike():
+    gains, is_first = np.random.default_rng(0).random(200) - 0.5, np.arange(200) % 4 == 0
+    groups, strata = np.arange(200) // 4, [is_first, ~is_first, np.zeros(200, dtype=bool)]
+    found, plain = bootstrap.stratified_mean(gains, np.ones(200), groups, strata), bootstrap.mean(gains, groups)
+    assert (found.low, found.high) == pytest.approx((plain.low, plain.high))
