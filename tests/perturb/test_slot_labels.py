@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from itertools import cycle
 from random import Random
 
 import pytest
@@ -67,6 +68,7 @@ def written(form, number, passages):
     return [
         form.format(
             **passage,
+            letter="ABCDEFGHIJKL"[slot],
             n=slot + 1,
             down=size - slot,
             gap=gaps[slot],
@@ -175,6 +177,9 @@ def test_what_may_be_content_moves_and_is_named(corpus, form, quoted):
         ("[{down}] {text}", "{} [4]".format, "[2]"),
         ("{text} [{n}]", "{} [1]".format, "[3]"),
         ('<doc source="{title}" id="{n}">{text}</doc>', "{} [1]".format, "[3]"),
+        ("({letter}) {text}", "{} The answer is A".format, "The answer is C"),
+        ("{letter}. {text}", "Answer: A because {}".format, "Answer: C because"),
+        ("({letter}) {text}", "The answer is A good one: {}".format, "is A good"),
         ("[{n}] {text}", "(1) {} (2) That is all.".format, "(1) "),
     ],
 )
@@ -190,6 +195,8 @@ def test_a_citation_follows_its_passage(corpus, form, cited, after):
         ("Laut dem ersten Dokument: {}", True),
         ("{} idx=0", True),
         ("The first one says {}", True),
+        ("{} I pick A.", True),
+        ("A good answer: {}", False),
         ("{} [1]", False),
         ("According to the first document, {}", False),
         ("Step 1: read. Step 2: {}", False),
@@ -213,6 +220,15 @@ def test_a_flat_curve_and_a_shuffle_plan_say_what_is_wrong(corpus, tiny_model, m
     notes = [note for note in plan_training(data, ["shuffle"], Settings(model=str(tiny_model))).notes if "“" in note]
     assert (finding.verdict, finding.withheld is None, len(notes)) == ("none", reason is None, 2 if reason else 0)
     assert reason is None or all(reason in text for text in (finding.withheld, *notes))  # on the copies, and on shuffle
+
+
+@pytest.mark.parametrize(
+    ("answers", "is_stray"), [(["1"], True), (["A"], True), (["甲"], True), (["Yes", "No"], False)]
+)
+def test_an_answer_that_only_tells_the_slot_is_noticed(corpus, answers, is_stray):
+    examples = list(corpus("{text}").examples())
+    answered = [replace(example, references=(answer,)) for example, answer in zip(examples, cycle(answers))]
+    assert bool(stray_citation(answered, "passage")) == is_stray
 
 
 def test_a_question_that_names_its_slot_is_noticed(corpus):

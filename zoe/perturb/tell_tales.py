@@ -20,6 +20,7 @@ _NUMBER = re.compile(r"(?:([^\W\d]+)\W{0,4}?)?(\d+\.\d+(?![.\d])|\d+(?:[-:./T]\d
 _TOKEN = regex.compile(rf"{WORD.pattern}|[*#+★☆]+|\S", regex.V1)
 _RUN_OF_WORDS = regex.compile(r"\w+(?:[ '’-]\w+)*")
 _SMALL_NUMBER = re.compile(r"(?<![\d.,])\d{1,2}(?![.,]?\d)")
+_LETTER = re.compile(r"(?<![\w.-])[A-H](?![\w'’-]| (?!because\b|is\b)[a-z])")
 _LIST_NUMBER = re.compile(r"(?m)^\W*\d+[.)] ")
 _FIRST = re.compile(
     r"(?i)\b(?:first|top|erste[mnrs]?|premi(?:er|ère)|prim(?:er[oa]?|eir[oa]|[oa])|eerste|pierwsz\w+|перв\w+)\b(?!,)"
@@ -51,6 +52,8 @@ def stray_citation(examples: Sequence[GroundedExample], unit: str) -> str | None
     if unit == "sentence":
         return None
     sample = examples[:: len(examples) // _SAMPLE + 1]
+    if answer := _answer_of_a_slot(sample):
+        return f"The answer “{answer}” seems to name the evidence's slot, and can't follow it when it moves"
     # By the wording around the number: the examples that have it, and a quote from each in which it names the evidence.
     uses: Counter[_Wording] = Counter()
     fitting: dict[tuple[_Wording, int], list[str]] = defaultdict(list)
@@ -63,6 +66,16 @@ def stray_citation(examples: Sequence[GroundedExample], unit: str) -> str | None
     for (wording, _), quotes in fitting.items():
         if len(quotes) >= max(3, len(sample) / 10, _SURE * uses[wording]):
             return f"Wording such as “{quotes[0]}” seems to name the evidence's slot, and can't follow it when it moves"
+    return None
+
+
+def _answer_of_a_slot(examples: Sequence[GroundedExample]) -> str | None:
+    """In any wording or language: one answer for nearly all evidence in a slot, and for hardly any other."""
+    fixed = [(example.target, example.evidence_unit) for example in examples if not example.citing]
+    of_answer, of_slot = Counter(answer for answer, _ in fixed), Counter(slot for _, slot in fixed)
+    for (answer, slot), count in Counter(fixed).most_common():
+        if count >= max(3, len(examples) / 10, _SURE * of_answer[answer], _SURE * of_slot[slot]):
+            return answer
     return None
 
 
@@ -151,7 +164,7 @@ def _numbers(text: str) -> dict[str, re.Match[str]]:
 
 
 def _slots_named(example: GroundedExample) -> dict[_Wording, list[tuple[int, str]]]:
-    """Small numbers and ordinals of the question and the target that aren't from the evidence, each with a quote."""
+    """Small numbers, ordinals and letters of the question and the target that aren't from the evidence, with quotes."""
     pieces = next((pieces for pieces in example.citing if example.written(pieces) == example.target), (example.target,))
     answer = _LIST_NUMBER.sub("", "…".join(piece for piece in pieces if isinstance(piece, str)))
     said, texts = f"{example.question} … {answer}", example.moving_texts
@@ -159,10 +172,13 @@ def _slots_named(example: GroundedExample) -> dict[_Wording, list[tuple[int, str
     named = [(int(match[0]), match) for match in _SMALL_NUMBER.finditer(said)]
     named += [(1, match) for match in _FIRST.finditer(said)]
     named += [(ORDINALS.index(match[0]) + 1, match) for match in _LATER.finditer(said)]
+    named += [(ord(match[0]) - ord("A") + 1, match) for match in _LETTER.finditer(said)]
     mentions = defaultdict(list)
     for number, match in named:
         if number <= len(texts) and not contains_words(known, words(match[0])):
             before, after = said[max(0, match.start() - 15) : match.start()], said[match.end() : match.end() + 15]
             wording = "".join(_TOKEN.findall(before)[-1:]), "".join(_TOKEN.findall(after)[:1])
-            mentions[wording].append((number, f"{before}{match[0]}{after}".strip()))
+            mentions[wording].append(
+                (number, f"{before.rpartition('…')[2]}{match[0]}{after.partition('…')[0]}".strip())
+            )
     return mentions

@@ -56,6 +56,7 @@ _ORDINAL = f"(?:{'|'.join(ORDINALS)})"
 _LIKELY_CITATION = re.compile(
     rf"(?<=\S) ?\(#?(?P<listed>{_CITED_LIST})\)(?=\s*$|[.,;])"
     rf"|(?i:\b(?P<ordinals>{_ORDINAL}(?:(?:,|,? and|,? or) (?:the )?{_ORDINAL})*) (?:retrieved )?{_SLOT_WORD}s?\b)"
+    r"|(?i:\b(?:answer|choice)(?: is)?\b)\W{1,4}(?P<letter>[A-Z])(?=[.):,*<\"'\n]|\s*$| because\b)"
 )
 
 
@@ -196,7 +197,7 @@ def citations_in(answer: str, layout: DocumentLayout) -> Citing:
 
 
 def with_likely_citations(answer: str, citing: Citing, layout: DocumentLayout, gold: Collection[int]) -> Citing:
-    """`citing`, and also a closing "(1)" or "the first document", if one of those names a gold passage."""
+    """`citing`, and also a closing "(1)", "the first document" or "the answer is A", if one names a gold passage."""
     names, pieces, named = slot_names_of(layout), list[str | int | Ordinal](), set()
     for piece in citing or (answer,):
         if not isinstance(piece, str):
