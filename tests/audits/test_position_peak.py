@@ -211,3 +211,34 @@ def test_a_stored_name_gives_its_rule_back_with_the_place_in_a_bin_of_its_own():
         assert not any(rule.bin_label(position)[0] in "≤≥" for position in rule.biased)
     with pytest.raises(zoe.InputError, match="'somewhere' is no place"):
         place_named("somewhere")
+
+
+def corpus_with_splits(tmp_path, train, test):
+    """Each is a list of the answers' sentences, of four."""
+    placed = [*(("train", gold) for gold in train), *(("test", gold) for gold in test)]
+    rows = [
+        (
+            " ".join(f"Shelf {number} holds item{unit}x." for unit in range(4)),
+            f"Which is {number}?",
+            f"item{gold}x",
+            split,
+        )
+        for number, (split, gold) in enumerate(placed)
+    ]
+    return zoe.load(write_table(tmp_path / "a.csv", ("document", "question", "answer", "split"), *rows))
+
+
+@pytest.mark.parametrize("test", [[0] * 90, [0, 1, 2] * 80])
+def test_the_training_splits_peak_is_the_biased_place_whatever_the_test_split_holds(tmp_path, test):
+    assert rule_for(corpus_with_splits(tmp_path, [3] * 80, test).examples(), LEAD).place == "last"
+
+
+def test_a_test_split_cannot_hide_the_training_splits_bias(tmp_path):
+    finding = zoe.audit(corpus_with_splits(tmp_path, [3] * 80, [0, 1, 2] * 80), "position")
+    assert (finding.verdict, finding.settings["biased_place"], finding.settings["split"]) == ("strong", "last", "train")
+    assert "training split alone" in finding.summary
+
+
+def test_clean_splits_are_judged_together(tmp_path):
+    finding = zoe.audit(corpus_with_splits(tmp_path, [0, 1, 2, 3] * 60, [0, 1, 2, 3] * 20), "position")
+    assert (finding.verdict, finding.figures["biased_share"].n) == ("none", 320)

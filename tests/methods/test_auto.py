@@ -82,6 +82,9 @@ def test_where_order_is_a_cue_a_gain_on_moved_copies_must_outweigh_the_loss_on_d
 def test_a_shortcut_is_ruled_out_only_where_ft_does_as_well_on_the_rest(dev):
     assert shows_no_shortcut(dev, tried(dev, "FT", 1, 1))
     assert not shows_no_shortcut(dev, tried(dev, "FT", 0.9, 0.5))
+    assert not shows_no_shortcut(dev, tried(dev, "FT", 0, 0.5))
+    favours_the_last = np.maximum(dev.places[-1], 0.8).astype(float)
+    assert not shows_no_shortcut(dev, Outcome("FT", "ft", favours_the_last))
 
 
 @pytest.mark.parametrize("corpus", ["demo-qa", "demo-facts", "demo-nli"])

@@ -167,12 +167,22 @@ def clear_peak(peaks: Sequence[Peak], rule: PositionRule) -> Peak | None:
     return highest if stands_out and highest.height - max(usual.height, 0.0) >= NEGLIGIBLE_BELOW else None
 
 
-def rule_for(examples: Iterable[GroundedExample], paper: PositionRule) -> PositionRule:
-    """The rule to train and score under: the paper's, unless another place is clearly the shortcut."""
+def rule_for(records: Iterable[GroundedExample], paper: PositionRule) -> PositionRule:
+    """The rule to train and score under: the paper's, unless another place is clearly the shortcut.
+
+    A model learns its shortcut from the training split, so a bias there decides, whatever the other splits hold.
+    """
     if paper.labels:
         return paper
-    peak = clear_peak(find_peaks(map(Site.of, examples), paper), paper)
-    return paper.at(peak.place) if peak else paper
+    examples = list(records)
+    trained_on = [example for example in examples if example.split == "train"]
+    for judged in [trained_on, examples] if 0 < len(trained_on) < len(examples) else [examples]:
+        peaks = find_peaks(map(Site.of, judged), paper)
+        if peak := clear_peak(peaks, paper):
+            return paper.at(peak.place)
+        if any(peak.is_real for peak in peaks if peak.place == paper.biased_place):
+            break
+    return paper
 
 
 def _places(sites: Sites, rule: PositionRule) -> list[Place]:

@@ -67,13 +67,18 @@ class DevSet:
         places = [is_moved & self.is_biased, is_moved & ~self.is_biased]
         return stratified_mean(scores - baseline, self._weights, self._groups, places)
 
-    def gap(self, scores: Array) -> Figure:
-        """Biased minus the others."""
-        inside, outside = self._weights * self.is_biased, self._weights * ~self.is_biased
+    @cached_property
+    def places(self) -> list[Mask]:
+        """For each place from the start, and for the last: the examples whose evidence is there."""
+        units = np.array([example.evidence_unit for example in self.examples])
+        is_last = np.array([len(example.units) - 1 in example.evidence_units for example in self.examples])
+        return [*(units == unit for unit in np.unique(units)), is_last]
+
+    def gap(self, scores: Array, place: Mask) -> Figure:
+        """The examples in that place minus the others."""
+        inside, outside = self._weights * place, self._weights * ~place
         resampled = Resampled(np.column_stack([inside * scores, inside, outside * scores, outside]), self._groups)
-        return resampled.figure(
-            lambda sums: sums[..., 0] / sums[..., 1] - sums[..., 2] / sums[..., 3], self.is_biased, ~self.is_biased
-        )
+        return resampled.figure(lambda sums: sums[..., 0] / sums[..., 1] - sums[..., 2] / sums[..., 3], place, ~place)
 
     def record(self, answers: Sequence[str]) -> None:
         """Of the weights that the run keeps."""

@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from zoe.audits.position import HistogramRow, PeakRow, SkippedRow
-from zoe.audits.position.verdict import judge, with_openings
+from zoe.audits.position.verdict import is_worse, judge, with_openings
 from zoe.audits.results import Sighting, affected_table
 from zoe.core.finding import Figure, Finding, columns_of
 from zoe.core.records import GroundedExample, Skipped
@@ -18,7 +18,8 @@ from zoe.tasks.places import Place
 from zoe.tasks.position import PositionRule, default_rule, position_rule
 
 SKIPPED_IDS_LISTED = 20
-_OPENINGS_LEVEL = SEARCH_LEVEL / 2  # a third test, which must fit under 5% of false alarms with the other two
+_PART_LEVEL = SEARCH_LEVEL / 2  # of a test on a part, which must fit under 5% of false alarms with the others
+_TRAINING_SPLIT = "These figures are of the training split alone, since the other splits dilute its bias."
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,7 @@ class Placed:
     is_first_turn: bool
     inferred: bool
     annotator: str | None
+    split: str
 
 
 def audit_position(corpus: Corpus, *, position: str | None = None) -> Finding:
@@ -70,7 +72,11 @@ def audit_position(corpus: Corpus, *, position: str | None = None) -> Finding:
     openings = [example for example in placed if example.is_first_turn]
     if is_persons and profile.has_dialogues:
         lead = position_rule("lead", paper.unit)
-        judged = with_openings(judged, find_peaks((example.site for example in openings), lead, _OPENINGS_LEVEL))
+        judged = with_openings(judged, find_peaks((example.site for example in openings), lead, _PART_LEVEL))
+    trained_on = [example.site for example in placed if example.split == "train"]
+    if is_persons and len(trained_on) < len(placed) and is_worse(find_peaks(trained_on, paper, _PART_LEVEL), judged):
+        alone = audit_position(replace(corpus, split="train"), position=position)
+        return replace(alone, summary=f"{alone.summary} {_TRAINING_SPLIT}")
     settings["biased_place"] = judged.rule.place
     with_choice = [example for example in placed if example.site.has_choice]
     if judged.rule != paper:
@@ -110,7 +116,7 @@ def _read(corpus: Corpus) -> tuple[list[Placed], list[SkippedRow], list[Site]]:
                 undecided.append(Site(*record.candidates))
         elif isinstance(record, GroundedExample):
             site, is_first, inferred = Site.of(record), record.previous_unit is None, record.evidence_inferred
-            placed.append(Placed(record.id, site, record.dialogue, is_first, inferred, record.annotator))
+            placed.append(Placed(record.id, site, record.dialogue, is_first, inferred, record.annotator, record.split))
     rows: list[SkippedRow] = [
         {"reason": why, "count": len(ids), "examples": ids[:SKIPPED_IDS_LISTED]} for why, ids in skipped.items()
     ]

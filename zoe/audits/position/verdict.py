@@ -112,13 +112,18 @@ def judge(
     return PositionVerdict(verdict, rule, " ".join([f"{headline}.", *sentences]), withheld)
 
 
+def is_worse(peaks: Sequence[Peak], judged: PositionVerdict) -> bool:
+    """Whether the part of a corpus that has these peaks is biased, and more so than the whole."""
+    verdict = next((_verdict_on(peak) for peak in peaks if peak.is_real), None)
+    return verdict in BIASED and judged.verdict not in (verdict, "strong")
+
+
 def with_openings(judged: PositionVerdict, peaks: Sequence[Peak]) -> PositionVerdict:
     """Later turns dilute a bias of the first ones, so their own peak decides where it is worse."""
-    peak = next((peak for peak in peaks if peak.is_real), None)
-    verdict = _verdict_on(peak) if peak else None
-    if peak is None or verdict not in BIASED or judged.verdict in (verdict, "strong"):
+    if not is_worse(peaks, judged):
         return judged
-    unit = judged.rule.unit
+    peak = next(peak for peak in peaks if peak.is_real)
+    verdict, unit = str(_verdict_on(peak)), judged.rule.unit
     summary = (
         f"{percent(peak.share.value)} of the dialogues open with an answer {_plainly(peak.place, unit)}"
         f"{more_than('by chance', verdict)}. {_in_detail(peak, unit)}: {_CONCLUSIONS[verdict]} in the first turns."

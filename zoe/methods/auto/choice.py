@@ -46,9 +46,11 @@ class Choice(TypedDict):
 
 
 def shows_no_shortcut(dev: DevSet, plain: Outcome) -> bool:
-    """FT does as well where the bias doesn't help, so a remedy that trains has nothing to win."""
-    gap = dev.gap(plain.scores)
-    return gap.value is not None and gap.high is not None and gap.value < NEGLIGIBLE_BELOW and gap.high < STRONG_FROM
+    """FT does as well where the bias doesn't help, and favours no other place. So a remedy has nothing to win."""
+    gap = dev.gap(plain.scores, dev.is_biased)
+    if gap.value is None or gap.high is None or gap.value >= NEGLIGIBLE_BELOW or not 0 <= gap.high < STRONG_FROM:
+        return False
+    return not any(above_zero(dev.gap(plain.scores, place)) for place in dev.places)
 
 
 def choose(dev: DevSet, outcomes: Sequence[Outcome]) -> tuple[Outcome, Choice]:
