@@ -65,10 +65,12 @@ def reading_of_sweeps(arms: Sequence[Arm]) -> str:
 
 
 def choices_in_words(arm: Arm) -> list[str]:
-    reasons = {run: choice["reason"] for run in arm.runs if (choice := run.note("choice"))}
-    if len(reasons) == 1:
-        return list(reasons.values())
-    return [f"With seed {run.spec.settings.seed}, {reason}" for run, reason in reasons.items()]
+    runs = [run for run in arm.runs if run.note("choice")]
+    return [runs[0].note("choice")["reason"]] if len(runs) == 1 else list(map(_with_seed, runs))
+
+
+def _with_seed(run: Run) -> str:
+    return f"With seed {run.spec.settings.seed}, {run.note('choice')['reason']}"
 
 
 def candidates_of(run: Run) -> list[CandidateRow]:
@@ -80,14 +82,15 @@ def choice_rows(arm: Arm) -> list[Row]:
     return [{"seed": run.spec.settings.seed, **row} for run in arm.runs for row in candidates_of(run)]
 
 
-def choice_blocks(run: Run) -> list[Block]:
+def choice_blocks(run: Run, *, names_seed: bool = False) -> list[Block]:
     """None unless the run has chosen."""
     if not (rows := candidates_of(run)):
         return []
-    table = Table(run.note("choice")["reason"], candidate_table(run))
+    table = Table(_with_seed(run) if names_seed else run.note("choice")["reason"], candidate_table(run))
     if any(row["biased"] is None or row["moved"] is None for row in rows):
         return [table]
-    return [Chart("auto's candidates on dev data. The star was chosen.", partial(trade_offs, run)), table]
+    hollow = " A hollow mark was dropped early." if any(row["fate"] == "dropped early" for row in rows) else ""
+    return [Chart(f"auto's candidates on dev data. The star was chosen.{hollow}", partial(trade_offs, run)), table]
 
 
 def candidate_table(run: Run) -> list[Row]:
@@ -115,7 +118,8 @@ def trade_offs(run: Run) -> Plot:
             x=[row["biased"]],
             y=[row["moved"]],
             mode="markers",
-            marker={"size": 20 if row["fate"] == "chosen" else 12, "color": colours[row["label"]]},
+            marker={"size": 20 if row["fate"] == "chosen" else 12, "color": colours[row["label"]], "opacity": 0.8},
+            zorder=2 if row["fate"] == "chosen" else 1 if row is rows[0] else 0,  # equal scores are common
             marker_symbol=shapes[row["fate"]],
             hovertext=as_hover(f"{row['label']}, {row['fate']}: dev score {row['dev_score']:.3f}"),
             hoverinfo="text",

@@ -101,7 +101,7 @@ def table_blocks(arms: Sequence[Arm], scores: Sequence[Finding], comparisons: Se
             Table(f"{metric_label(arms[0].run)}{where}. {reading_of_gaps(arms)}", score_table(arms, scores)),
             Table(" ".join(readings(arms, comparisons)), difference_table(comparisons)),
             Table("", right_unit_table(arms, scores)),
-            *(block for arm in arms for run in arm.runs for block in choice_blocks(run)),
+            *(block for arm in arms for run in arm.runs for block in choice_blocks(run, names_seed=len(arm.runs) > 1)),
         ]
     )
 

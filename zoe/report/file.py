@@ -146,7 +146,7 @@ def _limits(audits: Sequence[Finding], models: Sequence[Finding]) -> list[str]:
     warnings = list(dict.fromkeys(warning for finding in (*audits, *models) for warning in finding.warnings))
     limits += warnings[:_MOST_LISTED]
     if len(warnings) > _MOST_LISTED:
-        limits.append(f"The chapters have {len(warnings) - _MOST_LISTED} more notes.")
+        limits.append(f"The chapters have all {len(warnings)} notes.")
     return list(dict.fromkeys(limits))
 
 

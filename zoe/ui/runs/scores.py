@@ -73,7 +73,7 @@ def choice(run: Run) -> None:
     """How it chose, if it did."""
     for block in choice_blocks(run):
         if isinstance(block, Chart):
-            small(f"{block.title} A hollow mark was dropped early.")
+            small(block.title)
             chart(block.draw(), key=f"candidates-{run.id}")
         elif isinstance(block, Table):
             table(list(map(dict, block.rows)), f"candidates-{run.id}")
