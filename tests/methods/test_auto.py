@@ -7,6 +7,7 @@ import pytest
 import zoe
 from tests.builders import QUICK, ROOT, executed, outcome, queued_launch, quick_plan, write
 from tests.training.test_training import execute_until
+from zoe.cli.runs import _show_progress
 from zoe.execute import execute
 from zoe.jobs import queue
 from zoe.methods.auto import steps_of
@@ -141,13 +142,15 @@ def test_a_raced_winner_equals_a_run_of_its_own_through_kills_in_every_stage(tin
 
 
 @pytest.mark.slow
-def test_the_runs_beside_it_are_not_trained_again_and_it_outlives_them(tiny_model, tmp_path, call):
+def test_the_runs_beside_it_are_not_trained_again_and_it_outlives_them(tiny_model, tmp_path, call, capsys):
     runs = executed(queued_launch(tiny_model, ["auto", "ft", "zoe", "natural"], **SMALL))
     auto = runs["auto"]
     rows = {row["method"]: row for row in auto.note("choice")["candidates"]}
     assert (rows["ft"]["run"], rows["zoe"]["run"], "natural" in rows) == (runs["ft"].id, runs["zoe"].id, False)
     assert auto.note("choice")["method"] == "ft"
     assert outcome(auto) == outcome(runs["ft"])
+    _show_progress([auto])
+    assert "100%" in capsys.readouterr().err
     shutil.rmtree(runs["ft"].folder)
     call("runs", "export", auto.id, tmp_path / "out")
     assert (tmp_path / "out/model.safetensors").read_bytes() == outcome(auto)[2]

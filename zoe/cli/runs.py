@@ -208,7 +208,8 @@ def _show_progress(runs: Sequence[Run]) -> None:
                     continue
                 progress, doing = run.progress(), describe.activity(run)
                 visible = len(runs) <= _MOST_BARS or run.state == "running"
-                bars.update(task, completed=progress.fraction if progress else 0, doing=doing, visible=visible)
+                completed = 1 if run.state == "done" else progress.fraction if progress else 0  # it may skip stages
+                bars.update(task, completed=completed, doing=doing, visible=visible)
                 print_notes(f"{names[run]}: {warning}" for warning in outlook(run))
                 stage = doing.partition(":")[0]
                 # A log file can't redraw a bar.
