@@ -12,7 +12,7 @@ from zoe.execute import execute
 from zoe.models.local.answerer import generate_with_transformers
 from zoe.models.local.chat import ChatFormat
 from zoe.models.local.likelihood import AnswerSet, Likelihood
-from zoe.models.local.loading import load_model, load_tokenizer
+from zoe.models.local.loading import load_model, load_tokenizer, save_model, with_lora
 from zoe.models.local.prompts import PromptTokenizer
 from zoe.store.spec import Settings
 
@@ -60,6 +60,18 @@ def test_the_loss_is_on_the_response_only_and_padding_changes_nothing(tiny_chat)
     together = generate_with_transformers(model, prompts, max_new_tokens=6)
     assert together == [generate_with_transformers(model, [prompt], max_new_tokens=6)[0] for prompt in prompts]
     assert any(together)
+
+
+def test_on_bf16_weights_an_adapter_stays_in_fp32_and_is_not_rounded_away_on_loading(tiny_chat, tmp_path):
+    model = with_lora(load_model(tiny_chat, CPU, fast=False, in_bf16=True), tiny_chat, rank=4, seed=0)
+    kinds = {(weight.requires_grad, weight.dtype) for weight in model.parameters()}
+    assert kinds == {(False, torch.bfloat16), (True, torch.float32)}
+    for weight in (weight for name, weight in model.named_parameters() if "lora_B" in name):
+        torch.nn.init.normal_(weight, std=0.01)
+    save_model(model, load_tokenizer(tiny_chat), tmp_path / "adapter")
+    loaded = load_model(tmp_path / "adapter", CPU, fast=False, in_bf16=True)
+    with torch.autocast("cpu", torch.bfloat16):
+        assert torch.equal(*(Likelihood(network, [[5, 6, 7]]).nll([[10, 1]]) for network in (model, loaded)))
 
 
 def test_a_tag_stands_between_the_prompt_and_the_response_without_a_loss(tiny_chat):

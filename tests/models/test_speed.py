@@ -124,6 +124,13 @@ def test_the_papers_set_up_is_planned_to_fit(gb, lora, recomputes):
     assert (plan.gb < gb, plan.recomputes) == (True, recomputes)
 
 
+def test_a_7b_model_with_lora_is_planned_to_fit_24_gb():
+    qwen = ModelShape(3584, 18944, 28, 28, 152064, 32768, is_decoder_only=True)
+    plan = plan_memory(qwen, Settings(lora=True), Device("cuda", "", 24, "bf16", 1, 1), 1024, learnt=2)
+    assert (plan.gb < 24, plan.weights_in_bf16) == (True, True)
+    assert not plan_memory(qwen, Settings(), Device("cuda", "", 24, "bf16", 1, 1), 1024, learnt=1).weights_in_bf16
+
+
 def test_processes_get_equally_many_batches():
     assert spread([[0, 1, 2, 3], [4]], 3) == [[0, 1], [2, 3], [4]]
     assert spread([[0]], 2) == [[0]]

@@ -71,8 +71,8 @@ class Likelihood:
 
     def mean_states(self) -> torch.Tensor:
         """The encoder's, shape (prompts, width)."""
-        states: torch.Tensor = (self._states * self._mask[:, :, None]).sum(dim=1) / self._mask.sum(dim=1, keepdim=True)
-        return states
+        summed: torch.Tensor = (self._states.float() * self._mask[:, :, None]).sum(dim=1)
+        return summed / self._mask.sum(dim=1, keepdim=True)
 
     def _summed(
         self, answers: Answers, last_token: int, cache: EncoderDecoderCache | None

@@ -27,7 +27,7 @@ def load_model(name: str | Path, device: torch.device, *, fast: bool = True, in_
     """A generative model. An adapter is merged into the model that it names, unless bf16 would round it away."""
     *adapters, whole = lineage(str(name))
     kind = AutoModelForCausalLM if read_shape(whole).is_decoder_only else AutoModelForSeq2SeqLM
-    model = load_pretrained(kind, whole, torch.bfloat16 if in_bf16 else torch.float32)
+    model = load_pretrained(kind, whole, dtype=torch.bfloat16 if in_bf16 else torch.float32)
     for adapter in reversed(adapters):
         model = _with_adapter(_merged(model), adapter)
     model = model if in_bf16 else _merged(model)
@@ -36,10 +36,11 @@ def load_model(name: str | Path, device: torch.device, *, fast: bool = True, in_
     return model.to(device)
 
 
-def load_pretrained(kind: Any, name: str | Path, dtype: torch.dtype = torch.float32, **options: Any) -> PreTrainedModel:
+def load_pretrained(kind: Any, name: str | Path, **options: Any) -> PreTrainedModel:
     """`kind` is one of Transformers' Auto classes."""
+    options.setdefault("dtype", torch.float32)
     try:
-        return kind.from_pretrained(name, dtype=dtype, use_safetensors=True, trust_remote_code=False, **options)
+        return kind.from_pretrained(name, use_safetensors=True, trust_remote_code=False, **options)
     except (OSError, ValueError, SafetensorError) as error:
         raise RunError(f"The model {name} could not be loaded: {str(error).splitlines()[0]}") from error
 
