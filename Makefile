@@ -6,7 +6,7 @@ READY := .venv/.installed
 # Without bytecode, every process that a test starts would compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: app quick test lint bench wheel-check install
+.PHONY: app quick test lint bench gpu-check wheel-check install
 
 app: $(READY)
 	$(BIN)/zoe app $(ARGS)
@@ -25,6 +25,10 @@ lint: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+gpu-check: $(READY)
+	$(BIN)/python -m pytest -n $(JOBS) -m gpu tests/gpu
+	$(BIN)/python -m benchmarks.gpu $(ARGS)
 
 # The wheel, in a clean environment outside the checkout, serves every page and trains a run.
 wheel-check: $(READY)

@@ -5,8 +5,7 @@ from dataclasses import replace
 import pytest
 import torch
 
-import zoe
-from tests.builders import QUICK, finished_run, outcome, queued_run
+from tests.builders import finished_run, outcome, queued_run
 from zoe.execute import execute
 from zoe.methods import BUILT_IN
 from zoe.models.answerer import by_length
@@ -183,15 +182,6 @@ def test_batches_cover_every_example_once():
     assert sorted(index for step in epochs[0] for index in step) == list(range(19))
     assert epochs[0] != epochs[1]
     assert by_length([10, 300, 40, 50, 20], 100) == [[1], [3, 2], [4, 0]]
-
-
-@pytest.mark.gpu
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-def test_zoe_trains_on_cuda(tiny_model):
-    # In a process of its own, since Accelerate keeps one device for each.
-    (run,) = zoe.train("demo-qa", methods=["zoe"], **{**QUICK, "model": tiny_model, "device": "cuda", "epochs": 3})
-    assert run.note("environment")["device"]["kind"] == "cuda"
-    assert run.rows("loss")[-1]["loss"] < run.rows("loss")[0]["loss"]
 
 
 @pytest.mark.slow
