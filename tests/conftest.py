@@ -3,12 +3,14 @@ import json
 import os
 import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from zoe.cli import main
+from zoe.core.errors import InputError
 from zoe.execute import execute
 from zoe.jobs import queue
 from zoe.models.device import available_devices
@@ -84,7 +86,8 @@ def home(tmp_path, monkeypatch, probed_cache):
     yield folder
     for run in reversed(own_runs()):
         if run.state in ACTIVE:
-            queue.cancel(run)
+            with suppress(InputError):  # it may have finished just now
+                queue.cancel(run)
 
 
 @pytest.fixture

@@ -118,7 +118,7 @@ def test_the_untuned_models_answers_serve_later_runs_until_it_changes(tiny_model
     assert finished_run(str(model), "base").rows("predictions") == first.rows("predictions")
 
 
-@pytest.mark.parametrize(("gb", "lora", "recomputes"), [(24, False, False), (8, True, True)])
+@pytest.mark.parametrize(("gb", "lora", "recomputes"), [(24, False, False), (8, True, False), (6, True, True)])
 def test_the_papers_set_up_is_planned_to_fit(gb, lora, recomputes):
     plan = plan_memory(FLAN_T5_LARGE, Settings(lora=lora), Device("cuda", "", gb, "bf16", 1, 1), 1024, learnt=1)
     assert (plan.gb < gb, plan.recomputes) == (True, recomputes)
