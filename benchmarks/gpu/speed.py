@@ -146,7 +146,7 @@ def peers_generation(folder: Path, items: Sequence[TrainingItem]) -> float:
 
 def _peers_model(folder: Path, dtype: torch.dtype, attention: str) -> Any:
     kind = AutoModelForSeq2SeqLM if SHAPES[folder.name]["model_type"] == "t5" else AutoModelForCausalLM
-    return kind.from_pretrained(folder, dtype=dtype, attn_implementation=attention)
+    return kind.from_pretrained(folder, dtype=dtype, attn_implementation=attention, use_kernels=False)
 
 
 def _now() -> float:

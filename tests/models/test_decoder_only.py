@@ -74,6 +74,10 @@ def test_on_bf16_weights_an_adapter_stays_in_fp32_and_is_not_rounded_away_on_loa
         assert torch.equal(*(Likelihood(network, [[5, 6, 7]]).nll([[10, 1]]) for network in (model, loaded)))
 
 
+def test_a_model_takes_no_kernels_from_the_hub(tiny_chat):
+    assert not load_model(tiny_chat, CPU).use_kernels
+
+
 def test_a_tag_stands_between_the_prompt_and_the_response_without_a_loss(tiny_chat):
     model, prompts, answers = load_model(tiny_chat, CPU), [[5, 6, 7, 1, 8], [9, 1]], [[10, 1], [11, 12, 13, 1]]
     tagged = Likelihood(model, prompts).token_nll_of_sets([AnswerSet(answers, given=[20])])[0].sum(dim=1)

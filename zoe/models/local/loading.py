@@ -38,7 +38,7 @@ def load_model(name: str | Path, device: torch.device, *, fast: bool = True, in_
 
 def load_pretrained(kind: Any, name: str | Path, **options: Any) -> PreTrainedModel:
     """`kind` is one of Transformers' Auto classes."""
-    options.setdefault("dtype", torch.float32)
+    options = {"dtype": torch.float32, "use_kernels": False} | options  # kernels are code from the Hub
     try:
         return kind.from_pretrained(name, use_safetensors=True, trust_remote_code=False, **options)
     except (OSError, ValueError, SafetensorError) as error:
