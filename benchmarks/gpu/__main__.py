@@ -36,10 +36,8 @@ PARTS = {"speed": speed_rows, "memory": memory_rows}
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"some of: {', '.join(PARTS)}")
-    parts = parser.parse_args().parts or list(PARTS)
-    if unknown := set(parts) - set(PARTS):
-        parser.error(f"there is no part {min(unknown)}")
+    parser.add_argument("--part", choices=PARTS, help="only this one")
+    part = parser.parse_args().part
     target = RESULTS / "gpu.json"
     results = files.read_json(target) if target.exists() else {}
     with tempfile.TemporaryDirectory() as scratch:
@@ -48,7 +46,7 @@ def main() -> None:
         if (card.kind, card.precision) != ("cuda", "bf16"):
             sys.exit(f"Error: this needs an NVIDIA GPU with bf16, and the best device here is {card}.")
         versions = {name: version(name) for name in ("torch", "transformers", "peft")}
-        for name in parts:
+        for name in [part] if part else PARTS:
             results[name] = {"device": asdict(card), "versions": versions, "rows": PARTS[name](Path(scratch), card)}
             files.write_json(target, results)
 

@@ -45,7 +45,7 @@ def context_gb() -> float:
     return (total - free - torch.cuda.memory_reserved()) / GB
 
 
-def measure(case: Case, models: Path, context: float | None = None) -> Row:
+def measure(case: Case, models: Path) -> Row:
     settings = _USUAL | case.settings
     limit = settings["max_input_tokens"]
     prompts = range(limit - 48, limit)  # some padding, since its mask takes memory
@@ -70,7 +70,7 @@ def measure(case: Case, models: Path, context: float | None = None) -> Row:
         torch.cuda.reset_peak_memory_stats()
 
     free_memory()
-    context = context or context_gb()
+    context = context_gb()
     with (
         card_of(case.card_gb, context),
         patch("zoe.models.local.model.plan_memory", planning),

@@ -115,11 +115,10 @@ def stratified_mean(values: Array, weights: Array, groups: Groups, strata: Seque
 
     Resampling would vary those shares, and so count how the strata differ as noise. That part is taken out first.
     """
-    levelled, filled = values.astype(float), [stratum for stratum in strata if stratum.any()]
-    for stratum in filled:
-        in_any = np.logical_or.reduce(filled)
-        levelled[stratum] += np.average(values[in_any], weights=weights[in_any])
-        levelled[stratum] -= np.average(values[stratum], weights=weights[stratum])
+    levelled, in_any = values.astype(float), np.logical_or.reduce(strata)
+    for stratum in filter(np.any, strata):
+        overall, within = (np.average(values[mask], weights=weights[mask]) for mask in (in_any, stratum))
+        levelled[stratum] += overall - within
     columns = np.column_stack([weights * levelled, weights])
     return Resampled(columns, groups).figure(lambda sums: sums[..., 0] / sums[..., 1])
 

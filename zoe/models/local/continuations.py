@@ -1,6 +1,5 @@
 """A decoder-only model's logits for answers. It reads a prompt once for all its answers, where it can."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -42,11 +41,11 @@ def answer_logits(
 ) -> torch.Tensor:
     """Shape (tokens, vocabulary), for the tokens of one answer after another."""
     shares = _can_share(model, prompts, continuations)
-    numbers: dict[int, int] = defaultdict(lambda: len(numbers))
+    numbers: dict[int, int] = {}
     lines: list[_Line] = []
     predicting = []
     for index, continuation in enumerate(continuations):
-        number = numbers[continuation.row if shares else index]
+        number = numbers.setdefault(continuation.row if shares else index, len(lines))
         if number == len(lines):
             lines.append(_Line(prompts[continuation.row]))
         predicting += [(number, column) for column in lines[number].add(continuation)]
