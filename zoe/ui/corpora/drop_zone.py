@@ -59,7 +59,8 @@ def _ask_path() -> None:
     key = f"path-beside-{hash(reference):x}"
 
     def choose_typed() -> None:
-        if typed := typed_reference(st.session_state[key]):
+        typed = typed_reference(st.session_state[key])
+        if typed and str(link.corpus()) == reference:  # the browser may still send the box of the corpus before
             choose(typed)
 
     st.text_input(

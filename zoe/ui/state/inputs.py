@@ -48,12 +48,14 @@ def tied(name: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]:
     if shown.value != value:
         # A new input, so that the browser can't send the old value back as if the person had chosen it.
         shown.value, shown.edition = value, shown.edition + 1
-    key = f"{name}-{shown.edition}"
+    edition = shown.edition
+    key = f"{name}-{edition}"
     if value is not _NOTHING and key not in st.session_state:
         st.session_state[key] = value
 
     def changed() -> None:
-        if shown.value != st.session_state[key]:  # Streamlit also calls for an input that it has just forgotten
+        # Streamlit also calls for an input that it has forgotten or replaced, if the browser still sends it.
+        if edition == shown.edition and shown.value != st.session_state[key]:
             shown.value = st.session_state[key]
             store(shown.value)
 

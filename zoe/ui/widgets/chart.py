@@ -39,9 +39,12 @@ def chart(
         frame.plotly_chart(figure, key=key, config=config)
         return
     together = _group(group or key)
-    edition = f"{key}-{together.editions.get(key, 0)}"
+    unmarkings = together.editions.get(key, 0)
+    edition = f"{key}-{unmarkings}"
 
     def clicked() -> None:
+        if together.editions.get(key, 0) != unmarkings:  # the browser still sent a mark that was taken off
+            return
         points = st.session_state[edition].selection.points
         if together.marked != key:
             together.unmark()

@@ -121,12 +121,14 @@ class _Upload:
 
 def uploaded_path(label: str, *, key: str, help: str | None = None, types: Sequence[str] | None = None) -> str | None:
     # The uploader is emptied after each file: it can't be filled again after a reload, so it only ever takes files in.
-    edition = f"upload-{key}-{st.session_state.get(f'uploads {key}', 0)}"
+    taken = st.session_state.setdefault(f"uploads {key}", 0)
+    edition = f"upload-{key}-{taken}"
 
     def take() -> None:
-        if file := st.session_state[edition]:
+        file = st.session_state[edition]
+        if file and st.session_state[f"uploads {key}"] == taken:  # the browser may still send an earlier uploader
             memory.remember(f"upload {key}", _Upload(file.name, file.getvalue()))
-            st.session_state[f"uploads {key}"] = st.session_state.get(f"uploads {key}", 0) + 1
+            st.session_state[f"uploads {key}"] = taken + 1
 
     st.file_uploader(label, types, help=help, key=edition, on_change=take)
     upload: _Upload | None = memory.recall(f"upload {key}")
