@@ -14,6 +14,11 @@ def only(control):
     return control
 
 
+def scroll_to(part):
+    """Playwright's own way fails if the part is drawn again meanwhile."""
+    part.evaluate("part => part.scrollIntoViewIfNeeded()")
+
+
 def press(page, name):
     only(page.get_by_role("button", name=name, exact=True)).click()
 
@@ -34,7 +39,7 @@ def click_bar(page, chart, trace, bar):
 def pick(page, label, option):
     """The list closes if the page scrolls or moves just as it opens."""
     field, choice = page.get_by_label(label, exact=True), page.get_by_role("option", name=option, exact=True)
-    field.scroll_into_view_if_needed()
+    scroll_to(field)
     for _ in range(5):
         settle(page)
         if field.get_attribute("aria-expanded") == "true":
@@ -53,7 +58,7 @@ def click_cell(page, chart, cell):
 def _click_point(page, plot, shape, across):
     """A page that is still loading moves, and Plotly ignores a click on a point that it has not hovered over yet."""
     for _ in range(30):
-        shape.scroll_into_view_if_needed()
+        scroll_to(shape)
         settle(page)
         if box := shape.bounding_box():
             page.mouse.move(box["x"] + box["width"] * across, box["y"] + box["height"] / 2, steps=2)

@@ -6,7 +6,7 @@ import re
 from playwright.sync_api import expect
 
 import zoe
-from tests.browser.actions import enter, open_page, pick, press, settle
+from tests.browser.actions import enter, open_page, pick, press, scroll_to, settle
 from tests.corpora.tables import as_csv, save
 from zoe.corpora.kept import imports
 from zoe.corpora.kept.choices import choices_of
@@ -37,13 +37,13 @@ def test_a_dropped_file_goes_to_its_advice_and_stays_the_corpus(page, app, tmp_p
     card = page.locator(".st-key-audit-artifacts .zoe-callout")
     expect(card).to_contain_text(re.compile("'(red|blue)'"))
     page.get_by_text("Dismiss words that belong to the topic").click()
-    page.get_by_label("Dismissed words", exact=True).scroll_into_view_if_needed()
+    scroll_to(page.get_by_label("Dismissed words", exact=True))
     settle(page)
     pick(page, "Dismissed words", "red")
     expect(card).not_to_contain_text("'red'")
     page.keyboard.press("Escape")
     page.get_by_text("Columns", exact=True).click()
-    page.get_by_label("Label", exact=True).scroll_into_view_if_needed()
+    scroll_to(page.get_by_label("Label", exact=True))
     settle(page)
     pick(page, "Label", "mood")
     expect(page.get_by_text("label=mood.")).to_be_visible()
