@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-from tests.browser.actions import open_page, press, settle
+from tests.browser.actions import click_bar, open_page, press, settle
 from tests.builders import opinions, wait_until
 
 
@@ -64,3 +64,15 @@ def test_the_path_box_does_not_bring_the_last_file_back(page, answered_late, tmp
         page.get_by_role("combobox", name="Corpus").fill("demo-nli")
         page.get_by_role("option", name="demo-nli", exact=True).click()
     expect_corpus(page, "demo-nli")
+
+
+def test_a_chart_does_not_bring_back_a_mark_that_was_taken_off(page, answered_late, tagger):
+    page.goto("/lexical?corpus=demo-dialogues")
+    examples = page.get_by_role("combobox", name="Examples")
+    click_bar(page, chart=1, trace=0, bar=2)
+    expect(examples).to_have_value("First turn")
+    with answered_late():
+        click_bar(page, chart=0, trace=0, bar=0)
+    open_page(page, "Runs")
+    open_page(page, "Lexical priming")
+    expect(examples).not_to_have_value("First turn")
