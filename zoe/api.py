@@ -8,14 +8,14 @@ from typing import Any, Literal, overload
 
 from zoe.audits import AUDITS, advice, repairs
 from zoe.audits.advice import Advice
-from zoe.audits.cached import cached_audit
-from zoe.audits.overview import EVERY_AUDIT
+from zoe.audits.followed import followed_audit
+from zoe.audits.overview import EVERY_AUDIT, audit_all
 from zoe.core.errors import InputError
 from zoe.core.finding import Finding
 from zoe.core.registry import look_up
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.files.table import FileHints
-from zoe.corpora.loading import is_named, load_corpus
+from zoe.corpora.loading import is_named, load_beside, load_corpus
 from zoe.corpora.origin import Reference
 from zoe.corpora.predictions import read_predictions
 from zoe.corpora.reading import Hints
@@ -77,13 +77,20 @@ def audit(corpus: Any, kind: str, **options: Any) -> Finding | list[Finding]:
     """Run one audit, such as `audit("ccpe", "lexical", word="like")`.
 
     The kind `all` gives every audit's finding, strongest first. The kind `guideline` takes a guideline's file.
+    `by` names a column, for the figure of each of its values. `against` is an earlier corpus, for the change since.
     """
     entry = look_up({**AUDITS, "all": EVERY_AUDIT}, kind, "audit")
-    options = entry.keywords(kind, options)
-    if kind != "all" and entry.reads_corpus:
-        return cached_audit(_opened(corpus), kind, **options)
-    result: Finding | list[Finding] = entry.load()(_opened(corpus) if entry.reads_corpus else corpus, **options)
-    return result
+    if not entry.reads_corpus:
+        checked: Finding = entry.load()(corpus, **entry.keywords(kind, options))
+        return checked
+    by, against = options.pop("by", None), options.pop("against", None)
+    options, opened = entry.keywords(kind, options), _opened(corpus)
+    if by is not None and not (isinstance(by, str) and by.strip()):
+        raise InputError(f"`by` takes the name of one column, not {by!r}.")
+    earlier = against if against is None or isinstance(against, Corpus) else load_beside(against, opened)
+    if kind == "all":
+        return audit_all(opened, by=by, against=earlier, **options)
+    return followed_audit(opened, kind, by=by, against=earlier, **options)
 
 
 def advise(findings: Sequence[Finding]) -> Advice:

@@ -31,6 +31,7 @@ class Advice:
 def advise(findings: Sequence[Finding]) -> Advice:
     if not findings:
         raise InputError("An advice needs findings, such as those of the audit 'all'.")
+    findings = [finding.alone for finding in findings]
     advised, unjudged = {finding.advice for finding in findings}, doubts(findings)
     scope = scope_of(findings) + not_checked(findings)
     if advised & {"repair", "collect"}:

@@ -1,5 +1,6 @@
 """The one way in which an audit of a corpus runs. Its Finding is kept on disk by everything that decides it."""
 
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -35,9 +36,13 @@ def audit_key(corpus: Corpus, kind: str, options: dict[str, Any]) -> str:
 def cached_audit(corpus: Corpus, kind: str, /, **options: Any) -> Finding:
     # Nothing tells when a plug-in's code, or what it imports, has changed.
     key = audit_key(corpus, kind, options) if corpus.digest and not AUDITS.is_added(kind) else None
+    return cached(key, lambda: within_scope(_computed(corpus, kind, options), corpus))
+
+
+def cached(key: str | None, compute: Callable[[], Finding]) -> Finding:
     if key and (stored := cache.read("audits", key)):
         return _FINDING.validate_python(stored)
-    finding = within_scope(_computed(corpus, kind, options), corpus)
+    finding = compute()
     if key:
         cache.write("audits", key, _FINDING.dump_python(finding))
     return finding

@@ -92,6 +92,7 @@ class AuditEntry(Entry, FindingKind):
     reads_corpus: bool = True  # else a guideline
     may_ask: bool = True
     repair: Target = None  # from a corpus that suits it, and a seed, to a copy without the bias
+    measure: Target = None  # a `Measure`. Without one, `--by` runs the audit again for each group.
     # Of its command alone.
     file: str = ""  # the help of its argument, where that is a FILE and not a CORPUS
     refusal: str = ""  # what follows the name of a corpus that doesn't suit, where that is an error
@@ -121,6 +122,9 @@ def audit_command(opened_as: Command, finding: Finding, files: Mapping[str, Any]
         if not option.reader:
             values[option] = option.recall(finding.settings) if option.recall else finding.settings.get(option.name)
     named = {option.flag or option.name: value for option, value in values.items()}
+    settings = finding.settings
+    named |= {"by": settings["by"] if settings.get("by_is_asked") else None}
+    named |= {"against": settings.get("against_opened_as")}
     return "audit", finding.kind, *opened_as, *flags(named)
 
 

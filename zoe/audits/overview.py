@@ -4,11 +4,12 @@ import logging
 from collections.abc import Callable, Iterable
 
 from zoe.audits import AUDITS, corpus_audits
-from zoe.audits.cached import cached_audit
 from zoe.audits.entry import DISMISS, GUIDELINE, AuditEntry
+from zoe.audits.followed import followed_audit
 from zoe.audits.results import without_result
 from zoe.core.errors import InputError
 from zoe.core.finding import Finding
+from zoe.corpora.columns import read_column
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.guidelines import GuidelineSource
 from zoe.corpora.kept.choices import guideline_of
@@ -21,13 +22,20 @@ log = logging.getLogger(__name__)
 
 
 def audit_all(
-    corpus: Corpus, *, guideline: GuidelineSource | None = None, dismiss: Iterable[str] = ()
+    corpus: Corpus,
+    *,
+    guideline: GuidelineSource | None = None,
+    dismiss: Iterable[str] = (),
+    by: str | None = None,
+    against: Corpus | None = None,
 ) -> list[Finding]:
+    if by:
+        read_column(corpus, by)  # a wrong name is refused once, and is no failure of each audit
     shared = {GUIDELINE.name: guideline_of(corpus, guideline), DISMISS.name: list(dismiss)}
 
     def run(corpus: Corpus, kind: str) -> Finding:
         taken = [option.name for option in AUDITS[kind].options if option in EVERY_AUDIT.options]
-        return cached_audit(corpus, kind, **{name: shared[name] for name in taken})
+        return followed_audit(corpus, kind, by=by, against=against, **{name: shared[name] for name in taken})
 
     return strongest_first(guarded(corpus, kind, run) for kind in corpus_audits())
 
@@ -66,6 +74,6 @@ def strongest_first(findings: Iterable[Finding]) -> list[Finding]:
     def weakness(finding: Finding) -> tuple[int, int, float]:
         effect = finding.figures.get(AUDITS[finding.kind].effect)
         size = abs(effect.value or 0.0) if effect else 0.0
-        return _STRENGTH.index(finding.verdict or finding.status), _GRAVITY.index(finding.advice), -size
+        return _STRENGTH.index(finding.alone.verdict or finding.alone.status), _GRAVITY.index(finding.advice), -size
 
     return sorted(findings, key=weakness)

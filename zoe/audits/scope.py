@@ -1,14 +1,14 @@
 """How far a result reaches: what was checked, what was not, and when that is too little for an all-clear."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from zoe.audits import AUDITS, corpus_audits
 from zoe.audits.view import audit_view
-from zoe.core.finding import Finding
+from zoe.core.finding import Finding, Source
 from zoe.core.wording import counts, in_doubt
-from zoe.corpora.corpus import Corpus
+from zoe.corpora.corpus import DUPLICATE, Corpus
 from zoe.corpora.documents.evidence import UNANSWERABLE
 from zoe.corpora.shapes.dialogues import EMPTY_TURN
 from zoe.render.views import scope_lines
@@ -22,23 +22,33 @@ def within_scope(finding: Finding, corpus: Corpus) -> Finding:
         return finding
     if finding.status == "not_applicable":
         return replace(finding, withheld=_unread(corpus))
-    reasons = [] if finding.verdict in ("moderate", "strong") else [_too_much_lost(finding, corpus), _unread(corpus)]
-    withheld = " ".join(filter(None, [*reasons, finding.withheld]))
+    is_bias = finding.verdict in ("moderate", "strong") and finding.advice != "keep"
+    withheld = " ".join(filter(None, [None if is_bias else out_of_sight(corpus, finding), finding.withheld]))
     if not withheld:
         return finding
     return replace(finding, summary=in_doubt(finding.summary, finding.verdict), withheld=withheld)
 
 
-def _too_much_lost(finding: Finding, corpus: Corpus) -> str | None:
-    lost = Counter(finding.source.skipped | finding.left_out)
-    answerable = finding.source.records - lost.pop(UNANSWERABLE, 0)
+def out_of_sight(corpus: Corpus, finding: Finding | None = None) -> str:
+    """What of the corpus no audit saw, or that finding didn't, if it is enough to hide a bias."""
+    source, left_out = (finding.source, finding.left_out) if finding else (corpus.source, {})
+    return " ".join(filter(None, [_too_much_lost(source, left_out, corpus), _unread(corpus)]))
+
+
+def lost_ids(corpus: Corpus) -> Iterator[str]:
+    return (record.id for record in corpus.skipped() if record.reason not in (UNANSWERABLE, EMPTY_TURN, DUPLICATE))
+
+
+def _too_much_lost(source: Source, left_out: dict[str, int], corpus: Corpus) -> str | None:
+    lost = Counter(source.skipped | left_out)
+    answerable = source.records - lost.pop(UNANSWERABLE, 0)
     # A row without text is one turn, where the other records are whole dialogues.
     if lost[EMPTY_TURN] and lost[EMPTY_TURN] <= MOST_LOST * (lost[EMPTY_TURN] + _turns(corpus)):
         answerable -= lost.pop(EMPTY_TURN)
     if lost.total() <= MOST_LOST * answerable:
         return None
     return (
-        f"{lost.total():,} of {finding.source.records:,} records could not be checked "
+        f"{lost.total():,} of {source.records:,} records could not be checked "
         f"({counts(dict(lost.most_common()))}), and may hold a bias that the rest don't show."
     )
 
@@ -55,7 +65,7 @@ def _unread(corpus: Corpus) -> str | None:
 
 def why_optional(finding: Finding) -> str | None:
     """Some findings neither give nor block an all-clear."""
-    return audit_view(finding).why_optional(finding) if finding.kind in AUDITS else None
+    return audit_view(finding).why_optional(finding.alone) if finding.kind in AUDITS else None
 
 
 def doubts(findings: Sequence[Finding]) -> list[str]:

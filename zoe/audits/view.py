@@ -1,21 +1,24 @@
 """What shared code asks of an audit's finding, with an answer to each question that suits any audit."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from zoe.audits import AUDITS
+from zoe.audits.collection import ALONE
+from zoe.audits.collection.view import change_blocks, change_title, group_blocks
+from zoe.audits.collection.wording import needing_repair
 from zoe.audits.entry import AFFECTED
 from zoe.audits.results import BIASED as BIASED_VERDICTS
 from zoe.core.finding import Figure, Finding, Row, columns_of
 from zoe.core.wording import percent
 from zoe.corpora.corpus import Corpus
-from zoe.render.blocks import Block, Examples, Point, Table, figures_table
+from zoe.render.blocks import Block, Examples, Point, Tone, figures_table
 from zoe.render.cards import record_card
 from zoe.render.charts.parts import intervals
 from zoe.render.charts.style import BIASED, NEUTRAL, NON_BIASED, Plot, blank_plot, finish
 from zoe.render.charts.text import as_text, shortened
-from zoe.render.views import View, view_of
+from zoe.render.views import View, verdict_of, view_of
 
 ROWS_SHOWN = 15
 EXAMPLES_SHOWN = 3
@@ -46,8 +49,27 @@ class AuditView(View):
         yield figures_table(finding.figures)
 
     def blocks(self, finding: Finding) -> Iterable[Block]:
-        yield from self.evidence(finding)
-        yield Table(f"By annotator: {AUDITS[finding.kind].affected}", by_annotator(finding)[:ROWS_SHOWN])
+        alone = finding.alone
+        if ALONE.rows(finding):
+            yield from change_blocks(finding)
+            yield replace(verdict_of(alone, "By itself"), scope=[])
+        if alone.figures.keys() - {"change"}:
+            yield from self.evidence(alone)
+        yield from group_blocks(finding)
+
+    def title(self, finding: Finding, subject: str) -> tuple[str, Tone]:
+        if ALONE.rows(finding):
+            title, tone = change_title(finding)
+            return f"{subject}: {title}", tone
+        if finding.withheld and not needs_repair(finding) and self.part_verdicts(finding):
+            return f"{subject}: a bias in a part of it", "warning"
+        if finding.verdict in BIASED_VERDICTS and finding.advice == "keep":
+            return f"{subject}: a {finding.verdict} effect, too rare to need a repair", "good"
+        return super().title(finding, subject)
+
+    def part_verdicts(self, finding: Finding) -> dict[str, str]:
+        rows = needing_repair(finding) if finding.settings.get("by_is_asked") and not ALONE.rows(finding) else []
+        return {f"{finding.settings['by']} '{row['group']}'": row["verdict"] for row in rows}
 
     def examples(self, finding: Finding, behind: Corpus) -> Iterable[Block]:
         if affected := [record for row in AFFECTED.rows(finding) for record in row["examples"][:EXAMPLES_SHOWN]]:
@@ -148,19 +170,6 @@ def glance(finding: Finding) -> "Plot | None":
     figure.update_yaxes(range=[max(places[-1], 1) + 0.3, -0.65], visible=False)
     finish(figure, height=130, min_width=280)
     return figure.update_layout(showlegend=False, margin={"l": 0, "r": 0, "t": 4, "b": 4})
-
-
-def by_annotator(finding: Finding) -> list[Row]:
-    """Empty where the data names no annotators."""
-    rows = AFFECTED.rows(finding)
-    return [
-        {
-            "Annotator": row["annotator"] or "(not named)",
-            "Affected": f"{len(row['examples']):,} of {row['n']:,}",
-            "Share": Figure.of(row).percent(),
-        }
-        for row in (rows if any(row["annotator"] for row in rows) else ())
-    ]
 
 
 def affected_ids(findings: Sequence[Finding]) -> list[Row]:

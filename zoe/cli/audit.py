@@ -35,6 +35,15 @@ from zoe.store.tables import format_of, table_bytes, write_output
 AffectedOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Write the affected ids, with their annotators, to this table.")
 ]
+ByOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="COLUMN", help="The figure for each annotator, batch, guideline, file or other value, worst first."
+    ),
+]
+AgainstOption = Annotated[
+    str | None, typer.Option(metavar="EARLIER", help="An earlier corpus. The verdict is then on the change since.")
+]
 
 
 class _AuditCommands(TyperGroup):
@@ -57,6 +66,8 @@ def _every_audit(
     source: str,
     options: dict[str, Any],
     *,
+    by: ByOption = None,
+    against: AgainstOption = None,
     affected: AffectedOption = None,
     split: SplitOption = None,
     as_json: JsonOption = False,
@@ -64,7 +75,7 @@ def _every_audit(
     gate: Gate,
 ) -> None:
     corpus = reading.open(source, split)
-    findings = api.audit(corpus, "all", **options)
+    findings = api.audit(corpus, "all", by=by, against=against, **options)
     _write_affected(list(filter(needs_repair, findings)), affected)
     if as_json:
         print_json([finding.to_dict() for finding in findings])
@@ -91,6 +102,8 @@ def _corpus_audit(
     options: dict[str, Any],
     *,
     output: Path | None = None,
+    by: ByOption = None,
+    against: AgainstOption = None,
     affected: AffectedOption = None,
     split: SplitOption = None,
     as_json: JsonOption = False,
@@ -100,7 +113,7 @@ def _corpus_audit(
     corpus, entry = reading.open(source, split), AUDITS[kind]
     if entry.refusal and not entry.suits(corpus.profile):
         raise InputError(f"{corpus.name} {entry.refusal}")
-    finding = _audited(corpus, kind, options)
+    finding = _audited(corpus, kind, options | {"by": by, "against": against})
     _write_affected([finding], affected)
     _report(finding, output, as_json, gate)
 

@@ -61,6 +61,13 @@ class Gate:
                 f"Failed: the verdict of {finding.kind} is {finding.verdict}."
                 for finding in findings
                 if finding.verdict in _FAILING[self.fail_on] and not finding.only_asks
+                if finding.verdict == "worse" or finding.advice != "keep"
+            ]
+            tripped += [
+                f"Failed: the verdict of {finding.kind} for {part} is {verdict}."
+                for finding in findings
+                for part, verdict in view_of(finding).part_verdicts(finding).items()
+                if verdict in _FAILING[self.fail_on]
             ]
             tripped += [f"Failed: {harm}" for finding in findings for harm in view_of(finding).other_harms(finding)]
         for line in tripped:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Generic, Literal, TypedDict, TypeVar, cast
 
 from zoe.core.errors import InputError
@@ -112,7 +112,16 @@ class Finding:
     @property
     def advice(self) -> str | None:
         """What an audit of a corpus says to do with it: `keep`, `repair`, or also `collect` more."""
-        return None if self.verdict is None or self.withheld else self.traits.advice(self)
+        alone = self.alone
+        return None if alone.verdict is None or alone.withheld else self.traits.advice(alone)
+
+    @property
+    def alone(self) -> "Finding":
+        """Of an audit against an earlier corpus, what it says of the later one by itself. Otherwise this finding."""
+        if "alone" not in self.tables:
+            return self
+        tables = {name: rows for name, rows in self.tables.items() if name != "alone"}
+        return replace(self, **self.tables["alone"][0], tables=tables)
 
     @property
     def only_asks(self) -> bool:

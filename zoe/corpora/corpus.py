@@ -126,6 +126,7 @@ class Corpus:
     documents: Sequence[Member] = field(default=(), repr=False)  # its files in an official format
     reopen: "Callable[[Corpus], Corpus] | None" = field(default=None, repr=False)  # finds a kept corpus's files
     kept_from: Sequence[Path] = field(default=(), repr=False)
+    whole: "Corpus | None" = field(default=None, repr=False)  # of which it is a part
 
     def with_files(self) -> "Corpus | None":
         """With its tables or documents. A corpus that was kept in format 1 has neither."""
@@ -150,6 +151,11 @@ class Corpus:
 
     def usable(self) -> Iterator[Record]:
         return (record for record in self.records() if not isinstance(record, Skipped))
+
+    def usable_ids(self) -> Iterator[str]:
+        records = self._outlined.records if self._outlined else None
+        held = records if isinstance(records, list) else self.records()
+        return (record.id for record in held if not isinstance(record, Skipped))
 
     def skipped(self) -> Iterator[Skipped]:
         held = self._outlined.records if self._outlined else self._held()
@@ -251,6 +257,8 @@ class Corpus:
     def _source_of(self, summary: dict[str, Any]) -> Source:
         # Some releases give only a rounded count.
         too_few = self.entry is not None and sum(summary["present"].values()) < 0.95 * self.entry.official_records
+        if self.whole:
+            too_few = self.whole.source.partial
         return Source(
             name=self.name,
             digest=self.digest,

@@ -45,6 +45,13 @@ def load_corpus(reference: Reference, *, split: str | None = None, hints: Hints 
     return checked(replace(corpus, split=split, opened_as=(_lasting_name(reference), *options)))
 
 
+def load_beside(reference: Reference, other: Corpus) -> Corpus:
+    """Another batch of the same collection: a file is read as the other's was, and the same split is chosen."""
+    is_kept = isinstance(reference, str) and is_named(reference)
+    corpus = load_corpus(reference, hints=NO_HINTS if is_kept else other.hints)
+    return checked(replace(corpus, split=other.split)) if other.split in corpus.splits else corpus
+
+
 def _file_flags(hints: Hints) -> Command:
     return flags({"encoding": hints.encoding, "no_header": hints.no_header, "header_row": hints.header_row})
 

@@ -47,6 +47,10 @@ class View:
         """What trips `--fail-on` though the verdict doesn't."""
         return []
 
+    def part_verdicts(self, finding: Finding) -> dict[str, str]:
+        """Those on parts of the data, by the part's name, which trip `--fail-on` as the whole's does."""
+        return {}
+
 
 class ModelView(View):
     """Of a Finding on models. The report's first page asks these too."""
@@ -133,6 +137,8 @@ def verdict_callout(finding: Finding, subject: str | None = None) -> str:
 def outcome_in_words(finding: Finding) -> str:
     if finding.only_asks:
         return f"{finding.verdict}, for you to judge"
+    if finding.verdict in ("moderate", "strong") and finding.advice == "keep":
+        return f"{finding.verdict}, but too rare to need a repair"
     if finding.outcome == "ok":  # which would read as a pass
         return "scored"
     return finding.outcome.replace("cannot", "can't").replace("_", " ")

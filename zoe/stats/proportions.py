@@ -1,26 +1,39 @@
 """Intervals and exact tests of rates, many at once. A size may be a fraction, as an effective size is."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from zoe.stats.bootstrap import Z_95, Array, Groups
 
 LEVEL = 0.05
+TAIL = LEVEL / 2  # how often each end of a 95% interval errs
 
 
-def newcombe(rate: ArrayLike, size: ArrayLike, other_rate: ArrayLike, other_size: ArrayLike) -> tuple[Array, Array]:
+@lru_cache(maxsize=1024)
+def z_of(tail: float, freedom: float = np.inf) -> float:
+    """How many standard errors leave that tail: Student's, where the error is estimated from few groups."""
+    from scipy.special import stdtrit
+
+    return -float(stdtrit(max(freedom, 1.0), tail))
+
+
+def newcombe(
+    rate: ArrayLike, size: ArrayLike, other_rate: ArrayLike, other_size: ArrayLike, z: float = Z_95
+) -> tuple[Array, Array]:
     """The ends of the interval of one rate minus another, from Wilson's interval of each."""
-    below, above = wilson_margins(rate, size)
-    other_below, other_above = wilson_margins(other_rate, other_size)
+    below, above = wilson_margins(rate, size, z)
+    other_below, other_above = wilson_margins(other_rate, other_size, z)
     difference = np.subtract(rate, other_rate)
     return difference - np.hypot(below, other_above), difference + np.hypot(above, other_below)
 
 
-def wilson_margins(rate: ArrayLike, size: ArrayLike) -> tuple[Array, Array]:
+def wilson_margins(rate: ArrayLike, size: ArrayLike, z: float = Z_95) -> tuple[Array, Array]:
     """How far Wilson's interval reaches below and above a rate."""
     share, trials = np.clip(np.asarray(rate, dtype=float), 0, 1), np.asarray(size, dtype=float)
-    shift = Z_95**2 * (0.5 - share) / (trials + Z_95**2)
-    margin = Z_95 * np.sqrt(trials * share * (1 - share) + Z_95**2 / 4) / (trials + Z_95**2)
+    shift = z**2 * (0.5 - share) / (trials + z**2)
+    margin = z * np.sqrt(trials * share * (1 - share) + z**2 / 4) / (trials + z**2)
     return margin - shift, margin + shift
 
 

@@ -9,8 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zoe.core.finding import Figure
-from zoe.stats.bootstrap import SHARE, Array, Resampled
-from zoe.stats.proportions import newcombe, stratified_tail
+from zoe.stats.bootstrap import SHARE, Array, Bounds, Mask, Resampled, summed_by_group
+from zoe.stats.estimates import Estimate
+from zoe.stats.proportions import newcombe, stratified_tail, z_of
+
+_MOST_CELLS_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -52,24 +55,30 @@ class Stratified:
 
     @cached_property
     def difference(self) -> Figure:
-        """With an interval from formulas, which is quick enough for a search of many words. It is the wider of two.
+        return self.estimate.figure() if self.estimate else Figure(None, n=len(self.hit))
+
+    @cached_property
+    def estimate(self) -> Estimate | None:
+        """The difference, with an interval that is quick enough for a search of many words. It is the wider of two.
 
         The spread between groups, by Student's t, knows that a few long dialogues may carry all the weight.
         Newcombe's interval knows that rates near 0 and 1 are less sure than they look.
         """
-        from scipy.special import stdtrit
-
         if not self.weight:
-            return Figure(None, n=len(self.hit))
+            return None
         exposed, others = (float(rate) for rate in _rates(self.tables))
         value, sizes = exposed - others, self.tables[:, [1, 3]]
         centred, surprise = self._residuals
         scores = np.bincount(self.group, centred * (surprise - value * centred))
-        freedom = max(self.effective_groups - 1, 1.0)
-        margin = float(stdtrit(freedom, 0.975) * np.sqrt((scores**2).sum())) / self.weight
+        error, freedom = float(np.sqrt((scores**2).sum())) / self.weight, self.effective_groups - 1
         worth = self.weight**2 / (_weights(self.tables)[:, None] ** 2 / np.maximum(sizes, 1)).sum(axis=0)
-        low, high = (float(end) for end in newcombe(exposed, worth[0], others, worth[1]))
-        return Figure(value, max(min(low, value - margin), -1.0), min(max(high, value + margin), 1.0), len(self.hit))
+
+        def margins(tail: float) -> Bounds:
+            low, high = (float(end) for end in newcombe(exposed, worth[0], others, worth[1], z_of(tail)))
+            margin = z_of(tail, freedom) * error
+            return min(max(value - low, margin), 1 + value), min(max(high - value, margin), 1 - value)
+
+        return Estimate(value, len(self.hit), margins)
 
     def figures(self) -> tuple[Figure, Figure, Figure]:
         """The rate among the exposed, that among the others, and their difference, with the strata weighted alike."""
@@ -105,6 +114,21 @@ class Stratified:
     @property
     def _cells(self) -> list[NDArray[Any]]:
         return [self.exposed & self.hit, self.exposed, ~self.exposed & self.hit, ~self.exposed]
+
+
+def z_scores(exposed: Mask, hit: Mask, stratum: NDArray[np.intp], group: NDArray[np.intp]) -> Array:
+    """`Stratified.z` for each column of `exposed` and `hit`, which have the shape (examples, columns)."""
+    if not exposed.size:
+        return np.zeros(exposed.shape[1])
+    strata = np.unique(stratum, return_inverse=True)[1]
+    sizes = np.bincount(strata)[:, None]
+    blocks, step = [], max(1, _MOST_CELLS_AT_ONCE // len(group))
+    for start in range(0, exposed.shape[1], step):
+        sides = (side[:, start : start + step].astype(float) for side in (exposed, hit))
+        centred, surprise = (side - (summed_by_group(side, strata) / sizes)[strata] for side in sides)
+        scores = summed_by_group(centred * surprise, group)
+        blocks.append(scores.sum(axis=0) / np.maximum(np.linalg.norm(scores, axis=0), 1e-9))
+    return np.concatenate(blocks)
 
 
 def _weights(tables: Array) -> Array:

@@ -23,6 +23,11 @@ def excess_over(share: Figure, chance: float) -> Figure:
     return Figure(value, low, high, share.n)
 
 
+def negated(figure: Figure) -> Figure:
+    value, low, high = (None if end is None else -end for end in (figure.value, figure.high, figure.low))
+    return Figure(value, low, high, figure.n)
+
+
 def audit_verdict(excess: Figure) -> str:
     """How much an excess over chance matters."""
     return size_verdict(excess) if above_zero(excess) else "none"

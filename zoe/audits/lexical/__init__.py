@@ -32,6 +32,7 @@ AUDIT = AuditEntry(
     affected="dialogues in which a reply repeats the word",
     demo="demo-dialogues",
     page="pages/lexical.py",
+    measure="zoe.audits.lexical.measure:LexicalMeasure",
 )
 
 
@@ -41,6 +42,7 @@ class PrimedRow(FigureRow):
     word: str
     z: float
     verdict: str
+    primed_share: float
     part_of_speech: NotRequired[str | None]
     topic: NotRequired[bool]
     unsure: NotRequired[bool]

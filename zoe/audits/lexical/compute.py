@@ -1,22 +1,21 @@
 """Lexical priming: does a word pass from the guideline, through the assistant, into the users' replies?"""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from zoe.audits.lexical import PrimedRow
-from zoe.audits.lexical.exchanges import Uses, find_uses, other_readings
+from zoe.audits.lexical.exchanges import Uses, other_readings
 from zoe.audits.lexical.primed_words import (
     LEAST_WEIGHT,
     CandidateWord,
-    assistant_words,
-    guideline_words,
+    is_surely_rare,
     is_wording,
-    primed_table,
-    verbs_only,
+    reaches_many,
 )
+from zoe.audits.lexical.search import WordSearch, find_primed, look_for
 from zoe.audits.lexical.stages import trace_word
 from zoe.audits.lexical.verdict import Conclusion, of_named_word, of_search
 from zoe.audits.results import BIASED, dialogues_needed, dismissed_words, listed, without_result
@@ -32,32 +31,13 @@ from zoe.store import files
 from zoe.store.paths import bundled
 from zoe.text.guideline import Guideline, WordCounts
 from zoe.text.tagging import HOW_TO_GET, has_tagger
-from zoe.text.terms import NOT_ENGLISH, Term, lemmas, looks_english
+from zoe.text.terms import NOT_ENGLISH, Term, lemmas
 
 NO_REPLY = "no reply to the assistant"
-_EXCHANGES_SAMPLED = 100
 _ECHO = (
     "No guideline is kept with this corpus, so the assistant's turns stand in for one. "
     "The result is echo: people repeat each other anyway."
 )
-
-
-@dataclass(frozen=True)
-class _Search:
-    """Some words, looked for in every exchange."""
-
-    uses: Uses
-    candidates: list[CandidateWord]
-    counts_as_use: Callable[[Term, str], bool] | None
-    is_english: bool
-
-    @property
-    def groups(self) -> int:
-        return len(np.unique(self.uses.group[self.uses.has_reply]))
-
-    @property
-    def dialogues(self) -> int:
-        return len(np.unique(self.uses.dialogue[self.uses.has_reply]))
 
 
 def audit_lexical(
@@ -77,12 +57,12 @@ def audit_lexical(
     counts = text.counts if text and text.sentences else _preset_counts(corpus)
     dismissed = dismissed_words(corpus, dismiss)
 
-    def judge(reading: Corpus) -> tuple[_Search, list[PrimedRow], Conclusion]:
+    def judge(reading: Corpus) -> tuple[WordSearch, list[PrimedRow], Conclusion]:
         primed: list[PrimedRow] = []
         if given:
-            search = _look_for([given], reading, text, verbs)
+            search = look_for([given], reading.dialogues, text, verbs)
         else:
-            search, primed = _find_primed(reading, text, counts, dismissed, verbs)
+            search, primed = find_primed(reading, text, counts, dismissed, verbs)
         if not search.groups:
             return search, primed, Conclusion(None, None, _why_no_reply(search.uses))
         if search.groups < MIN_GROUPS_FOR_VERDICT:
@@ -94,8 +74,8 @@ def audit_lexical(
     search, primed, conclusion = judge(corpus)
     if not search.groups:
         return without_result(corpus, "lexical", conclusion.summary or "", word=word)
-    if conclusion.verdict and conclusion.verdict not in BIASED and not conclusion.withheld:
-        conclusion = replace(conclusion, withheld=_bias_if_misread(corpus, lambda reading: judge(reading)[2]))
+    if conclusion.verdict and not conclusion.needs_repair and not conclusion.withheld:
+        conclusion = replace(conclusion, withheld=bias_if_misread(corpus, lambda reading: judge(reading)[2]))
 
     dialogues = search.dialogues
     traced, silent = conclusion.candidate, len(search.uses.ids) - dialogues
@@ -128,7 +108,7 @@ def audit_lexical(
 
 def tied_to_guideline(primed: Sequence[PrimedRow]) -> PrimedRow | None:
     """The strongest word that the guideline repeats by choice, if it primes strongly."""
-    chosen = [row for row in primed if row["verdict"] == "strong" and is_wording(row)]
+    chosen = [row for row in primed if row["verdict"] == "strong" and is_wording(row) and reaches_many(row)]
     return max((row for row in chosen if (row["guideline_uses"] or 0) > 1), key=lambda row: row["value"], default=None)
 
 
@@ -146,53 +126,23 @@ def _preset_counts(corpus: Corpus) -> WordCounts | None:
     return WordCounts(**files.read_json(bundled("data") / "presets" / "ccpe-guideline.json")["counts"])
 
 
-def _find_primed(
-    corpus: Corpus, text: Guideline | None, counts: WordCounts | None, dismissed: Sequence[str], verbs: bool
-) -> tuple[_Search, list[PrimedRow]]:
-    """Among the guideline's words. If none is primed, the assistant may still have a habit of its own."""
-
-    def among(terms: Sequence[Term]) -> tuple[_Search, list[PrimedRow]]:
-        search = _look_for(terms, corpus, text, verbs)
-        return search, primed_table(search.candidates, counts) if search.groups >= MIN_GROUPS_FOR_VERDICT else []
-
-    terms = guideline_words(counts, dismissed) if counts else []
-    if terms:
-        search, primed = among(terms)
-        if any(is_wording(row) and row["verdict"] in BIASED for row in primed):
-            return search, primed
-    more = [term for term in assistant_words(corpus.dialogues(), dismissed) if term not in terms]
-    return (search, primed) if terms and not more else among([*terms, *more])
-
-
-def _look_for(terms: Sequence[Term], corpus: Corpus, text: Guideline | None, verbs: bool) -> _Search:
-    counts_as_use = None
-    if verbs:
-        turns = [turn.text for dialogue in corpus.dialogues() for turn in dialogue.turns]
-        counts_as_use = verbs_only([*turns, *(text.sentences + text.suggestions if text else ())], terms)
-    uses = find_uses(corpus.dialogues(), terms, counts_as_use)
-    sampled = uses.exchanges[:: max(1, len(uses.exchanges) // _EXCHANGES_SAMPLED)]
-    is_english = looks_english(lemmas(turn.text) for exchange in sampled for turn in exchange.prompt + exchange.reply)
-    candidates = [CandidateWord(term, uses.of_term(column), is_english) for column, term in enumerate(terms)]
-    return _Search(uses, candidates, counts_as_use, is_english)
-
-
 def _why_no_reply(uses: Uses) -> str:
     if uses.has_opening.any() and uses.exchanges:
         return "Lexical priming needs a user who replies to the assistant, and here the assistant only answers."
     return "No user replies to an assistant here. If the speakers have other names, say who the assistant is."
 
 
-def _bias_if_misread(corpus: Corpus, judge: Callable[[Corpus], Conclusion]) -> str | None:
+def bias_if_misread(corpus: Corpus, judge: Callable[[Corpus], Conclusion]) -> str | None:
     """A wrong guess at the order or the roles hides all priming, since each reply then stands before its cause."""
     for reading, doubt in other_readings(corpus):
         other = judge(reading)
-        if other.candidate and other.verdict in BIASED and not other.withheld:
+        if other.candidate and other.needs_repair and not other.withheld:
             found = f"'{other.candidate.term.name}' is primed by {other.candidate.effect.points()}"
             return doubt.format(found=found)
     return None
 
 
-def _too_few(search: _Search) -> Conclusion:
+def _too_few(search: WordSearch) -> Conclusion:
     unit = "dialogues" if search.dialogues == search.groups else "independent groups of dialogues"
     summary = f"{too_few(f'{unit} with a reply', search.groups)} A verdict needs {MIN_GROUPS_FOR_VERDICT}."
     if not search.candidates:
@@ -202,7 +152,7 @@ def _too_few(search: _Search) -> Conclusion:
 
 
 def _traced(
-    finding: Finding, candidate: CandidateWord, search: _Search, text: Guideline | None, counts: WordCounts | None
+    finding: Finding, candidate: CandidateWord, search: WordSearch, text: Guideline | None, counts: WordCounts | None
 ) -> Finding:
     term, counts_as_use = candidate.term, search.counts_as_use
 
@@ -224,6 +174,8 @@ def _traced(
     if counts and not tables.get("guideline") and (len(term.bases) > 1 or counts_as_use):
         warnings.append("The preset counts single words, in any part of speech. For more, give the guideline's text.")
     figures, traced = trace_word(candidate.uses, *shares)
+    figures["heard_share"] = candidate.heard.figure()
+    figures["primed_share"] = candidate.primed_share.figure() if candidate.primed_share else Figure(None)
     return replace(
         finding, figures=figures, tables=finding.tables | traced | tables, warnings=finding.warnings + warnings
     )
@@ -237,11 +189,14 @@ def _with_contrast(finding: Finding, candidate: CandidateWord) -> Finding:
     is_echo = not figures["guideline_share"].value
     what = f"{verdict} {'echo' if is_echo else 'priming'}" if verdict != "none" else "no detectable difference"
     share = figures["all_replies_primed"].value
+    seldom = ", but it is seldom said" if verdict in BIASED and candidate.is_rare else ""
     summary = (
         f"After the assistant says '{word}', {percent(share)} of the replies say it too"
-        f"{more_than('otherwise', verdict)}. That is {share:.1%}, against "
+        f"{more_than('otherwise', verdict)}{seldom}. That is {share:.1%}, against "
         f"{figures['all_replies_unprimed'].value:.1%} otherwise: {what}, {effect.points()}."
     )
+    if verdict in BIASED:
+        summary += _reach(word, figures)
     if verdict != "none":
         summary += " This is an association, not a controlled experiment."
     if tied := tied_to_guideline(primed):
@@ -254,9 +209,19 @@ def _with_contrast(finding: Finding, candidate: CandidateWord) -> Finding:
             **columns_of(replace(effect, n=candidate.said)),
             "z": candidate.contrast.z,
             "verdict": verdict,
+            "primed_share": figures["primed_share"].value,
         }
         primed = [row]
     return replace(finding, summary=summary, figures=figures, tables={**finding.tables, "primed_words": primed})
+
+
+def _reach(word: str, figures: Mapping[str, Figure]) -> str:
+    share = figures["primed_share"]
+    harmless = ", too few to call for a repair" if is_surely_rare(share) else ""
+    return (
+        f" The assistant says it in {percent(figures['heard_share'].value)} of the turns, so {share.percent()} of all "
+        f"replies owe '{word}' to that{harmless}."
+    )
 
 
 def _with_set_aside(finding: Finding) -> Finding:
@@ -271,7 +236,7 @@ def _with_set_aside(finding: Finding) -> Finding:
 
 
 def _warnings(
-    search: _Search, counts: WordCounts | None, primed: Sequence[PrimedRow], traced: CandidateWord | None
+    search: WordSearch, counts: WordCounts | None, primed: Sequence[PrimedRow], traced: CandidateWord | None
 ) -> list[str]:
     warnings = []
     if counts is None:

@@ -75,6 +75,26 @@ class Uses:
             in_reply=self.in_reply[:, column],
         )
 
+    def of_dialogues(self, chosen: NDArray[np.intp]) -> "Uses":
+        """By their indices, in rising order. The work grows with their number, and not with that of all."""
+        starts, ends = (np.searchsorted(self.dialogue, chosen, side) for side in ("left", "right"))
+        owner = np.repeat(np.arange(len(chosen)), ends - starts)
+        rows = starts[owner] + np.arange(len(owner)) - np.searchsorted(owner, owner)
+        return Uses(
+            ids=[self.ids[index] for index in chosen],
+            groups=[self.groups[index] for index in chosen],
+            annotators=[self.annotators[index] for index in chosen],
+            has_opening=self.has_opening[chosen],
+            in_opening=self.in_opening[chosen],
+            exchanges=[self.exchanges[row] for row in rows],
+            dialogue=owner,
+            number=self.number[rows],
+            group=np.unique(self.group[rows], return_inverse=True)[1],
+            has_reply=self.has_reply[rows],
+            in_prompt=self.in_prompt[rows],
+            in_reply=self.in_reply[rows],
+        )
+
     def contrast(self) -> Stratified:
         """Of one term. Only exchanges with the same number are compared, since greetings differ from questions."""
         return self._contrast(self.number)

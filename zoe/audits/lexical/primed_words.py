@@ -9,13 +9,15 @@ import numpy as np
 
 from zoe.audits.lexical import PrimedRow
 from zoe.audits.lexical.exchanges import Exchange, Uses, exchanges_of
+from zoe.audits.results import BIASED
 from zoe.audits.words import Sample, WordClass, key_words, usual_slot, word_class
 from zoe.core.finding import Figure, columns_of
 from zoe.core.records import Dialogue, Span, Turn
 from zoe.stats.bootstrap import MIN_GROUPS_FOR_INTERVAL
+from zoe.stats.estimates import Estimate, rate
 from zoe.stats.proportions import LEVEL, corrected, effective_size, wilson_margins
 from zoe.stats.stratified import Stratified
-from zoe.stats.verdicts import above_zero, size_verdict
+from zoe.stats.verdicts import NEGLIGIBLE_BELOW, above_zero, size_verdict
 from zoe.text.forms import is_content_word
 from zoe.text.guideline import WordCounts
 from zoe.text.tagging import part_of_speech, tag_places
@@ -25,6 +27,7 @@ from zoe.text.terms import Term, lemmas
 LEAST_WEIGHT = 10
 # Of the assistant's turns. A rarer word can reach few replies, so it needn't be ruled out for an all-clear.
 COMMON_FROM = 0.05
+_SURELY_RARE_BELOW = 0.05  # the upper end of a primed share that calls for no repair
 _MOST_CANDIDATES = 150
 _EXCHANGES_TAGGED = 20
 
@@ -64,11 +67,26 @@ class CandidateWord:
         return self.contrast.figures()[2]
 
     @cached_property
+    def heard(self) -> Estimate:
+        """The share of the replies that follow a turn with it."""
+        return rate(self.contrast.exposed, self.contrast.group)
+
+    @cached_property
+    def primed_share(self) -> Estimate | None:
+        """The share of all replies that owe it to priming."""
+        return self.contrast.estimate and self.contrast.estimate.times(self.heard)
+
+    @property
+    def is_rare(self) -> bool:
+        """However readily people repeat it, few replies owe it to priming."""
+        return self.primed_share is not None and self.primed_share.value < NEGLIGIBLE_BELOW
+
+    @cached_property
     def ceiling(self) -> float:
         """The most that it may add to the replies' rate: even if nothing compares, no more than the rate itself."""
         heard = self.contrast.exposed
-        rate = float(self.contrast.hit[heard].mean())
-        highest_rate = rate + float(wilson_margins(rate, effective_size(self.contrast.group[heard]))[1])
+        repeated = float(self.contrast.hit[heard].mean())
+        highest_rate = repeated + float(wilson_margins(repeated, effective_size(self.contrast.group[heard]))[1])
         highest_effect = self.contrast.difference.high
         return min(highest_rate, 1.0 if highest_effect is None else highest_effect)
 
@@ -148,6 +166,7 @@ def primed_table(candidates: Sequence[CandidateWord], counts: WordCounts | None)
                 "z": word.contrast.z,
                 "p": p_value,
                 "verdict": size_verdict(effect),
+                "primed_share": (effect.value or 0) * word.heard.value,
             }
         )
     return sorted(rows, key=lambda row: (row["topic"], not is_wording(row), -row["z"]))
@@ -156,6 +175,17 @@ def primed_table(candidates: Sequence[CandidateWord], counts: WordCounts | None)
 def is_wording(row: PrimedRow) -> bool:
     """Whether a row of that table is surely the assistant's choice of words, and so can ground an advice."""
     return not (row.get("topic", True) or row["unsure"] or row["mirrored"])
+
+
+def reaches_many(row: PrimedRow) -> bool:
+    """Whether the word primes, and is heard, enough to matter."""
+    return row["verdict"] in BIASED and row["primed_share"] >= NEGLIGIBLE_BELOW
+
+
+def is_surely_rare(primed_share: Figure) -> bool:
+    if primed_share.value is None or primed_share.high is None:
+        return False
+    return primed_share.value < NEGLIGIBLE_BELOW and primed_share.high < _SURELY_RARE_BELOW
 
 
 def verbs_only(texts: Sequence[str], terms: Sequence[Term]) -> Callable[[Term, str], bool]:

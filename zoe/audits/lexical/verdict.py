@@ -4,11 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from zoe.audits.lexical import PrimedRow
-from zoe.audits.lexical.primed_words import COMMON_FROM, LEAST_WEIGHT, CandidateWord, is_wording
+from zoe.audits.lexical.primed_words import (
+    COMMON_FROM,
+    LEAST_WEIGHT,
+    CandidateWord,
+    is_surely_rare,
+    is_wording,
+    reaches_many,
+)
 from zoe.audits.results import BIASED, listed
 from zoe.stats.verdicts import STRONG_FROM, audit_verdict, cannot_tell_yet
 
-_ENGLISH_ONLY = (
+ENGLISH_ONLY = (
     "ZOE knows the forms of English words only, so it misses a word that comes back in another form. "
     "Name a word to have it judged as it is typed."
 )
@@ -21,6 +28,10 @@ class Conclusion:
     summary: str | None = None  # None where it is the candidate's own contrast
     withheld: str | None = None
 
+    @property
+    def needs_repair(self) -> bool:
+        return self.verdict in BIASED and not (self.candidate and self.candidate.is_rare)
+
 
 def of_named_word(candidate: CandidateWord, dialogues: int) -> Conclusion:
     """It is judged as asked, whether or not it names the topic."""
@@ -29,6 +40,8 @@ def of_named_word(candidate: CandidateWord, dialogues: int) -> Conclusion:
     verdict = audit_verdict(candidate.effect)
     if verdict not in BIASED:
         return Conclusion(candidate, verdict, withheld=cannot_tell_yet(candidate.effect, dialogues, "dialogues"))
+    if candidate.is_rare:
+        return Conclusion(candidate, verdict, withheld=_may_be_common(candidate))
     return Conclusion(candidate, verdict, withheld=_said_first(candidate) if candidate.is_mirrored else None)
 
 
@@ -38,7 +51,8 @@ def of_search(
     """The gravest wording leads. Failing that, a word that may be wording asks; topic words decide nothing."""
     by_word = {candidate.term.name: candidate for candidate in candidates}
     open_rows = [row for row in primed if not row["topic"]]
-    biased = [row for row in open_rows if row["verdict"] in BIASED]
+    biased = list(filter(reaches_many, open_rows))
+    rare = [row for row in open_rows if row["verdict"] in BIASED and not reaches_many(row)]
     if biased:
         top = min(biased, key=lambda row: (not is_wording(row), row["verdict"] != "strong", -row["z"]))
         leader = by_word[top["word"]]
@@ -48,7 +62,9 @@ def of_search(
         return Conclusion(leader, top["verdict"], withheld=question)
 
     # Lazily, since telling a topic word may need the tagger.
-    common = sorted((word for word in candidates if word.is_common), key=lambda word: -word.ceiling)
+    seldom_said = {row["word"] for row in rare}
+    common = [word for word in candidates if word.is_common and word.term.name not in seldom_said]
+    common.sort(key=lambda word: -word.ceiling)
     highest = next((word for word in common if word.word_class.kind != "topic"), None)
     by_z = sorted((word for word in candidates if word.is_testable), key=lambda word: -word.contrast.z)
     nearest = next((word for word in by_z if word.word_class.kind != "topic"), None)
@@ -61,7 +77,11 @@ def of_search(
     if not common and not by_z and not has_dismissed:
         return Conclusion(None, None, "The assistant says no word often enough to test it.")
 
-    withheld = None if all(word.is_english for word in candidates) else _ENGLISH_ONLY
+    withheld = None if all(word.is_english for word in candidates) else ENGLISH_ONLY
+    if rare:
+        top = max(rare, key=lambda row: row["primed_share"])
+        doubts = (_may_be_common(by_word[row["word"]]) for row in (top, *rare))
+        return Conclusion(by_word[top["word"]], top["verdict"], withheld=withheld or next(filter(None, doubts), None))
     if open_rows:
         return Conclusion(by_word[open_rows[0]["word"]], "negligible", withheld=withheld)
     summary = found_none
@@ -100,6 +120,16 @@ def _why_untestable(candidate: CandidateWord) -> str:
         return f"Nearly all that compares for '{word}' is in a few dialogues"
     turns = {0: "no turn", 1: "only one turn"}.get(candidate.said, f"only {candidate.said:,} turns")
     return f"The assistant uses '{word}' in {turns} that got a reply"
+
+
+def _may_be_common(candidate: CandidateWord) -> str | None:
+    share = candidate.primed_share and candidate.primed_share.figure()
+    if not share or is_surely_rare(share):
+        return None
+    return (
+        f"Few replies seem to owe '{candidate.term.name}' to priming, but it could be enough to matter: "
+        f"{share.percent()}. More dialogues would tell."
+    )
 
 
 def _said_first(candidate: CandidateWord) -> str:

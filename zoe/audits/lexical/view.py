@@ -7,7 +7,7 @@ from math import ceil
 from zoe.audits.lexical import BY_TURN, CONTRAST, PRIMED_WORDS, STAGES, ShareRow
 from zoe.audits.lexical.compute import tied_to_guideline
 from zoe.audits.lexical.exchanges import Exchange, exchanges_of
-from zoe.audits.lexical.primed_words import verb_places
+from zoe.audits.lexical.primed_words import is_surely_rare, verb_places
 from zoe.audits.view import LONGEST_WORD, AuditView, NextStep, Share, needs_repair
 from zoe.audits.words import class_in_words, term_named
 from zoe.core.finding import Figure, Finding, Row
@@ -45,6 +45,8 @@ _SHARES = {
     "reply_share_unprimed": "First replies, after a turn without it",
     "all_replies_primed": "All comparable replies, after a turn with it",
     "all_replies_unprimed": "All comparable replies, after a turn without it",
+    "heard_share": "All turns of the assistant that got a reply",
+    "primed_share": "All replies that owe it to priming (the primed share)",
 }
 
 
@@ -66,6 +68,10 @@ class LexicalView(AuditView):
             Share(f"reply with '{word}' after hearing it", finding.figures["all_replies_primed"]),
             Share("otherwise", finding.figures["all_replies_unprimed"]),
         )
+
+    def advice(self, finding: Finding) -> str | None:
+        share = finding.figures.get("primed_share", Figure(None))
+        return "keep" if is_surely_rare(share) else super().advice(finding)
 
     def remedy(self, finding: Finding) -> str:
         word = _word_to_vary(finding)
@@ -126,6 +132,7 @@ def primed_words(finding: Finding) -> list[Row]:
             "Primed word": row["word"],
             "Part of speech": class_in_words(row),
             "Effect, in points": Figure.of(row).points().replace(" points", ""),
+            "Primed share": f"{row['primed_share']:.1%}",
             "z": f"{row['z']:.1f}",
             "Verdict": "set aside" if row.get("topic") else row["verdict"],
         }

@@ -19,6 +19,7 @@ from zoe.stats.verdicts import (
     audit_verdict,
     cannot_tell_yet,
     excess_over,
+    negated,
     size_verdict,
 )
 
@@ -49,12 +50,12 @@ class OrderTest:
 
     @property
     def is_reversed(self) -> bool:
-        return self.is_asked and not self.lack and _is_beyond_doubt(_negated(self.effect))
+        return self.is_asked and not self.lack and _is_beyond_doubt(negated(self.effect))
 
     @property
     def size(self) -> Figure:
         """The effect, in whichever direction it points."""
-        return _negated(self.effect) if (self.effect.value or 0) < 0 else self.effect
+        return negated(self.effect) if (self.effect.value or 0) < 0 else self.effect
 
     @property
     def verdict(self) -> str | None:
@@ -131,7 +132,7 @@ def order_doubt(test: OrderTest, setup: Setup, tables: Mapping[str, Sequence[Row
     else:
         pairs = [(row, excess_over(Figure.of(row), 0.5)) for row in tables["precedence"]]
     for row, effect in pairs:
-        size = _negated(effect) if (effect.value or 0) < 0 else effect
+        size = negated(effect) if (effect.value or 0) < 0 else effect
         is_clear = (size.value or 0) >= STRONG_FROM and _is_beyond_doubt(size)
         if is_clear or (not test.is_asked and admits_strong(size)):
             return (
@@ -145,8 +146,3 @@ def _is_beyond_doubt(effect: Figure) -> bool:
     if effect.value is None or effect.low is None:
         return False
     return effect.value > _STRICTER * (effect.value - effect.low)
-
-
-def _negated(figure: Figure) -> Figure:
-    value, low, high = (None if end is None else -end for end in (figure.value, figure.high, figure.low))
-    return Figure(value, low, high, figure.n)

@@ -9,7 +9,7 @@ import streamlit as st
 
 from zoe.audits import AUDITS
 from zoe.audits.entry import AFFECTED
-from zoe.audits.view import affected_ids, by_annotator
+from zoe.audits.view import affected_ids
 from zoe.core.finding import Finding
 from zoe.render.blocks import Block, Chart, Notes, Point, Table
 from zoe.render.html import block_html
@@ -98,7 +98,5 @@ def affected_records(finding: Finding) -> None:
     count = sum(len(row["examples"]) for row in AFFECTED.rows(finding))
     if not count:
         return
-    annotators = by_annotator(finding)
-    with st.expander(f"{count:,} {AUDITS[finding.kind].affected}" + (", by annotator" if annotators else "")):
-        paged_table(annotators, f"{finding.kind}-annotators", size=12)
+    with st.expander(f"{count:,} {AUDITS[finding.kind].affected}"):
         download_table("Export their ids", lambda: affected_ids([finding]), f"affected-{finding.kind}")
