@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from zoe.api import (
         advise,
         audit,
+        collection,
         compare,
         load,
         perturb_move,
@@ -31,6 +32,7 @@ __all__ = [
     "RunError",
     "advise",
     "audit",
+    "collection",
     "compare",
     "load",
     "perturb_move",

@@ -8,6 +8,7 @@ from typing import Any, Literal, overload
 
 from zoe.audits import AUDITS, advice, repairs
 from zoe.audits.advice import Advice
+from zoe.audits.collection.review import Review, review
 from zoe.audits.followed import followed_audit
 from zoe.audits.overview import EVERY_AUDIT, audit_all
 from zoe.core.errors import InputError
@@ -96,6 +97,22 @@ def audit(corpus: Any, kind: str, **options: Any) -> Finding | list[Finding]:
 def advise(findings: Sequence[Finding]) -> Advice:
     """What to do about a corpus, given its findings from `audit(corpus, "all")`."""
     return advice.advise(findings)
+
+
+def collection(
+    corpus: Openable,
+    audit: str | None = None,
+    *,
+    batches: str | None = None,
+    people: str | None = None,
+    batch: str | None = None,
+    **options: Any,
+) -> Review:
+    """Review a batch, by default the last: against the one before it, by person, and with the records to redo.
+
+    `batches` and `people` name columns, where ZOE doesn't find them. The options are the audit's.
+    """
+    return review(_opened(corpus), audit, batches=batches, people=people, batch=batch, **options)
 
 
 def rewrite(
@@ -288,7 +305,7 @@ def write_report(
 ) -> None:
     """Write one HTML file on a corpus's audits, on finished runs, or on both."""
     from zoe.experiments.describe import run_chapters
-    from zoe.report.file import audit_chapter, report_bytes
+    from zoe.report.file import audit_chapter, collection_chapters, report_bytes
 
     if corpus is None and not runs:
         raise InputError("A report needs a corpus, or runs, or both.")
@@ -298,7 +315,8 @@ def write_report(
     if corpus is not None:
         opened = _opened(corpus)
         findings = audit(opened, "all", guideline=guideline)
-        chapters[:0] = [audit_chapter(opened, finding, {"guideline": guideline}) for finding in findings]
+        audits = [audit_chapter(opened, finding, {"guideline": guideline}) for finding in findings]
+        chapters[:0] = [*audits, *collection_chapters(opened, findings)]
     write_output(target, report_bytes(chapters), inputs=corpus.files if isinstance(corpus, Corpus) else ())
 
 

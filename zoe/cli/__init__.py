@@ -10,6 +10,7 @@ import typer
 from zoe import api
 from zoe.cli import audit, data, perturb, runs
 from zoe.cli.app import serve
+from zoe.cli.collection import collection
 from zoe.cli.compare import compare, score
 from zoe.cli.doctor import doctor
 from zoe.cli.options import CorpusOptions, GuidelineOption, SplitOption, with_option_groups
@@ -29,6 +30,7 @@ cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 cli.command("app")(serve)
 cli.add_typer(data.cli, name="data")
 cli.add_typer(audit.cli, name="audit")
+cli.command()(collection)
 cli.add_typer(perturb.cli, name="perturb")
 cli.command()(repair)
 cli.command()(train)

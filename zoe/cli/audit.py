@@ -144,17 +144,17 @@ def _audited(subject: Any, kind: str, options: dict[str, Any]) -> Finding:
 def _report(finding: Finding, output: Path | None, as_json: bool, gate: Gate) -> None:
     if output:
         what, rows = audit_view(finding).export(finding)
-        _write(rows, output, what)
+        write_rows(rows, output, what)
     print_finding(finding, as_json)
     gate.enforce([finding])
 
 
 def _write_affected(findings: Sequence[Finding], path: Path | None) -> None:
     if path:
-        _write(affected_ids(findings), path, "affected ids", ["id", "annotator", "audit"])
+        write_rows(affected_ids(findings), path, "affected ids", ["id", "annotator", "audit"])
 
 
-def _write(rows: Sequence[Row], path: Path, what: str, columns: Sequence[str] = ()) -> None:
+def write_rows(rows: Sequence[Row], path: Path, what: str, columns: Sequence[str] = ()) -> None:
     write_output(path, table_bytes(rows, format_of(path), for_spreadsheet=True, columns=columns))
     warn(f"Wrote {len(rows):,} {what} to {path}.")
 

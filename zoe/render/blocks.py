@@ -45,6 +45,13 @@ class Chart:
 class Table:
     title: str
     rows: Sequence[TableRow]
+    shown: int | None = None  # where it can't be paged, only so many rows are drawn. A saved copy has all.
+
+    @property
+    def rest(self) -> str:
+        """Says how many are not drawn."""
+        hidden = len(self.rows) - len(self.rows[: self.shown])
+        return f"And {hidden:,} more." if hidden else ""
 
 
 @dataclass(frozen=True)
@@ -88,6 +95,7 @@ class Chapter:
     blocks: Sequence[Block]
     commands: Sequence[Command]  # that repeat it
     settings: Mapping[str, Any] = field(default_factory=dict)
+    in_brief: Sequence[str] = ()  # for the first page, in the place of its findings
 
     @property
     def notes(self) -> list[str]:

@@ -81,7 +81,7 @@ def block_html(block: Block) -> str:
             items = "".join(f"<li>{escape(line)}</li>" for line in lines)
             return f'<ul class="zoe-small">{items}</ul>'
         case Table(title, rows):
-            return small(title) + table(rows)
+            return small(title) + table(rows[: block.shown]) + small(block.rest)
         case Examples(cards):
             return "".join(cards)
     raise TypeError(f"{type(block).__name__} has no plain HTML.")

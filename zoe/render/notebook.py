@@ -15,12 +15,16 @@ from zoe.render.views import blocks_of
 
 
 def show_finding(finding: Finding) -> None:
+    show_blocks(blocks_of(finding))
+
+
+def show_blocks(blocks: Sequence[Block]) -> None:
     """Outside a notebook, it prints the words alone."""
     shell = sys.modules.get("IPython")
     if hasattr(shell and shell.get_ipython(), "kernel"):
-        _display(blocks_of(finding))
+        _display(blocks)
     else:
-        say("\n".join(line for block in blocks_of(finding) for line in _words(block)))
+        say("\n".join(line for block in blocks for line in _words(block)))
 
 
 def _display(blocks: Sequence[Block]) -> None:

@@ -10,6 +10,7 @@ _COLUMNS = "under the file's Columns"
 
 # As the terminal says it, and as a page does. A {field} stands for any text.
 PHRASES = {
+    "Name their columns with --batches and --people": "Choose their columns above",
     # Reading a file
     "--column {role}=NAME for '{shape}'": "the Shape '{shape}'",
     "Say which with --column {role}=NAME": f"Choose it {_COLUMNS}",

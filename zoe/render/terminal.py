@@ -96,7 +96,9 @@ def print_blocks(blocks: Sequence[Block]) -> None:
                 say()
                 if title:
                     say(title)
-                print_table(rows)
+                print_table(rows[: block.shown])
+                if block.rest:
+                    say(block.rest)
     if scope:
         say()
     for line in scope:

@@ -16,6 +16,8 @@ from plotly.offline import get_plotlyjs
 
 from zoe.audits import AUDITS
 from zoe.audits.advice import advice_callout, advise
+from zoe.audits.collection.answers import answers, review_blocks
+from zoe.audits.collection.review import Review, is_collection, review
 from zoe.audits.entry import AFFECTED, audit_command
 from zoe.audits.view import needs_repair
 from zoe.core.finding import Finding, Row
@@ -47,6 +49,24 @@ def audit_chapter(corpus: Corpus, finding: Finding, files: Mapping[str, Any] | N
     return Chapter(title=title, findings=[finding], blocks=blocks, commands=[command], settings=finding.settings)
 
 
+def collection_chapter(reviewed: Review) -> Chapter:
+    return Chapter(
+        title=f"Collection: {AUDITS[reviewed.kind].label.lower()}",
+        findings=[reviewed.whole],
+        blocks=review_blocks(reviewed),
+        commands=[reviewed.command],
+        settings=reviewed.whole.settings,
+        in_brief=[f"{answer.verdict.title}. {answer.verdict.headline}" for answer in answers(reviewed)],
+    )
+
+
+def collection_chapters(corpus: Corpus, findings: Sequence[Finding]) -> list[Chapter]:
+    """One, where the corpus has batches or annotators. It follows the first audit that ran."""
+    ran = {finding.kind for finding in findings if finding.status in ("ok", "too_little_data")}
+    kind = next((kind for kind in AUDITS if kind in ran), None)
+    return [collection_chapter(review(corpus, kind))] if kind and is_collection(corpus) else []
+
+
 def report_bytes(chapters: Sequence[Chapter]) -> bytes:
     pages = Environment(loader=_TEMPLATES, autoescape=True, undefined=StrictUndefined)
     pages.filters.update(html=block_html, csv=_csv, figure=_figure, command=command_line, settings=_settings)
@@ -59,7 +79,8 @@ def report_bytes(chapters: Sequence[Chapter]) -> bytes:
     html = pages.get_template("report.html").render(
         title=", ".join(dict.fromkeys(corpus_label(finding.source) for finding in findings)),
         today=date.today().isoformat(),
-        decision=decision_on(findings),
+        decision=decision_on([finding for chapter in chapters if not chapter.in_brief for finding in chapter.findings]),
+        in_brief=[line for chapter in chapters for line in chapter.in_brief],
         chapters=[chapter for chapter in chapters if chapter.findings[0].status != "not_applicable"],
         config=CONFIG,
         versions={"ZOE": VERSION, "Python": platform.python_version()}

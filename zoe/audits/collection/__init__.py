@@ -22,7 +22,7 @@ class GroupRow(FigureRow):
     subject: str  # the word, place or cue that the figure is of
     note: str
     place: int | None  # in time, from 0, where the column has an order
-    guideline: str | None  # that most of its records were collected under
+    guideline: str | None  # that its records were collected under
     examples: list[str]  # the affected records
 
 

@@ -69,7 +69,6 @@ def _rows(measure: Measure, column: Column) -> list[GroupRow]:
             advice, note = None, f"{note} {lost[name]:,} more of its records could not be checked.".strip()
         verdict, excess = part.verdict(tail) if is_judged else TOO_LITTLE, over_rest.get(name, Figure(None))
         is_worse = above_zero(excess) and (excess.value or 0) >= NEGLIGIBLE_BELOW
-        under = Counter(guidelines[record] for record in ids if record in guidelines)
         further = {**part.further, "over_rest": excess}
         rows.append(
             {
@@ -83,11 +82,18 @@ def _rows(measure: Measure, column: Column) -> list[GroupRow]:
                 "subject": part.subject,
                 "note": note,
                 "place": places.get(name),
-                "guideline": max(under, key=under.__getitem__, default=None),
+                "guideline": _under(guidelines, ids),
                 "examples": list(part.affected),
             }
         )
     return rows
+
+
+def _under(guidelines: Mapping[str, str], ids: Sequence[str]) -> str | None:
+    """Versions that are handed out side by side are one guideline, and a few stragglers are no change."""
+    used = Counter(guidelines[record] for record in ids if record in guidelines)
+    main = [name for name, count in used.items() if count >= max(used.values()) / 3]
+    return ", ".join(sorted(main)) or None
 
 
 def _over_rest(judged: Mapping[str, Measured], leftover: Measured, tail: float) -> dict[str, Figure]:

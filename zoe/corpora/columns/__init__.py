@@ -8,6 +8,7 @@ from zoe.core.errors import InputError
 from zoe.corpora.corpus import Corpus
 
 ANNOTATOR, BATCH, GUIDELINE = "annotator", "batch", "guideline"
+ASSISTANT = "assistant"
 
 
 @dataclass(frozen=True)
