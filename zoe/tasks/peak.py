@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from zoe.tasks.position import PositionRule
 SEARCH_LEVEL = 0.01
 # One-sided 98.5%, and not 97.5%: a biased place that is only nearly one of ours shows a little less than its excess.
 _Z_UPPER = 2.170090
-_SAME_UNIT = Place(PREVIOUS, 0, 0)
+SAME_UNIT = Place(PREVIOUS, 0, 0)
 
 
 class Sites:
@@ -46,8 +47,14 @@ class Sites:
 
     def chances(self, place: Place) -> Array:
         """The same, if each example's gold units were drawn at random from its own document."""
-        shapes, shape_of, _ = self._shapes
-        return _chances(place, *shapes)[shape_of]
+        return self.chances_by_shape(place)[self.shape_of]
+
+    def chances_by_shape(self, place: Place) -> Array:
+        return _chances(place, *self._shapes[0])
+
+    @property
+    def shape_of(self) -> NDArray[np.intp]:
+        return self._shapes[1]
 
     def positions(self, scale: Scale) -> list[int]:
         """Of each gold unit."""
@@ -115,10 +122,10 @@ def find_peaks(sites: Iterable[Site], rule: PositionRule, level: float = SEARCH_
         with_choice = [site._replace(group=f"{site.group} {site.gold_key}") for site in with_choice]
     arrays = Sites(with_choice)
     counts: dict[tuple[int, int], tuple[Place, _Count]] = {}
-    elsewhere = _lift_from_moving_on(arrays) if rule.scale is PREVIOUS else 1.0
-    for place in _places(arrays, rule):
+    elsewhere = lift_from_moving_on(arrays.hits(SAME_UNIT), arrays.chances(SAME_UNIT))
+    for place in places_to_search(arrays.size, arrays.previous, rule):
         hits, chances = arrays.hits(place), arrays.chances(place)
-        if place.scale is PREVIOUS and place not in (rule.biased_place, _SAME_UNIT):
+        if is_lifted(place, rule):
             chances = np.minimum(chances * elsewhere, 1.0)
         if place == rule.biased_place or ((chances > 0) & (chances < 1)).any():
             # In documents of one length, the last unit is also an index. It is one test, and one row.
@@ -129,9 +136,16 @@ def find_peaks(sites: Iterable[Site], rule: PositionRule, level: float = SEARCH_
     return sorted(peaks, key=lambda peak: -peak.height)
 
 
-def _lift_from_moving_on(sites: Sites) -> float:
-    """Dialogues that seldom ask about one unit twice make every other step likelier, without favouring any."""
-    stays, chance = sites.hits(_SAME_UNIT).mean(), sites.chances(_SAME_UNIT).mean()
+def is_lifted(place: Place, rule: PositionRule) -> bool:
+    return place.scale is PREVIOUS and place not in (rule.biased_place, SAME_UNIT)
+
+
+def lift_from_moving_on(hits: Array, chances: Array) -> float:
+    """Dialogues that seldom ask about one unit twice make every other step likelier, without favouring any.
+
+    The hits and chances are those of `SAME_UNIT`.
+    """
+    stays, chance = hits.mean(), chances.mean()
     return float((1 - stays) / (1 - chance)) if stays < chance / 2 else 1.0
 
 
@@ -163,16 +177,16 @@ def rule_for(records: Iterable[GroundedExample], paper: PositionRule) -> Positio
     return paper
 
 
-def _places(sites: Sites, rule: PositionRule) -> list[Place]:
+def places_to_search(size: NDArray[np.intp], previous: NDArray[np.intp], rule: PositionRule) -> list[Place]:
     """Without those that too few documents have for an excess that matters."""
 
     def reach(units: NDArray[np.intp]) -> int:
-        return int(np.quantile(units, 1 - NEGLIGIBLE_BELOW, method="higher"))
+        return int(np.sort(units)[ceil((1 - NEGLIGIBLE_BELOW) * (len(units) - 1))])
 
-    places = [rule.biased_place, LAST, *(Place(START, index, index) for index in range(reach(sites.size)))]
+    places = [rule.biased_place, LAST, *(Place(START, index, index) for index in range(reach(size)))]
     places += [place for place in NAMED if place.scale is not PREVIOUS]
     if rule.scale is PREVIOUS:
-        steps = range(-reach(sites.previous), reach(sites.size - sites.previous))
+        steps = range(-reach(previous), reach(size - previous))
         places += [Place(PREVIOUS, step, step) for step in steps]
     return list(dict.fromkeys(places))
 

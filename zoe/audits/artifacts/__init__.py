@@ -12,6 +12,7 @@ AUDIT = AuditEntry(
     "zoe.audits.artifacts.compute:audit_artifacts",
     "artifact_effect",
     view="zoe.audits.artifacts.view:ArtifactsView",
+    measure="zoe.audits.artifacts.measure:ArtifactsMeasure",
     options=(DISMISS,),
     suits=lambda profile: (profile.holds(LabelledText) or profile.holds(Dialogue)) and not profile.has_primes,
     needs=None,

@@ -151,12 +151,12 @@ def _token_table(cues: Cues, found: Association) -> list[TokenRow]:
 
 def _accuracies(cues: Cues) -> tuple[dict[str, Figure], list[AccuracyRow], list[str]]:
     """The figures, their table, and the names of the gains over the majority label that are beyond doubt."""
-    held_out = _held_out_third(cues.groups)
+    held_out = thirds_of(cues.groups) == 0
     true, groups = cues.labels[held_out], cues.groups[held_out]
     inputs: dict[str, Any] = {"majority": None}
     if cues.overlap is not None:
         inputs |= {"partial_input": cues.of_part("text_pair"), "overlap": cues.overlap}
-    guesses = {name: _guess_labels(features, cues.labels, held_out) for name, features in inputs.items()}
+    guesses = {name: guess_labels(features, cues.labels, held_out) for name, features in inputs.items()}
     figures = {f"{name}_accuracy": Figure(None) for name in _GUESSERS}
     rows: list[AccuracyRow] = []
     clear = []
@@ -176,13 +176,15 @@ def _accuracies(cues: Cues) -> tuple[dict[str, Figure], list[AccuracyRow], list[
     return figures, rows, clear
 
 
-def _held_out_third(groups: NDArray[Any]) -> NDArray[np.bool_]:
+def thirds_of(groups: NDArray[Any]) -> NDArray[np.intp]:
+    """The third of the groups that each example is in. The audit holds out the first."""
     names = sorted(set(groups.tolist()), key=lambda group: derive_seed("artifacts", group))
-    held_out = set(names[: max(1, len(names) // 3)])
-    return np.array([group in held_out for group in groups])
+    size = max(1, len(names) // 3)
+    third = {name: min(place // size, 2) for place, name in enumerate(names)}
+    return np.array([third[group] for group in groups])
 
 
-def _guess_labels(features: Any, labels: NDArray[np.intp], held_out: NDArray[np.bool_]) -> NDArray[np.intp]:
+def guess_labels(features: Any, labels: NDArray[np.intp], held_out: NDArray[np.bool_]) -> NDArray[np.intp]:
     """Logistic regression, trained on the other examples. Without features, the majority label."""
     with LATE_IMPORT:
         from sklearn.exceptions import ConvergenceWarning

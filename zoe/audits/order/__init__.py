@@ -23,6 +23,7 @@ AUDIT = AuditEntry(
     "zoe.audits.order.compute:audit_order",
     "guideline_effect",
     view="zoe.audits.order.view:OrderView",
+    measure="zoe.audits.order.measure:OrderMeasure",
     options=(
         AuditOption(
             "goals",

@@ -37,7 +37,7 @@ def audit_order(
         )
         return without_result(corpus, "order", summary)
 
-    kept, ranks, matches, source = _read(corpus, setup)
+    data, annotators, matches, source = read_orders(corpus, setup)
     finding = Finding(
         kind="order",
         status="too_little_data",
@@ -58,17 +58,11 @@ def audit_order(
         warnings=corpus.warnings,
         left_out={reason: count for reason, count in source.skipped.items() if reason not in corpus.source.skipped},
     )
-    if not kept:
-        return finding
-    ids, groups, guidelines, annotators = (np.array(column, dtype=object) for column in zip(*kept, strict=True))
-    data = Orders([goal.name for goal in setup.goals], ids, groups, guidelines, np.array(ranks))
-    return _judged(finding, data, setup, annotators.tolist())
+    return _judged(finding, data, setup, annotators) if annotators else finding
 
 
-def _read(
-    corpus: Corpus, setup: Setup
-) -> tuple[list[tuple[str, str, str, str | None]], list[list[int]], list[GoalMatchRow], Source]:
-    """The id, group, guideline and annotator of each dialogue that counts, its goals' ranks, and what was found."""
+def read_orders(corpus: Corpus, setup: Setup) -> tuple[Orders, list[str | None], list[GoalMatchRow], Source]:
+    """The dialogues that count, the annotator of each, and what was found."""
     complete, looked_at = [], 0
     matches: Counter[str] = Counter()
     for dialogue in corpus.dialogues():
@@ -99,7 +93,10 @@ def _read(
         {"goal": goal.name, "found_by": goal.found_by, "count": matches[goal.name], "n": looked_at}
         for goal in setup.goals
     ]
-    return [about for about, *_ in kept], [ranks for *_, ranks in kept], rows, source
+    ids, groups, guidelines, annotators = np.array([about for about, *_ in kept], dtype=object).reshape(-1, 4).T
+    ranked = np.array([ranks for *_, ranks in kept], dtype=np.intp).reshape(-1, len(setup.goals))
+    data = Orders([goal.name for goal in setup.goals], ids, groups, guidelines, ranked)
+    return data, annotators.tolist(), rows, source
 
 
 def _judged(finding: Finding, data: Orders, setup: Setup, annotators: Sequence[str | None]) -> Finding:

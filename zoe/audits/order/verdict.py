@@ -23,9 +23,10 @@ from zoe.stats.verdicts import (
     size_verdict,
 )
 
-_LEAST_UNDER_A_GUIDELINE = 15
+LEAST_UNDER_A_GUIDELINE = 15
 # The listed order has had its chance at the usual level, so any other must clear a 99.7% interval.
 _STRICTER = 1.5
+MOSTLY_TIED = "Most goals are first mentioned at the same place, so they have no order. Give each its own pattern."
 
 
 @dataclass(frozen=True)
@@ -71,9 +72,9 @@ class OrderTest:
             few = too_few("dialogues that mention every goal", groups)
             return f"{few} A verdict needs {MIN_GROUPS_FOR_VERDICT}{purpose}."
         for side in (side for contrast in self.contrasts for side in (contrast.asking, contrast.opposing) if side):
-            if (groups := len(set(data.groups[among & data.under(*side)]))) < _LEAST_UNDER_A_GUIDELINE:
+            if (groups := len(set(data.groups[among & data.under(*side)]))) < LEAST_UNDER_A_GUIDELINE:
                 few = too_few(f"dialogues under the guideline '{side[0]}'", groups)
-                return f"{few} A verdict needs {_LEAST_UNDER_A_GUIDELINE} under each."
+                return f"{few} A verdict needs {LEAST_UNDER_A_GUIDELINE} under each."
         return None
 
     def summary(self) -> str:
@@ -119,10 +120,9 @@ def order_doubt(test: OrderTest, setup: Setup, tables: Mapping[str, Sequence[Row
     if test.verdict is None or test.verdict in BIASED:
         return None
     if setup.origin in GUESSED:
-        source = "the guideline's steps" if setup.origin == "steps" else "the commonest spans"
-        return f"The goals are a guess from {source}: {listed(data.goals)}. Name the goals that matter, or keep these."
+        return only_a_guess(setup.origin, data.goals)
     if np.mean([data.before(contrast.pair) == 0.5 for contrast in test.contrasts]) > 0.5:
-        return "Most goals are first mentioned at the same place, so they have no order. Give each its own pattern."
+        return MOSTLY_TIED
     if doubt := cannot_tell_yet(test.size, len(data.ids), "dialogues"):
         return doubt
 
@@ -140,6 +140,11 @@ def order_doubt(test: OrderTest, setup: Setup, tables: Mapping[str, Sequence[Row
                 f"{effect.points()}."
             )
     return None
+
+
+def only_a_guess(origin: str, goals: Sequence[str]) -> str:
+    source = "the guideline's steps" if origin == "steps" else "the commonest spans"
+    return f"The goals are a guess from {source}: {listed(goals)}. Name the goals that matter, or keep these."
 
 
 def _is_beyond_doubt(effect: Figure) -> bool:

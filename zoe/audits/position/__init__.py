@@ -12,6 +12,7 @@ AUDIT = AuditEntry(
     "zoe.audits.position.compute:audit_position",
     "peak_excess",
     view="zoe.audits.position.view:PositionView",
+    measure="zoe.audits.position.measure:PositionMeasure",
     options=(AuditOption("position", "relative (the default for dialogues) or lead"),),
     suits=lambda profile: profile.holds(GroundedExample),
     needs=None,

@@ -37,7 +37,7 @@ def audit_position(corpus: Corpus, *, position: str | None = None) -> Finding:
         summary = "Relative position needs dialogues, and this corpus has none. Its lead position can be audited."
         return Finding(**about, status="not_applicable", verdict=None, summary=summary)
 
-    placed, skipped, undecided = _read(corpus)
+    placed, skipped, undecided = read_outlines(corpus)
     peaks = find_peaks((example.site for example in placed), paper)
     if not peaks:
         summary = _why_no_choice(placed, paper.unit)
@@ -55,10 +55,7 @@ def audit_position(corpus: Corpus, *, position: str | None = None) -> Finding:
 
     several_gold = any(len(example.site.gold) > 1 for example in placed)
     is_persons = corpus.entry is None
-    hidden = hidden_bias([example.site for example in placed], undecided, paper) if is_persons else None
-    if is_persons and not hidden:
-        lost = sum(row["count"] for row in skipped if row["reason"] not in (UNANSWERABLE, DUPLICATE))
-        hidden = _lost_bias(lost - len(undecided), len(placed) + len(undecided), peaks, paper.unit)
+    hidden = skipped_doubt(placed, skipped, undecided, peaks, paper) if is_persons else None
     judged = judge(
         figures, peaks, paper, corpus.source.groups, follow_peak=is_persons, several_gold=several_gold, hidden=hidden
     )
@@ -98,7 +95,7 @@ def audit_position(corpus: Corpus, *, position: str | None = None) -> Finding:
     )
 
 
-def _read(corpus: Corpus) -> tuple[list[Outline], list[SkippedRow], list[Site]]:
+def read_outlines(corpus: Corpus) -> tuple[list[Outline], list[SkippedRow], list[Site]]:
     """The examples, the table of the skipped records, and the sites of those whose candidates are known."""
     placed, undecided = [], []
     skipped: dict[str, list[str]] = defaultdict(list)
@@ -218,6 +215,19 @@ def _warnings(placed: Sequence[Outline]) -> list[str]:
         f"The evidence of {inferred:,} examples was not given, or not where their answers stand. It was inferred, "
         "so the result is approximate."
     ]
+
+
+def skipped_doubt(
+    placed: Sequence[Outline],
+    skipped: Sequence[SkippedRow],
+    undecided: Sequence[Site],
+    peaks: Sequence[Peak],
+    paper: PositionRule,
+) -> str | None:
+    """Why the skipped records forbid an all-clear, if they do."""
+    lost = sum(row["count"] for row in skipped if row["reason"] not in (UNANSWERABLE, DUPLICATE))
+    hidden = hidden_bias([example.site for example in placed], undecided, paper)
+    return hidden or _lost_bias(lost - len(undecided), len(placed) + len(undecided), peaks, paper.unit)
 
 
 def _lost_bias(lost: int, others: int, peaks: Sequence[Peak], unit: str) -> str | None:

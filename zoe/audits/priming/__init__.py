@@ -9,6 +9,7 @@ AUDIT = AuditEntry(
     "zoe.audits.priming.compute:audit_priming",
     "priming_effect",
     view="zoe.audits.priming.view:PrimingView",
+    measure="zoe.audits.priming.measure:PrimingMeasure",
     options=(
         AuditOption(
             "words",

@@ -22,10 +22,10 @@ from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, STRONG_FROM, above_zero, 
 from zoe.text.forms import base_as, is_content_word
 from zoe.text.terms import NOT_ENGLISH, Term, lemmas, looks_english
 
-_LEAST_FOR_A_PRIME = 10
+LEAST_FOR_A_PRIME = 10
 _MOST_PRIMES = 30
 _OTHER_VERBS = 3
-_NO_PRIME = ("none", "control", "baseline", "neutral", "no prime", "unprimed")
+NO_PRIME = ("none", "control", "baseline", "neutral", "no prime", "unprimed")
 _PERMUTATIONS = 4000
 _CODE = re.compile(r"[a-z]?\d*")  # of a condition: a, 2 or c1
 
@@ -39,7 +39,7 @@ def audit_priming(corpus: Corpus, *, words: Sequence[str] | None = None, dismiss
     prompted = [Term.of(str(response.label)) for response in responses]
     dismissed = sorted({term.name for term in prompted}.intersection(dismissed_words(corpus, dismiss)))
     set_aside = f" Dismissed: {listed(dismissed)}." if dismissed else ""
-    untested = {*_NO_PRIME, *dismissed}
+    untested = {*NO_PRIME, *dismissed}
     conditions = sorted(dict.fromkeys(prompted), key=lambda term: term.name in untested)
     primes = [term for term in conditions if term.name not in untested]
     if not 2 <= len(primes) <= _MOST_PRIMES:
@@ -73,12 +73,12 @@ def audit_priming(corpus: Corpus, *, words: Sequence[str] | None = None, dismiss
     summary = f"{seen}. {lack}" if lack else f"{seen}: {conclusion}, {effect.points()}, p = {p_value:.2g}."
     withheld = None
     if verdict and verdict not in BIASED:
-        withheld = _doubt(primes, *tested) or cannot_tell_yet(effect, int(is_primed.sum()), "responses")
+        withheld = priming_doubt(primes, *tested) or cannot_tell_yet(effect, int(is_primed.sum()), "responses")
 
     warnings = [*corpus.warnings]
     if not looks_english(said):
         warnings.append(NOT_ENGLISH)
-    if controls := [term.name for term in conditions if term.name in _NO_PRIME]:
+    if controls := [term.name for term in conditions if term.name in NO_PRIME]:
         warnings.append(f"Taken for a control, and so shown but no part of the effect: {listed(controls)}.")
     if unused := [primes[column].name for column in np.flatnonzero(~tested[0].any(axis=0))]:
         warnings.append(f"No response has the prime {listed(unused)}.")
@@ -114,7 +114,7 @@ def audit_priming(corpus: Corpus, *, words: Sequence[str] | None = None, dismiss
     )
 
 
-def _doubt(primes: Sequence[Term], mentions: NDArray[np.bool_], prime: NDArray[np.intp]) -> str | None:
+def priming_doubt(primes: Sequence[Term], mentions: NDArray[np.bool_], prime: NDArray[np.intp]) -> str | None:
     """Why a small mean effect may say nothing, however narrow its interval."""
     if not mentions.any() or all(_CODE.fullmatch(term.name) for term in primes):
         return "The primes don't look like words that a response could repeat. Their column must hold the word itself."
@@ -169,9 +169,9 @@ def _permutation_test(mentions: NDArray[np.bool_], prime: NDArray[np.intp]) -> f
 
 def _lack(primes: Sequence[Term], prime: NDArray[np.intp], groups: int) -> str | None:
     sizes = np.bincount(prime)
-    if sizes.min() < _LEAST_FOR_A_PRIME:
+    if sizes.min() < LEAST_FOR_A_PRIME:
         return (
-            f"A verdict needs {_LEAST_FOR_A_PRIME} responses to each prime, "
+            f"A verdict needs {LEAST_FOR_A_PRIME} responses to each prime, "
             f"and '{primes[int(sizes.argmin())].name}' has {sizes.min()}."
         )
     if groups < min(len(prime), MIN_GROUPS_FOR_VERDICT):  # the exact test takes responses to be independent
