@@ -1,29 +1,34 @@
 """The position, order, artifacts and priming audits by annotator, and against an earlier corpus.
 
-The size of a trial is the number of records of a typical annotator, or of the earlier corpus. A corpus is given as a
-strength for each of its annotators: the share of their records that the pattern decides.
+The size of a trial is the number of records of a typical annotator, or of the earlier corpus. A strength is the
+share of the records that the pattern decides.
 """
 
 import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from benchmarks.calibration.trial import Outcome, Trial, corpus_of
-from zoe.audits.collection import BY
+from zoe.audits.cached import cached_audit
+from zoe.audits.collection import BY, GroupRow
+from zoe.audits.collection.by import with_groups
+from zoe.audits.collection.measure import Measure, measure_of
 from zoe.audits.followed import followed_audit
 from zoe.audits.results import BIASED
 from zoe.core.finding import Finding
 from zoe.core.records import Dialogue, GroundedExample, LabelledSpan, LabelledText, Record, Span, Turn
+from zoe.corpora.columns import Column
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.reading import Profile
 
-ANNOTATORS = 20
 GOALS = ("time", "place", "food")
 ORDERS = {"forwards": GOALS, "backwards": GOALS[::-1]}
 LABELS = ("yes", "no", "maybe")
 PRIMES = ("prefer", "enjoy", "adore")
+_SHARES = (0.9,) * 8 + (1,) * 8 + (1.5, 1.5, 2, 4)  # of 20 annotators, as multiples of the size
+_CORPORA = 100
 _UNITS = tuple(Span(index, index + 1) for index in range(12))
 _WORDS = [f"word{number}" for number in range(40)]
 
@@ -70,7 +75,7 @@ def response(
     return LabelledText(**about, text=" ".join(f"I {word}." for word in said) or "No.", label=prime)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Audited:
     kind: str
     make: Make
@@ -99,22 +104,36 @@ ARTIFACTS = Audited("artifacts", labelled, Profile("labelled"))
 PRIMING = Audited("priming", response, Profile("labelled", has_primes=True))
 
 
-def _others(audited: Audited, draw: random.Random, size: int, strength: float, count: int) -> list[Record]:
-    sizes = [round(size * draw.choice([0.85, 0.85, 1, 1, 1.5, 3])) for _ in range(count)]
-    return [record for name, n in enumerate(sizes) for record in audited.records(draw, str(name), n, strength)]
+@lru_cache(maxsize=_CORPORA)
+def _measure(audited: Audited, strength: float, size: int, planted: int, seed: int) -> Measure:
+    """The planted annotator's records come first."""
+    draw = random.Random(f"{audited.kind} {strength} {planted} {seed}")
+    others = audited.records(draw, None, round(size * sum(_SHARES)), strength)
+    theirs = audited.records(draw, "planted", planted, 0.9)
+    corpus = audited.corpus([*theirs, *others])
+    return measure_of(corpus, cached_audit(corpus, audited.kind, **audited.options), audited.options)
+
+
+def _rows(audited: Audited, strength: float, draw: random.Random, size: int, planted: int = 0) -> list[GroupRow]:
+    """The audit of the whole takes most of the time, so a corpus is used again, and dealt out to annotators anew."""
+    measure = _measure(audited, strength, size, planted, draw.randrange(_CORPORA))
+    ids = list(measure.corpus.usable_ids())
+    names = [str(name) for name, share in enumerate(_SHARES) for _ in range(round(size * share))]
+    draw.shuffle(names)
+    values = dict.fromkeys(ids[:planted], "planted") | dict(zip(ids[planted:], names, strict=False))
+    return BY.rows(with_groups(measure, Column("annotator", values), is_asked=True))
 
 
 def alike_annotators(audited: Audited, strength: float, draw: random.Random, size: int) -> Outcome:
     """To name one is an alarm. In clean data, so is to call one biased."""
-    rows = BY.rows(audited.by_annotator(_others(audited, draw, size, strength, ANNOTATORS)))
+    rows = _rows(audited, strength, draw, size)
     is_alarm = any(row["is_worse"] or (not strength and row["verdict"] in BIASED) for row in rows)
     return Outcome(is_alarm, all_clear=False)
 
 
 def planted_annotator(audited: Audited, draw: random.Random, size: int) -> Outcome:
     """Not to name them counts as an all-clear."""
-    records = [*_others(audited, draw, size, 0, ANNOTATORS - 1), *audited.records(draw, "planted", size, 0.9)]
-    is_found = any(row["is_worse"] and row["group"] == "planted" for row in BY.rows(audited.by_annotator(records)))
+    is_found = any(row["is_worse"] and row["group"] == "planted" for row in _rows(audited, 0, draw, size, size))
     return Outcome(is_found, all_clear=not is_found)
 
 
@@ -127,7 +146,7 @@ def alike_corpora(audited: Audited, strength: float, draw: random.Random, size: 
 
 
 def worse_corpus(audited: Audited, draw: random.Random, size: int) -> Outcome:
-    finding = audited.against(audited.records(draw, None, size, 0), audited.records(draw, None, size, 0.4))
+    finding = audited.against(audited.records(draw, None, size, 0), audited.records(draw, None, size, 0.6))
     return Outcome(finding.verdict == "worse", all_clear=finding.verdict != "worse" and not finding.withheld)
 
 
@@ -137,9 +156,9 @@ def _trials(audited: Audited) -> dict[str, Trial]:
         f"{kind}, clean annotators": Trial(partial(alike_annotators, audited, 0), planted=False, sizes=(60,)),
         f"{kind}, equally biased annotators": Trial(partial(alike_annotators, audited, 0.4), False, (60,)),
         f"{kind}, one planted annotator": Trial(partial(planted_annotator, audited), planted=True, sizes=(60,)),
-        f"{kind}, against a clean corpus": Trial(partial(alike_corpora, audited, 0), planted=False, sizes=(300,)),
-        f"{kind}, against an equally biased one": Trial(partial(alike_corpora, audited, 0.4), False, (300,)),
-        f"{kind}, against a better one": Trial(partial(worse_corpus, audited), planted=True, sizes=(300,)),
+        f"{kind}, against a clean corpus": Trial(partial(alike_corpora, audited, 0), planted=False, sizes=(200,)),
+        f"{kind}, against an equally biased one": Trial(partial(alike_corpora, audited, 0.4), False, (200,)),
+        f"{kind}, against a better one": Trial(partial(worse_corpus, audited), planted=True, sizes=(200,)),
     }
 
 

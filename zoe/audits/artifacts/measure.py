@@ -135,7 +135,7 @@ class _Comparison:
             before, after = (_measured(side, None, None) for side in self.sides)
             return Change(before, after, detail="Neither has a clear cue.", is_unbiased=True)
         followed = next((lead for lead in clear if self._effects(lead)), clear[0])
-        effects = self._effects(followed) or [None, None]
+        effects: Sequence[Estimate | None] = self._effects(followed) or (None, None)
         before, after = (_measured(side, followed, effect) for side, effect in zip(self.sides, effects, strict=True))
         doubt = ""
         if any(not self._effects(lead) for lead in clear):

@@ -99,7 +99,7 @@ class TextPart:
 
     @property
     def has_labels(self) -> bool:
-        return np.count_nonzero(self.sizes) > 1
+        return bool(np.count_nonzero(self.sizes) > 1)
 
     @property
     def tests(self) -> int:

@@ -102,8 +102,9 @@ class OrderMeasure(Measure):
         is_given = self.options.get("goals") or self.options.get("orders")
         if not is_given and choices_of(self.corpus).goals:
             options = with_kept_goals(earlier, self.corpus, self.options)
-        after = self._on(self.corpus, options_beside(self.corpus, earlier, self.options))
-        if not options.get("goals") and not choices_of(earlier).goals:
+        later_options = options_beside(self.corpus, earlier, self.options)
+        after = self if later_options == self.options else self._on(self.corpus, later_options)
+        if not (is_given or options.get("goals") or choices_of(earlier).goals):
             options = {**options, "goals": after.finding.settings["goals"]}
         return self._on(earlier, options), after
 

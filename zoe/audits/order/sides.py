@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from zoe.audits.order.goals import parse_goals
-from zoe.audits.order.setup import UNNAMED, guideline_name, parse_orders
+from zoe.audits.order.setup import guideline_name, parse_orders
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.kept.choices import choices_of
 
@@ -15,6 +15,8 @@ def options_beside(corpus: Corpus, other: Corpus, options: Mapping[str, Any]) ->
     orders = {name.strip(): order for name, order in parse_orders(options.get("orders") or {}).items()}
     if orders:
         theirs = _guidelines(other) - _guidelines(corpus)
+        if theirs.isdisjoint(orders):
+            return dict(options)
         goals = goals or dict.fromkeys(goal.strip() for order in orders.values() for goal in order)
         return {**options, "goals": goals, "orders": {name: orders[name] for name in orders if name not in theirs}}
     if goals or choices_of(corpus).goals or not choices_of(other).goals:
@@ -32,4 +34,4 @@ def with_kept_goals(corpus: Corpus, keeper: Corpus, options: Mapping[str, Any]) 
 
 
 def _guidelines(corpus: Corpus) -> set[str]:
-    return set(map(guideline_name, corpus.dialogues())) or {UNNAMED}
+    return set(map(guideline_name, corpus.dialogues()))
