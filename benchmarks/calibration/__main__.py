@@ -16,8 +16,10 @@ from zoe.render.terminal import print_table
 from zoe.stats.seeds import derive_seed
 from zoe.store import files
 
-FAMILIES = ("position", "words", "comparisons", "perturbations", "moves")  # each module has its TRIALS, by name
+# Each module has its TRIALS, by name.
+FAMILIES = ("position", "words", "comparisons", "perturbations", "moves", "collection")
 MOST_ERRORS = 0.05
+LEAST_FOUND = 0.9
 RESULTS = Path(__file__).parents[1] / "results" / "calibration.json"
 
 
@@ -33,6 +35,8 @@ def measure(name: str, trial: Trial, size: int, corpora: int) -> Row:
         "all_clears": sum(outcome.all_clear for outcome in outcomes) / corpora,
         "coverage": float(mean(covered)) if covered else None,
     }
+    if trial.must_be_found:
+        row["must_be_found"] = True
     if outcomes[0].trips is not None:
         row["trips"] = sum(bool(outcome.trips) for outcome in outcomes) / corpora
         row["alarms_or_trips"] = sum(bool(outcome.alarm or outcome.trips) for outcome in outcomes) / corpora
@@ -40,6 +44,8 @@ def measure(name: str, trial: Trial, size: int, corpora: int) -> Row:
 
 
 def misses(row: Row) -> bool:
+    if row.get("must_be_found") and row["alarms"] < LEAST_FOUND:
+        return True
     return bool(row["all_clears" if row["planted"] else "alarms"] > MOST_ERRORS)
 
 

@@ -23,8 +23,9 @@ class Outcome:
 @dataclass(frozen=True)
 class Trial:
     run: Callable[[random.Random, int], Outcome]  # takes the size
-    planted: bool  # an effect of 15 points; else none at all
+    planted: bool  # an effect of 15 points or more; else none at all
     sizes: tuple[int, ...] = (50, 200, 800)
+    must_be_found: bool = False  # nine times in ten
 
 
 def audit_outcome(finding: Finding, truth: Mapping[str, float] | None = None) -> Outcome:

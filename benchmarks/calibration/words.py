@@ -22,6 +22,7 @@ from zoe.core.finding import Finding
 from zoe.core.records import Dialogue, LabelledSpan, LabelledText, Span, Turn
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.reading import Profile
+from zoe.stats.verdicts import NEGLIGIBLE_BELOW
 from zoe.text.guideline import Guideline
 
 VERBS = ["prefer", "enjoy", "adore", "admire", "recommend"]
@@ -36,6 +37,8 @@ def lexical(draw: random.Random, size: int, effect: float, word: str | None = No
     verbs = [word] if word else VERBS
     usual = [[draw.uniform(0.05, 0.5) for _ in verbs] for _ in range(3)]
     chats = []
+    # The first exchange is in every dialogue, the second in two of three, and the last in one.
+    heard = sum(rates[0] * dialogues for rates, dialogues in zip(usual, (3, 2, 1), strict=True)) / 6
     for _ in range(size):
         habits = [[draw.uniform(0.4, 1.6) for _ in verbs] for _ in range(2)]
         chat = []
@@ -46,7 +49,10 @@ def lexical(draw: random.Random, size: int, effect: float, word: str | None = No
             chat += [" ".join(f"You {verb}?" for verb in prompt) or "So?", _saying(_some(draw, verbs, replying))]
         chats.append(chat)
     finding = audit_lexical(_dialogues(chats), word=word, guideline=GUIDELINE)
-    return audit_outcome(finding, {"priming_effect": effect} if word else {})  # the best of many is no fair estimate
+    # The best of many is no fair estimate.
+    outcome = audit_outcome(finding, {"priming_effect": effect, "primed_share": effect * heard} if word else {})
+    is_rightly_kept = 0 < effect * heard < NEGLIGIBLE_BELOW
+    return replace(outcome, all_clear=False) if is_rightly_kept else outcome
 
 
 def topic_words(draw: random.Random, size: int, effect: float) -> Outcome:

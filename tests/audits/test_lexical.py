@@ -161,7 +161,9 @@ def test_taskmasters_topic_words_are_set_aside_and_its_echo_never_advises_collec
     guideline = corpora / "taskmaster1" / "instructions" / "agent_instructions_2-person_movie-tickets-1.txt"
     finding = zoe.audit(zoe.load("taskmaster1", split="woz"), "lexical", guideline=guideline)
     assert {"movie", "restaurant"} <= set(finding.set_aside)
-    assert ("echo" in finding.summary, finding.advice) == (True, "repair")
+    (row,) = (row for row in finding.tables["primed_words"] if row["word"] == "correct")
+    assert (row["verdict"], row["guideline_uses"]) == ("strong", 0)
+    assert (finding.advice, "dialogues_needed" in finding.figures) == ("keep", False)  # 1% of the replies owe it
 
 
 @pytest.mark.slow

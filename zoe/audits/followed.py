@@ -6,11 +6,11 @@ from typing import Any
 from zoe.audits import AUDITS
 from zoe.audits.cached import audit_key, cached, cached_audit
 from zoe.audits.collection.against import with_change
-from zoe.audits.collection.by import with_groups
+from zoe.audits.collection.by import filled_column, with_groups
 from zoe.audits.collection.measure import Measure, measure_of
 from zoe.audits.entry import AFFECTED
 from zoe.core.finding import Finding
-from zoe.corpora.columns import ANNOTATOR, read_column
+from zoe.corpora.columns import ANNOTATOR
 from zoe.corpora.corpus import Corpus
 from zoe.store import cache
 
@@ -32,7 +32,7 @@ def followed_audit(
     def compute() -> Finding:
         found = finding
         if by or has_annotators:
-            found = with_groups(whole, read_column(corpus, by or ANNOTATOR), is_asked=bool(by))
+            found = with_groups(whole, filled_column(corpus, by or ANNOTATOR), is_asked=bool(by))
         return with_change(found, measure_on, corpus, against) if against else found
 
     is_kept = corpus.digest and (against is None or against.digest) and not AUDITS.is_added(kind)

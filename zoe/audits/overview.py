@@ -4,12 +4,12 @@ import logging
 from collections.abc import Callable, Iterable
 
 from zoe.audits import AUDITS, corpus_audits
+from zoe.audits.collection.by import filled_column
 from zoe.audits.entry import DISMISS, GUIDELINE, AuditEntry
 from zoe.audits.followed import followed_audit
 from zoe.audits.results import without_result
 from zoe.core.errors import InputError
 from zoe.core.finding import Finding
-from zoe.corpora.columns import read_column
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.guidelines import GuidelineSource
 from zoe.corpora.kept.choices import guideline_of
@@ -30,7 +30,7 @@ def audit_all(
     against: Corpus | None = None,
 ) -> list[Finding]:
     if by:
-        read_column(corpus, by)  # a wrong name is refused once, and is no failure of each audit
+        filled_column(corpus, by)  # a wrong name is refused once, and is no failure of each audit
     shared = {GUIDELINE.name: guideline_of(corpus, guideline), DISMISS.name: list(dismiss)}
 
     def run(corpus: Corpus, kind: str) -> Finding:

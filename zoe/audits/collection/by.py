@@ -11,11 +11,13 @@ from zoe.audits import AUDITS
 from zoe.audits.collection import BY, TOO_LITTLE, GroupRow, further_columns, ranked_figure
 from zoe.audits.collection.measure import Measure, Measured
 from zoe.audits.collection.wording import groups_in_words, needing_repair, why_no_all_clear
-from zoe.audits.results import BIASED
+from zoe.audits.results import BIASED, listed
 from zoe.audits.scope import MOST_LOST, lost_ids
+from zoe.core.errors import InputError
 from zoe.core.finding import Figure, Finding, columns_of
 from zoe.core.wording import in_doubt
-from zoe.corpora.columns import GUIDELINE, Column, read_column
+from zoe.corpora.columns import GUIDELINE, Column, column_names, read_column
+from zoe.corpora.corpus import Corpus
 from zoe.stats.bootstrap import MIN_GROUPS_FOR_INTERVAL
 from zoe.stats.estimates import Estimate
 from zoe.stats.proportions import TAIL
@@ -23,6 +25,14 @@ from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, NEGLIGIBLE_BELOW, above_z
 
 NOT_NAMED = "(not named)"
 _UNMEASURED = Measured(effect=None, groups=0)
+
+
+def filled_column(corpus: Corpus, name: str) -> Column:
+    column = read_column(corpus, name)
+    if not column.values:
+        others = f" It can be parted by {listed(column_names(corpus), 12)}." if column_names(corpus) else ""
+        raise InputError(f"No record of {corpus.name} names its {column.name}.{others}")
+    return column
 
 
 def with_groups(measure: Measure, column: Column, *, is_asked: bool) -> Finding:

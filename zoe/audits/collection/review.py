@@ -8,6 +8,7 @@ from typing import Any, TypedDict
 from zoe.audits import corpus_audits
 from zoe.audits.cached import cached_audit
 from zoe.audits.collection import BY, GroupRow, ranked_figure
+from zoe.audits.collection.by import filled_column
 from zoe.audits.entry import AFFECTED
 from zoe.audits.followed import followed_audit
 from zoe.audits.results import listed
@@ -17,7 +18,7 @@ from zoe.core.finding import FINDING_FORMAT, Finding, Row
 from zoe.core.records import Dialogue, Record
 from zoe.core.registry import look_up, resolve
 from zoe.core.wording import Command, flags
-from zoe.corpora.columns import ANNOTATOR, ASSISTANT, Column, batch_column, column_names, read_column
+from zoe.corpora.columns import ANNOTATOR, ASSISTANT, Column, batch_column, column_names
 from zoe.corpora.corpus import Corpus, by_id
 from zoe.corpora.parts import part_of
 from zoe.stats.verdicts import NEGLIGIBLE_BELOW, above_zero
@@ -199,12 +200,12 @@ def review(
         raise InputError(
             f"{corpus.name} has no batches and names no annotators. Name their columns with --batches and --people."
         )
-    in_order = _in_order(read_column(corpus, batches), corpus) if batches else None
+    in_order = _in_order(filled_column(corpus, batches), corpus) if batches else None
     if batch is not None and not (in_order and batch in in_order.order):
         known = f"Its batches are {listed(in_order.order, 12)}." if in_order else "It has none."
         raise InputError(f"{corpus.name} has no batch '{batch}'. {known}")
     batch = batch or (in_order.order[-1] if in_order else None)
-    made = Review(corpus, kind, options, in_order, read_column(corpus, people) if people else None, batch)
+    made = Review(corpus, kind, options, in_order, filled_column(corpus, people) if people else None, batch)
     if made.whole.status == "not_applicable":
         raise InputError(made.whole.summary)
     return made

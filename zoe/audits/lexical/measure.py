@@ -129,7 +129,10 @@ class LexicalMeasure(Measure):
         tests, measured = len(self._search.candidates), []
         if self._word:
             is_given = not self._is_search or any(row["word"] == self._word for row in PRIMED_WORDS.rows(self.finding))
-            measured.append(part.measure(0, searched=1 if is_given else tests, only_asks=self.finding.only_asks))
+            traced = part.measure(0, searched=1 if is_given else tests)
+            if traced.verdict(tail) in BIASED:
+                traced = replace(traced, only_asks=part.only_asks(0) if self._is_search else part.word(0).is_mirrored)
+            measured.append(traced)
         for column in part.primed(tail) if self._is_search and tests else ():
             if column or not self._word:
                 found = part.measure(column, searched=tests, only_asks=part.only_asks(column))
