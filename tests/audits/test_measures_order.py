@@ -116,3 +116,9 @@ def test_a_side_that_is_mostly_left_out_gives_no_pass():
     silent = [replace(talk, turns=(Turn("U", "x", "user"),)) for talk in ORDER.records(draw, "b", 300, 0)]
     earlier = ORDER.corpus([*ORDER.records(draw, "a", 200, 0.9), *silent])
     assert "only 200 of 500 dialogues" in compared(earlier, corpus(19, 0, ORDERS), orders=ORDERS).withheld
+
+
+def test_guessed_goals_give_a_part_no_all_clear():
+    records = team(ORDER, random.Random(20), 0, (600, 600), orders=FIXED)
+    assert [row["advice"] for row in BY.rows(LISTED.by_annotator(records))] == ["keep", "keep"]
+    assert [row["advice"] for row in BY.rows(replace(ORDER, options={}).by_annotator(records))] == [None, None]

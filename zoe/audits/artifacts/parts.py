@@ -138,7 +138,8 @@ class TextPart:
         elsewhere = 0.0
         if is_absent.any():
             elsewhere = float(shares[is_absent] @ (np.bincount(whole.labels, right) / whole.sizes)[is_absent])
-        return shifted(weighted_rates(right[self.rows], self.labels, shares, self.groups), elsewhere - shares.max())
+        accuracy = weighted_rates(right[self.rows], self.labels, shares, self.groups)
+        return shifted(accuracy, elsewhere - float(shares.max()))
 
     def clear_cues(self, level: float) -> list[Cue]:
         """By the audit's exact test, with its correction for the search."""

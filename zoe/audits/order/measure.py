@@ -5,7 +5,7 @@ corpora differ in their design, they are compared by how far all their dialogues
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -21,7 +21,7 @@ from zoe.audits.order.setup import GUESSED, Setup
 from zoe.audits.order.sides import options_beside, with_kept_goals
 from zoe.audits.order.verdict import MOSTLY_TIED, OrderTest, choose_test, only_a_guess
 from zoe.audits.results import BIASED
-from zoe.audits.scope import out_of_sight
+from zoe.audits.scope import MOST_LOST, out_of_sight
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.kept.choices import choices_of
 from zoe.stats.bootstrap import Mask
@@ -41,6 +41,15 @@ _LEANING = (
 )
 
 
+@dataclass(frozen=True, kw_only=True)
+class MeasuredOrder(Measured):
+    is_doubted: bool = False  # finding no order is then no all-clear
+
+    def advice(self, tail: float) -> str | None:
+        advice = super().advice(tail)
+        return None if advice == "keep" and self.is_doubted else advice
+
+
 class OrderMeasure(Measure):
     @classmethod
     def options_beside(cls, corpus: Corpus, other: Corpus, options: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -56,12 +65,14 @@ class OrderMeasure(Measure):
         effect = self._followed.effect(rows if is_fair else rows[self._test.among[rows]])
         if effect is None:
             return _NO_DIALOGUES
-        if found := self._own_order(rows, tail):
+        found = self._own_order(rows, tail)
+        if found and found.estimate.value > effect.estimate.value:
             measured = _measured(self._searched, rows, found, found.by_contrast < 0, _OWN_ORDER)
-            if found.estimate.value > effect.estimate.value:
-                return replace(measured, effect=highest([found.estimate, effect.estimate]))
+            return replace(measured, effect=highest([found.estimate, effect.estimate]))
         note = _REVERSED if self._test.is_reversed else ""
-        return _measured(self._followed, rows, effect, np.zeros(self._followed.count, dtype=bool), note)
+        measured = _measured(self._followed, rows, effect, np.zeros(self._followed.count, dtype=bool), note)
+        is_unseen = len(rows) < (1 - MOST_LOST) * len(ids)
+        return replace(measured, is_doubted=is_unseen or self._setup.origin in GUESSED or self._is_mostly_tied)
 
     def _own_order(self, rows: Indices, tail: float) -> PartEffect | None:
         listed, whole = self._searched.effect(rows), self._whole_effect
@@ -123,7 +134,7 @@ class OrderMeasure(Measure):
             "guideline that is compared."
         )
 
-    @property
+    @cached_property
     def _is_mostly_tied(self) -> bool:
         return bool(np.mean([self._data.before(pair) == 0.5 for pair in every_pair(self._data)]) > 0.5)
 
@@ -164,9 +175,9 @@ class OrderMeasure(Measure):
         return self._searched.effect(self._searched.every)
 
 
-def _measured(contrasts: Contrasts, rows: Indices, effect: PartEffect, flipped: Mask, note: str) -> Measured:
+def _measured(contrasts: Contrasts, rows: Indices, effect: PartEffect, flipped: Mask, note: str) -> MeasuredOrder:
     held_against = _BORROWED if effect.is_borrowed else "" if contrasts.is_compared else _AGAINST_HALF
-    return Measured(
+    return MeasuredOrder(
         effect=effect.estimate,
         groups=len(np.unique(contrasts.groups[rows])),
         note=f"{note} {held_against}".strip(),
@@ -178,7 +189,7 @@ def _compared(earlier: Contrasts, later: Contrasts, subject: str) -> list[Measur
     """Each side's own order. The one that both together prefer favours neither, so it needs no allowance."""
     sides = [(side, effect) for side in (earlier, later) if (effect := side.effect(side.every))]
     together = np.sum([len(side.every) * effect.by_contrast for side, effect in sides], axis=0) < 0
-    measured = []
+    measured: list[Measured] = []
     for side, effect in sides:
         found, known = side.strongest(side.every, effect), side.effect(side.every, together) or effect
         part = _measured(side, side.every, found, effect.by_contrast < 0, "")

@@ -107,6 +107,9 @@ class PositionMeasure(Measure):
                         found.append(replace(other, effect=effect))
         return max(found, key=lambda part: (part.is_enough, part.effect.value if part.effect else 0))
 
+    def whole(self) -> Measured:
+        return self._examples.measure(self._examples.every, self._scope)[0]
+
     def change_from(self, earlier: Corpus) -> Change:
         """Each side's own highest peak, so a bias that has only moved is no change."""
         before = self.of_other(earlier)
@@ -164,9 +167,6 @@ class PositionMeasure(Measure):
     @cached_property
     def _rows(self) -> dict[str, int]:
         return {outline.id: row for row, outline in enumerate(self._examples.outlines)}
-
-    def whole(self) -> Measured:
-        return self._examples.measure(self._examples.every, self._scope)[0]
 
 
 def _has_moved(earlier: PlaceCounts, later: PlaceCounts) -> bool:
