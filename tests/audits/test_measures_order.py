@@ -122,3 +122,11 @@ def test_guessed_goals_give_a_part_no_all_clear():
     records = team(ORDER, random.Random(20), 0, (600, 600), orders=FIXED)
     assert [row["advice"] for row in BY.rows(LISTED.by_annotator(records))] == ["keep", "keep"]
     assert [row["advice"] for row in BY.rows(replace(ORDER, options={}).by_annotator(records))] == [None, None]
+
+
+def test_a_third_guideline_gets_a_figure_where_no_order_is_known():
+    draw = random.Random(21)
+    records = [*ORDER.records(draw, None, 400, 0), *ORDER.records(draw, "b", 60, 1, orders={"third": GOALS})]
+    finding = followed_audit(ORDER.corpus(records), "order", by="guideline", goals=list(GOALS))
+    assert named(finding) == ["third"]
+    assert row_of(finding, "third")["value"] == pytest.approx(0.5, abs=0.06)

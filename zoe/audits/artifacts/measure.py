@@ -140,6 +140,8 @@ class _Comparison:
         doubt = ""
         if any(not self._effects(lead) for lead in clear):
             doubt = "A cue points to a label that only one side has, so its change is unknown."
+        elif leads[1] is None and before.effect and self.sides[1].reach - before.effect.value >= STRONG_FROM:
+            doubt = f"A new cue of up to {100 * self.sides[1].reach:.0f} points could have been missed."
         return Change(before, after, self._others(followed), detail=detail, doubt=doubt)
 
     def _others(self, followed: Pattern) -> list[OtherChange]:

@@ -4,6 +4,7 @@ Two guidelines that ask for opposite orders, and are followed, have a large effe
 corpora differ in their design, they are compared by how far all their dialogues lean towards one order.
 """
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -33,6 +34,7 @@ _SECOND_LOOKS = 5  # each gets that part of the level, so that together they add
 _NO_DIALOGUES = Measured(effect=None, groups=0, note="None of its dialogues is among those that are compared.")
 _BORROWED = "It lacks a guideline to compare with, so it is held against all the dialogues under the opposite ones."
 _AGAINST_HALF = "With one order asked for, it is held against a half: a natural order would look the same."
+_OTHER_GUIDELINE = "No order is known for '{name}', so it is held against all the dialogues under other guidelines."
 _OWN_ORDER = "It keeps to an order of its own, and the figure is of that."
 _REVERSED = "The figure is the pull towards the reverse of the listed order."
 _LEANING = (
@@ -64,7 +66,7 @@ class OrderMeasure(Measure):
         is_fair = self.finding.verdict in BIASED and len(rows) < len(self._rows)
         effect = self._followed.effect(rows if is_fair else rows[self._test.among[rows]])
         if effect is None:
-            return _NO_DIALOGUES
+            return self._beside_the_others(rows)
         found = self._own_order(rows, tail)
         if found and found.estimate.value > effect.estimate.value:
             measured = _measured(self._searched, rows, found, found.by_contrast < 0, _OWN_ORDER)
@@ -74,15 +76,24 @@ class OrderMeasure(Measure):
         is_unseen = len(rows) < (1 - MOST_LOST) * len(ids)
         return replace(measured, is_doubted=is_unseen or self._setup.origin in GUESSED or self._is_mostly_tied)
 
+    def _beside_the_others(self, rows: Indices) -> Measured:
+        """Where no order is known, the finding compares only the two commonest guidelines."""
+        name = Counter(self._data.guidelines[rows].tolist()).most_common(1)[0][0]
+        contrasts = self._against_the_others.get(name)
+        if contrasts is None or (effect := contrasts.effect(rows)) is None:
+            return _NO_DIALOGUES
+        measured = _measured(contrasts, rows, contrasts.strongest(rows, effect), effect.by_contrast < 0, "")
+        return replace(measured, note=_OTHER_GUIDELINE.format(name=name), is_doubted=True)
+
     def _own_order(self, rows: Indices, tail: float) -> PartEffect | None:
         listed, whole = self._searched.effect(rows), self._whole_effect
         if listed is None or whole is None:
             return None
         if self._searched is self._followed and not (listed.by_contrast < 0).any():
             return None
-        # The value alone rules most parts out, and costs nothing.
-        usual = max(0.0, float(np.mean(np.sign(listed.by_contrast) * whole.by_contrast)))
-        if np.abs(listed.by_contrast).max() < usual + NEGLIGIBLE_BELOW:
+        signs = np.sign(listed.by_contrast)
+        usual = max(0.0, float(signs @ whole.by_contrast) / max(1, int(np.count_nonzero(signs))))
+        if np.abs(listed.by_contrast).max() < usual + NEGLIGIBLE_BELOW:  # which saves the search
             return None
         found = self._searched.strongest(rows, listed)
         found = replace(found, estimate=found.estimate.best_of(_SECOND_LOOKS))
@@ -171,6 +182,14 @@ class OrderMeasure(Measure):
         return Contrasts(self._data, [replace(test.contrasts[0], pair=pair) for pair in every_pair(self._data)])
 
     @cached_property
+    def _against_the_others(self) -> dict[str, Contrasts]:
+        data, found = self._data, {}
+        for name in data.names if self._test.is_compared else ():
+            others = tuple(other for other in data.names if other != name)
+            found[name] = Contrasts(data, [Contrast(pair, (name,), others) for pair in every_pair(data)])
+        return found
+
+    @cached_property
     def _whole_effect(self) -> PartEffect | None:
         return self._searched.effect(self._searched.every)
 
@@ -206,9 +225,10 @@ def _shared_design(earlier: OrderTest, later: OrderTest) -> tuple[Contrasts, Con
         if old.keys() != new.keys():
             return None
         return Contrasts(earlier.data, [old[pair] for pair in new]), Contrasts(later.data, list(new.values()))
-    if earlier.data.names != later.data.names:
+    first, second = earlier.contrasts[0], later.contrasts[0]
+    if {first.asking, first.opposing} != {second.asking, second.opposing}:
         return None
-    contrasts = [replace(later.contrasts[0], pair=pair) for pair in sorted({*old, *new})]
+    contrasts = [replace(second, pair=pair) for pair in sorted({*old, *new})]
     return Contrasts(earlier.data, contrasts), Contrasts(later.data, contrasts)
 
 
