@@ -12,6 +12,8 @@ from zoe.stats.estimates import Estimate
 
 # Values between 0 and 1 may spread less than yes-or-no ones. This many of those stand for what a sample has missed.
 _UNSEEN = 2
+# Margins that are added up are only nearly right, so each is taken at this part of the tail.
+_SPARE = 0.6
 
 
 def exact_margin(rate: ArrayLike, trials: ArrayLike, tail: float) -> Array:
@@ -42,7 +44,7 @@ def weighted_rates(values: ArrayLike, cells: NDArray[np.intp], weights: Array, g
 
     @cache
     def margins(tail: float) -> Bounds:
-        reaches = exact_margin(np.array([rates, 1 - rates]), trials, tail)
+        reaches = exact_margin(np.array([rates, 1 - rates]), trials, _SPARE * tail)
         below, above = np.linalg.norm(weights * np.where(weights > 0, reaches, reaches[::-1]), axis=1)
         return float(below), float(above)
 
