@@ -5,7 +5,7 @@ import sqlite3
 import uuid
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -153,9 +153,12 @@ class Corpus:
         return (record for record in self.records() if not isinstance(record, Skipped))
 
     def usable_ids(self) -> Iterator[str]:
-        records = self._outlined.records if self._outlined else None
-        held = records if isinstance(records, list) else self.records()
-        return (record.id for record in held if not isinstance(record, Skipped))
+        return (record.id for record in self.records_or_outlines() if not isinstance(record, Skipped))
+
+    def records_or_outlines(self) -> Iterator[Record | Outline | Skipped]:
+        """Whichever costs less."""
+        outlines = self._outlined.records if self._outlined else None
+        return iter(outlines) if isinstance(outlines, list) else self.records()
 
     def skipped(self) -> Iterator[Skipped]:
         held = self._outlined.records if self._outlined else self._held()
@@ -205,6 +208,11 @@ class Corpus:
         """Equal for two corpora with the same records. A kept corpus has those of the release that read it."""
         reader = _THIS_PROCESS if installed("zoe.shapes") else None  # nothing tells when a plug-in's code has changed
         return cache.key_of(self.name, self.digest, self.format, self.profile, self.split, bool(self.files), reader)
+
+    @cached_property
+    def remembered(self) -> dict[Hashable, Any]:
+        """What was worked out about its columns, for as long as it is open."""
+        return {}
 
     @cached_property
     def _outlined(self) -> "_Survey | None":

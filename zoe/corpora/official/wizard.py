@@ -8,9 +8,12 @@ from pydantic import AliasChoices, Field
 from zoe.core.records import Dialogue, LabelledSpan, Span, Turn
 from zoe.corpora.files.json_file import JsonFile, JsonModel, Text
 from zoe.corpora.files.members import UNSPLIT
+from zoe.corpora.files.table import Layout, object_table
+from zoe.corpora.mapping.rows import MappedTable
 from zoe.corpora.mapping.speakers import dialogue_reading
 from zoe.corpora.reading import Hints, Reading
 
+_FORMAT = "CCPE-M or Taskmaster-1"
 _SELF_ONLY = ("movie-tickets-3", "movie-finder", "movie-ticket-fail")
 
 
@@ -32,23 +35,25 @@ class WizardUtterance(JsonModel):
     segments: tuple[Segment, ...] | None = None
 
 
-class WizardConversation(JsonModel):
+class ConversationHead(JsonModel):
     id: Text | None = Field(None, validation_alias=AliasChoices("conversationId", "conversation_id", "id"))
     instruction_id: Text | None = None
     annotator: Text | None = None  # in neither release, but in files that borrow their layout
+
+
+class WizardConversation(ConversationHead):
     utterances: list[WizardUtterance]
 
 
 def read(files: Sequence[JsonFile], hints: Hints) -> Reading:
     dialogues, plain_files = [], []
     for file in files:
-        listed = replace(file, content=[file.content]) if isinstance(file.content, dict) else file
-        conversations = listed.parse(list[WizardConversation], "CCPE-M or Taskmaster-1")
+        conversations = _listed(file).parse(list[WizardConversation], _FORMAT)
         if not any(utterance.segments for conversation in conversations for utterance in conversation.utterances):
             plain_files.append(file.member.name)
         split = _split(file, conversations)
         for index, conversation in enumerate(conversations):
-            name = conversation.id or f"{file.split}-d{index}"
+            name = _id_of(conversation, file, index)
             turns = tuple(map(_turn, conversation.utterances))
             dialogues.append(
                 Dialogue(
@@ -65,7 +70,34 @@ def read(files: Sequence[JsonFile], hints: Hints) -> Reading:
     return replace(reading, notes=[*reading.notes, *notes], lacks_fields=bool(plain_files))
 
 
-def _split(file: JsonFile, conversations: Sequence[WizardConversation]) -> str:
+def conversation_table(file: JsonFile) -> MappedTable:
+    """A row for each dialogue, with all that the file says beside its utterances."""
+    listed = _listed(file)
+    heads = listed.parse(list[ConversationHead], _FORMAT)
+    rows = [
+        {key: value for key, value in conversation.items() if key != "utterances"} | {"id": _id_of(head, file, index)}
+        for index, (conversation, head) in enumerate(zip(listed.content, heads, strict=True))
+    ]
+    table = object_table(
+        lambda: enumerate(rows, start=1),
+        name=file.member.name,
+        layout=Layout(format="json", member=file.member),
+        split=_split(file, heads),
+        digest=file.member.digest,
+        kind_of_file=_FORMAT,
+    )
+    return MappedTable(table, {"id": "id"})
+
+
+def _listed(file: JsonFile) -> JsonFile:
+    return replace(file, content=[file.content]) if isinstance(file.content, dict) else file
+
+
+def _id_of(conversation: ConversationHead, file: JsonFile, index: int) -> str:
+    return conversation.id or f"{file.split}-d{index}"
+
+
+def _split(file: JsonFile, conversations: Sequence[ConversationHead]) -> str:
     """Taskmaster-1's two files reuse ids for different instructions, so they are told apart however they are opened."""
     if file.split != UNSPLIT:
         return file.split

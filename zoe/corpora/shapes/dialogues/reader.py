@@ -9,6 +9,7 @@ from zoe.corpora.mapping.column_names import SPEAKER_NAMES
 from zoe.corpora.mapping.rows import MappedRow, MappedTable, as_number
 from zoe.corpora.mapping.sequences import Gathered
 from zoe.corpora.mapping.speakers import dialogue_reading, known_role
+from zoe.corpora.mapping.traces import RowTrace
 from zoe.corpora.reading import Hints, Reading
 from zoe.corpora.shapes.dialogues import EMPTY_TURN
 from zoe.corpora.shapes.dialogues.chat_rows import ChatRows, gather_rows
@@ -22,13 +23,17 @@ NOT_A_DIALOGUE = "neither a list of messages nor a transcript"
 def read_turns(tables: Sequence[MappedTable], hints: Hints) -> Reading:
     gathered = gather_rows(tables, hints)
     records: list[Dialogue | Skipped] = []
+    trace = RowTrace(tables)
     for name, rows in gathered.dialogues:
         spoken = [row for row in rows if row.name("text")]
-        records += [Skipped(name, row.split, EMPTY_TURN, row.place) for row in rows if not row.name("text")]
+        for empty in [row for row in rows if not row.name("text")]:
+            records.append(Skipped(name, empty.split, EMPTY_TURN, empty.place))
+            trace.add([empty])
         if spoken:
             turns = [Turn(row.text("speaker"), row.text("text").strip()) for row in spoken]
             records.append(_dialogue(name, spoken, turns))
-    return _with_notes(dialogue_reading(records, hints.assistants), gathered)
+            trace.add(rows)
+    return _with_notes(trace.behind(dialogue_reading(records, hints.assistants)), gathered)
 
 
 def read_messages(tables: Sequence[MappedTable], hints: Hints) -> Reading:
@@ -36,7 +41,9 @@ def read_messages(tables: Sequence[MappedTable], hints: Hints) -> Reading:
     if grounded := read_chat_passages(chats, hints):
         return grounded
     records: list[Dialogue | Skipped] = []
+    trace = RowTrace(tables)
     for name, rows in chats.dialogues():
+        trace.add(rows)
         parts = [_turns(row, chats.speakers) for row in rows]
         if None in parts:
             records.append(Skipped(rows[0].id, rows[0].split, NOT_A_DIALOGUE, rows[0].place))
@@ -44,7 +51,7 @@ def read_messages(tables: Sequence[MappedTable], hints: Hints) -> Reading:
             records.append(_dialogue(name, rows, [turn for part in parts for turn in part or ()]))
     if "dialogue" not in tables[0].columns:
         records = _grouped_apart(records)
-    reading = dialogue_reading(records, chats.assistants)
+    reading = trace.behind(dialogue_reading(records, chats.assistants))
     if chats.gathered.dialogues and not chats.assistants and not any(map(_tells_the_side, chats.sides)):
         reading = replace(reading, profile=replace(reading.profile, roles_are_guessed=True))
     if hints.separator is None and seem_to_hold_passages(reading):

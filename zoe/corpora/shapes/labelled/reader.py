@@ -19,6 +19,7 @@ from zoe.corpora.mapping.clues import Clues
 from zoe.corpora.mapping.column_names import plain_name
 from zoe.corpora.mapping.rows import MappedRow, MappedTable, as_number, rows_of
 from zoe.corpora.mapping.speakers import one_spelling
+from zoe.corpora.mapping.traces import RowTrace
 from zoe.corpora.reading import Hints, Profile, Reading
 from zoe.text.words import words
 
@@ -68,7 +69,9 @@ def read(tables: Sequence[MappedTable], hints: Hints) -> Reading:
     unread, labels = unread_labels(tables[0], hints), label_columns(tables[0])
     notes += unread.values()
     task = "nli" if "text_pair" in tables[0].columns else None
-    return Reading(records.__iter__, Profile("labelled", task, unread=tuple(unread), label_columns=labels), notes=notes)
+    profile = Profile("labelled", task, unread=tuple(unread), label_columns=labels)
+    trace = RowTrace.of_single_rows(tables, (row.index for _, row in read_from))
+    return trace.behind(Reading(records.__iter__, profile, notes=notes))
 
 
 def _has_answers(source: MappedTable) -> bool:
@@ -87,7 +90,8 @@ def _as_answered(record: LabelledText | Skipped, row: MappedRow) -> LabelledText
 
 def read_primed(tables: Sequence[MappedTable], hints: Hints) -> Reading:
     records = [_primed_record(row) for row in rows_of(tables)]
-    return Reading(records.__iter__, Profile("labelled", has_primes=True))
+    trace = RowTrace.of_single_rows(tables, range(len(records)))
+    return trace.behind(Reading(records.__iter__, Profile("labelled", has_primes=True)))
 
 
 def _primed_record(row: MappedRow) -> LabelledText | Skipped:

@@ -1,0 +1,123 @@
+"""The rows that each record of a corpus was read from."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from zoe.core.errors import InputError
+from zoe.core.outlines import Outline
+from zoe.core.records import GroundedExample, Record, Skipped
+from zoe.corpora.columns.remembering import remembered
+from zoe.corpora.columns.tables import CorpusTables, tables_of, with_files
+from zoe.corpora.corpus import DUPLICATE, Corpus
+from zoe.corpora.mapping.rows import MappedRow, rows_of
+from zoe.corpora.mapping.traces import Traced
+from zoe.corpora.shapes import SHAPES
+
+Rows = Sequence[int]
+
+_ADDED_TO_AN_ID = re.compile(r"~\d+$|_q#\d+$")
+
+
+class Placement(NamedTuple):
+    usable: dict[str, Rows]
+    skipped: list[tuple[str, Rows]]  # their ids may repeat
+
+
+class Provenance(NamedTuple):
+    """A record as its reader named it, before those that share an id are numbered."""
+
+    id: str
+    split: str
+    rows: Rows
+
+
+@remembered
+def placement_of(corpus: Corpus) -> Placement:
+    tables = tables_of(corpus)
+    if corpus.holds(GroundedExample) and (placement := _by_their_rows(corpus, tables)):
+        return placement
+    return matched(corpus, _provenances(corpus, tables))
+
+
+def _by_their_rows(corpus: Corpus, tables: CorpusTables) -> Placement | None:
+    """Grounded examples know their row, unless an early release or a plug-in read them."""
+    placement = Placement({}, [])
+    for record in corpus.records_or_outlines():
+        if isinstance(record, Skipped):
+            if (index := tables.index_at(record.place)) is not None:
+                placement.skipped.append((record.id, (index,)))
+        elif isinstance(record, Outline):
+            placement.usable[record.id] = (record.source,)
+        elif isinstance(record, GroundedExample) and record.row is not None:
+            placement.usable[record.id] = (record.row,)
+        else:
+            return None
+    return placement
+
+
+def _provenances(corpus: Corpus, tables: CorpusTables) -> Iterator[Provenance]:
+    read, source = corpus.read, with_files(corpus)
+    shape = next((name for name, shape in SHAPES.items() if shape.label == corpus.format), None)
+    if corpus.reopen and source.tables and shape:
+        with SHAPES.blaming(shape):
+            read = SHAPES[shape].load()(source.tables, source.hints).records
+    if isinstance(read, Traced) and list(read.trace.tables) == list(tables.tables):
+        return (Provenance(record.id, record.split, rows) for record, rows in zip(read(), read.trace, strict=True))
+    # Of another reader, it is only known that it names its records after their rows or their dialogues.
+    ids = {_as_read(record.id) for record in corpus.records_or_outlines()}
+    return (Provenance(_name_among(ids, row), row.split, (row.index,)) for row in rows_of(tables.tables))
+
+
+def _name_among(ids: Collection[str], row: MappedRow) -> str:
+    dialogue = row.name("dialogue")
+    return dialogue if dialogue and dialogue in ids else row.id
+
+
+def matched(corpus: Corpus, provenances: Iterable[Provenance]) -> Placement:
+    split = with_files(corpus).split
+    found = [provenance for provenance in provenances if split in (None, provenance.split)]
+    records = list(corpus.records_or_outlines())
+    in_step = len(records) == len(found) and all(map(_is_named_after, records, found))
+    pairs = zip(records, (provenance.rows for provenance in found), strict=True) if in_step else _by_id(records, found)
+    placement = Placement({}, [])
+    for record, rows in pairs:
+        if not isinstance(record, Skipped):
+            placement.usable[record.id] = rows
+        elif record.reason != DUPLICATE:
+            placement.skipped.append((record.id, rows))
+    lost = (record.id for record in records if not isinstance(record, Skipped) and record.id not in placement.usable)
+    if (first := next(lost, None)) is not None:
+        way_out = "Remove it, and add it again." if corpus.reopen else "Give each row an id of its own."
+        raise InputError(
+            f"The records of {corpus.name} can't be matched to the rows of its files, such as '{first[:80]}', "
+            f"so its columns can't be read. {way_out}"
+        )
+    return placement
+
+
+def _is_named_after(record: Record | Outline | Skipped, provenance: Provenance) -> bool:
+    return record.id == provenance.id or record.id.rpartition("~")[0] == provenance.id
+
+
+def _by_id(
+    records: Sequence[Record | Outline | Skipped], provenances: Sequence[Provenance]
+) -> Iterator[tuple[Record | Outline | Skipped, Rows]]:
+    """Where an id has as many records as rows, or only one of either. Anything else would be a guess."""
+    rows_by_id, records_by_id = defaultdict(list), defaultdict(list)
+    for provenance in provenances:
+        rows_by_id[provenance.id].append(provenance.rows)
+    for record in records:
+        records_by_id[record.id if record.id in rows_by_id else _as_read(record.id)].append(record)
+    for name, same in records_by_id.items():
+        rows = rows_by_id[name]
+        if len(rows) == len(same):
+            yield from zip(same, rows, strict=True)
+        elif rows and 1 in (len(rows), len(same)):
+            yield from ((record, list(chain.from_iterable(rows))) for record in same)
+
+
+def _as_read(record_id: str) -> str:
+    return _ADDED_TO_AN_ID.sub("", _ADDED_TO_AN_ID.sub("", record_id))
