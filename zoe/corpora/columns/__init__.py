@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from zoe.core.errors import InputError
 from zoe.corpora.columns.cells import cells_of
-from zoe.corpora.columns.column import ALWAYS_THERE, ANNOTATOR, BATCH, GUIDELINE, Column
+from zoe.corpora.columns.column import ALWAYS_THERE, ANNOTATOR, ASSISTANT, BATCH, GUIDELINE, Column
 from zoe.corpora.columns.grown import grown_column
 from zoe.corpora.columns.offers import MOST_PARTS, batch_rank, candidates, likelihood
 from zoe.corpora.columns.remembering import remembered
@@ -18,7 +18,7 @@ from zoe.corpora.corpus import Corpus
 from zoe.corpora.kept.batches import Batch, batches_of
 from zoe.text.guideline import Guideline
 
-__all__ = ["ANNOTATOR", "BATCH", "GUIDELINE", "Column", "batch_column", "column_names", "read_column"]
+__all__ = ["ANNOTATOR", "ASSISTANT", "BATCH", "GUIDELINE", "Column", "batch_column", "column_names", "read_column"]
 
 _MOST_LISTED = 40
 
