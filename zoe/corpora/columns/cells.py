@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from zoe.core.errors import InputError
 from zoe.core.records import Dialogue, LabelledText, Skipped
+from zoe.corpora.columns.annotated import annotation_names, of_annotations
 from zoe.corpora.columns.column import ANNOTATOR, ASSISTANT, FILE, GUIDELINE, LABEL, SPLIT, RecordCells
 from zoe.corpora.columns.placing import Placement, Provenance, matched, placement_of
 from zoe.corpora.columns.tables import tables_of, with_files
@@ -25,20 +26,22 @@ def cells_of(corpus: Corpus, name: str) -> RecordCells | None:
     if plain in (ANNOTATOR, GUIDELINE):
         return _of_role(corpus, plain)
     tables = tables_of(corpus)
-    column = column_called(name, tables.names, exactly=plain in (ASSISTANT, FILE, SPLIT, LABEL))
-    label = tables.with_role(LABEL)
-    if corpus.holds(LabelledText) and (plain == LABEL or label) and plain_name(column or name) in _names_of(label):
-        return RecordCells(column or name.strip().lower(), held_by_records(corpus, LABEL))
+    column = column_called(name, saved_names(corpus), exactly=plain in (ASSISTANT, FILE, SPLIT, LABEL))
+    is_label = column == tables.with_role(LABEL) if column else plain == LABEL
+    if is_label and corpus.holds(LabelledText):  # the records have it with its spellings merged, and its classes named
+        return RecordCells(column or LABEL, held_by_records(corpus, LABEL))
     if column is None and plain in _WITHOUT_A_COLUMN:
         return _WITHOUT_A_COLUMN[plain](corpus)
     if column is None:
         roles = {plain_name(role): column for source in tables.tables for role, column in source.columns.items()}
         column = column_called(roles.get(plain, name), tables.names)
-    return _from_tables(corpus, column) if column else None
+    if column is None:
+        return None
+    return _from_tables(corpus, column) if column in tables.names else of_annotations(corpus, column)
 
 
-def _names_of(label: str | None) -> set[str]:
-    return {plain_name(label or LABEL), LABEL}
+def saved_names(corpus: Corpus) -> list[str]:
+    return [*tables_of(corpus).names, *annotation_names(corpus)]
 
 
 def column_called(name: str, names: Sequence[str], *, exactly: bool = False) -> str | None:

@@ -43,7 +43,7 @@ def order_of(name: str, values: Collection[str]) -> tuple[str, ...]:
 
 def _parsed(value: str) -> tuple[tuple[str, ...], Numbers]:
     """Its words with the places of its numbers, and those numbers: a year first, and then a month."""
-    pattern, numbers, months = [], [], []
+    pattern, numbers, months = [], list[int](), []
     for part in _PART.findall(_FILE_ENDINGS.sub("", value).casefold()):
         if part[0].isdecimal():
             pattern.append(_NUMBER)

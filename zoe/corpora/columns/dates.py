@@ -112,7 +112,8 @@ def _unit_for(days: Mapping[str, date], counts: Mapping[str, int]) -> str:
             sizes[unit][label_of(day)] += count
     large = [unit for unit, parts in sizes.items() if len(parts) > 1 and median(parts.values()) >= FEWEST_IN_A_PART]
     few = [unit for unit in reversed(_UNITS) if len(sizes[unit]) >= _A_FEW_PARTS]
-    return [*large, *few, "day"][0]
+    parts = len(sizes[[*large, *few, "day"][0]])
+    return next(unit for unit in _UNITS if len(sizes[unit]) == parts)  # one day a week is named by its day
 
 
 def _without_clock(value: str) -> str:

@@ -9,7 +9,7 @@ _TIME_WORDS = {"date", "time", "timestamp", "datetime", "ts", "epoch", "at", "on
 _TIME_WORDS |= {"created", "updated", "submitted", "collected", "sent", "started", "finished", "completed"}
 _PEOPLE = {"annotator", "worker", "labeler", "labeller", "rater", "coder", "author", "user", "by", "reviewer"}
 _PEOPLE |= {"assistant", "agent", "speaker", "customer", "writer", "participant", "subject", "team", "label"}
-_AMOUNTS = {"size", "count", "total", "per", "n", "length", "duration", "lead", "ms", "seconds", "birth"}
+_AMOUNTS = {"size", "count", "total", "per", "n", "length", "duration", "lead", "spent", "response", "birth"}
 
 
 def words_in(name: str) -> list[str]:
@@ -17,7 +17,8 @@ def words_in(name: str) -> list[str]:
 
 
 def says_time(name: str) -> bool:
-    return not _TIME_WORDS.isdisjoint(words_in(name))
+    found = words_in(name)
+    return not _TIME_WORDS.isdisjoint(found) and _AMOUNTS.isdisjoint(found)
 
 
 def says_batch(name: str) -> bool:

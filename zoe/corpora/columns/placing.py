@@ -81,7 +81,9 @@ def matched(corpus: Corpus, provenances: Iterable[Provenance]) -> Placement:
     found = [provenance for provenance in provenances if split in (None, provenance.split)]
     records = list(corpus.records_or_outlines())
     in_step = len(records) == len(found) and all(map(_is_named_after, records, found))
-    pairs = zip(records, (provenance.rows for provenance in found), strict=True) if in_step else _by_id(records, found)
+    may_join = tables_of(corpus).with_role("dialogue") is not None
+    in_order = (provenance.rows for provenance in found)
+    pairs = zip(records, in_order, strict=True) if in_step else _by_id(records, found, may_join=may_join)
     placement = Placement({}, [])
     for record, rows in pairs:
         if not isinstance(record, Skipped):
@@ -103,9 +105,9 @@ def _is_named_after(record: Record | Outline | Skipped, provenance: Provenance) 
 
 
 def _by_id(
-    records: Sequence[Record | Outline | Skipped], provenances: Sequence[Provenance]
+    records: Sequence[Record | Outline | Skipped], provenances: Sequence[Provenance], *, may_join: bool
 ) -> Iterator[tuple[Record | Outline | Skipped, Rows]]:
-    """Where an id has as many records as rows, or only one of either. Anything else would be a guess."""
+    """Where an id has as many records as rows, or one row, or is one dialogue. Anything else is a guess."""
     rows_by_id, records_by_id = defaultdict(list), defaultdict(list)
     for provenance in provenances:
         rows_by_id[provenance.id].append(provenance.rows)
@@ -115,7 +117,7 @@ def _by_id(
         rows = rows_by_id[name]
         if len(rows) == len(same):
             yield from zip(same, rows, strict=True)
-        elif rows and 1 in (len(rows), len(same)):
+        elif len(rows) == 1 or (rows and may_join and len(same) == 1):
             yield from ((record, list(chain.from_iterable(rows))) for record in same)
 
 

@@ -69,6 +69,15 @@ def annotations_of(row: MappedRow) -> list[Annotation]:
     return found
 
 
+def fields_of_annotations(cells: Mapping[str, Any]) -> Iterator[tuple[str | None, dict[str, str]]]:
+    """For each annotation of a task in Label Studio's JSON: who made it, with its date and its choices."""
+    for name, annotation in _entries(cells):
+        fields = {**_results(name, annotation), f"{name}.created_at": annotation.get("created_at")}
+        if not annotation.get("was_cancelled"):
+            labels = {field: label for field, value in fields.items() if (label := label_of(value))}
+            yield _person(annotation.get("completed_by")), labels
+
+
 def label_of(cell: Any) -> str | None:
     """A set of labels is one label, in any order."""
     value = as_value(cell)

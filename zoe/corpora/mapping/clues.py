@@ -18,7 +18,7 @@ from zoe.corpora.mapping.annotations import (
     is_prodigy_export,
     marks_in,
 )
-from zoe.corpora.mapping.column_names import SPEAKER_NAMES, by_likelihood, likeliest, plain_name
+from zoe.corpora.mapping.column_names import SPEAKER_NAMES, by_likelihood, likeliest, plain_name, says_when
 from zoe.corpora.mapping.order import is_monotonic, looks_like_a_time, turn_keys
 from zoe.corpora.mapping.rows import MappedTable, as_list, as_number, as_value
 from zoe.corpora.mapping.speakers import known_role
@@ -107,9 +107,9 @@ class Clues:
     def unnamed(self, free: Sequence[str]) -> list[str]:
         """In a table without a header, or under the names that someone chose in Label Studio."""
         if self.controls:
-            return [column for column in free if column.startswith("data.")]
+            return [column for column in free if column.startswith("data.") and not says_when(column)]
         if is_flat_export(self.table):
-            return [column for column in free if column not in EXPORT_COLUMNS]
+            return [column for column in free if column not in EXPORT_COLUMNS and not says_when(column)]
         numbers = tuple(str(number + 1) for number in range(len(self.table.columns)))
         return list(free) if self.table.columns == numbers else []
 
@@ -205,9 +205,20 @@ def _suits_turn(clues: Clues, column: str) -> bool:
 
 def _suits_time(clues: Clues, column: str) -> bool:
     if clues.is_times(column):
-        return clues.tells_turns_apart(column)
+        return clues.tells_turns_apart(column) and not _dates_whole_dialogues(clues, column)
     # Any two durations rise or fall.
     return any(len(cells) > 2 for cells in clues.in_dialogues(column)) and clues.follows_the_rows(column)
+
+
+def _dates_whole_dialogues(clues: Clues, column: str) -> bool:
+    """Where ids start again in each batch, an id has several days, and yet they order no turns."""
+    if not says_when(column) or any(":" in text or as_number(text) for text in clues.texts(column)):
+        return False
+    if any(plain_name(name).startswith("turn") for name in likeliest("turn", clues.table.columns)):
+        return True
+    runs = groupby(clues.table.sample, key=lambda row: text_of(row.cells.get(clues.dialogue_column or "")))
+    days = [[text_of(row.cells.get(column)) for row in rows] for _, rows in runs]
+    return most([len(run) > 1 for run in days], 0.9) and all(len(set(run) - {""}) < 2 for run in days)
 
 
 def _choose_time(clues: Clues, named: Groups, free: Sequence[str]) -> list[str]:

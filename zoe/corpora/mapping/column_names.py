@@ -24,6 +24,9 @@ SPEAKER_NAMES = {*USERS.split(), *ASSISTANTS.split()}
 
 # Exports that keep a record's own fields inside an object, and the number that a repeated header's copies get.
 _AROUND_A_NAME = re.compile(r"^(?:data|fields|row|item|inputs|outputs)\.| \(\d+\)$")
+_SAYS_WHEN = re.compile(
+    r"(?:.*\.)?(?:collection|annotation|submission)?(?:batch|week|round|wave|date)(?:id|no|nr|num|number|name|of)?"
+)
 
 
 @lru_cache(maxsize=1024)
@@ -50,6 +53,11 @@ ROLES = _Roles()
 
 def is_known(name: str) -> bool:
     return plain_name(name) in _known_names(_shapes())
+
+
+def says_when(name: str) -> bool:
+    """A record was collected. Such a column is for comparing batches, and no part of what a model learns from."""
+    return bool(_SAYS_WHEN.fullmatch(plain_name(name)))
 
 
 def by_likelihood(role: "str | ColumnRole", columns: Iterable[str]) -> list[list[str]]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from zoe.corpora.files.table import text_of
 from zoe.corpora.mapping.clues import Clues
+from zoe.corpora.mapping.column_names import says_when
 from zoe.corpora.mapping.rows import MappedTable, as_value
 from zoe.corpora.mapping.shape import TableShape
 from zoe.corpora.reading import Hints
@@ -52,7 +53,9 @@ def text_columns(source: MappedTable) -> list[str]:
 def _is_running_text(source: MappedTable, column: str) -> bool:
     """Not so metadata, an address or a path, a category in many words, or a parse or copy of what is read."""
     clues = Clues(source.table)
-    if _METADATA.search(column) or not (clues.is_prose(column) or any(map(_listed_sentences, clues.cells(column)))):
+    if says_when(column) or _METADATA.search(column):
+        return False
+    if not (clues.is_prose(column) or any(map(_listed_sentences, clues.cells(column)))):
         return False
     rows = [row.cells for row in source.table.sample if _text_in(row.cells.get(column))]
     texts = [_text_in(cells[column]) for cells in rows]

@@ -10,7 +10,7 @@ from zoe.core.errors import InputError
 from zoe.corpora.documents.passage_lists import passage_text
 from zoe.corpora.files.table import SourceTable, text_of
 from zoe.corpora.mapping.clues import Clues, most
-from zoe.corpora.mapping.column_names import likeliest, plain_name
+from zoe.corpora.mapping.column_names import likeliest, plain_name, says_when
 from zoe.corpora.mapping.rows import MappedTable, as_list, as_text
 from zoe.corpora.reading import Hints, Reading
 from zoe.text.words import words
@@ -61,7 +61,7 @@ def prose_sizes(tables: Iterable[SourceTable]) -> Iterator[int]:
 
 def unread_columns(source: MappedTable) -> Iterator[str]:
     clues, columns = Clues(source.table), source.columns
-    free = [column for column in source.free if clues.cells(column)]
+    free = [column for column in source.free if clues.cells(column) and not says_when(column)]
     answer = columns.get("label") or columns.get("target") or ""
     stems = _enumerated(source.table.columns)
     compared = any(_RESPONSE_STEM.fullmatch(stem) and clues.is_prose(names[0]) for stem, names in stems.items())

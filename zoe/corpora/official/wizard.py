@@ -75,7 +75,8 @@ def conversation_table(file: JsonFile) -> MappedTable:
     listed = _listed(file)
     heads = listed.parse(list[ConversationHead], _FORMAT)
     rows = [
-        {key: value for key, value in conversation.items() if key != "utterances"} | {"id": _id_of(head, file, index)}
+        {key: value for key, value in conversation.items() if key not in ("utterances", "conversationId")}
+        | {"conversation_id": _id_of(head, file, index)}
         for index, (conversation, head) in enumerate(zip(listed.content, heads, strict=True))
     ]
     table = object_table(
@@ -86,7 +87,7 @@ def conversation_table(file: JsonFile) -> MappedTable:
         digest=file.member.digest,
         kind_of_file=_FORMAT,
     )
-    return MappedTable(table, {"id": "id"})
+    return MappedTable(table, {"id": "conversation_id"})
 
 
 def _listed(file: JsonFile) -> JsonFile:

@@ -16,7 +16,7 @@ from zoe.corpora.mapping.annotations import (
     spans_on,
 )
 from zoe.corpora.mapping.clues import Clues
-from zoe.corpora.mapping.column_names import plain_name
+from zoe.corpora.mapping.column_names import plain_name, says_when
 from zoe.corpora.mapping.rows import MappedRow, MappedTable, as_number, rows_of
 from zoe.corpora.mapping.speakers import one_spelling
 from zoe.corpora.mapping.traces import RowTrace
@@ -180,7 +180,7 @@ def label_columns(source: MappedTable) -> tuple[str, ...]:
     if label is None or is_flat_export(source.table) or is_prodigy_export(source.table):
         return ()
     clues = Clues(source.table)
-    others = [name for name in source.free if _holds_other_classes(source, clues, name)]
+    others = [name for name in source.free if not says_when(name) and _holds_other_classes(source, clues, name)]
     return (label, *others) if others else ()
 
 
