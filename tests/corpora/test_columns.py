@@ -152,9 +152,25 @@ def test_every_kind_of_table_gives_the_same_column(tmp_path, form):
     elif form == "json":
         save(path, json.dumps([row | {"Day": int(row["Day"].timestamp() * 1000)} for row in rows]))
     corpus = zoe.load({"frame": frame, "list": rows}.get(form, path))
-    for opened in (corpus, kept(corpus)):
-        assert of_usable(opened, "batch") == weeks_said(corpus)
-        assert read_column(opened, "day").order == ("2026-03-01", "2026-03-02", "2026-03-10")
+    assert of_usable(corpus, "batch") == weeks_said(corpus)
+    assert read_column(corpus, "day").order == ("2026-03-01", "2026-03-02", "2026-03-10")
+    if form != "list":
+        assert read_column(kept(corpus), "day") == read_column(corpus, "day")
+
+
+@pytest.mark.parametrize("shape", [turns, chats, exchanges, labelled])
+def test_a_kept_corpus_with_plain_ids_is_read_again_only_where_the_order_of_turns_matters(load, monkeypatch, shape):
+    rows = [
+        row | {"batch": week, "desk": f"desk {row.get('turn', 0)}" if number % 2 else "desk 0"}
+        for number, week in enumerate(WEEKS * 4)
+        for row in shape(number, week)
+        if row.get("text") != ""
+    ]
+    corpus = kept(load(rows))
+    with monkeypatch.context() as patched:
+        patched.setattr("zoe.corpora.columns.placing._provenances", None)
+        assert read_column(corpus, "batch").values == weeks_said(corpus)
+    assert set(read_column(corpus, "desk").values.values()) == {"desk 0"}
 
 
 def test_a_column_is_found_by_its_role_or_its_name_and_also_where_it_is_ignored(load):

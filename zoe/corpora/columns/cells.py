@@ -9,7 +9,7 @@ from zoe.core.errors import InputError
 from zoe.core.records import Dialogue, LabelledText, Skipped
 from zoe.corpora.columns.annotated import annotation_names, of_annotations
 from zoe.corpora.columns.column import ANNOTATOR, ASSISTANT, FILE, GUIDELINE, LABEL, SPLIT, RecordCells
-from zoe.corpora.columns.placing import Placement, Provenance, matched, placement_of
+from zoe.corpora.columns.placing import Placement, Provenance, matched, placement_of, quick_placement
 from zoe.corpora.columns.tables import tables_of, with_files
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.documents.evidence import UNANSWERABLE
@@ -100,7 +100,10 @@ def _of_skipped(corpus: Corpus, cells: Iterable[tuple[str, str]]) -> dict[str, s
 def _from_tables(corpus: Corpus, column: str) -> RecordCells:
     tables = tables_of(corpus)
     cells = tables.cells(column) if corpus.holds(Dialogue) else tables.cells_by_dialogue(column)
-    return _placed(corpus, column, placement_of(corpus), cells.__getitem__)
+    placed = _placed(corpus, column, quick_placement(corpus), cells.__getitem__)
+    if placed.mixed and placement_of(corpus) is not quick_placement(corpus):  # it matters which row is the first
+        return _placed(corpus, column, placement_of(corpus), cells.__getitem__)
+    return placed
 
 
 def _placed(corpus: Corpus, name: str, placement: Placement, cell_at: Callable[[int], str]) -> RecordCells:
@@ -147,7 +150,7 @@ def _files(corpus: Corpus) -> RecordCells:
     if tables.tables:
         is_one_workbook = len({name.partition(", sheet ")[0] for name in names}) == 1
         short = {name: name.partition(", sheet ")[2] if is_one_workbook else name for name in names}
-        return _placed(corpus, FILE, placement_of(corpus), lambda index: short[tables.table_at(index).name])
+        return _placed(corpus, FILE, quick_placement(corpus), lambda index: short[tables.table_at(index).name])
     by_split = {member.split: member.name for member in documents}
     if len(by_split) == len(documents) and by_split.keys() >= set(corpus.splits):
         return RecordCells(FILE, _by_split(corpus, by_split))

@@ -2,17 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
 from zoe.core.errors import InputError
 from zoe.core.outlines import Outline
-from zoe.core.records import GroundedExample, Record, Skipped
+from zoe.core.records import Dialogue, GroundedExample, LabelledText, Record, Skipped
 from zoe.corpora.columns.remembering import remembered
 from zoe.corpora.columns.tables import CorpusTables, tables_of, with_files
 from zoe.corpora.corpus import DUPLICATE, Corpus
-from zoe.corpora.mapping.rows import MappedRow, rows_of
+from zoe.corpora.mapping.rows import rows_of
 from zoe.corpora.mapping.traces import Traced
 from zoe.corpora.shapes import SHAPES
 
@@ -22,8 +22,8 @@ _ADDED_TO_AN_ID = re.compile(r"~\d+$|_q#\d+$")
 
 
 class Placement(NamedTuple):
-    usable: dict[str, Rows]
-    skipped: list[tuple[str, Rows]]  # their ids may repeat
+    usable: Mapping[str, Rows]
+    skipped: Sequence[tuple[str, Rows]]  # their ids may repeat
 
 
 class Provenance(NamedTuple):
@@ -42,23 +42,40 @@ def placement_of(corpus: Corpus) -> Placement:
     return matched(corpus, _provenances(corpus, tables))
 
 
+@remembered
+def quick_placement(corpus: Corpus) -> Placement:
+    """A dialogue's rows may be in the file's order. That spares a kept corpus with plain ids a second reading."""
+    if not corpus.reopen or not (corpus.holds(Dialogue) or corpus.holds(LabelledText)):
+        return placement_of(corpus)
+    records, rows = list(corpus.records()), defaultdict[str, list[int]](list)
+    holds_dialogues = corpus.holds(Dialogue)
+    for row in rows_of(tables_of(corpus).tables):
+        dialogue = row.name("dialogue") if holds_dialogues else None
+        rows[dialogue or row.id].append(row.index)
+    are_unique = len(rows) == len(records) and rows.keys() == {record.id for record in records}
+    if not are_unique or not (holds_dialogues or all(len(same) == 1 for same in rows.values())):
+        return placement_of(corpus)
+    skipped = [(record.id, rows.pop(record.id)) for record in records if isinstance(record, Skipped)]
+    return Placement(rows, skipped)
+
+
 def _by_their_rows(corpus: Corpus, tables: CorpusTables) -> Placement | None:
     """Grounded examples know their row, unless an early release or a plug-in read them."""
-    placement = Placement({}, [])
+    usable, skipped = dict[str, Rows](), list[tuple[str, Rows]]()
     for record in corpus.records_or_outlines():
         if isinstance(record, Skipped):
             if (index := tables.index_at(record.place)) is not None:
-                placement.skipped.append((record.id, (index,)))
+                skipped.append((record.id, (index,)))
         elif isinstance(record, Outline):
-            placement.usable[record.id] = (record.source,)
+            usable[record.id] = (record.source,)
         elif isinstance(record, GroundedExample) and record.row is not None:
-            placement.usable[record.id] = (record.row,)
+            usable[record.id] = (record.row,)
         else:
             return None
-    return placement
+    return Placement(usable, skipped)
 
 
-def _provenances(corpus: Corpus, tables: CorpusTables) -> Iterator[Provenance]:
+def _provenances(corpus: Corpus, tables: CorpusTables) -> Iterable[Provenance]:
     read, source = corpus.read, with_files(corpus)
     shape = next((name for name, shape in SHAPES.items() if shape.label == corpus.format), None)
     if corpus.reopen and source.tables and shape:
@@ -66,14 +83,21 @@ def _provenances(corpus: Corpus, tables: CorpusTables) -> Iterator[Provenance]:
             read = SHAPES[shape].load()(source.tables, source.hints).records
     if isinstance(read, Traced) and list(read.trace.tables) == list(tables.tables):
         return (Provenance(record.id, record.split, rows) for record, rows in zip(read(), read.trace, strict=True))
-    # Of another reader, it is only known that it names its records after their rows or their dialogues.
+    return _named_as(corpus, tables)
+
+
+def _named_as(corpus: Corpus, tables: CorpusTables) -> list[Provenance]:
+    """A reader names its records after their rows or their dialogues: whichever fits their ids better."""
+    by_row, by_dialogue = [], []
+    for row in rows_of(tables.tables):
+        by_row.append(Provenance(row.id, row.split, (row.index,)))
+        if row.has("dialogue"):
+            by_dialogue.append(Provenance(row.name("dialogue") or row.id, row.split, (row.index,)))
+    if not by_dialogue:
+        return by_row
     ids = {_as_read(record.id) for record in corpus.records_or_outlines()}
-    return (Provenance(_name_among(ids, row), row.split, (row.index,)) for row in rows_of(tables.tables))
-
-
-def _name_among(ids: Collection[str], row: MappedRow) -> str:
-    dialogue = row.name("dialogue")
-    return dialogue if dialogue and dialogue in ids else row.id
+    ways = (by_dialogue, by_row) if corpus.holds(Dialogue) else (by_row, by_dialogue)
+    return min(ways, key=lambda found: len(ids ^ {provenance.id for provenance in found}))
 
 
 def matched(corpus: Corpus, provenances: Iterable[Provenance]) -> Placement:
@@ -84,20 +108,20 @@ def matched(corpus: Corpus, provenances: Iterable[Provenance]) -> Placement:
     may_join = tables_of(corpus).with_role("dialogue") is not None
     in_order = (provenance.rows for provenance in found)
     pairs = zip(records, in_order, strict=True) if in_step else _by_id(records, found, may_join=may_join)
-    placement = Placement({}, [])
+    usable, skipped = dict[str, Rows](), list[tuple[str, Rows]]()
     for record, rows in pairs:
         if not isinstance(record, Skipped):
-            placement.usable[record.id] = rows
+            usable[record.id] = rows
         elif record.reason != DUPLICATE:
-            placement.skipped.append((record.id, rows))
-    lost = (record.id for record in records if not isinstance(record, Skipped) and record.id not in placement.usable)
+            skipped.append((record.id, rows))
+    lost = (record.id for record in records if not isinstance(record, Skipped) and record.id not in usable)
     if (first := next(lost, None)) is not None:
         way_out = "Remove it, and add it again." if corpus.reopen else "Give each row an id of its own."
         raise InputError(
             f"The records of {corpus.name} can't be matched to the rows of its files, such as '{first[:80]}', "
             f"so its columns can't be read. {way_out}"
         )
-    return placement
+    return Placement(usable, skipped)
 
 
 def _is_named_after(record: Record | Outline | Skipped, provenance: Provenance) -> bool:
