@@ -1,5 +1,6 @@
 """An audit from another package appears wherever ZOE's own do."""
 
+import csv
 import random
 import subprocess
 import sys
@@ -94,6 +95,16 @@ def overview(folder, corpus):
 
 def text_of(app):
     return "\n".join(element.proto.body for element in app.get("html"))
+
+
+def test_it_goes_by_any_column_and_against_an_earlier_corpus(toys, tmp_path, planted, clean):
+    with open(planted, encoding="utf-8") as first, open(clean, encoding="utf-8") as second:
+        rows = [(*row, name) for name, file in (("A", first), ("B", second)) for row in list(csv.reader(file))[1:]]
+    both = write_table(tmp_path / "both.csv", ("text", "label", "annotator"), *dict.fromkeys(rows))
+    worst, other = zoe.audit(both, "toy", by="annotator").tables["by"]
+    assert (worst["group"], worst["verdict"], worst["is_worse"], other["verdict"]) == ("A", "strong", True, "none")
+    assert worst["value"] == pytest.approx(zoe.audit(planted, "toy").figures["mark_gap"].value)
+    assert zoe.audit(clean, "toy", against=planted).verdict == "better"
 
 
 @pytest.mark.slow
