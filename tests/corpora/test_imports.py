@@ -44,8 +44,8 @@ def test_damaged_and_newer_imports_are_refused_by_name(corpus):
     (folder / "records.jsonl.gz").write_bytes((folder / "records.jsonl.gz").read_bytes()[:-9])
     with pytest.raises(zoe.InputError, match="mine is damaged"):
         zoe.load("mine")
-    (folder / "corpus.json").write_text(json.dumps({"format": 3}))
-    with pytest.raises(zoe.InputError, match="mine has format 3"):
+    (folder / "corpus.json").write_text(json.dumps({"format": 4}))
+    with pytest.raises(zoe.InputError, match="mine has format 4"):
         zoe.load("mine")
 
 

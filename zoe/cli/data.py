@@ -20,9 +20,11 @@ from zoe.cli.options import (
 from zoe.core.registry import look_up
 from zoe.corpora.catalogue import catalogue
 from zoe.corpora.corpus import Corpus
-from zoe.corpora.describe import facts, first_records, kept_with, preview, serves
+from zoe.corpora.describe import batch_rows, facts, first_records, kept_with, preview, serves
 from zoe.corpora.guidelines import read_guideline
-from zoe.corpora.kept import choices, imports
+from zoe.corpora.kept import appending, choices, imports
+from zoe.corpora.kept.batch_reading import read_batch
+from zoe.corpora.kept.batches import batches_of
 from zoe.perturb.sample import marked_sample
 from zoe.render.marked_record import marked_record_text
 from zoe.render.terminal import print_facts, print_json, print_notes, print_table, say
@@ -117,6 +119,29 @@ def add(
     _describe(api.load(name), as_json)
 
 
+@cli.command()
+@with_option_groups
+def append(
+    name: Annotated[str, typer.Argument(help="A name given with `add`.")],
+    path: Annotated[str, typer.Argument(help="The new records, or an export of all so far.")],
+    batch: Annotated[str | None, typer.Option(metavar="LABEL", help="Default: the file's name.")] = None,
+    guideline: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The guideline from this batch on. Default: the current one.")
+    ] = None,
+    as_json: JsonOption = False,
+    *,
+    reading: CorpusOptions,
+) -> None:
+    """Add a batch to a kept corpus. Records that are already there are recognised, and not added again."""
+    opened = read_batch(name, path, reading.hints)
+    appended = appending.append(name, opened, batch, guideline)
+    if as_json:
+        print_json(asdict(appended))
+    else:
+        say(appended.summary)
+    print_notes([*appended.notes, *opened.notes])
+
+
 @cli.command("set")
 @with_option_groups
 def set_choices(
@@ -137,18 +162,38 @@ def set_choices(
 
 
 @cli.command()
-def remove(name: Annotated[str, typer.Argument(help="A name given with `add`.")]) -> None:
-    """Remove a kept corpus. Its runs and your original file stay."""
-    imports.remove(name)
-    say(f"Removed {name}.")
+def remove(
+    name: Annotated[str, typer.Argument(help="A name given with `add`.")],
+    batch: Annotated[str | None, typer.Option(metavar="LABEL", help="Take back only this batch, the last.")] = None,
+) -> None:
+    """Remove a kept corpus, or its last batch. Its runs and your original file stay."""
+    if batch is None:
+        imports.remove(name)
+        say(f"Removed {name}.")
+    else:
+        appending.take_back(name, batch)
+        say(f"Removed the batch {batch} from {name}.")
 
 
 def _describe(corpus: Corpus, as_json: bool) -> None:
     sample = marked_sample(corpus)
     if as_json:
-        print_json({**asdict(corpus.source), "marked_record": asdict(sample) if sample else None})
+        batches = [
+            {
+                "batch": batch.name,
+                "file": batch.file_name,
+                "new": batch.new,
+                "already_there": batch.already_there,
+                "guideline": batch.guideline and batch.guideline.name,
+            }
+            for batch in batches_of(corpus)
+        ]
+        print_json({**asdict(corpus.source), "marked_record": asdict(sample) if sample else None, "batches": batches})
     else:
         print_facts(facts(corpus) | kept_with(corpus))
+        if rows := batch_rows(corpus):
+            say()
+            print_table(rows)
         (first,) = first_records(corpus, 1)
         say()
         print_facts({"First record": first.id, **preview(corpus, first)})

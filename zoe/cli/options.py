@@ -9,11 +9,11 @@ from typing import Annotated, Any, get_args
 
 import typer
 
-from zoe import api
 from zoe.core.errors import InputError
 from zoe.corpora.corpus import Corpus
+from zoe.corpora.loading import load_corpus
 from zoe.corpora.mapping.column_names import IGNORE, ROLES
-from zoe.corpora.reading import typed_separator
+from zoe.corpora.reading import Hints, typed_separator
 from zoe.store.setting import Setting
 
 try:
@@ -72,21 +72,23 @@ class CorpusOptions:
         str | None, typer.Option(help=r"What stands between passages in one text; \n is a line break.")
     ] = None
 
-    def open(self, corpus: str, split: str | None = None) -> Corpus:
+    @property
+    def hints(self) -> Hints:
         named = pairs_of(self.columns, "--column", "ROLE=NAME, such as text=Review")
         ignored = [pair.partition("=")[2] for pair in self.columns or () if pair.startswith(f"{IGNORE}=")]
         if ignored:
             named[IGNORE] = ",".join(ignored)
-        return api.load(
-            corpus,
-            split=split,
+        return Hints(
             columns={role.strip().lower(): name for role, name in named.items()},
-            assistant=self.assistant,
+            assistants=tuple(self.assistant or ()),
             separator=typed_separator(self.separator),
             encoding=self.encoding,
             no_header=self.no_header,
             header_row=self.header_row,
         )
+
+    def open(self, corpus: str, split: str | None = None) -> Corpus:
+        return load_corpus(corpus, split=split, hints=self.hints)
 
 
 def pairs_of(typed: list[str] | None, option: str, form: str) -> dict[str, str]:

@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from zoe.core.finding import Row
 from zoe.core.records import GroundedExample, Record, Skipped
 from zoe.core.wording import corpus_label, counts
 from zoe.corpora.catalogue import CatalogueEntry
 from zoe.corpora.corpus import Corpus
+from zoe.corpora.kept.batches import batches_of
 from zoe.corpora.kept.choices import choices_of, guideline_of
 
 
@@ -48,6 +50,25 @@ def kept_with(corpus: Corpus) -> dict[str, str]:
     if guideline := guideline_of(corpus):
         listed["Guideline"] = f"{guideline.name}, {len(guideline.sentences):,} sentences"
     return {name: value for name, value in listed.items() if value}
+
+
+def batch_rows(corpus: Corpus) -> list[Row]:
+    rows: list[Row] = []
+    before = None
+    for batch in batches_of(corpus):
+        text = batch.guideline and batch.guideline.text
+        guideline = batch.guideline.name if batch.guideline else "none"
+        rows.append(
+            {
+                "Batch": batch.name,
+                "File": batch.file_name,
+                "New": batch.new,
+                "Already there": batch.already_there,
+                "Guideline": f"{guideline} (changed)" if rows and text != before else guideline,
+            }
+        )
+        before = text
+    return rows
 
 
 def serves(entry: CatalogueEntry) -> str:

@@ -47,6 +47,7 @@ PHRASES = {
     # Finding a corpus, a run or the tagger
     "Run `zoe data get {name}`": "Download it on the Corpora page",
     "nor a name that `zoe data list` shows": "nor the name of a corpus on the Corpora page",
+    "a batch to it, use `zoe data append {name} PATH`": "a batch to it, open it on the Corpora page",
     "`zoe runs list` shows the runs in": "The Runs page shows the runs in",
     "Run `zoe tagger` to get it": "Press “Get the tagger” in the sidebar",
     "fetched: `python -m spacy download {name}` failed": "fetched: spaCy's own download failed",

@@ -64,12 +64,12 @@ def with_guideline(guideline: Guideline | None) -> dict[str, Any]:
 def choose(corpus: Corpus, **changes: Any) -> None:
     if corpus.choices_file is None:
         raise InputError(f"{corpus.name} is not kept anywhere, so nothing can be kept with it.")
-    with _lock():
+    with lock():
         files.write_json(corpus.choices_file, Choices(**choices_of(corpus).model_dump() | changes).model_dump())
 
 
 def dismiss(corpus: Corpus, words: list[str], *, restore: list[str] | None = None) -> None:
-    with _lock():
+    with lock():
         kept = {*choices_of(corpus).dismissed, *(dismissed_name(word) for word in words)}
         restored = {dismissed_name(word) for word in restore or ()}
         if unknown := restored - kept:
@@ -77,6 +77,6 @@ def dismiss(corpus: Corpus, words: list[str], *, restore: list[str] | None = Non
         choose(corpus, dismissed=sorted(kept - restored))
 
 
-def _lock() -> FileLock:
+def lock() -> FileLock:
     """Whoever holds it may take it again."""
     return FileLock(home() / ".choices.lock", is_singleton=True)

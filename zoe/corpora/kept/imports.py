@@ -1,16 +1,10 @@
-"""Corpora that the person keeps under a name.
-
-An import stores the records, so a later release's guesses can't change them, and the files, so a repair loses nothing.
-"""
+"""Corpora that the person keeps under a name."""
 
 import filecmp
-import gzip
-import json
 import os
 import re
-import zlib
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+import shutil
+from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
@@ -19,19 +13,16 @@ from filelock import FileLock
 from pydantic import TypeAdapter
 
 from zoe.core.errors import InputError
-from zoe.core.records import Record, Skipped
 from zoe.corpora.catalogue import catalogue
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.guidelines import GuidelineSource
-from zoe.corpora.kept.choices import IN_AN_IMPORT, choices_of, guideline_of, with_guideline
-from zoe.corpora.kept.originals import Original, keep_original, reopen_original
-from zoe.corpora.mapping.shape import SKIPPED, SKIPPED_ADAPTER
-from zoe.corpora.reading import Hints, Profile
+from zoe.corpora.kept.batches import BATCHES_FORMAT, BatchList, batches_of, open_batches
+from zoe.corpora.kept.choices import choices_of, guideline_of, with_guideline
+from zoe.corpora.kept.folders import ABOUT, IMPORT_FORMAT, open_folder, reporting_damage, write
+from zoe.corpora.kept.originals import Original
+from zoe.corpora.reading import Hints
 from zoe.store import files
 from zoe.store.paths import home
-
-IMPORT_FORMAT = 2
-ABOUT = "corpus.json"
 
 _LONGEST_STEM = 56
 _NAME = re.compile(r"[^\W_][\w.-]{0,63}(?<!\.)")
@@ -52,7 +43,10 @@ def check_new_name(name: str) -> None:
     if name.lower() in catalogue():
         raise InputError(f"'{name}' is a catalogue name. Choose another.")
     if import_folder(name):
-        raise InputError(f"A corpus is already kept as '{name}'. Choose another name, or remove it first.")
+        raise InputError(
+            f"A corpus is already kept as '{name}'. Choose another name, or remove it first. "
+            f"To add a batch to it, use `zoe data append {name} PATH`."
+        )
 
 
 def free_name(file_name: str) -> str:
@@ -67,7 +61,19 @@ def keep(name: str, corpus: Corpus, guideline: GuidelineSource | None = None) ->
     sources = [*corpus.sources, guideline] if isinstance(guideline, str | os.PathLike) else corpus.sources
     with lock():
         check_new_name(name)
-        write(home() / "imports" / name, corpus, choices, sources)
+        if batches_of(corpus):
+            _copy_with_batches(corpus, home() / "imports" / name, choices)
+        else:
+            write(home() / "imports" / name, corpus, choices, sources)
+
+
+def _copy_with_batches(corpus: Corpus, folder: Path, choices: dict[str, Any]) -> None:
+    source = required_folder(corpus.name)
+    latest = open_import(source).choices_file
+    assert latest, "a kept corpus has choices"
+    with files.folder_written_aside(folder) as aside:
+        shutil.copytree(source, aside, dirs_exist_ok=True)
+        files.write_json(aside / latest.relative_to(source), choices)
 
 
 def lock() -> FileLock:
@@ -75,84 +81,31 @@ def lock() -> FileLock:
     return FileLock(home() / ".imports.lock", is_singleton=True)
 
 
-def write(folder: Path, corpus: Corpus, choices: dict[str, Any], sources: Iterable[str | os.PathLike[str]]) -> None:
-    """Whole or not at all, in the place of whatever is there."""
-    adapters = _adapters(corpus.profile)
-    with files.folder_written_aside(folder) as aside:
-        with gzip.open(aside / "records.jsonl.gz", "wt", encoding="utf-8", compresslevel=3) as stored:
-            for record in corpus.records():
-                kind = SKIPPED if isinstance(record, Skipped) else corpus.profile.kind
-                print(json.dumps({"kind": kind, **adapters[kind].dump_python(record, mode="json")}), file=stored)
-        original = keep_original(corpus, aside)
-        # The catalogue, a split or an earlier import each add something that the copy and the hints don't say.
-        follows_from_hints = original and not (corpus.entry or corpus.split or corpus.reopen)
-        about = {
-            "format": IMPORT_FORMAT,
-            "read_from": corpus.format,
-            "read_as": corpus.read_as,
-            "digest": corpus.digest,
-            "profile": asdict(corpus.profile),
-            "synthetic": corpus.synthetic,
-            "partial": corpus.source.partial,
-            "notes": corpus.notes,
-            "sources": [os.path.abspath(path) for path in sources],
-            "original": original and original.model_dump(mode="json"),
-            "hints": asdict(corpus.hints) if follows_from_hints else None,
-        }
-        files.write_json(aside / ABOUT, about)
-        files.write_json(aside / IN_AN_IMPORT, choices)
-
-
 def open_import(folder: Path) -> Corpus:
-    damaged = InputError(f"The kept corpus {folder.name} is damaged. Remove it, and add it again.")
-
-    def read() -> Iterator[Record | Skipped]:
-        adapters = _adapters(profile)
-        try:
-            with gzip.open(folder / "records.jsonl.gz", "rt", encoding="utf-8") as stored:
-                for fields in map(json.loads, stored):
-                    yield adapters[fields.pop("kind")].validate_python(fields)
-        except (OSError, EOFError, ValueError, KeyError, zlib.error):
-            raise damaged from None
-
-    def reopen(corpus: Corpus) -> Corpus:
-        try:
-            earlier = {"separator": (about.get("hints") or {}).get("separator")}  # it was once kept there alone
-            return reopen_original(corpus, folder, Original.model_validate(earlier | about["original"]))
-        except (InputError, OSError, ValueError, LookupError):
-            raise damaged from None
-
-    try:
+    with reporting_damage(folder.name):
         about = files.read_json(folder / ABOUT)
         if about["format"] <= IMPORT_FORMAT:
-            profile = TypeAdapter(Profile).validate_python(about["profile"])
-            return Corpus(
-                name=folder.name,
-                format=about["read_from"],
-                digest=about["digest"],
-                profile=profile,
-                read=read,
-                read_as=about["read_as"],
-                synthetic=about["synthetic"],
-                known_partial=about["partial"],
-                notes=tuple(about["notes"]),
-                choices_file=folder / IN_AN_IMPORT,
-                reopen=reopen if about.get("original") else None,
-                kept_from=tuple(map(Path, about.get("sources", ()))),
-            )
-    except (OSError, ValueError, KeyError, TypeError):
-        raise damaged from None
+            return open_folder(folder, about, folder.name)
+        if about["format"] == BATCHES_FORMAT:
+            return open_batches(folder, BatchList.model_validate(about).batches)
     raise InputError(f"{folder.name} has format {about['format']}, from a newer ZOE. Upgrade ZOE to open it.")
 
 
-def _adapters(profile: Profile) -> dict[str, TypeAdapter[Any]]:
-    return {SKIPPED: SKIPPED_ADAPTER, profile.kind: profile.records.adapter}
+def required_folder(name: str) -> Path:
+    if (folder := import_folder(name)) is None:
+        raise InputError(f"No corpus is kept as '{name}'. The kept ones are: {', '.join(import_names()) or 'none'}.")
+    return folder
+
+
+def is_kept(corpus: Corpus) -> bool:
+    """A file may have the name of a kept corpus."""
+    folder = import_folder(corpus.name)
+    return folder is not None and corpus.choices_file is not None and corpus.choices_file.is_relative_to(folder)
 
 
 def remove(name: str) -> None:
-    if (folder := import_folder(name)) is None:
-        raise InputError(f"No corpus is kept as '{name}'. The kept ones are: {', '.join(import_names()) or 'none'}.")
-    files.remove_folder(folder)
+    with lock():
+        files.remove_folder(required_folder(name))
 
 
 @dataclass(frozen=True)
@@ -163,7 +116,7 @@ class KeptFile:
 
 
 def kept_file(name: str) -> KeptFile | None:
-    """None where there is no such corpus, or it was kept without what it takes to read it again."""
+    """None where there is no such corpus, it has batches, or it was kept without what it takes to read it again."""
     folder = import_folder(name)
     if folder is None:
         return None
@@ -200,6 +153,8 @@ def read_again(name: str, corpus: Corpus) -> None:
         if folder is None:
             raise InputError(f"No corpus is kept as '{name}' any more.")
         before = open_import(folder)
+        if batches_of(before):
+            raise InputError(f"{name} has batches now, so it is read as they were when they were added.")
         choices = choices_of(before).model_dump()
         write(folder, corpus, choices, before.kept_from)
 

@@ -10,6 +10,7 @@ from zoe.corpora.corpus import Corpus
 from zoe.corpora.kept.choices import guideline_of
 from zoe.corpora.kept.imports import kept_file
 from zoe.tasks import TASKS
+from zoe.ui.corpora.batch_form import add_batch_form, batch_list
 from zoe.ui.corpora.guideline_box import guideline_box
 from zoe.ui.corpora.listing import download_corpus
 from zoe.ui.corpora.picker import chosen_corpus
@@ -52,6 +53,9 @@ def _show(corpus: Corpus, entry: CatalogueEntry | None) -> None:
             _offer_the_rest(entry)
         with explained(stop=False):
             _guideline(corpus)
+    batch_list(corpus)
+    with st.expander("Add a batch"):
+        add_batch_form(corpus)
     corpus_summary(corpus, key="chosen")
 
 
