@@ -115,7 +115,7 @@ def rewrite(
     return repairer.remove(rate=rate, seed=seed) if remove else repairer.repair(phrases, rate=rate, seed=seed)
 
 
-def repair(corpus: Openable, *, seed: int = 0) -> repairs.Repair:
+def repair(corpus: Openable, *, seed: int = 0) -> repairs.AnyRepair:
     """A copy of the corpus with its evidence balanced over the slots.
 
     It has `rows` and `write(path)`, and the audit `before` and `after`.

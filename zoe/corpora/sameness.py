@@ -104,8 +104,10 @@ class _Matcher:
         shared = [(by_id[record.id], record) for record in self._later_left() if record.id in by_id]
         equal = [(earlier, later) for earlier, later in shared if earlier.key == later.key]
         counts = _counts(batch)
-        by_chance = sum(counts[later.key] for _, later in shared) / len(batch)
-        if len(equal) == len(shared) or chance_of_matches(len(equal), len(shared), by_chance) < _CHANCE:
+        under_other_ids = sum(counts[later.key] for _, later in shared) - len(equal)
+        by_chance = (under_other_ids + 1) / (len(shared) * (len(batch) - 1) + 1)
+        is_most = len(equal) == len(shared) or (2 * len(equal) > len(shared) and not self._has_twins)
+        if is_most or chance_of_matches(len(equal), len(shared), by_chance) < _CHANCE:
             self._take(equal)
 
     def _by_order(self, scope: list[_Keyed]) -> None:

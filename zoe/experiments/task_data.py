@@ -8,6 +8,7 @@ from zoe.core.errors import InputError
 from zoe.core.records import Dialogue, GroundedExample, LabelledText
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.documents.reframing import as_read_today
+from zoe.corpora.kept.batches import lacks_files
 from zoe.corpora.kept.imports import import_names
 from zoe.corpora.labelled_view import labelled_texts, why_unlabelled
 from zoe.experiments.splits import hold_out, with_repeats_grouped
@@ -84,7 +85,7 @@ def _grounded(corpus: Corpus, settings: Settings) -> TaskData:
     """A catalogue corpus keeps its publishers' groups and the paper's rule."""
     records, rule, notes = list(corpus.examples()), default_rule(corpus.profile), list[str]()
     if not corpus.entry:
-        if corpus.name in import_names() and not corpus.reopen and rule.unit != "candidate":  # kept in format 1
+        if corpus.name in import_names() and lacks_files(corpus) and rule.unit != "candidate":
             records = as_read_today(records, rule.unit)
         rule = rule_for(records, rule)
         records, notes = with_repeats_grouped(records, rule.unit)

@@ -2,28 +2,28 @@
 
 import os
 import warnings
-from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from zoe.core.errors import InputError
 from zoe.core.finding import Row
-from zoe.core.records import Dialogue, Span, Turn
+from zoe.core.records import Span
 from zoe.corpora.corpus import Corpus
-from zoe.corpora.files.table import KeyPath, text_of
+from zoe.corpora.kept.batches import notes_of
 from zoe.corpora.shapes import SHAPES
 from zoe.corpora.writing import outputs, records_only
+from zoe.corpora.writing.batch_files import ZIP, BatchFiles, batches_in_split
 from zoe.corpora.writing.conversions import plain_rows
-from zoe.corpora.writing.offsets import Offsets
-from zoe.corpora.writing.patched_corpus import PatchedCorpus, TextRow, text_rows
-from zoe.corpora.writing.patches import Patches, Removal, TextEdits, put
+from zoe.corpora.writing.patched_corpus import PatchedCorpus
 from zoe.perturb.removal import MEANING_MAY_CHANGE, WHY_NOT_REMOVED
 from zoe.perturb.rewrite import Rewriter, Rewritten, clean_phrases, texts_of
+from zoe.perturb.stored_texts import StoredTexts
 from zoe.perturb.thesaurus import alternatives
-from zoe.store.tables import format_of, write_output
+from zoe.store.tables import FORMATS, format_of, write_output
 from zoe.text.edits import Edit, edited
 
 
@@ -34,7 +34,7 @@ class Repaired:
     uses: int  # with the part of speech
     mentions: int  # with any
     results: Sequence[Rewritten[Any]] = field(repr=False)
-    patched: PatchedCorpus | None = field(repr=False)  # None for a corpus that was kept without its files
+    patched: PatchedCorpus | None = field(repr=False)  # None for a corpus without files of its own
     unfollowed: Sequence[str] = ()  # fields of changed rows that are named like spans, and fit no text
     is_removal: bool = False
 
@@ -71,6 +71,11 @@ class Repaired:
             return outputs.own_ending(self.patched)
         return records_only.own_ending(self.corpus)
 
+    @property
+    def endings(self) -> list[str]:
+        """All that it can be saved with."""
+        return list(dict.fromkeys([self.own_ending, *FORMATS]))
+
     def content(self, ending: str) -> bytes:
         if self.patched:
             return outputs.content(self.patched, ending)
@@ -79,16 +84,13 @@ class Repaired:
     def write(self, path: str | os.PathLike[str], *, tell: Callable[[list[str]], None] | None = None) -> None:
         """Before anything is written, `tell` gets the warnings. Without it, a loss is a Python warning."""
         target = Path(path).expanduser()
-        ending = outputs.ending_for(self.patched, target) if self.patched else format_of(target)
+        ending = self._ending_for(target)
         if tell:
             tell(self.warnings(ending))
         else:
             for loss in self._losses():
                 warnings.warn(loss, stacklevel=2)
-        if self.patched:
-            outputs.write(self.patched, target)
-        else:
-            write_output(target, self.content(ending), inputs=self.corpus.sources)
+        self._write(target)
 
     def warnings(self, ending: str) -> list[str]:
         notes = self._losses()
@@ -97,6 +99,15 @@ class Repaired:
         if self.patched:
             notes += outputs.notes(self.patched, ending)
         return notes + outputs.formula_notes(lambda: self.rows, ending)
+
+    def _ending_for(self, target: Path) -> str:
+        return outputs.ending_for(self.patched, target) if self.patched else format_of(target)
+
+    def _write(self, target: Path) -> None:
+        if self.patched:
+            outputs.write(self.patched, target)
+        else:
+            write_output(target, self.content(format_of(target)), inputs=self.corpus.sources)
 
     def _losses(self) -> list[str]:
         """Those that the person didn't ask for."""
@@ -111,6 +122,40 @@ class Repaired:
         return []
 
 
+@dataclass(frozen=True, kw_only=True)
+class RepairedBatches(Repaired):
+    batch_files: BatchFiles = field(repr=False)
+    parts: Sequence[Repaired] = field(repr=False)
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return [row for part in self.parts for row in part.rows]
+
+    @property
+    def own_ending(self) -> str:
+        return ZIP
+
+    @property
+    def endings(self) -> list[str]:
+        return [ZIP]
+
+    def content(self, ending: str) -> bytes:
+        return self.batch_files.content(ending)
+
+    def warnings(self, ending: str) -> list[str]:
+        said = {part.corpus.name: part.warnings(part.own_ending) for part in self.parts}
+        return [*notes_of(said), *self.batch_files.repeats()]
+
+    def _ending_for(self, target: Path) -> str:
+        return self.batch_files.ending_for(target)
+
+    def _write(self, target: Path) -> None:
+        self.batch_files.write(target)
+
+    def _losses(self) -> list[str]:
+        return [*notes_of({part.corpus.name: part._losses() for part in self.parts}), *self.batch_files.repeats()]
+
+
 class Repairer:
     """Tags a corpus once, for as many repairs as are asked for."""
 
@@ -121,17 +166,10 @@ class Repairer:
             raise InputError(
                 f"Rewriting works on {' and '.join(writable)}, and {corpus.name} holds {corpus.profile.description}."
             )
-        self._corpus = corpus
-        self._source: Corpus | None = None
-        self._all_rows: list[TextRow] = []
-        records: list[Any]
-        if source := corpus.with_files():
-            self._source, self._all_rows = text_rows(source, writer)
-            self._rows = [row for row in self._all_rows if source.split in (None, row.split)]
-            records = list(map(_as_dialogue, self._rows))
-        else:
-            records = list(corpus.usable())
-        self._rewriter = Rewriter(records, word, part_of_speech)
+        self._corpus, self._batches = corpus, batches_in_split(corpus)
+        self._texts = [StoredTexts(part, writer) for part in [batch.corpus for batch in self._batches] or [corpus]]
+        self._places = [(texts, number) for texts in self._texts for number in range(len(texts.records))]
+        self._rewriter = Rewriter([record for texts in self._texts for record in texts.records], word, part_of_speech)
         self._rewriter.require_uses(corpus.name)
 
     def repair(self, phrases: Sequence[str] | None = None, *, rate: float = 1.0, seed: int = 0) -> Repaired:
@@ -153,26 +191,6 @@ class Repairer:
             if in_text
         ]
 
-    def _marked(self, number: int, side: int) -> list[Span]:
-        """The spans in one text of a record."""
-        if self._source is None:
-            return records_only.marked(self._rewriter.records[number], side)
-        said = self._rows[number].texts[side]
-        return [
-            Span(span.start - said.span.start, span.end - said.span.start)
-            for span in self._offsets.spans(number, said.path)
-            if said.span.start <= span.start and span.end <= said.span.end
-        ]
-
-    def _repaired(self, results: Sequence[Rewritten[Any]], *, is_removal: bool) -> Repaired:
-        rewriter = self._rewriter
-        about = (self._corpus, rewriter.word, rewriter.count, rewriter.mentions, results)
-        if self._source is None:
-            return Repaired(*about, patched=None, is_removal=is_removal)
-        changed = (index for index, result in enumerate(results) if result.replaced)
-        unfollowed = {name for index in changed for name in self._offsets.unfollowed(index)}
-        return Repaired(*about, self._patched(self._source, results), sorted(unfollowed), is_removal)
-
     def changes(self, repaired: Repaired) -> list[tuple[str, str, list[Edit]]]:
         """The id, the text as it was, and its edits, for each text that changes."""
         return [
@@ -182,39 +200,21 @@ class Repairer:
             if edited(text, edits) != text
         ]
 
-    @cached_property
-    def _offsets(self) -> Offsets:
-        return Offsets([(row.item, {said.path: said.whole for said in row.texts}) for row in self._rows])
+    def _marked(self, number: int, side: int) -> list[Span]:
+        texts, among_them = self._places[number]
+        return texts.marked(among_them, side)
 
-    def _patched(self, source: Corpus, results: Sequence[Rewritten[Any]]) -> PatchedCorpus:
-        patches: dict[str, Patches] = defaultdict(dict)
-        for row in self._all_rows:
-            if source.split not in (None, row.split):
-                patches[row.table][row.number] = Removal()
-        for index, (row, result) in enumerate(zip(self._rows, results, strict=True)):
-            if not (edits := _edits_by_path(row, result.edits)):
-                continue
-            wholes = {said.path: said.whole for said in row.texts}
-            texts = [(path, TextEdits(wholes[path], found)) for path, found in edits.items()]
-            for path, patch in (*texts, *self._offsets.following(index, edits)):
-                put(patches[row.table], (row.number, *path), patch)
-        sizes = Counter((row.table, row.split) for row in self._all_rows)
-        dialogues = {(row.table, row.number): (row.id, row.split) for row in self._all_rows if source.documents}
-        return PatchedCorpus(source, sizes, dict(patches), dialogues)
-
-
-def _as_dialogue(row: TextRow) -> Dialogue:
-    """A row's texts, whatever the table's shape, as one record that can be rewritten."""
-    turns = tuple(Turn("", text_of(said.whole[slice(*said.span)])) for said in row.texts)
-    return Dialogue(id=row.id, split=row.split, group=row.id, turns=turns)
-
-
-def _edits_by_path(row: TextRow, edits: Sequence[Sequence[Edit]]) -> dict[KeyPath, list[Edit]]:
-    """By the offsets of the whole string, which in a transcript holds several turns."""
-    by_path: dict[KeyPath, list[Edit]] = defaultdict(list)
-    for said, found in zip(row.texts, edits, strict=True):
-        for edit in found:
-            start, end = said.span.start + edit.start, said.span.start + edit.end
-            if said.whole[start:end] != edit.text:
-                by_path[said.path].append(Edit(start, end, edit.text))
-    return dict(by_path)
+    def _repaired(self, results: Sequence[Rewritten[Any]], *, is_removal: bool) -> Repaired:
+        rewriter, left, parts = self._rewriter, iter(results), []
+        about = (rewriter.word, rewriter.count, rewriter.mentions)
+        for texts in self._texts:
+            theirs = list(islice(left, len(texts.records)))
+            parts.append(
+                Repaired(texts.corpus, *about, theirs, texts.patched(theirs), texts.unfollowed(theirs), is_removal)
+            )
+        if not self._batches:
+            return parts[0]
+        batch_files = BatchFiles(self._corpus, self._batches, parts)
+        return RepairedBatches(
+            self._corpus, *about, results, None, is_removal=is_removal, batch_files=batch_files, parts=parts
+        )

@@ -9,9 +9,9 @@ from scipy.special import bdtr, bdtrc
 _TILTS = np.geomspace(0.01, 20, 40)
 
 
-def chance_of_matches(matches: int, trials: int, expected: float) -> float:
+def chance_of_matches(matches: int, trials: int, chance: float) -> float:
     """Of at least so many."""
-    return float(bdtrc(matches - 1, trials, min(1.0, expected / trials))) if matches else 1.0
+    return float(bdtrc(matches - 1, trials, chance)) if matches else 1.0
 
 
 def chance_of_holding(held: Counter[Hashable], holder: Counter[Hashable]) -> float:

@@ -4,12 +4,13 @@ import os
 import shutil
 import unicodedata
 import uuid
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
 
 from zoe.core.errors import InputError
+from zoe.core.records import Record, Skipped
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.guidelines import GuidelineSource, read_guideline
 from zoe.corpora.kept import choices, folders, imports
@@ -80,7 +81,9 @@ def append(name: str, batch: Corpus, label: str | None = None, guideline: Guidel
             return appended
         earlier = _stored(folder, kept)
         _tidy(folder, earlier)
-        added = _write_batch(folder, joining, appended.batch, sources)
+        label = appended.batch
+        place, about = write_batch(folder, batch, joining.records(label), joining.ids(label), sources)
+        added = KeptBatch(label=label, folder=place, about=about, new=joining.new, already_there=appended.already_there)
         if len(earlier) == 1:
             files.write_json(folder / IDS, {record.id: record.id for record in kept.records()})
         with choices.lock():  # or a word that is dismissed meanwhile would be lost
@@ -89,7 +92,7 @@ def append(name: str, batch: Corpus, label: str | None = None, guideline: Guidel
             chosen = choices.choices_of(kept).model_dump() | chosen
             files.write_json(added.folder_in(folder) / choices.IN_AN_IMPORT, chosen)
             closed = earlier[-1].model_copy(update={"guideline": current and (current.name, current.text)})
-            _list(folder, [*earlier[:-1], closed, added])
+            list_batches(folder, [*earlier[:-1], closed, added])
     return appended
 
 
@@ -109,8 +112,10 @@ def take_back(name: str, label: str) -> None:
         guideline = Guideline(*earlier[-1].guideline) if earlier[-1].guideline else None
         chosen = choices.choices_of(kept).model_dump() | choices.with_guideline(guideline)
         files.write_json(earlier[-1].folder_in(folder) / choices.IN_AN_IMPORT, chosen)
-        _list(folder, [*earlier[:-1], earlier[-1].model_copy(update={"guideline": None})])
+        list_batches(folder, [*earlier[:-1], earlier[-1].model_copy(update={"guideline": None})])
         _tidy(folder, earlier)
+        if len(earlier) == 1:
+            (folder / IDS).unlink(missing_ok=True)
 
 
 def free_label(file_name: str, kept: Corpus) -> str:
@@ -171,17 +176,23 @@ def _stored(folder: Path, kept: Corpus) -> Sequence[KeptBatch]:
     return [KeptBatch(label=label, about=about, new=sum(kept.source.splits.values()))]
 
 
-def _write_batch(folder: Path, joining: Joining, label: str, sources: Sequence[str | os.PathLike[str]]) -> KeptBatch:
-    """It counts only once it is listed."""
+def write_batch(
+    folder: Path,
+    batch: Corpus,
+    added: Iterable[Record | Skipped],
+    ids: Mapping[str, str],
+    sources: Sequence[str | os.PathLike[str]],
+) -> tuple[str, folders.About]:
+    """With the name of its folder. It counts only once it is listed."""
     name = uuid.uuid4().hex[:12]
     with files.folder_written_aside(folder / LATER_BATCHES / name) as aside:
-        about = folders.fill(aside, joining.batch, sources)
-        folders.write_records(aside / ADDED, joining.records(label), joining.batch.profile)
-        files.write_json(aside / IDS, joining.ids(label))
-    return KeptBatch(label=label, folder=name, about=about, new=joining.new, already_there=len(joining.sameness.same))
+        about = folders.fill(aside, batch, sources)
+        folders.write_records(aside / ADDED, added, batch.profile)
+        files.write_json(aside / IDS, ids)
+    return name, about
 
 
-def _list(folder: Path, batches: Sequence[KeptBatch]) -> None:
+def list_batches(folder: Path, batches: Sequence[KeptBatch]) -> None:
     """With one batch left, the corpus is in its first format again."""
     about = batches[0].about
     if len(batches) > 1:

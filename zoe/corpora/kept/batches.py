@@ -15,6 +15,7 @@ from typing import Any
 
 from pydantic import Field
 
+from zoe.core.errors import InputError
 from zoe.core.records import Record, Skipped
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.kept.choices import guideline_of
@@ -66,6 +67,11 @@ def batches_of(corpus: Corpus) -> list[Batch]:
     return corpus.read.batches() if isinstance(corpus.read, _Joined) else []
 
 
+def lacks_files(corpus: Corpus) -> bool:
+    """Whether a kept corpus, or a batch of it, was kept in format 1."""
+    return not all(part.reopen for part in [batch.corpus for batch in batches_of(corpus)] or [corpus])
+
+
 def open_batches(folder: Path, stored: Sequence[KeptBatch]) -> Corpus:
     """It has no files of its own: each batch has."""
     joined = _Joined(folder, stored)
@@ -75,12 +81,12 @@ def open_batches(folder: Path, stored: Sequence[KeptBatch]) -> Corpus:
         name=folder.name,
         format=corpora[0].format,
         digest=hashlib.sha256(json.dumps(decisive).encode()).hexdigest(),
-        profile=_profile_of([corpus.profile for corpus in corpora]),
+        profile=profile_of([corpus.profile for corpus in corpora]),
         read=joined,
         read_as={f"{corpus.name}/{table}": how for corpus in corpora for table, how in corpus.read_as.items()},
         synthetic=any(corpus.synthetic for corpus in corpora),
         known_partial=any(corpus.known_partial for corpus in corpora),
-        notes=_notes_of(corpora),
+        notes=tuple(notes_of({corpus.name: corpus.notes for corpus in corpora})),
         choices_file=corpora[-1].choices_file,
         kept_from=tuple(path for corpus in corpora for path in corpus.kept_from),
     )
@@ -102,8 +108,19 @@ class _Joined:
 
     def __call__(self) -> Iterator[Record | Skipped]:
         for batch, corpus in zip(self._stored, self.corpora, strict=True):
-            path = batch.folder_in(self._folder) / (ADDED if batch.folder else RECORDS)
-            yield from read_records(path, corpus.profile, self._name)
+            path, usable = batch.folder_in(self._folder) / (ADDED if batch.folder else RECORDS), 0
+            try:
+                for record in read_records(path, corpus.profile, self._name):
+                    usable += not isinstance(record, Skipped)
+                    yield record
+            except InputError:
+                raise self._damaged(batch) from None
+            if usable < batch.new:
+                raise self._damaged(batch)
+
+    def _damaged(self, batch: KeptBatch) -> InputError:
+        mend = "Take back the batches from that one on" if batch.folder else "Remove the corpus with its batches"
+        return InputError(f"The batch {batch.label} of {self._name} is damaged. {mend}, and add them again.")
 
     def batches(self) -> list[Batch]:
         earlier = [Guideline(*batch.guideline) if batch.guideline else None for batch in self._stored[:-1]]
@@ -119,7 +136,7 @@ class _Joined:
             return [files.read_json(batch.folder_in(self._folder) / IDS) for batch in self._stored]
 
 
-def _profile_of(profiles: Sequence[Profile]) -> Profile:
+def profile_of(profiles: Sequence[Profile]) -> Profile:
     """A doubt about one batch is a doubt about the whole."""
     return replace(
         profiles[0],
@@ -131,11 +148,10 @@ def _profile_of(profiles: Sequence[Profile]) -> Profile:
     )
 
 
-def _notes_of(corpora: Sequence[Corpus]) -> tuple[str, ...]:
+def notes_of(by_label: Mapping[str, Sequence[str]]) -> list[str]:
+    """Each note once, with its batches unless all have it."""
     labels = defaultdict(list)
-    for corpus in corpora:
-        for note in dict.fromkeys(corpus.notes):
-            labels[note].append(corpus.name)
-    return tuple(
-        note if len(noted) == len(corpora) else f"In {', '.join(noted)}: {note}" for note, noted in labels.items()
-    )
+    for label, notes in by_label.items():
+        for note in dict.fromkeys(notes):
+            labels[note].append(label)
+    return [note if len(noted) == len(by_label) else f"In {', '.join(noted)}: {note}" for note, noted in labels.items()]

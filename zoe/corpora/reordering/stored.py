@@ -9,6 +9,7 @@ from zoe.core.registry import resolve
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.files.contents import Contents
 from zoe.corpora.files.table import KeyPath, SourceTable
+from zoe.corpora.kept.batches import batches_of
 from zoe.corpora.mapping.rows import MappedTable, rows_of
 from zoe.corpora.official import FORMATS
 from zoe.corpora.reordering.holding import Change, Holdings, PlainRow, RowValue
@@ -22,6 +23,9 @@ from zoe.corpora.writing.workbooks import formula_cells
 
 def why_not_writable(corpus: Corpus) -> str | None:
     """Without opening its files."""
+    if batches := batches_of(corpus):
+        refusals = ((batch.name, why_not_writable(batch.corpus)) for batch in batches)
+        return next((f"{corpus.name} has the batch {name}. {refusal}" for name, refusal in refusals if refusal), None)
     if not (corpus.reopen or corpus.root or corpus.tables):
         return f"{corpus.name} was kept by an earlier release, without its original file. To repair it, add it again."
     if _mover_of(corpus) is None:

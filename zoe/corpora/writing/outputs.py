@@ -199,12 +199,16 @@ def fill_folder(patched: PatchedCorpus, folder: Path) -> None:
 
 
 def zipped_folder(patched: PatchedCorpus) -> bytes:
-    content = io.BytesIO()
     with tempfile.TemporaryDirectory(prefix="zoe-copy-") as aside:
         fill_folder(patched, Path(aside))
-        with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-            for file in sorted(filter(Path.is_file, Path(aside).rglob("*"))):
-                archive.write(file, file.relative_to(aside))
+        return zipped(Path(aside))
+
+
+def zipped(folder: Path) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for file in sorted(filter(Path.is_file, folder.rglob("*"))):
+            archive.write(file, file.relative_to(folder))
     return content.getvalue()
 
 

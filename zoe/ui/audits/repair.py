@@ -6,13 +6,12 @@ from typing import Any
 import streamlit as st
 
 from zoe.audits.entry import AuditOption
-from zoe.audits.repairs import Repair, repair
+from zoe.audits.repairs import AnyRepair, repair
 from zoe.core.finding import Finding
 from zoe.core.wording import flags
 from zoe.corpora.corpus import Corpus
 from zoe.render.charts.style import Plot
 from zoe.render.views import verdict_of
-from zoe.store.tables import FORMATS
 from zoe.tasks import TASKS
 from zoe.ui.state import link
 from zoe.ui.state.inputs import kept, linked
@@ -41,8 +40,7 @@ def repair_box(corpus: Corpus, charts: Charts) -> None:
             slot = _repair_slot(repr((corpus.key, corpus.root, corpus.kept_from, seed)))
             repaired = once(slot, "Repairing, and auditing the copy", lambda: _audited(corpus, seed))
             _before_and_after(repaired, charts)
-        endings = list(dict.fromkeys([repaired.own_ending, *FORMATS]))
-        ending = choice.selectbox("Format", endings, width=130, **kept(f"repair format {corpus.digest}"))
+        ending = choice.selectbox("Format", repaired.endings, width=130, **kept(f"repair format {corpus.digest}"))
         name = plain_name(named(f"repaired{ending}"))
         with button:
             download("Download the repaired corpus", lambda: repaired.content(ending), name, type="primary")
@@ -52,7 +50,7 @@ def repair_box(corpus: Corpus, charts: Charts) -> None:
             _next_steps(repaired)
 
 
-def _next_steps(repaired: Repair) -> None:
+def _next_steps(repaired: AnyRepair) -> None:
     small(
         "To see whether the repair helps, train on the original and on the copy, and test both runs with the evidence "
         "moved. Either button keeps the copy among your corpora."
@@ -65,7 +63,7 @@ def _next_steps(repaired: Repair) -> None:
                 link.go_to(page, corpus=name)
 
 
-def _audited(corpus: Corpus, seed: int) -> Repair:
+def _audited(corpus: Corpus, seed: int) -> AnyRepair:
     repaired = repair(corpus, seed=seed)
     _ = repaired.before, repaired.after  # here, so that their progress shows
     return repaired
@@ -76,7 +74,7 @@ def _repair_slot(key: str) -> dict[str, Any]:
     return {}
 
 
-def _before_and_after(repaired: Repair, charts: Charts) -> None:
+def _before_and_after(repaired: AnyRepair, charts: Charts) -> None:
     findings = {"Before": repaired.before, "After": repaired.after}
     for column, (subject, finding) in zip(st.columns(2, gap="large"), findings.items(), strict=True):
         verdict = verdict_of(finding, subject)

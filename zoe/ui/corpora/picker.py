@@ -34,9 +34,7 @@ def warn_if_changed(source: Source) -> None:
     """Beside a result on a kept corpus, which can get other columns under the same name."""
     with suppress(InputError, OSError):
         if source.name in import_names() and _opened(source.name).digest != source.digest:
-            callout(
-                f"This is about {source.name} as it was then. Its columns or its records differ now.", tone="warning"
-            )
+            callout(f"This is about {source.name} as it was then. Its columns or records differ now.", tone="warning")
 
 
 def name_corpus_of_runs(source: Source) -> None:

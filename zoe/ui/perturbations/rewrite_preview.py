@@ -21,7 +21,6 @@ from zoe.perturb.repair import Repaired, Repairer
 from zoe.perturb.rewrite import texts_of
 from zoe.render.cards import differences, marked
 from zoe.render.views import verdict_of
-from zoe.store.tables import FORMATS
 from zoe.text.edits import Edit, edited
 from zoe.ui.perturbations.submissions import draft_key
 from zoe.ui.state import link, memory
@@ -135,7 +134,7 @@ class Preview:
         link.go_button("Find a word to test", "lexical" if has_dialogues else "artifacts")
 
     def _ask_format(self, repaired: Repaired) -> str:
-        endings = list(dict.fromkeys([repaired.own_ending, *FORMATS]))
+        endings = repaired.endings
         return self._format.selectbox(
             "Format", endings, label_visibility="collapsed", width=110, **kept(draft_key("format"))
         )
