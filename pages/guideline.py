@@ -4,15 +4,19 @@ from itertools import groupby
 import streamlit as st
 
 from zoe import api, ui
+from zoe.audits.collection.view import change_rows
 from zoe.audits.guideline import AUDIT, OVERUSED_WORDS, PROPOSALS, STEPS
-from zoe.audits.guideline.view import overused_words, word_bars
+from zoe.audits.guideline.compute import usual_exchanges
+from zoe.audits.guideline.view import overused_words, pilot_of, word_bars
+from zoe.audits.lexical.pilot import USUAL_EXCHANGES
 from zoe.core.finding import Finding
 from zoe.core.wording import flags
 from zoe.render.cards import differences, marked
 from zoe.text.guideline import Guideline
 from zoe.text.terms import Term
-from zoe.ui.audits.guideline import ask_draft, counterbalance, expect_goals, start_again
+from zoe.ui.audits.guideline import ask_draft, ask_earlier, counterbalance, expect_goals, start_again
 from zoe.ui.audits.page import reset_on_arrival, verdict
+from zoe.ui.audits.pilot import ask_exchanges, show_pilot
 from zoe.ui.corpora.picker import chosen_corpus
 from zoe.ui.widgets.evidence import Evidence, scope_of
 from zoe.ui.widgets.share import share
@@ -22,8 +26,8 @@ from zoe.ui.widgets.transfers import name_files_after
 
 
 @st.cache_resource(max_entries=8, show_spinner="Checking the draft", hash_funcs={Guideline: repr})
-def cached_check(draft: Guideline) -> Finding:
-    return api.audit(draft, "guideline")
+def cached_check(draft: Guideline, earlier: Guideline | None, exchanges: int | None) -> Finding:
+    return api.audit(draft, "guideline", against=earlier, exchanges=exchanges)
 
 
 def browse_words(finding: Finding) -> None:
@@ -78,19 +82,31 @@ with left:
     with st.container():  # what it draws while reading must not move the draft's box
         corpus = chosen_corpus(stop=False)
     draft = ask_draft(corpus)
+    earlier = ask_earlier(corpus)
+revisions = st.container()
+st.subheader("Size of a pilot", anchor=False)
+asked, planned = st.columns([2, 3], gap="large")
+with asked:
+    exchanges = ask_exchanges(usual_exchanges(draft) if draft else USUAL_EXCHANGES)
 
 finding = None
 with right, ui.explained(stop=False):
     if draft is None:
         st.write("Paste or upload a draft, and what it will prime shows here.")
     else:
-        finding = cached_check(draft)
+        finding = cached_check(draft, earlier, exchanges)
         verdict(finding, draft.name[:1].upper() + draft.name[1:] if " " in draft.name else draft.name)
         notes(finding.warnings)
+        if earlier:
+            table(change_rows(finding), "change")
+            verdict(finding.alone, "By itself")
         browse_words(finding)
-with st.container():
-    if finding:
+if finding:
+    with revisions:
         show_revisions(finding)
+    with planned:
+        show_pilot(pilot_of(finding))
 
 goals = counterbalance(finding.settings["goals"] if finding else None)
-share(("audit", "guideline", "YOUR-DRAFT.md", *flags({"goal": goals, "output": goals and "counterbalanced.csv"})))
+options = {"against": earlier and "EARLIER-DRAFT.md", "exchanges": exchanges, "goal": goals}
+share(("audit", "guideline", "YOUR-DRAFT.md", *flags(options | {"output": goals and "counterbalanced.csv"})))

@@ -81,6 +81,8 @@ def audit(corpus: Any, kind: str, **options: Any) -> Finding | list[Finding]:
     """
     entry = look_up({**AUDITS, "all": EVERY_AUDIT}, kind, "audit")
     if not entry.reads_corpus:
+        if options.pop("by", None) is not None:
+            raise InputError(f"`by` splits a corpus by a column, and the {kind} audit reads a draft, which has none.")
         checked: Finding = entry.load()(corpus, **entry.keywords(kind, options))
         return checked
     by, against = options.pop("by", None), options.pop("against", None)

@@ -5,7 +5,8 @@ import csv
 from playwright.sync_api import expect
 
 import zoe
-from tests.browser.actions import open_page, press, saved, settle
+from tests.browser.actions import enter, open_page, press, saved, settle
+from tests.builders import ROOT
 from zoe.corpora.kept.choices import choices_of
 
 PROSE = "Be polite. Ask for the date, then the time, and finally the venue."
@@ -67,3 +68,23 @@ def test_the_goals_follow_the_draft_and_both_outlast_a_reload(page, tmp_path):
     assert kept_guideline() == "Ask what they like. Say what you like."
     press(page, "Bring back my earlier draft")
     expect(draft).to_have_value(long.read_text().strip())
+
+
+def test_a_revised_draft_is_compared_with_the_corpuss_guideline_or_a_file_and_gets_its_pilot(page):
+    revised = ROOT / "data" / "demo-dialogues" / "revised-guideline.md"
+    page.goto("/guideline?corpus=demo-dialogues")
+    enter(page, "Exchanges in a dialogue", 0)
+    expect(page.get_by_text("must be a whole number from 1")).to_be_visible()
+    expect(page.get_by_text("guideline.md: strong overuse")).to_be_visible()
+    enter(page, "Exchanges in a dialogue", 12)
+    expect(page.get_by_text("That assumes 12 exchanges")).to_be_visible()
+
+    page.locator("input[type=file]").set_input_files(revised)
+    expect(page.get_by_text("revised-guideline.md: no overuse found")).to_be_visible()
+    page.get_by_text("The corpus's guideline").click()
+    expect(page.get_by_text("revised-guideline.md: better than guideline.md")).to_be_visible()
+    page.get_by_text("An earlier file").click()
+    expect(page.get_by_text("Upload the earlier guideline")).to_be_visible()
+    settle(page)
+    page.locator("input[type=file]").last.set_input_files(revised)
+    expect(page.get_by_text("no detectable difference from revised-guideline.md")).to_be_visible()

@@ -128,6 +128,8 @@ def _guideline_audit(
     as_json: JsonOption = False,
     gate: Gate,
 ) -> None:
+    if options.get("against") is not None:
+        options = options | {"against": read_guideline(options["against"], encoding)}
     _report(_audited(read_guideline(source, encoding), kind, options), output, as_json, gate)
 
 

@@ -1,11 +1,15 @@
 """Check a draft guideline before any data exists: overused words, phrases to be copied, and fixed orders."""
 
 import hashlib
+import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from zoe.audits.guideline import OverusedRow, SentenceShare
+from zoe.audits.guideline import LEAST_SENTENCES, OverusedRow, SentenceShare, expected_share, wording_among
+from zoe.audits.guideline.change import CheckedDraft, with_change_of_wording
+from zoe.audits.lexical.pilot import MOST_EXCHANGES, USUAL_EXCHANGES, Pilot
+from zoe.audits.lexical.primed_words import guideline_words
 from zoe.audits.results import BIASED, listed
 from zoe.audits.words import KeyWord, key_words, word_class
 from zoe.core.errors import InputError
@@ -23,7 +27,6 @@ from zoe.text.terms import NOT_ENGLISH, Term, lemmas, looks_english
 
 _MOST_GOALS = 50
 
-_LEAST_SENTENCES = 6
 _LEAST_REPEATS = 3  # sentences with the word
 _VOCABULARY = 4000  # about how many everyday words could have been the overused one
 _MOST_LISTED = 20
@@ -54,19 +57,44 @@ def counterbalanced(goals: Sequence[str]) -> list[list[str]]:
     return versions + [version[::-1] for version in versions] if size % 2 else versions
 
 
-def audit_guideline(guideline: GuidelineSource, *, goals: Sequence[str] | None = None) -> Finding:
+def audit_guideline(
+    guideline: GuidelineSource,
+    *,
+    goals: Sequence[str] | None = None,
+    exchanges: int | None = None,
+    against: GuidelineSource | None = None,
+) -> Finding:
     """`goals` are counterbalanced. By default they are the steps of the draft's longest list."""
     draft = read_guideline(guideline)
+    finding = _check(draft, goals, exchanges)
+    if against is None:
+        return finding
+    if not isinstance(against, Guideline | str | os.PathLike):
+        raise InputError(f"A draft is compared with an earlier draft's file, not with a {type(against).__name__}.")
+    earlier = read_guideline(against)
+    return with_change_of_wording(CheckedDraft(earlier, _check(earlier)), CheckedDraft(draft, finding))
+
+
+def usual_exchanges(draft: Guideline) -> int:
+    """One for each step of its longest list."""
+    return min(max(map(len, draft.step_lists()), default=USUAL_EXCHANGES), MOST_EXCHANGES)
+
+
+def _check(draft: Guideline, goals: Sequence[str] | None = None, exchanges: int | None = None) -> Finding:
+    pilot = Pilot(
+        exchanges=usual_exchanges(draft) if exchanges is None else exchanges,
+        words=max(1, len(guideline_words(draft.counts, ()))),
+    )
     is_english = looks_english(map(lemmas, draft.sentences))
     overused, suspects = _overused(draft, is_english)
-    wording = [row for row in overused if not row["topic"] and not row["unsure"]]
+    wording = wording_among(overused)
     top = next(iter(wording), None)
     shown = top or next(iter(overused), None)
     figures = {"top_word_share": Figure.of(shown) if shown else Figure(None), "top_word_excess": _excess(top)}
     phrases, lists = draft.example_phrases(), draft.step_lists()
     ordered = list(goals) if goals else max((list(dict.fromkeys(steps)) for steps in lists), key=len, default=[])
     size = len(draft.sentences)
-    verdict = size_verdict(figures["top_word_excess"]) if top else "none" if size >= _LEAST_SENTENCES else None
+    verdict = size_verdict(figures["top_word_excess"]) if top else "none" if size >= LEAST_SENTENCES else None
     warnings = [] if is_english else [NOT_ENGLISH]
     if wording and not has_tagger():
         warnings.append(f"{HOW_TO_GET} Until then, no varied sentences are proposed.")
@@ -78,7 +106,7 @@ def audit_guideline(guideline: GuidelineSource, *, goals: Sequence[str] | None =
             raise
         warnings.append(f"The longest list gets no versions. {error}")
     withheld = _doubt(overused, suspects, is_english) if verdict and verdict not in BIASED else None
-    summary = _summary(overused, top, size, len(phrases), len(lists))
+    summary = f"{_summary(overused, top, size, len(phrases), len(lists))} {pilot.in_words()}"
     return Finding(
         kind="guideline",
         status="ok" if verdict else "too_little_data",
@@ -91,9 +119,9 @@ def audit_guideline(guideline: GuidelineSource, *, goals: Sequence[str] | None =
             splits={"all": size},
             groups=size,
         ),
-        settings={"goals": ordered},
+        settings={"goals": ordered, "exchanges": pilot.exchanges, "words_searched": pilot.words},
         summary=in_doubt(summary, verdict) if withheld else summary,
-        figures=figures,
+        figures=figures | {"pilot_dialogues": Figure(pilot.for_search())},
         tables={
             "overused_words": list[Any](overused),
             "sentences": [{"sentence": sentence} for sentence in draft.sentences],
@@ -105,6 +133,7 @@ def audit_guideline(guideline: GuidelineSource, *, goals: Sequence[str] | None =
             ],
             "varied_wording": varied_sentences(draft.sentences, list[Any](wording)) if has_tagger() else [],
             "counterbalanced": [{"version": number, "order": order} for number, order in enumerate(versions, start=1)],
+            "pilot": list[Any](pilot.rows()),
         },
         warnings=warnings,
         checked=f"the wording of {size:,} sentences",
@@ -124,7 +153,7 @@ def _overused(draft: Guideline, is_english: bool) -> tuple[list[OverusedRow], li
     def shares(key: KeyWord) -> SentenceShare:
         return {
             **columns_of(wilson(counts.in_sentences[key.word], counts.sentences)),
-            "expected": sum(1 - (1 - key.everyday_rate) ** len(words) for words in sentences) / len(sentences),
+            "expected": expected_share(key.everyday_rate, sentences),
         }
 
     def row(key: KeyWord) -> OverusedRow:
@@ -176,8 +205,8 @@ def _summary(overused: Sequence[OverusedRow], top: OverusedRow | None, sentences
             f"'{top['word']}' is in {percent(top['value'])} of the draft's sentences, so expect it in the data. "
             f"That is {top['times_everyday']:,.0f} times its everyday rate."
         )
-    elif sentences < _LEAST_SENTENCES:
-        said = f"{too_few('sentences in this draft', sentences)} A verdict on the wording needs {_LEAST_SENTENCES}."
+    elif sentences < LEAST_SENTENCES:
+        said = f"{too_few('sentences in this draft', sentences)} A verdict on the wording needs {LEAST_SENTENCES}."
     elif overused:
         said = (
             f"In the draft's {sentences:,} sentences, only words that may name the topic are clearly overused. "

@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 
+from zoe.audits.collection import ALONE
 from zoe.audits.guideline import OVERUSED_WORDS, PROPOSALS, STEPS, VERSIONS
 from zoe.audits.guideline.compute import counterbalanced
+from zoe.audits.lexical.pilot import Pilot, pilot_table
 from zoe.audits.view import AuditView
 from zoe.audits.words import class_in_words
 from zoe.core.errors import InputError
 from zoe.core.finding import Figure, Finding, Row
-from zoe.render.blocks import Block, Chart, Table
+from zoe.render.blocks import Block, Chart, Table, Tone
 from zoe.render.charts.parts import add_bars, finish_rows
 from zoe.render.charts.style import BIASED, NON_BIASED, SHARE_AXIS, Plot, blank_plot
 
@@ -26,6 +28,15 @@ class GuidelineView(AuditView):
         yield Table("", [{"Varied wording to consider": row["proposal"]} for row in PROPOSALS.rows(finding)])
         title = "Counterbalanced versions, which -o FILE writes out. With --goal, only those steps move."
         yield Table(title, version_orders([row["order"] for row in VERSIONS.rows(finding)]))
+        pilot = pilot_of(finding)
+        yield Table(pilot.assumptions(), pilot_table(pilot.rows()))
+
+    def title(self, finding: Finding, subject: str) -> tuple[str, Tone]:
+        title, tone = super().title(finding, subject)
+        is_passed = ALONE.rows(finding) and finding.verdict not in (None, "worse") and not finding.withheld
+        if is_passed and finding.alone.verdict in ("moderate", "strong"):
+            return f"{title}, but a word is overused", "warning"
+        return title, tone
 
     def advice(self, finding: Finding) -> str | None:
         return None  # there is no data yet to keep or repair
@@ -34,6 +45,10 @@ class GuidelineView(AuditView):
         if not finding.settings["goals"]:
             raise InputError(f"{finding.source.name} has no list of steps. Give the goals with --goal.")
         return "versions", version_steps(counterbalanced(finding.settings["goals"]))
+
+
+def pilot_of(finding: Finding) -> Pilot:
+    return Pilot(exchanges=finding.settings["exchanges"], words=finding.settings["words_searched"])
 
 
 def overused_words(finding: Finding) -> list[Row]:

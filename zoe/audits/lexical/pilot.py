@@ -11,11 +11,11 @@ from zoe.core.finding import Row
 from zoe.stats.proportions import TAIL
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, NEGLIGIBLE_BELOW
 
-POWER = 0.8
 USUAL_EFFECT, EFFECTS_SHOWN = 0.10, (0.05, 0.10, 0.15)
 USUAL_EXCHANGES = 5
-_MOST_EXCHANGES = 1000
+MOST_EXCHANGES = 1000
 _ROUNDED_TO = 10
+_POWER = 0.84  # the formula is an approximation, so it aims a little above four in five
 _WEIGHT_TO_SPARE = 1.5  # a pilot that expects just the least weight falls short of it half of the time
 
 
@@ -37,8 +37,8 @@ class Pilot:
     words: int = 20  # that a search tests
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.exchanges, int) and 1 <= self.exchanges <= _MOST_EXCHANGES):
-            raise InputError(f"A dialogue's exchanges must be a whole number from 1 to {_MOST_EXCHANGES:,}.")
+        if not (isinstance(self.exchanges, int) and 1 <= self.exchanges <= MOST_EXCHANGES):
+            raise InputError(f"A dialogue's exchanges must be a whole number from 1 to {MOST_EXCHANGES:,}.")
         if not (0 < self.heard_share < 1 and 0 <= self.usual_rate < 1 and 0 <= self.likeness <= 1 and self.words >= 1):
             raise InputError("A pilot's shares must lie between 0 and 1, and it must test a word.")
         if not self.effect > NEGLIGIBLE_BELOW:
@@ -90,12 +90,11 @@ class Pilot:
         pooled = usual + heard * self.effect
         error_if_none = sqrt(inflation * pooled * (1 - pooled) / weight)
         error = sqrt(inflation * ((1 - heard) * primed * (1 - primed) + heard * usual * (1 - usual)) / weight)
-        z_test, z_power = -NormalDist().inv_cdf(tail), NormalDist().inv_cdf(POWER)
+        z_test, z_power = -NormalDist().inv_cdf(tail), NormalDist().inv_cdf(_POWER)
         to_be_real = ((z_test * error_if_none + z_power * error) / self.effect) ** 2
         # The audit's tests are exact, and take their spread from the dialogues. Each costs a little.
         to_be_real += 1 / (weight * self.effect) + z_test**2
-        # A further tenth of an error, since a pilot may also fall short of the test.
-        to_be_moderate = ((z_power + 0.1) * error / (self.effect - NEGLIGIBLE_BELOW)) ** 2
+        to_be_moderate = (z_power * error / (self.effect - NEGLIGIBLE_BELOW)) ** 2
         needed = max(to_be_real, to_be_moderate, _WEIGHT_TO_SPARE * LEAST_WEIGHT / weight, MIN_GROUPS_FOR_VERDICT)
         return _ROUNDED_TO * ceil(needed / _ROUNDED_TO)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import streamlit as st
@@ -11,7 +12,7 @@ from zoe.audits.guideline.view import version_orders, version_steps
 from zoe.core.errors import InputError
 from zoe.core.records import Dialogue
 from zoe.corpora.corpus import Corpus
-from zoe.corpora.guidelines import read_guideline
+from zoe.corpora.guidelines import SUFFIXES, read_guideline
 from zoe.corpora.kept.choices import guideline_of
 from zoe.store.paths import bundled
 from zoe.text.guideline import Guideline
@@ -21,11 +22,14 @@ from zoe.ui.state.browser import run_in_browser
 from zoe.ui.state.inputs import tied
 from zoe.ui.widgets.tables import paged_table
 from zoe.ui.widgets.text import callout, explained, small
-from zoe.ui.widgets.transfers import download_table
+from zoe.ui.widgets.transfers import download_table, uploaded_path
 
 _KEY = "draft"
 _LATEST = "latest draft"
 _EARLIER = "earlier draft"
+
+_COMPARED = "draft is compared with"
+_NO_COMPARISON, _THE_CORPUS, _AN_UPLOAD = "Nothing", "The corpus's guideline", "An earlier file"
 
 _TYPED = "goals to counterbalance"
 _EXPECTED = "goals are expected"
@@ -57,6 +61,20 @@ def ask_draft(corpus: Corpus | None) -> Guideline | None:
         elif keep_guideline(corpus, draft):
             callout(f"Kept with {corpus.name}.", tone="good")
     return draft
+
+
+def ask_earlier(corpus: Corpus | None) -> Guideline | None:
+    """The guideline that the draft is compared with, if the person wants that."""
+    kept_one = _guideline_of(corpus)
+    offered = [_NO_COMPARISON, *([_THE_CORPUS] if kept_one else []), _AN_UPLOAD]
+    chosen = memory.recall(_COMPARED)
+    owned = tied(_COMPARED, chosen if chosen in offered else _NO_COMPARISON, partial(memory.remember, _COMPARED))
+    chosen = st.radio("Compare the draft with", offered, horizontal=True, **owned)
+    with st.container(), explained(stop=False):
+        if chosen == _AN_UPLOAD:
+            upload = uploaded_path("Upload the earlier guideline", key="earlier-guideline", types=SUFFIXES)
+            return read_guideline(upload) if upload else None
+    return kept_one if chosen == _THE_CORPUS else None
 
 
 def start_again() -> None:

@@ -10,29 +10,25 @@ from zoe.ui.widgets.text import explained, small
 
 def pilot_planner() -> None:
     """It needs no draft and no corpus, and draws no heading."""
+    about = "How much more often replies have a word after hearing it. Moderate runs from 3 to 15 points."
     with st.container(horizontal=True):
-        points = number_field(
-            "Effect, in points",
-            "pilot effect",
-            100 * USUAL_EFFECT,
-            help="How much more often replies have a word after hearing it. Moderate runs from 3 to 15 points.",
-            width=220,
-        )
-        exchanges = ask_exchanges(USUAL_EXCHANGES)
+        points = number_field("Effect, in points", "pilot effect", 100 * USUAL_EFFECT, help=about, width=220)
+        with st.container():
+            exchanges = ask_exchanges(USUAL_EXCHANGES)
     with st.container(), explained(stop=False):
         effect = USUAL_EFFECT if points is None else points / 100
-        pilot = Pilot(effect=effect, exchanges=USUAL_EXCHANGES if exchanges is None else exchanges)
+        pilot = Pilot(effect=effect, exchanges=exchanges or USUAL_EXCHANGES)
         st.write(pilot.in_words())
         show_pilot(pilot)
 
 
 def ask_exchanges(usual: int) -> int | None:
-    """None while it is left empty."""
+    """None while it is left empty, or refused."""
     about = "A turn of the assistant, and the reply to it."
-    typed: int | None = number_field(
-        "Exchanges in a dialogue", "pilot exchanges", placeholder=str(usual), help=about, width=220
-    )
-    return typed
+    typed = number_field("Exchanges in a dialogue", "pilot exchanges", placeholder=str(usual), help=about, width=220)
+    with st.container(), explained(stop=False):
+        return None if typed is None else Pilot(exchanges=typed).exchanges
+    return None
 
 
 def show_pilot(pilot: Pilot) -> None:
