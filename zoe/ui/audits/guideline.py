@@ -69,7 +69,7 @@ def ask_earlier(corpus: Corpus | None) -> Guideline | None:
     offered = [_NO_COMPARISON, *([_THE_CORPUS] if kept_one else []), _AN_UPLOAD]
     chosen = memory.recall(_COMPARED)
     owned = tied(_COMPARED, chosen if chosen in offered else _NO_COMPARISON, partial(memory.remember, _COMPARED))
-    chosen = st.radio("Compare the draft with", offered, horizontal=True, **owned)
+    chosen = st.radio("Compare the draft with", offered, **owned)
     with st.container(), explained(stop=False):
         if chosen == _AN_UPLOAD:
             upload = uploaded_path("Upload the earlier guideline", key="earlier-guideline", types=SUFFIXES)
