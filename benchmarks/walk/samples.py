@@ -54,7 +54,7 @@ def write_uploads(folder: Path, scored: Run) -> None:
     dialogues = json.loads(gzip.decompress((data / "demo-dialogues" / "dialogues.json.gz").read_bytes()))
     turns = [
         (dialogue["conversation_id"], dialogue["instruction_id"], turn["speaker"], turn["text"])
-        for dialogue in dialogues[:120]
+        for dialogue in dialogues[::5]
         for turn in dialogue["utterances"]
     ]
     _write_csv(folder / "chats.csv", ("dialogue", "guideline", "speaker", "text"), turns)
