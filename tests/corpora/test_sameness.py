@@ -57,6 +57,11 @@ def test_dialogues_that_are_equal_by_coincidence_are_new(plans, first_id, size):
     assert already_in(corpus_of(talks(OLD, 0, plans)), later) == set()
 
 
+@pytest.mark.parametrize("plans", [3, 20, 100])
+def test_two_batches_that_are_sorted_by_their_text_share_nothing(plans):
+    assert already_in(corpus_of(sorted(talks(150, 0, plans))), corpus_of(sorted(talks(150, 1, plans)))) == set()
+
+
 @pytest.mark.parametrize("ids", [None, range(46, 101)])
 def test_exports_that_overlap_by_a_few_days(ids):
     old = talks(OLD, 0, 100)

@@ -97,3 +97,18 @@ def test_format_2_opens_whole_and_gives_its_files_back(home, tmp_path):
         zoe.rewrite(name, "like", ["love"], pos="any", rate=0).write(tmp_path / original.name)
         for file in original.iterdir() if original.is_dir() else [original]:
             assert (tmp_path / file.relative_to(original.parent)).read_bytes() == file.read_bytes()
+
+
+def test_format_3_opens_with_its_batches_and_gives_their_files_back(home, tmp_path, call):
+    stored = STORED.with_name("format-3")
+    shutil.copytree(stored / "imports", home / "imports", dirs_exist_ok=True)
+    assert_opens_whole(json.loads((stored / "expected.json").read_text())["imports"])
+    assert [tuple(batch.values()) for batch in call("data", "show", "weekly", "--json")["batches"]] == [
+        ("week1", "week1.csv", 2, 0, "v1.txt"),
+        ("week2", "week2.csv", 1, 2, "v1.txt"),
+        ("week3", "week3.jsonl", 1, 0, "v2.txt"),
+    ]
+    arguments = ("--word", "like", "--with", "love", "--pos", "any", "--rate", "0", "-o", tmp_path / "out")
+    call("perturb", "rewrite", "weekly", *arguments)
+    written = {file.name: file.read_bytes() for file in (tmp_path / "out").iterdir()}
+    assert written == {file.name: file.read_bytes() for file in stored.glob("**/original/*")}

@@ -11,6 +11,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from zoe.core.records import Dialogue, GroundedExample, LabelledSpan, LabelledText, Record
@@ -107,7 +108,7 @@ class _Matcher:
         under_other_ids = sum(counts[later.key] for _, later in shared) - len(equal)
         by_chance = (under_other_ids + 1) / (len(shared) * (len(batch) - 1) + 1)
         is_most = len(equal) == len(shared) or (2 * len(equal) > len(shared) and not self._has_twins)
-        if is_most or chance_of_matches(len(equal), len(shared), by_chance) < _CHANCE:
+        if is_most or (chance_of_matches(len(equal), len(shared), by_chance) < _CHANCE and not self._are_sorted(batch)):
             self._take(equal)
 
     def _by_order(self, scope: list[_Keyed]) -> None:
@@ -119,10 +120,9 @@ class _Matcher:
                 length = longest_overlap([record.key for record in first], [record.key for record in second])
                 runs.append(list(zip(first[len(first) - length :], second[:length], strict=True)))
         run, total = max(runs, key=len), len(self._earlier) + len(self._later)
-        # Each content counts once: in a sorted file, equal ones follow each other anyway.
         contents = {record.key for record, _ in run}
         chance = math.prod((self._pooled[key] - 1) / total for key in contents)
-        if len(contents) >= _SHORTEST_RUN and chance < _CHANCE_OF_A_RUN:
+        if len(contents) >= _SHORTEST_RUN and chance < _CHANCE_OF_A_RUN and not self._are_sorted(scope):
             self._take(run)
 
     def _by_company(self, scope: list[_Keyed]) -> None:
@@ -153,6 +153,12 @@ class _Matcher:
         pairs = [(single[record.key], record) for record in self._later_left() if record.key in single]
         unusual = _unusual_among({earlier.id for earlier, _ in pairs}, corpus) if pairs else ()
         self._take([(earlier, later) for earlier, later in pairs if earlier.id in unusual])
+
+    def _are_sorted(self, scope: list[_Keyed]) -> bool:
+        """In two files that are sorted by their text, equal records stand at about the same row anyway."""
+        sides = [[record.key for record in side] for side in (scope, self._later)]
+        has_twins = any(len(set(keys)) < len(keys) for keys in sides)
+        return has_twins and all(len(list(groupby(keys))) == len(set(keys)) for keys in sides)
 
     def _earlier_left(self, scope: list[_Keyed]) -> list[_Keyed]:
         return [record for record in scope if record.id not in self._taken]

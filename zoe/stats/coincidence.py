@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from typing import Any
 
 import numpy as np
-from scipy.special import bdtr, bdtrc
+from scipy.special import bdtrc, expit, gammaln, logit, logsumexp
 
-_TILTS = np.geomspace(0.01, 20, 40)
+_TILTS = np.geomspace(0.01, 20, 16)
+_SHIFTS = np.array([0, 0.1, 0.3, 0.6, 1, 2, 3])
 
 
 def chance_of_matches(matches: int, trials: int, chance: float) -> float:
@@ -15,15 +17,26 @@ def chance_of_matches(matches: int, trials: int, chance: float) -> float:
 
 
 def chance_of_holding(held: Counter[Hashable], holder: Counter[Hashable]) -> float:
-    """A Chernoff bound on the chance that so few of `held` are missing, if all were dealt out to the two again."""
-    share = held.total() / (held.total() + holder.total())
-    logs = _TILTS * (held - holder).total()
-    for copies, contents in Counter((held + holder).values()).items():
-        dealt = np.arange(copies + 1)
-        chances = np.diff(bdtr(dealt, copies, share), prepend=0)
-        missing = np.maximum(0, 2 * dealt - copies)
-        logs += contents * np.log(np.maximum(np.exp(-np.outer(_TILTS, missing)) @ chances, 1e-300))
-    return float(np.exp(min(0.0, logs.min())))
+    """A Chernoff bound on the chance that so few of `held` are missing, if all were dealt out to the two again.
+
+    Each item is dealt independently, given that `held` gets its size. That holds at any share, so several are tried.
+    """
+    size, total, missing = held.total(), held.total() + holder.total(), (held - holder).total()
+    contents_by_copies = Counter((held + holder).values())
+    least = 0.0
+    for share in expit(logit(size / total) + _SHIFTS):
+        logs = _TILTS * missing - _log_binomial(size, total, share)
+        for copies, contents in contents_by_copies.items():
+            dealt = np.arange(copies + 1)
+            penalties = np.outer(_TILTS, np.maximum(0, 2 * dealt - copies))
+            logs += contents * logsumexp(_log_binomial(dealt, copies, share) - penalties, axis=1)
+        least = min(least, logs.min())
+    return float(np.exp(least))
+
+
+def _log_binomial(hits: Any, trials: int, share: float) -> Any:
+    ways = gammaln(trials + 1) - gammaln(hits + 1) - gammaln(trials - hits + 1)
+    return ways + hits * np.log(share) + (trials - hits) * np.log1p(-share)
 
 
 def longest_overlap(first: Sequence[Hashable], second: Sequence[Hashable]) -> int:
