@@ -79,7 +79,8 @@ def with_change_of_wording(earlier: CheckedDraft, later: CheckedDraft) -> Findin
         )
         return replace(finding, summary=summary)
     if not words:
-        return replace(finding, summary=f"Neither this draft nor {name_of(earlier.text.name)} has clearly overused wording.")
+        summary = f"Neither this draft nor {name_of(earlier.text.name)} has clearly overused wording."
+        return replace(finding, summary=summary)
     return finding
 
 
