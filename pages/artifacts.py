@@ -6,7 +6,7 @@ from zoe import ui
 from zoe.audits.artifacts import ACCURACY, AUDIT, TOKENS, view
 from zoe.core.finding import Finding
 from zoe.corpora.corpus import Corpus
-from zoe.ui.audits.page import Head, cached_audit, dismissed_words
+from zoe.ui.audits.page import Head, dismissed_words
 from zoe.ui.corpora.picker import required_corpus
 from zoe.ui.widgets.evidence import Evidence, affected_records, scope_of
 from zoe.ui.widgets.tables import one_page, paged_table, table
@@ -53,8 +53,7 @@ def browse_artifacts(corpus: Corpus, finding: Finding) -> None:
 ui.page(AUDIT.label, AUDIT.description)
 corpus = required_corpus()
 head = Head(corpus)
-with head.auditing():
-    finding = cached_audit(corpus, "artifacts")
+finding = head.audit("artifacts")
 head.show(finding)
 if not finding.figures:
     head.lead_on()
@@ -62,4 +61,5 @@ if not finding.figures:
 with head.controls:
     dismissed_words(corpus, list(view.ArtifactsView().dismissable(finding)), width=340)
 browse_artifacts(corpus, finding)
+head.annotators()
 affected_records(finding)

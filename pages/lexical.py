@@ -8,7 +8,7 @@ from zoe.audits.view import needs_repair
 from zoe.core.finding import Finding, TableOf
 from zoe.corpora.corpus import Corpus
 from zoe.render.cards import marked
-from zoe.ui.audits.page import Head, cached_audit, dismissed_words
+from zoe.ui.audits.page import Head, dismissed_words
 from zoe.ui.corpora.guideline_box import guideline_box
 from zoe.ui.corpora.picker import required_corpus
 from zoe.ui.state.inputs import linked
@@ -63,8 +63,7 @@ if AUDIT.suits(corpus.profile):
             verbs = st.toggle("Count verbs only", **linked("verbs", bool))
             guideline_box(corpus)
 
-with head.auditing():
-    search = cached_audit(corpus, "lexical", verbs=verbs)
+search = head.audit("lexical", verbs=verbs)
 if search.status == "not_applicable":
     head.show(search)
     head.lead_on()
@@ -81,15 +80,15 @@ word = word_place.selectbox(
 )
 with dismissal_place:
     dismissed_words(corpus, primed, width=260)
-with head.auditing():
-    is_judged = word == search.settings.get("word") and needs_repair(search)
-    finding = cached_audit(corpus, "lexical", word=word, verbs=verbs) if word and not is_judged else search
+is_judged = word == search.settings.get("word") and needs_repair(search)
+finding = head.audit("lexical", word=word, verbs=verbs) if word and not is_judged else search
 head.show(finding)
 
 if finding.figures:
     browse_word(corpus, finding)
 else:
     small("Type any word under “Word or phrase” to trace it. It is judged even if it names the topic.")
+head.annotators()
 if primed:
     with st.expander(f"Primed words: {len(primed):,}", expanded=not finding.figures):
         paged_table(view.primed_words(search), "primed-words", size=10)

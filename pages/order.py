@@ -88,12 +88,12 @@ if not AUDIT.suits(corpus.profile):
 with ui.explained():
     edited = edit_goals(corpus, finding)
 if edited:
-    with head.auditing():
-        finding = cached_audit(corpus, "order", **edited.options())
+    finding = head.audit("order", **edited.options())
 head.show(finding)
 
 if PRECEDENCE.rows(finding):
     browse_orders(corpus, finding)
+    head.annotators()
     with st.expander(f"Distinct orders: {finding.figures['distinct_orders'].value:,.0f}"):
         table(
             view.commonest_orders(finding, 20),

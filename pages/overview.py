@@ -1,8 +1,14 @@
+from collections.abc import Sequence
+from functools import partial
+
 import streamlit as st
 
 from zoe import ui
 from zoe.audits import corpus_audits
 from zoe.audits.overview import guarded, strongest_first
+from zoe.core.finding import Finding
+from zoe.corpora.corpus import Corpus
+from zoe.render.blocks import Chapter
 from zoe.store.library import baseline_first, example_runs
 from zoe.ui.audits.cards import advice_and_cards
 from zoe.ui.audits.page import cached_audit
@@ -19,13 +25,25 @@ ABOUT_THE_EXAMPLES = (
     "and keeps the best. These runs show all four."
 )
 
+
+def _collection(corpus: Corpus, findings: Sequence[Finding]) -> list[Chapter]:
+    from zoe.report.file import collection_chapters  # late, since it loads Plotly's whole script and the methods
+
+    return collection_chapters(corpus, findings)
+
+
 ui.page("Overview", "Is my data biased? Did my model learn the bias? Did the remedy work?")
 
 corpus = corpus_to_audit()
 with st.container(gap="xsmall", key="answer"), ui.explained(stop=False):
     if corpus:
         findings = strongest_first(guarded(corpus, kind, cached_audit) for kind in corpus_audits())
-        share(("audit", "all", *corpus.opened_as), corpus=corpus, findings=findings)
+        share(
+            ("audit", "all", *corpus.opened_as),
+            corpus=corpus,
+            findings=findings,
+            further=partial(_collection, corpus, findings),
+        )
         advice_and_cards(corpus, findings)
 
 with st.container(horizontal=True, key="ways-in"):

@@ -7,7 +7,7 @@ from zoe.audits.position import AUDIT, SKIPPED, view
 from zoe.core.finding import Finding
 from zoe.corpora.corpus import Corpus
 from zoe.tasks.position import RULES
-from zoe.ui.audits.page import Head, cached_audit
+from zoe.ui.audits.page import Head
 from zoe.ui.audits.repair import repair_box
 from zoe.ui.corpora.picker import required_corpus
 from zoe.ui.corpora.sample import how_understood
@@ -54,14 +54,14 @@ if AUDIT.suits(corpus.profile) and corpus.profile.has_dialogues:
         help="**relative**: sentences from the previous answer. **lead**: sentences from the document's start.",
         **linked("position"),
     )
-with head.auditing():
-    finding = cached_audit(corpus, "position", position=rule)
+finding = head.audit("position", position=rule)
 head.show(finding)
 if not finding.figures:
     head.lead_on()
 
 repair_box(corpus, view.before_and_after)
 browse_positions(corpus, finding)
+head.annotators()
 how_understood(corpus)
 with st.expander("The shares, with 95% intervals"):
     table(view.share_table(finding), "shares")

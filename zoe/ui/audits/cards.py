@@ -16,6 +16,7 @@ from zoe.corpora.corpus import Corpus
 from zoe.corpora.kept.choices import choices_of
 from zoe.render import html
 from zoe.render.views import verdict_of
+from zoe.ui.audits.collection import lead_to_collection
 from zoe.ui.audits.page import dismissed_words, next_steps, step_buttons
 from zoe.ui.corpora.sample import how_understood
 from zoe.ui.state import link
@@ -31,6 +32,8 @@ def advice_and_cards(corpus: Corpus, findings: Sequence[Finding]) -> None:
     st.html(advice_callout(advice, corpus_label(corpus.source)))
     for finding in applying:
         _card(finding, corpus)
+    if applying:
+        lead_to_collection(corpus)
     how_understood(corpus, expanded=True)
     _dismissal(applying, corpus)
     _not_applying([finding for finding in findings if finding.status == "not_applicable"], corpus, is_all=not applying)

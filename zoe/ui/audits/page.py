@@ -3,14 +3,15 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, NoReturn
 
 import streamlit as st
 
 from zoe import api, ui
 from zoe.audits import AUDITS
-from zoe.audits.cached import audit_key
 from zoe.audits.entry import DISMISS, GUIDELINE, AuditOption, audit_command, is_unset
+from zoe.audits.followed import followed_key
 from zoe.audits.overview import cause_of, likely_audits
 from zoe.audits.view import NextStep, audit_view
 from zoe.core.errors import InputError, RunError
@@ -19,8 +20,11 @@ from zoe.core.wording import corpus_label
 from zoe.corpora.corpus import SYNTHETIC, Corpus
 from zoe.corpora.kept.choices import choices_of, dismiss
 from zoe.render.blocks import without_empty
+from zoe.render.html import verdict_html
 from zoe.render.page_wording import for_a_page
-from zoe.render.views import verdict_callout
+from zoe.render.views import verdict_callout, verdict_of
+from zoe.ui.audits.followed import draw_change, draw_groups
+from zoe.ui.audits.following import Following, ask_following
 from zoe.ui.corpora.guideline_box import guideline_box
 from zoe.ui.corpora.picker import demo_buttons, required_corpus
 from zoe.ui.sidebar import mark_audits
@@ -40,35 +44,64 @@ def verdict(finding: Finding, subject: str) -> None:
 class Head:
     """How an audit's page starts: the verdict, then a row with the next steps and the page's controls.
 
-    The controls are drawn first, since the audit needs their values, and stay when it refuses one.
+    The controls are drawn first, since the audit needs their values, and stay when it refuses one. "By" and "Against"
+    follow them on every page, with what they ask for.
     """
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
+        self._options: dict[str, Any] = {}
+        self._unasked: Finding | None = None
         self._verdict = st.container()
         with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
             self._steps = st.container(width="content")
             self.controls = st.container(horizontal=True, vertical_alignment="bottom", width="content")
+        self._following = st.container()
 
     @contextmanager
     def auditing(self) -> Iterator[None]:
         """Progress and refusals show in the verdict's place. A refusal or a crash ends the page."""
-        with self._verdict, explained():
-            try:
-                yield
-            except (InputError, RunError, OSError):
-                raise
-            except Exception as error:
-                log.debug("The audit failed", exc_info=True)
-                raise RunError(f"The audit failed with {cause_of(error)}.") from error
+        with self._verdict, explained(), crashes_explained():
+            yield
 
-    def show(self, finding: Finding) -> None:
-        share(audit_command(self._corpus.opened_as, finding), corpus=self._corpus, findings=[finding])
+    def audit(self, kind: str, /, **options: Any) -> Finding:
+        """Of the corpus by itself. "By" and "Against" take the options of the last call."""
+        self._options = options
+        with self.auditing():
+            return cached_audit(self._corpus, kind, **options)
+
+    def show(self, plain: Finding) -> None:
+        corpus, finding = self._corpus, self._followed(plain)
+        share(audit_command(corpus.opened_as, finding), corpus=corpus, findings=[finding])
         with self._verdict:
-            verdict(finding, corpus_label(self._corpus.source))
+            verdict(finding, corpus_label(corpus.source))
+            if finding.alone is not finding:
+                st.html(verdict_html(replace(verdict_of(finding.alone, "By itself"), scope=[])))
             notes(warning for warning in finding.warnings if warning != SYNTHETIC)  # the verdict's title says so
         with self._steps:
-            step_buttons(next_steps(finding, self._corpus), key="next")
+            step_buttons(next_steps(finding.alone, corpus), key="next")
+        with self._following:
+            draw_change(finding)
+            if finding.settings.get("by_is_asked"):
+                draw_groups(corpus, finding)
+            else:
+                self._unasked = finding
+
+    def annotators(self) -> None:
+        """Unless "By" names a column, they come after the page's own evidence."""
+        if self._unasked:
+            draw_groups(self._corpus, self._unasked)
+
+    def _followed(self, plain: Finding) -> Finding:
+        """A column or an earlier corpus that is refused leaves the plain finding."""
+        if plain.status in ("not_applicable", "failed"):
+            return plain
+        with self._following:
+            following = ask_following(self._corpus, plain)
+            if following.by or following.against:
+                with explained(stop=False), crashes_explained():
+                    return following.as_repeated(cached_audit(self._corpus, plain.kind, following, **self._options))
+        return plain
 
     def lead_on(self) -> NoReturn:
         """End the page of an audit that has nothing to show, with those that suit this corpus and one that suits it."""
@@ -81,6 +114,17 @@ class Head:
                 demo_buttons(page.demo)
             link.go_button("Open your own file", "overview")
         end_page()
+
+
+@contextmanager
+def crashes_explained() -> Iterator[None]:
+    try:
+        yield
+    except (InputError, RunError, OSError):
+        raise
+    except Exception as error:
+        log.debug("The audit failed", exc_info=True)
+        raise RunError(f"The audit failed with {cause_of(error)}.") from error
 
 
 def next_steps(finding: Finding, corpus: Corpus) -> list[NextStep]:
@@ -110,10 +154,11 @@ def reset_on_arrival(**resets: Callable[[], None]) -> None:
         del st.session_state[key]
 
 
-def cached_audit(corpus: Corpus, kind: str, /, **options: Any) -> Finding:
+def cached_audit(corpus: Corpus, kind: str, following: Following | None = None, /, **options: Any) -> Finding:
+    by, against = (following.by, following.against) if following else (None, None)
     options = {name: value for name, value in options.items() if not is_unset(value) and value != ""}
-    slot = _finding_slot(audit_key(corpus, kind, options))
-    finding = once(slot, "Auditing", lambda: api.audit(corpus, kind, **options))
+    slot = _finding_slot(followed_key(corpus, kind, options, by, against))
+    finding = once(slot, "Auditing", lambda: api.audit(corpus, kind, by=by, against=against, **options))
     if not options:
         mark_audits({kind: finding.status != "not_applicable"})
     return finding
@@ -164,8 +209,8 @@ def audit_page(kind: str) -> None:
             options = {option.name: _control(option) for option in asked}
             if GUIDELINE in entry.options:
                 guideline_box(corpus)
+    finding = head.audit(kind, **options)
     with head.auditing():
-        finding = cached_audit(corpus, kind, **options)
         view = audit_view(finding)
     head.show(finding)
     if not finding.figures:
@@ -177,6 +222,7 @@ def audit_page(kind: str) -> None:
     points = view.points(finding, corpus)
     examples = () if points else view.examples(finding, corpus)
     draw_blocks(without_empty([*view.evidence(finding), *examples]), scope_of(finding), points)
+    head.annotators()
     affected_records(finding)
 
 

@@ -29,6 +29,7 @@ _FIXED = {
     for name, title, section, demo in (
         (HOME, "Overview", "Start", "demo-qa"),
         ("corpora", "Corpora", "Start", "demo-qa"),
+        ("collection", "Collection", "Start", "demo-dialogues"),
         ("perturbations", "Perturbations", "Test", "demo-dialogues"),
         ("train", "Train", "Fix", "demo-qa"),
         ("runs", "Runs", "Fix", None),
