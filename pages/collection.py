@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from zoe.ui.audits.pilot import pilot_planner
 from zoe.ui.corpora.batch_form import add_batch_form
 
@@ -62,8 +63,7 @@ def empty_state(title: str, text: str) -> None:
         link.go_button("Open your own file", "overview")
 
 
-def follow(corpus: Corpus) -> None:
-    controls = st.container(horizontal=True, vertical_alignment="bottom", key="collection-controls")
+def follow(corpus: Corpus, controls: DeltaGenerator) -> None:
     suited = [kind for kind, suits in likely_audits(corpus.profile).items() if suits]
     usual_finding = first_finding(corpus, suited)
     if usual_finding is None:
@@ -81,7 +81,7 @@ def follow(corpus: Corpus) -> None:
             batches = column_box("Batches", "batches", corpus, usual.batches or "None", about)
             people = column_box("People", "people", corpus, usual.people or "None", "The column of the annotators.")
     if is_bare and not (batches or people):
-        what_to_do = "Choose their columns above. If each batch is a file, add the next one below."
+        what_to_do = "Choose their columns above. If each batch is a file, add the next one under “Add a batch”."
         empty_state(f"{corpus.name} has no batches and names no annotators", what_to_do)
         return
 
@@ -115,9 +115,10 @@ def follow(corpus: Corpus) -> None:
 
 ui.page("Collection", "Is this batch better than the last, who needs a word, and what is to be redone?")
 corpus = required_corpus()
-with st.container(), explained(stop=False), crashes_explained():
-    follow(corpus)
+controls = st.container(horizontal=True, vertical_alignment="bottom", key="collection-controls")
 with st.expander("Add a batch", key="adding-a-batch"):
     add_batch_form(corpus)
+with st.container(), explained(stop=False), crashes_explained():
+    follow(corpus, controls)
 with st.expander("Before you collect: how large a pilot?", key="pilot"):
     pilot_planner()

@@ -8,7 +8,7 @@ from typing import Any
 from zoe.audits.collection import BY, OTHER_CHANGES, SIDES, TOO_LITTLE, GroupRow, further_figure, ranked_figure
 from zoe.audits.collection.wording import figure_in_words
 from zoe.core.finding import Figure, FigureRow, Finding, columns_of
-from zoe.render.charts.parts import add_bars, error_bars, finish_columns, legend_name
+from zoe.render.charts.parts import add_bars, error_bars, legend_name
 from zoe.render.charts.style import BIASED, NEUTRAL, NON_BIASED, Y_AXIS, Plot, blank_plot, finish, name_columns
 from zoe.render.charts.text import LINE_HEIGHT, as_hover, width_of, wrapped
 
@@ -48,8 +48,11 @@ def figures_beside(finding: Finding) -> list[str]:
     return [name for name in names if name not in ("over_rest", finding.settings["compared_by"])]
 
 
-def ranking(finding: Finding) -> Plot:
-    """Groups that are too many for a line each share one. Small ones stand apart, in the order of their names."""
+def ranking(finding: Finding, scale_of: Sequence[Finding] = ()) -> Plot:
+    """Groups that are too many for a line each share one. Small ones stand apart, in the order of their names.
+
+    Its axis also has room for the groups of the findings in `scale_of`.
+    """
     rows = BY.named(finding)
     judged = {name: row for name, row in rows.items() if row["verdict"] != TOO_LITTLE}
     small = {name: rows[name] for name in sorted(rows.keys() - judged.keys(), key=lambda name: rows[name]["group"])}
@@ -68,12 +71,8 @@ def ranking(finding: Finding) -> Plot:
     _add_dots(figure, finding, rows, places, with_interval=ranked, is_across=True)
     if small:
         figure.add_shape(type="rect", xref="paper", x0=0, x1=1, y0=last_judged + 0.5, y1=len(lines) - 0.5, **_SHADE)
-    ticks = [wrapped(name, 22, 1) for name, _ in lines]
-    figure.update_yaxes(
-        tickvals=list(range(len(lines))), ticktext=ticks, range=[len(lines) - 0.5, -0.5], showgrid=False, zeroline=False
-    )
-    figure.update_xaxes(**_points_axis(finding), showgrid=True)
-    return finish(figure, height=105 + 24 * len(lines), min_width=width_of(ticks) + 230)
+    reach = [end for other in scale_of for end in _ends_of_groups(other)]
+    return _finish_lines(figure, finding, [wrapped(name, 22, 1) for name, _ in lines], line_height=24, reach=reach)
 
 
 def trend(finding: Finding, shaded: str | None = None) -> Plot:
@@ -120,10 +119,9 @@ def earlier_and_later(finding: Finding) -> Plot:
         bars = {f"{side['side']}:{place}": _in_points(found) for place, found in enumerate(figures)}
         hovers = [f"{name}, {subject}: {found.points()}" for subject, found in zip(subjects, figures, strict=True)]
         places = [place + shift for place in range(len(bars))]
-        add_bars(figure, places, bars, hovers, ink, name=legend_name(name), width=0.36)
+        add_bars(figure, places, bars, hovers, ink, horizontal=True, name=legend_name(name), width=0.36)
     figure.update_layout(barmode="overlay")
-    figure.update_yaxes(**_points_axis(finding))
-    return finish_columns(figure, subjects, height=270)
+    return _finish_lines(figure, finding, [wrapped(subject, 16, 3) for subject in subjects], line_height=64)
 
 
 def followed_subject(finding: Finding) -> str:
@@ -185,6 +183,7 @@ def _mark_guidelines(figure: Plot, rows: Sequence[GroupRow]) -> int:
             yref="paper",
             y=1,
             yanchor="top",
+            xshift=4 if side == "left" else -4,
             yshift=-2 * LINE_HEIGHT * number,
             showarrow=False,
             font_size=12,
@@ -208,7 +207,22 @@ def _in_points(figure: Figure) -> FigureRow:
     return columns_of(Figure(value, low, high, figure.n))
 
 
-def _points_axis(finding: Finding) -> dict[str, Any]:
+def _finish_lines(
+    figure: Plot, finding: Finding, ticks: Sequence[str], *, line_height: int, reach: Sequence[float] = ()
+) -> Plot:
+    places = list(range(len(ticks)))
+    figure.update_yaxes(tickvals=places, ticktext=ticks, range=[len(ticks) - 0.5, -0.5], showgrid=False, zeroline=False)
+    figure.update_xaxes(**_points_axis(finding, reach), showgrid=True)
+    return finish(figure, height=105 + line_height * len(ticks), min_width=width_of(ticks) + 190)
+
+
+def _ends_of_groups(finding: Finding) -> list[float]:
+    figures = (_in_points(ranked_figure(finding, row)) for row in BY.rows(finding) if row["verdict"] != TOO_LITTLE)
+    return [1.1 * end for figure in figures for end in (figure["low"], figure["high"]) if end is not None]
+
+
+def _points_axis(finding: Finding, reach: Sequence[float] = ()) -> dict[str, Any]:
     """It reaches from 0 to 10 at least, or next to nothing would fill the chart."""
     title = f"{figure_in_words(finding).capitalize()}, in points"
-    return {"title": title, "autorangeoptions": {"include": [0, 10]}, "zeroline": True, "zerolinecolor": NEUTRAL}
+    included = [min([0, *reach]), max([10, *reach])]
+    return {"title": title, "autorangeoptions": {"include": included}, "zeroline": True, "zerolinecolor": NEUTRAL}

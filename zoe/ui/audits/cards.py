@@ -30,10 +30,10 @@ def advice_and_cards(corpus: Corpus, findings: Sequence[Finding]) -> None:
     applying = [finding for finding in findings if finding.status != "not_applicable"]
     advice = _without_reasons_of(applying, advise(findings))
     st.html(advice_callout(advice, corpus_label(corpus.source)))
-    for finding in applying:
-        _card(finding, corpus)
     if applying:
         lead_to_collection(corpus)
+    for finding in applying:
+        _card(finding, corpus)
     how_understood(corpus, expanded=True)
     _dismissal(applying, corpus)
     _not_applying([finding for finding in findings if finding.status == "not_applicable"], corpus, is_all=not applying)

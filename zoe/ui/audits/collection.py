@@ -12,10 +12,10 @@ from zoe.audits.collection import BY, charts
 from zoe.audits.collection.answers import Answer, answers
 from zoe.audits.collection.cards import subject_cards
 from zoe.audits.collection.review import Review, people_column, review, span_of
-from zoe.audits.collection.view import change_blocks, group_blocks, group_chart
+from zoe.audits.collection.view import change_blocks, group_blocks
 from zoe.corpora.columns import batch_column
 from zoe.corpora.corpus import Corpus
-from zoe.render.html import verdict_html
+from zoe.render import html
 from zoe.ui.audits.followed import browse_groups, chart_title, draw_charts, draw_tables, group_evidence
 from zoe.ui.state import link
 from zoe.ui.state.inputs import kept
@@ -50,14 +50,14 @@ def _usual_columns(key: str, file_names: list[str], _corpus: Corpus) -> UsualCol
 
 def lead_to_collection(corpus: Corpus) -> None:
     usual = usual_columns(corpus)
-    has = [
-        text for text, column in (("came in batches", usual.batches), ("says who wrote what", usual.people)) if column
-    ]
-    if has:
-        with st.container(horizontal=True, vertical_alignment="center", border=True, key="to-collection"):
-            asked = "whether the last batch is better, who needs a word," if usual.batches else "who needs a word,"
-            small(f"This corpus {' and '.join(has)}. See {asked} and what to redo.")
-            link.go_button("Follow the collection", "collection")
+    if not (usual.batches or usual.people):
+        return
+    with st.container(horizontal=True, vertical_alignment="center", key="to-collection"):
+        link.go_button("Follow the collection", "collection")
+        if usual.batches:
+            small("It came in batches: see if the last is better, who needs a word, and what to redo.")
+        else:
+            small("It says who wrote what: see who needs a word, and what to redo.")
 
 
 def cached_review(corpus: Corpus, kind: str, options: dict[str, Any], **chosen: str | None) -> Reviewed:
@@ -80,7 +80,7 @@ def draw_answers(reviewed: Reviewed) -> None:
     for number, (draw, answer) in enumerate(zip((_on_batch, _on_people, _on_redo), reviewed.answers, strict=True)):
         with st.container(border=True, gap="xsmall", key=f"answer-{number}"):
             st.subheader(answer.question, anchor=False)
-            st.html(verdict_html(answer.verdict))
+            st.html(html.verdict_html(answer.verdict))
             draw(reviewed.review)
 
 
@@ -89,7 +89,7 @@ def _on_batch(reviewed: Review) -> None:
     if not (by_batch and latest):
         return
     change = list(change_blocks(latest))
-    left, right = st.columns([3, 2], gap="large") if charts.has_sides(latest) else (st.container(), st.container())
+    left, right = st.columns([3, 2], gap="medium") if charts.has_sides(latest) else (st.container(), st.container())
     if charts.has_trend(by_batch):
         with left:
             chart_title("The trend: click a batch to review it")
@@ -111,12 +111,23 @@ def _on_people(reviewed: Review) -> None:
     finding = reviewed.by_person
     if not (finding and BY.rows(finding)):
         return
-    evidence, drawn = group_evidence(finding), group_chart(finding)
-    if drawn:
-        chart_title(f"{drawn.title}, in {span_of(reviewed.period)}" if reviewed.period else drawn.title)
-        evidence.chart(drawn.draw(), "people")
+    evidence, latest = group_evidence(finding), reviewed.latest
+    # The batch alone shows who has mended, and who has only just begun.
+    recent = [latest] if latest and len(reviewed.period) > 1 and charts.has_ranking(latest) else []
+    is_ranked = charts.has_ranking(finding)
+    left, right = st.columns(2, gap="large") if recent else (st.container(), st.container())
+    if is_ranked:
+        with left:
+            chart_title(f"In {span_of(reviewed.period)}, worst first" if reviewed.period else "Worst first")
+            evidence.chart(charts.ranking(finding, [finding, *recent]), "people")
+    for alone in recent:
+        with right:
+            chart_title(f"In {reviewed.batch} alone")
+            named = {row["group"]: name for name, row in BY.named(finding).items()}
+            in_period = {name: named.get(row["group"], "") for name, row in BY.named(alone).items()}
+            evidence.chart(charts.ranking(alone, [finding, alone]), "recent", row_of=in_period.__getitem__)
     browse_groups(reviewed.corpus, finding, evidence)
-    with st.expander("Their figures, with 95% intervals", type="compact", expanded=not drawn):
+    with st.expander("Their figures, with 95% intervals", type="compact", expanded=not is_ranked):
         draw_tables(group_blocks(finding), "people")
 
 
@@ -134,9 +145,8 @@ def _on_redo(reviewed: Review) -> None:
         small("None is in that batch and by that annotator.")
     shown = one_page(rows, key=f"{key}-{len(rows)}-{rows[0]['id'] if rows else ''}", size=_REDO_ON_A_PAGE)
     for row in shown:
-        small(" · ".join(filter(None, (row["batch"], row["annotator"], row["why"]))))
-        for card in subject_cards(reviewed.corpus, reviewed.whole, row["why"], [row["id"]]):
-            st.html(card)
+        cards = subject_cards(reviewed.corpus, reviewed.whole, row["why"], [row["id"]])
+        st.html(html.small(" · ".join(filter(None, (row["batch"], row["why"])))) + "".join(cards))
 
 
 def _narrowed(rows: list[Any], every: list[Any], column: str, label: str, key: str) -> list[Any]:

@@ -11,7 +11,7 @@ from zoe.audits.collection.cards import subject_cards
 from zoe.audits.collection.view import change_blocks, group_blocks, group_chart
 from zoe.core.finding import Finding
 from zoe.corpora.corpus import Corpus
-from zoe.render.blocks import Block, Chart, Notes, Table, without_empty
+from zoe.render.blocks import Block, Chart, Notes, Table
 from zoe.ui.state import memory
 from zoe.ui.state.inputs import kept
 from zoe.ui.widgets.chart import chart
@@ -24,14 +24,9 @@ _ROWS_ON_A_PAGE = 10
 
 
 def draw_change(finding: Finding) -> None:
-    blocks = without_empty(list(change_blocks(finding)))
-    if not blocks:
-        return
-    drawn, listed = st.columns([2, 3], gap="large", vertical_alignment="center")
-    with drawn:
-        draw_charts(blocks, "change")
-    with listed:
-        draw_tables(blocks, "change")
+    blocks = list(change_blocks(finding))
+    draw_charts(blocks, "change")
+    draw_tables(blocks, "change")
 
 
 def draw_groups(corpus: Corpus, finding: Finding) -> None:

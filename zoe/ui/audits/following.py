@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from zoe.core.finding import Finding
 from zoe.corpora.catalogue import catalogue
@@ -34,9 +35,9 @@ class Following:
         return replace(finding, settings=finding.settings | {"against_opened_as": self.upload})
 
 
-def ask_following(corpus: Corpus, finding: Finding) -> Following:
-    """`finding` is the plain one. An earlier corpus that can't be opened is refused here, and left out."""
-    with st.container(horizontal=True, vertical_alignment="bottom", key="following"):
+def ask_following(corpus: Corpus, finding: Finding, row: DeltaGenerator) -> Following:
+    """`finding` is the plain one. The controls go into `row`. An earlier corpus that can't be opened is left out."""
+    with row:
         about = "The same figure for each annotator, batch or other part. Pick a column, or type its name."
         by = column_box("By", "by", corpus, finding.settings.get("by", "None"), about)
         chosen = st.selectbox(
@@ -46,7 +47,7 @@ def ask_following(corpus: Corpus, finding: Finding) -> Following:
             placeholder="No earlier corpus",
             accept_new_options=True,
             help="The change since an earlier corpus. Pick one, upload its file, or type a path and press Enter.",
-            width=300,
+            width=210,
             **linked("against"),
         )
     reference, upload, earlier = chosen and typed_reference(chosen), None, None
@@ -63,7 +64,7 @@ def ask_following(corpus: Corpus, finding: Finding) -> Following:
 
 def column_box(label: str, parameter: str, corpus: Corpus, unset: str, about: str) -> str | None:
     """A name is taken as it is typed or linked, for the audit to refuse."""
-    look = {"placeholder": unset, "help": about, "width": 220, **linked(parameter)}
+    look = {"placeholder": unset, "help": about, "width": 170, **linked(parameter)}
     chosen: str | None = st.selectbox(label, offered_columns(corpus), index=None, accept_new_options=True, **look)
     return chosen
 

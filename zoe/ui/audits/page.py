@@ -44,8 +44,8 @@ def verdict(finding: Finding, subject: str) -> None:
 class Head:
     """How an audit's page starts: the verdict, then a row with the next steps and the page's controls.
 
-    The controls are drawn first, since the audit needs their values, and stay when it refuses one. "By" and "Against"
-    follow them on every page, with what they ask for.
+    The controls are drawn first, since the audit needs their values, and stay when it refuses one. Every page
+    also has "By" and "Against", and what they ask for follows the row.
     """
 
     def __init__(self, corpus: Corpus) -> None:
@@ -55,6 +55,7 @@ class Head:
         self._verdict = st.container()
         with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
             self._steps = st.container(width="content")
+            self._by_and_against = st.container(horizontal=True, width="content")
             self.controls = st.container(horizontal=True, vertical_alignment="bottom", width="content")
         self._following = st.container()
 
@@ -97,7 +98,7 @@ class Head:
         if plain.status in ("not_applicable", "failed"):
             return plain
         with self._following:
-            following = ask_following(self._corpus, plain)
+            following = ask_following(self._corpus, plain, self._by_and_against)
             if following.by or following.against:
                 with explained(stop=False), crashes_explained():
                     return following.as_repeated(cached_audit(self._corpus, plain.kind, following, **self._options))
