@@ -65,6 +65,7 @@ def test_the_audits_charts_can_be_read_on_a_phone_and_a_laptop(page, tmp_path):
     for url, least in (
         ("/?corpus=demo-dialogues", 3),
         ("/lexical?corpus=demo-dialogues", 3),
+        ("/collection", 4),
         ("/order?corpus=demo-dialogues", 3),
         ("/artifacts?corpus=demo-nli", 4),
         ("/position?corpus=long", 2),

@@ -5,7 +5,7 @@ import platform
 import re
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from importlib.metadata import version
 from typing import Any
@@ -16,15 +16,16 @@ from plotly.offline import get_plotlyjs
 
 from zoe.audits import AUDITS
 from zoe.audits.advice import advice_callout, advise
-from zoe.audits.collection.answers import answers, review_blocks
+from zoe.audits.collection.answers import answers, review_notes
+from zoe.audits.collection.people_charts import people_charts
 from zoe.audits.collection.review import Review, is_collection, review
 from zoe.audits.entry import AFFECTED, audit_command
 from zoe.audits.view import needs_repair
-from zoe.core.finding import Finding, Row
+from zoe.core.finding import Finding, Row, first_sentence
 from zoe.core.wording import command_line, corpus_label, counts, without_tokens
 from zoe.corpora.corpus import Corpus
 from zoe.methods import METHODS
-from zoe.render.blocks import Chapter, Chart, Examples, Table
+from zoe.render.blocks import Block, Chapter, Chart, Examples, Notes, Table, without_empty
 from zoe.render.charts.style import CONFIG
 from zoe.render.html import block_html
 from zoe.render.views import blocks_of, view_of
@@ -50,13 +51,25 @@ def audit_chapter(corpus: Corpus, finding: Finding, files: Mapping[str, Any] | N
 
 
 def collection_chapter(reviewed: Review) -> Chapter:
+    batch, people, redo = answers(reviewed)
+    tables = [block for block in people.blocks if not isinstance(block, Chart)]
+    people = replace(people, blocks=[*(chart for chart, _ in people_charts(reviewed)), *tables])
+    blocks: list[Block] = []
+    for answer in (batch, people, redo):
+        blocks += [replace(answer.verdict, title=f"{answer.question} {answer.verdict.title}"), *answer.blocks]
+    mended = first_sentence(people.verdict.details) if reviewed.mended else ""
+    in_brief = [
+        f"{batch.verdict.title}. {batch.verdict.headline}" if reviewed.batches else "",
+        f"{people.verdict.title}. {people.verdict.headline} {mended}" if reviewed.people else "",
+        f"{redo.verdict.title}. {redo.verdict.details if reviewed.redo else redo.verdict.headline}",
+    ]
     return Chapter(
         title=f"Collection: {AUDITS[reviewed.kind].label.lower()}",
         findings=[reviewed.whole],
-        blocks=review_blocks(reviewed),
+        blocks=without_empty([*blocks, Notes(review_notes(reviewed))]),
         commands=[reviewed.command],
         settings=reviewed.whole.settings,
-        in_brief=[f"{answer.verdict.title}. {answer.verdict.headline}" for answer in answers(reviewed)],
+        in_brief=[line.strip() for line in in_brief if line],
     )
 
 
@@ -118,7 +131,8 @@ def decision_on(findings: Sequence[Finding]) -> Decision:
     audits = [finding for finding in findings if finding.kind in AUDITS]
     models = [finding for finding in findings if finding.kind not in AUDITS]
     advice = [advice_callout(advise(audits), corpus_label(audits[0].source), folded=False)] if audits else []
-    why = [finding.summary for finding in audits if finding.verdict]
+    why = [finding.alone.summary for finding in audits if finding.alone.verdict]
+    why += [finding.summary for finding in audits if finding.alone is not finding]  # the change since an earlier corpus
     for kind in dict.fromkeys(finding.kind for finding in models):
         of_kind = [finding for finding in models if finding.kind == kind]
         advice += view_of(of_kind[0]).conclusions(of_kind)

@@ -16,7 +16,7 @@ Groups = Mapping[str, GroupRow]  # by the names that their points carry
 
 _MOST_RANKED = 15  # that get a line each
 _MOST_SMALL = 5
-_MOST_TICKS = 10
+_MOST_TICKS = 8
 _MOST_LABELLED_CHANGES = 3
 _MOST_LARGE_DOTS = 40
 _MOST_OTHER_CHANGES = 5
@@ -96,7 +96,7 @@ def trend(finding: Finding, shaded: str | None = None) -> Plot:
     label_room = _mark_guidelines(figure, list(rows.values()))
     step = ceil(len(names) / _MOST_TICKS)
     labelled = list(range((len(names) - 1) % step, len(names), step))  # the latest always has its name
-    ticks = [wrapped(names[place], 14, 1) for place in labelled]
+    ticks = [wrapped(names[place], 12, 2) for place in labelled]
     needed = name_columns(figure, ticks)
     margin = max(0.5, len(names) / 40)
     figure.update_xaxes(tickvals=labelled, range=[-margin, len(names) - 1 + margin])
@@ -167,8 +167,7 @@ def _add_dots(
 
 def _mark_guidelines(figure: Plot, rows: Sequence[GroupRow]) -> int:
     """It returns the pixels that their labels take above the plot."""
-    known = [(place, row["guideline"]) for place, row in enumerate(rows) if row["guideline"]]
-    changes = [(place - 0.5, new) for (_, old), (place, new) in pairwise(known) if new != old]
+    changes = _guideline_changes(rows)
     for place, _ in changes:
         dashes = {"color": NEUTRAL, "width": 1.5, "dash": "dash"}
         figure.add_shape(type="line", yref="paper", y0=0, y1=1, x0=place, x1=place, line=dashes, layer="below")
@@ -189,6 +188,18 @@ def _mark_guidelines(figure: Plot, rows: Sequence[GroupRow]) -> int:
             font_size=12,
         )
     return 2 * LINE_HEIGHT * len(labelled)
+
+
+def _guideline_changes(rows: Sequence[GroupRow]) -> list[tuple[float, str]]:
+    """A group that has both the old and the new one is a single change, not two."""
+    known = [(place, row["guideline"].split(", ")) for place, row in enumerate(rows) if row["guideline"]]
+    changes, just_added = [], list[str]()
+    for (_, old), (place, new) in pairwise(known):
+        added = [name for name in new if name not in old]
+        if new not in (old, just_added):
+            changes.append((place - 0.5, ", ".join(added or new)))
+        just_added = added
+    return changes
 
 
 def _standing(row: GroupRow) -> str:
@@ -212,6 +223,7 @@ def _finish_lines(
 ) -> Plot:
     places = list(range(len(ticks)))
     figure.update_yaxes(tickvals=places, ticktext=ticks, range=[len(ticks) - 0.5, -0.5], showgrid=False, zeroline=False)
+    figure.update_yaxes(ticklabelstandoff=6)
     figure.update_xaxes(**_points_axis(finding, reach), showgrid=True)
     return finish(figure, height=105 + line_height * len(ticks), min_width=width_of(ticks) + 190)
 

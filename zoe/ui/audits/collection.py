@@ -11,7 +11,8 @@ from zoe.audits.cached import audit_key
 from zoe.audits.collection import BY, charts
 from zoe.audits.collection.answers import Answer, answers
 from zoe.audits.collection.cards import subject_cards
-from zoe.audits.collection.review import Review, people_column, review, span_of
+from zoe.audits.collection.people_charts import people_charts
+from zoe.audits.collection.review import Review, people_column, review
 from zoe.audits.collection.view import change_blocks, group_blocks
 from zoe.corpora.columns import batch_column
 from zoe.corpora.corpus import Corpus
@@ -111,23 +112,16 @@ def _on_people(reviewed: Review) -> None:
     finding = reviewed.by_person
     if not (finding and BY.rows(finding)):
         return
-    evidence, latest = group_evidence(finding), reviewed.latest
-    # The batch alone shows who has mended, and who has only just begun.
-    recent = [latest] if latest and len(reviewed.period) > 1 and charts.has_ranking(latest) else []
-    is_ranked = charts.has_ranking(finding)
-    left, right = st.columns(2, gap="large") if recent else (st.container(), st.container())
-    if is_ranked:
-        with left:
-            chart_title(f"In {span_of(reviewed.period)}, worst first" if reviewed.period else "Worst first")
-            evidence.chart(charts.ranking(finding, [finding, *recent]), "people")
-    for alone in recent:
-        with right:
-            chart_title(f"In {reviewed.batch} alone")
-            named = {row["group"]: name for name, row in BY.named(finding).items()}
-            in_period = {name: named.get(row["group"], "") for name, row in BY.named(alone).items()}
-            evidence.chart(charts.ranking(alone, [finding, alone]), "recent", row_of=in_period.__getitem__)
+    evidence, drawn = group_evidence(finding), people_charts(reviewed)
+    choices = {row["group"]: name for name, row in BY.named(finding).items()}
+    for number, column in enumerate(st.columns(len(drawn), gap="large") if drawn else ()):
+        block, shown = drawn[number]
+        choice_of = {name: choices.get(row["group"], "") for name, row in BY.named(shown).items()}
+        with column:
+            chart_title(block.title)
+            evidence.chart(block.draw(), f"people-{number}", row_of=choice_of.__getitem__)
     browse_groups(reviewed.corpus, finding, evidence)
-    with st.expander("Their figures, with 95% intervals", type="compact", expanded=not is_ranked):
+    with st.expander("Their figures, with 95% intervals", type="compact", expanded=not drawn):
         draw_tables(group_blocks(finding), "people")
 
 
