@@ -23,6 +23,7 @@ CLICKS = ("chart", "pagination", "popover", "toggle", "select")
 FULL_PAGES = [
     "?corpus=demo-dialogues",
     "corpora?corpus=my-pairs",
+    "collection?corpus=demo-dialogues",
     "lexical?corpus=demo-dialogues",
     "order?corpus=demo-dialogues",
     "position?corpus=demo-qa",

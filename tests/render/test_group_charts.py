@@ -84,6 +84,7 @@ def test_the_trend_runs_in_time_and_marks_each_change_of_guideline_once(finding,
     assert [(label.x, label.text.split("<br>")[1]) for label in figure.layout.annotations] == marks
 
 
+@pytest.mark.slow
 def test_a_successor_stands_beside_the_old_word_and_the_first_page_has_both_verdicts(tmp_path):
     earlier, later = (collected(tmp_path / f"{word}.csv", dict.fromkeys("AB", word)) for word in ("prefer", "fancy"))
     finding = zoe.audit(later, "lexical", against=earlier)
@@ -94,6 +95,7 @@ def test_a_successor_stands_beside_the_old_word_and_the_first_page_has_both_verd
     assert decision_on([finding]).why == [finding.alone.summary, finding.summary]
 
 
+@pytest.mark.slow
 def test_a_groups_examples_mark_its_own_word(tmp_path):
     corpus = zoe.load(collected(tmp_path / "team.csv", {"A": "prefer", "B": "prefer", "C": "fancy"}))
     finding = zoe.audit(corpus, "lexical")
