@@ -21,10 +21,10 @@ def browse_word(corpus: Corpus, finding: Finding) -> None:
     rows = STAGES.named(finding) | CONTRAST.named(finding) | BY_TURN.named(finding)
     evidence = Evidence(scope_of(finding), {name: view.row_name(row) for name, row in rows.items()}, "contrast:2")
     left, right = st.columns(2, gap="large")
-    with left:
+    with left, st.container(gap=None):
         heading("Primed against unprimed replies", "Only exchanges with the same number are compared.")
         evidence.chart(view.contrast(finding), "contrast")
-    with right:
+    with right, st.container(gap=None):
         both = finding.figures["opening_and_reply_share"].percent()
         heading("From the guideline to the first reply", f"Both the first turn and its reply have it in {both}.")
         evidence.chart(view.stages(finding), "stages")

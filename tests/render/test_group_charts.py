@@ -110,3 +110,14 @@ def test_the_first_page_leaves_out_a_question_that_the_corpus_cannot_answer(corp
     people, redo = collection_chapter(zoe.collection(corpus)).in_brief
     assert people.startswith("'B' needs a word.")
     assert "dialogues to redo" in redo
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("audit", ["order", "artifacts"])
+def test_a_groups_examples_are_its_own_in_other_audits_too(audit):
+    corpus = zoe.load("demo-dialogues")
+    finding = zoe.audit(corpus, audit, by="annotator")
+    for row in BY.rows(finding):
+        (card,) = subject_cards(corpus, finding, row["subject"], row["examples"][-1:])
+        assert f">{row['examples'][-1]} · " in card
+        assert "<mark>" in card

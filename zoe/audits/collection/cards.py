@@ -25,16 +25,18 @@ def subject_cards(corpus: Corpus, finding: Finding, subject: str, ids: Sequence[
     """The first word that `subject` quotes is marked."""
     quoted = _QUOTED.search(subject)
     word = quoted[1] if quoted else None
-    if traces_words(finding.kind):
-        traced = _tracing(corpus, finding, word or finding.settings[WORD])
-        if traced.figures:
-            yield from audit_view(traced).cards(traced, corpus, ids)
-            return
-    for record in _records(corpus, ids):
-        if word and isinstance(record, LabelledText):
-            yield text_card(record, [term_named(word).places(text or "") for text in (record.text, record.text_pair)])
-        else:
-            yield record_card(record)
+    shown = _tracing(corpus, finding, word or finding.settings[WORD]) if traces_words(finding.kind) else finding.alone
+    records = _records(corpus, ids)
+    texts = [record for record in records if isinstance(record, LabelledText)]
+    if texts:  # an audit's own cards of texts show only the strongest cue of the whole
+        for text in texts:
+            yield text_card(
+                text, [term_named(word).places(part or "") if word else () for part in (text.text, text.text_pair)]
+            )
+    elif shown.figures.keys() - {"change"}:
+        yield from audit_view(shown).cards(shown, corpus, ids)
+    else:
+        yield from map(record_card, records)
 
 
 def _tracing(corpus: Corpus, finding: Finding, word: str | None) -> Finding:

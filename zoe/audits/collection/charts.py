@@ -66,9 +66,11 @@ def ranking(finding: Finding, scale_of: Sequence[Finding] = ()) -> Plot:
     else:
         lines += [(row["group"], {name: row}) for name, row in small.items()]
 
+    # Beside judged groups, the wide intervals of small ones would take up the axis.
+    with_interval = ranked if judged or len(small) > _MOST_SMALL else list(small)
     figure = blank_plot()
     places = {name: place for place, (_, groups) in enumerate(lines) for name in groups}
-    _add_dots(figure, finding, rows, places, with_interval=ranked, is_across=True)
+    _add_dots(figure, finding, rows, places, with_interval=with_interval, is_across=True)
     if small:
         figure.add_shape(type="rect", xref="paper", x0=0, x1=1, y0=last_judged + 0.5, y1=len(lines) - 0.5, **_SHADE)
     reach = [end for other in scale_of for end in _ends_of_groups(other)]

@@ -22,6 +22,8 @@ _CHANGES: dict[str, tuple[str, Tone]] = {
 
 def change_title(finding: Finding) -> tuple[str, Tone]:
     earlier = finding.settings["against"]
+    if not SIDES.rows(finding):
+        return f"can't be compared with {earlier}", "neutral"
     if finding.verdict is None:
         return f"too little data to compare with {earlier}", "neutral"
     if finding.withheld:

@@ -53,7 +53,7 @@ class Head:
         self._options: dict[str, Any] = {}
         self._unasked: Finding | None = None
         self._verdict = st.container()
-        with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
+        with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute", key="steps"):
             self._steps = st.container(width="content")
             self._by_and_against = st.container(horizontal=True, width="content")
             self.controls = st.container(horizontal=True, vertical_alignment="bottom", width="content")
