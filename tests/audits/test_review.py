@@ -38,6 +38,14 @@ def test_someone_who_has_mended_is_not_named_again(tmp_path):
     assert zoe.collection(path, batch="week-2").needing_a_word == ["B"]
 
 
+@pytest.mark.parametrize("habit", [OFTEN, {"enjoy": 0.6}])
+def test_someone_who_carries_on_in_a_few_dialogues_has_not_mended(tmp_path, habit):
+    others = [Work(150, {"want": 0.5}, annotator=name, batch=f"week-{week}") for name in "AC" for week in (1, 2)]
+    theirs = [Work(80, OFTEN, 0.6, annotator="B", batch="week-1"), Work(20, habit, 0.6, annotator="B", batch="week-2")]
+    review = zoe.collection(collection_file(tmp_path / "a.csv", *others, *theirs))
+    assert (review.needing_a_word, review.mended) == (["B"], [])
+
+
 def test_a_lapse_in_the_last_batch_trips_the_gate(call, tmp_path):
     printed = call("collection", weeks(tmp_path, "", "", "C"), "--fail-on", "moderate", code=1)
     assert "week-3: worse" in printed.out

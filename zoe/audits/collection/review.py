@@ -7,21 +7,22 @@ from typing import Any, TypedDict
 
 from zoe.audits import corpus_audits
 from zoe.audits.cached import cached_audit
-from zoe.audits.collection import BY, GroupRow, ranked_figure
+from zoe.audits.collection import BY, OTHER_CHANGES, SIDES, GroupRow
 from zoe.audits.collection.by import filled_column
 from zoe.audits.entry import AFFECTED
 from zoe.audits.followed import followed_audit
 from zoe.audits.results import listed
 from zoe.audits.view import needs_repair
 from zoe.core.errors import InputError
-from zoe.core.finding import FINDING_FORMAT, Finding, Row
+from zoe.core.finding import FINDING_FORMAT, Figure, Finding, Row
 from zoe.core.records import Dialogue, Record
 from zoe.core.registry import look_up, resolve
 from zoe.core.wording import Command, flags
 from zoe.corpora.columns import ANNOTATOR, ASSISTANT, Column, batch_column, column_names
 from zoe.corpora.corpus import Corpus, by_id
 from zoe.corpora.parts import part_of
-from zoe.stats.verdicts import NEGLIGIBLE_BELOW, above_zero
+from zoe.stats.bootstrap import MIN_GROUPS_FOR_INTERVAL
+from zoe.stats.verdicts import NEGLIGIBLE_BELOW, above_zero, below_zero
 
 
 class RedoRow(TypedDict):
@@ -89,16 +90,8 @@ class Review:
     @cached_property
     def mended(self) -> list[str]:
         """Those who were biased over the period, but are clearly no longer so in this batch."""
-        if not (self.by_person and self.latest):
-            return []
-        names, recent = [], _rows(self.latest)
-        for name, row in _rows(self.by_person).items():
-            if row["advice"] == "repair" and name in recent:
-                before, now = ranked_figure(self.by_person, row), ranked_figure(self.latest, recent[name])
-                has_fallen = now.high is not None and now.high < (before.low or 0)
-                if has_fallen and ((now.value or 0) < NEGLIGIBLE_BELOW or not above_zero(now)):
-                    names.append(name)
-        return names
+        biased = [name for name, row in _rows(self.by_person).items() if row["advice"] == "repair"]
+        return [name for name in biased if self._has_mended(name)]
 
     @cached_property
     def needing_a_word(self) -> list[str]:
@@ -170,6 +163,25 @@ class Review:
             is_period_clear = self.by_person and self.by_person.advice == "keep" and batch_of.get(record) in self.period
             if not (is_cleared(record) or is_period_clear or (batch and batch["advice"])):
                 yield record, f"{self.whole.verdict} in the corpus as a whole"
+
+    def _has_mended(self, person: str) -> bool:
+        """Their work in this batch against their own before it, which needs fewer records than a verdict does."""
+        if len(self.period) < 2 or not (self.people and self.batches):
+            return False
+        theirs = self.people.parts().get(person, ())
+        now = [record for record in theirs if self.batches.values.get(record) == self.batch]
+        before = [record for record in theirs if self.batches.values.get(record) in self.period[:-1]]
+        usable = set(self.corpus.usable_ids())
+        if min(len(usable.intersection(ids)) for ids in (now, before)) < MIN_GROUPS_FOR_INTERVAL:
+            return False
+        later, earlier = (part_of(self.corpus, ids, person) for ids in (now, before))
+        finding = followed_audit(later, self.kind, against=earlier, **self.options)
+        if not below_zero(finding.figures.get("change", Figure(None))):
+            return False
+        if any(row["is_successor"] for row in OTHER_CHANGES.rows(finding)):
+            return False
+        left = Figure.of(SIDES.rows(finding)[-1])
+        return (left.value or 0) < NEGLIGIBLE_BELOW or not above_zero(left)
 
     def _part(self, batches: Sequence[str]) -> Corpus:
         assert self.batches
