@@ -44,16 +44,19 @@ class Joining:
 
     def records(self, label: str) -> Iterator[Record | Skipped]:
         ids, groups, dialogues = self.ids(label), self._groups(label), self._dialogues(label)
-        for record in self.batch.usable():
-            if record.id not in self.sameness.same:
+        skipped = Counter(self._new_skipped())
+        for record in self.batch.records():
+            if isinstance(record, Skipped):
+                skipped[record] -= 1
+                if skipped[record] >= 0:
+                    found = record.candidates
+                    candidates = found and found._replace(group=groups.get(found.group, found.group))
+                    yield replace(record, id=ids.get(record.id, record.id), candidates=candidates)
+            elif record.id not in self.sameness.same:
                 added = replace(record, id=ids[record.id], group=groups[record.group])
                 if isinstance(added, GroundedExample):  # a row's number means nothing in the whole
                     added = replace(added, dialogue=added.dialogue and dialogues[added.dialogue], row=None)
                 yield added
-        for skipped in self._new_skipped():
-            found = skipped.candidates
-            candidates = found and found._replace(group=groups.get(found.group, found.group))
-            yield replace(skipped, id=ids.get(skipped.id, skipped.id), candidates=candidates)
 
     def _new_skipped(self) -> list[Skipped]:
         """A skipped record has no content to compare. It came again where the usable ones of its batch did."""
