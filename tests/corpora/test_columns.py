@@ -154,8 +154,7 @@ def test_every_kind_of_table_gives_the_same_column(tmp_path, form):
     corpus = zoe.load({"frame": frame, "list": rows}.get(form, path))
     assert of_usable(corpus, "batch") == weeks_said(corpus)
     assert read_column(corpus, "day").order == ("2026-03-01", "2026-03-02", "2026-03-10")
-    if form != "list":
-        assert read_column(kept(corpus), "day") == read_column(corpus, "day")
+    assert read_column(kept(corpus), "day") == read_column(corpus, "day")
 
 
 @pytest.mark.parametrize("shape", [turns, chats, exchanges, labelled])

@@ -56,7 +56,7 @@ def keep_original(corpus: Corpus, folder: Path) -> Original | None:
             how = replace(how, encoding=layout.member.encoding, header_row=layout.header_row or how.header_row)
     return Original(
         name=name,
-        tables=tuple(_kept_table(mapped) for mapped in source.tables),
+        tables=tuple(_kept_table(mapped, is_on_disk=source.root is not None) for mapped in source.tables),
         documents=tuple(
             KeptTable(place=(file.name,), split=file.split, digest=file.digest) for file in source.documents
         ),
@@ -133,9 +133,9 @@ def _copy_frame(table: SourceTable, folder: Path) -> str:
     return "frame.jsonl"
 
 
-def _kept_table(mapped: MappedTable) -> KeptTable:
+def _kept_table(mapped: MappedTable, *, is_on_disk: bool) -> KeptTable:
     table = mapped.table
-    digest = table.digest if table.layout.member else None
+    digest = table.digest if table.layout.member and is_on_disk else None
     return KeptTable(place=_place(table), split=table.split, digest=digest, columns=dict(mapped.columns))
 
 
