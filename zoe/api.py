@@ -82,6 +82,8 @@ def audit(corpus: Any, kind: str, **options: Any) -> Finding | list[Finding]:
     """
     entry = look_up({**AUDITS, "all": EVERY_AUDIT}, kind, "audit")
     if not entry.reads_corpus:
+        if options.pop("by", None) is not None:
+            raise InputError(f"`by` splits a corpus by a column, and the {kind} audit reads a draft, which has none.")
         checked: Finding = entry.load()(corpus, **entry.keywords(kind, options))
         return checked
     by, against = options.pop("by", None), options.pop("against", None)
@@ -132,7 +134,7 @@ def rewrite(
     return repairer.remove(rate=rate, seed=seed) if remove else repairer.repair(phrases, rate=rate, seed=seed)
 
 
-def repair(corpus: Openable, *, seed: int = 0) -> repairs.Repair:
+def repair(corpus: Openable, *, seed: int = 0) -> repairs.AnyRepair:
     """A copy of the corpus with its evidence balanced over the slots.
 
     It has `rows` and `write(path)`, and the audit `before` and `after`.

@@ -16,6 +16,7 @@ from zoe.corpora.corpus import Corpus
 from zoe.corpora.kept.choices import choices_of
 from zoe.render import html
 from zoe.render.views import verdict_of
+from zoe.ui.audits.collection import lead_to_collection
 from zoe.ui.audits.page import dismissed_words, next_steps, step_buttons
 from zoe.ui.corpora.sample import how_understood
 from zoe.ui.state import link
@@ -29,6 +30,8 @@ def advice_and_cards(corpus: Corpus, findings: Sequence[Finding]) -> None:
     applying = [finding for finding in findings if finding.status != "not_applicable"]
     advice = _without_reasons_of(applying, advise(findings))
     st.html(advice_callout(advice, corpus_label(corpus.source)))
+    if applying:
+        lead_to_collection(corpus)
     for finding in applying:
         _card(finding, corpus)
     how_understood(corpus, expanded=True)
