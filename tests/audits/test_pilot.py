@@ -23,8 +23,8 @@ def test_the_planned_pilot_shows_the_audit_its_effect_and_a_half_as_large_one_of
 
 
 def test_without_likeness_the_size_is_the_textbooks_for_two_proportions():
-    # Fleiss's formula with its correction gives 415 a side for 30% against 40%, at a power of 84%.
-    assert Pilot(exchanges=1).for_named_word() == pytest.approx(2 * 415, abs=15)
+    # Fleiss's formula with its correction gives 439 a side for 30% against 40%, at a power of 86%.
+    assert Pilot(exchanges=1).for_named_word() == pytest.approx(2 * 439, abs=15)
 
 
 def test_whatever_makes_the_effect_harder_to_see_asks_for_more_dialogues():

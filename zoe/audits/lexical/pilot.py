@@ -15,7 +15,7 @@ USUAL_EFFECT, EFFECTS_SHOWN = 0.10, (0.05, 0.10, 0.15)
 USUAL_EXCHANGES = 5
 MOST_EXCHANGES = 1000
 _ROUNDED_TO = 10
-_POWER = 0.84  # the formula is an approximation, so it aims a little above four in five
+_POWER = 0.86  # the formula is an approximation, so it aims a little above four in five
 _WEIGHT_TO_SPARE = 1.5  # a pilot that expects just the least weight falls short of it half of the time
 
 
@@ -91,9 +91,12 @@ class Pilot:
         error_if_none = sqrt(inflation * pooled * (1 - pooled) / weight)
         error = sqrt(inflation * ((1 - heard) * primed * (1 - primed) + heard * usual * (1 - usual)) / weight)
         z_test, z_power = -NormalDist().inv_cdf(tail), NormalDist().inv_cdf(_POWER)
-        to_be_real = ((z_test * error_if_none + z_power * error) / self.effect) ** 2
-        # The audit's tests are exact, and take their spread from the dialogues. Each costs a little.
-        to_be_real += 1 / (weight * self.effect) + z_test**2
+        # The audit asks for two tests: an exact one, and a score whose spread comes from the dialogues themselves.
+        for_exact_test = ((z_test * error_if_none + z_power * error) / self.effect) ** 2 + 1 / (weight * self.effect)
+        # That spread grows where a few dialogues carry the contrast, as they do for a rare word.
+        unevenness = (1 - 2 * heard) ** 2 * (1 + (self.exchanges - 1) * self.likeness) / weight
+        for_score = ((z_test + z_power) * error / self.effect) ** 2 + z_test**2 * (1 + unevenness)
+        to_be_real = max(for_exact_test + z_test**2, for_score)
         to_be_moderate = (z_power * error / (self.effect - NEGLIGIBLE_BELOW)) ** 2
         needed = max(to_be_real, to_be_moderate, _WEIGHT_TO_SPARE * LEAST_WEIGHT / weight, MIN_GROUPS_FOR_VERDICT)
         return _ROUNDED_TO * ceil(needed / _ROUNDED_TO)
