@@ -8,6 +8,8 @@ import zoe
 from tests.browser.actions import click_cell, enter, pick, press, saved, settle
 from tests.builders import chats_file
 from tests.render.test_group_charts import collected
+from zoe.corpora.kept.appending import append
+from zoe.corpora.kept.imports import keep
 
 
 def exported(page, name):
@@ -60,3 +62,15 @@ def test_a_group_leads_to_its_examples_and_an_upload_to_both_verdicts(page, tmp_
     settle(page)
     press(page, "Command and report")
     expect(page.locator("code")).to_contain_text("--by annotator --against earlier.csv")
+
+
+def test_a_batch_that_is_added_takes_the_place_of_the_one_under_review(page, tmp_path):
+    keep("team", zoe.load(collected(tmp_path / "first.csv", {"A": "prefer"})))
+    append("team", zoe.load(collected(tmp_path / "second.csv", {"B": "prefer"})), "second")
+    page.goto("/collection?corpus=team&batch=second")
+    expect(page.get_by_text("second: no detectable difference")).to_be_visible()
+    page.get_by_text("Add a batch", exact=True).click()
+    enter(page, "Or give its path", collected(tmp_path / "third.csv", {"C": None}))
+    press(page, "Add this batch")
+    expect(page.get_by_text("third: better than second")).to_be_visible()
+    assert "batch=" not in page.url

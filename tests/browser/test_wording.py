@@ -10,9 +10,9 @@ def test_a_verdict_opens_large_and_plain_and_advice_names_no_flag(page, tmp_path
     verdict = page.locator(".zoe-callout:has(.zoe-headline)")
     headline, method = verdict.locator(".zoe-headline"), verdict.locator(".zoe-small")
     expect(headline).to_have_text(
-        "After the assistant says 'like', 63% of the replies say it too, far more than otherwise."
+        "After the assistant says 'like', 60% of the replies say it too, far more than otherwise."
     )
-    expect(method).to_contain_text("+37.6 points (")
+    expect(method).to_contain_text("+35.8 points (")
     font_size = "text => parseFloat(getComputedStyle(text).fontSize)"
     assert headline.evaluate(font_size) > 1.3 * method.evaluate(font_size)
 

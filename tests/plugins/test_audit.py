@@ -150,7 +150,7 @@ def test_it_has_a_page_with_its_option_and_its_examples(toys, planted):
     page = default_page("toy", planted)
     assert "strong bias" in text_of(page) and len(page.get("plotly_chart")) == 1
     assert "· bad" in text_of(page)
-    assert "· good" in text_of(page.selectbox[0].set_value("labels:1").run())
+    assert "· good" in text_of(page.selectbox[-1].set_value("labels:1").run())
     assert page.text_input[0].label == "Mark"
     assert "no bias found" in text_of(page.text_input[0].set_value("?").run())
     assert page.code[0].value.endswith("--mark '?'")

@@ -8,10 +8,11 @@ from zoe.audits.cached import cached_audit
 from zoe.audits.view import audit_view
 from zoe.audits.words import term_named
 from zoe.core.finding import Finding
-from zoe.core.records import LabelledText, Record
+from zoe.core.records import Dialogue, LabelledText, Record
 from zoe.corpora.corpus import Corpus, by_id
 from zoe.corpora.labelled_view import labelled_texts
-from zoe.render.cards import record_card, text_card
+from zoe.render.cards import record_card, text_card, turn_line
+from zoe.render.html import card
 
 WORD = "word"  # the option of an audit that can trace any word
 _QUOTED = re.compile(r"'(.+?)'(?!\w)")
@@ -25,18 +26,28 @@ def subject_cards(corpus: Corpus, finding: Finding, subject: str, ids: Sequence[
     """The first word that `subject` quotes is marked."""
     quoted = _QUOTED.search(subject)
     word = quoted[1] if quoted else None
-    shown = _tracing(corpus, finding, word or finding.settings[WORD]) if traces_words(finding.kind) else finding.alone
-    records = _records(corpus, ids)
-    texts = [record for record in records if isinstance(record, LabelledText)]
-    if texts:  # an audit's own cards of texts show only the strongest cue of the whole
-        for text in texts:
-            yield text_card(
-                text, [term_named(word).places(part or "") if word else () for part in (text.text, text.text_pair)]
-            )
-    elif shown.figures.keys() - {"change"}:
-        yield from audit_view(shown).cards(shown, corpus, ids)
-    else:
-        yield from map(record_card, records)
+    is_traced = traces_words(finding.kind)
+    shown = _tracing(corpus, finding, word or finding.settings[WORD]) if is_traced else finding.alone
+    for record in _records(corpus, ids):
+        # An audit of labels has cards only for the strongest cue of the whole.
+        is_cue = isinstance(record, LabelledText) or (isinstance(record, Dialogue) and word and not is_traced)
+        if is_cue or not shown.figures.keys() - {"change"}:
+            yield _marked_card(record, word)
+        else:
+            yield from audit_view(shown).cards(shown, corpus, [record.id])
+
+
+def _marked_card(record: Record, word: str | None) -> str:
+    if word is None:
+        return record_card(record)
+    places = term_named(word).places
+    if isinstance(record, LabelledText):
+        return text_card(record, [places(record.text), places(record.text_pair or "")])
+    if isinstance(record, Dialogue):
+        turns = [turn for turn in record.turns if places(turn.text)] or record.turns
+        caption = " · ".join(filter(None, (record.id, record.annotator)))
+        return card(caption, [turn_line(turn, places(turn.text)) for turn in turns])
+    return record_card(record)
 
 
 def _tracing(corpus: Corpus, finding: Finding, word: str | None) -> Finding:
