@@ -17,7 +17,7 @@ from zoe.stats.seeds import derive_seed
 from zoe.store import files
 
 # Each module has its TRIALS, by name.
-FAMILIES = ("position", "words", "comparisons", "perturbations", "moves", "collection")
+FAMILIES = ("position", "words", "comparisons", "perturbations", "moves", "collection", "groups")
 MOST_ERRORS = 0.05
 LEAST_FOUND = 0.9
 RESULTS = Path(__file__).parents[1] / "results" / "calibration.json"

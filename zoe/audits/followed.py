@@ -10,6 +10,7 @@ from zoe.audits.collection.by import filled_column, with_groups
 from zoe.audits.collection.measure import Measure, measure_of
 from zoe.audits.entry import AFFECTED
 from zoe.core.finding import Finding
+from zoe.core.registry import resolve
 from zoe.corpora.columns import ANNOTATOR
 from zoe.corpora.corpus import Corpus
 from zoe.store import cache
@@ -19,7 +20,12 @@ def followed_audit(
     corpus: Corpus, kind: str, /, *, by: str | None = None, against: Corpus | None = None, **options: Any
 ) -> Finding:
     """Without `by`, it is by annotator where the data names several."""
-    finding = cached_audit(corpus, kind, **options)
+
+    def audit(part: Corpus) -> Finding:
+        measure = resolve(AUDITS[kind].measure or Measure) if against else None
+        return cached_audit(part, kind, **(measure.options_beside(part, against, options) if measure else options))
+
+    finding = audit(corpus)
     has_annotators = AUDITS[kind].measure is not None and len(AFFECTED.rows(finding)) > 1
     if finding.status == "not_applicable" or not (by or against or has_annotators):
         return finding
@@ -27,7 +33,7 @@ def followed_audit(
     whole = measure_of(corpus, finding, keywords)
 
     def measure_on(part: Corpus) -> Measure:
-        return whole if part is corpus else measure_of(part, cached_audit(part, kind, **options), keywords)
+        return whole if part is corpus else measure_of(part, audit(part), keywords)
 
     def compute() -> Finding:
         found = finding

@@ -5,7 +5,7 @@ A bootstrap can't reach the tails that a correction for many comparisons needs, 
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from math import hypot
+from math import hypot, inf
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,7 +23,8 @@ class Estimate:
 
     def figure(self, tail: float = TAIL) -> Figure:
         below, above = self.margins(tail)
-        return Figure(self.value, max(self.value - below, -1.0), min(self.value + above, 1.0), self.n)
+        reach = 1.0 if abs(self.value) <= 1 else inf  # only a sum of several figures passes 1
+        return Figure(self.value, max(self.value - below, -reach), min(self.value + above, reach), self.n)
 
     def best_of(self, tests: int) -> "Estimate":
         """The best of many looks good by luck, so its lower end must hold for all of them at once."""

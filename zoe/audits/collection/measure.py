@@ -76,6 +76,11 @@ class Measure:
         """`finding` is the whole corpus's, with those options. The audit applies, but may have no verdict."""
         self.corpus, self.finding, self.options = corpus, finding, options
 
+    @classmethod
+    def options_beside(cls, corpus: Corpus, other: Corpus, options: Mapping[str, Any]) -> Mapping[str, Any]:
+        """Those that `corpus` is audited with when it is compared with `other`. The measure gets the given ones."""
+        return options
+
     def of(self, ids: Sequence[str], tail: float) -> Measured:
         """`ids` are of usable records. A search may find what is not there in a share `tail` of the calls."""
         try:
