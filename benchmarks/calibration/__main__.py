@@ -17,9 +17,8 @@ from zoe.stats.seeds import derive_seed
 from zoe.store import files
 
 # Each module has its TRIALS, by name.
-FAMILIES = ("position", "words", "comparisons", "perturbations", "moves", "collection", "groups")
+FAMILIES = ("position", "words", "comparisons", "perturbations", "moves", "collection", "groups", "pilots")
 MOST_ERRORS = 0.05
-LEAST_FOUND = 0.9
 RESULTS = Path(__file__).parents[1] / "results" / "calibration.json"
 
 
@@ -35,8 +34,8 @@ def measure(name: str, trial: Trial, size: int, corpora: int) -> Row:
         "all_clears": sum(outcome.all_clear for outcome in outcomes) / corpora,
         "coverage": float(mean(covered)) if covered else None,
     }
-    if trial.must_be_found:
-        row["must_be_found"] = True
+    if trial.least_found:
+        row["least_found"] = trial.least_found
     if outcomes[0].trips is not None:
         row["trips"] = sum(bool(outcome.trips) for outcome in outcomes) / corpora
         row["alarms_or_trips"] = sum(bool(outcome.alarm or outcome.trips) for outcome in outcomes) / corpora
@@ -44,7 +43,7 @@ def measure(name: str, trial: Trial, size: int, corpora: int) -> Row:
 
 
 def misses(row: Row) -> bool:
-    if row.get("must_be_found") and row["alarms"] < LEAST_FOUND:
+    if row["alarms"] < row.get("least_found", 0):
         return True
     return bool(row["all_clears" if row["planted"] else "alarms"] > MOST_ERRORS)
 
@@ -75,7 +74,7 @@ def main() -> int:
         for name, trial in import_module(f"benchmarks.calibration.{family}").TRIALS.items():
             if arguments.only in name:
                 print(f"Calibrating {name}", file=sys.stderr)
-                rows += [measure(name, trial, size, arguments.corpora) for size in trial.sizes]
+                rows += [measure(name, trial, size, min(arguments.corpora, trial.most_corpora)) for size in trial.sizes]
         if arguments.corpora >= 1000 and not arguments.only:
             files.write_json(RESULTS, files.read_json(RESULTS) | {family: rows})
         measured += rows

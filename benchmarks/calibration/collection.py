@@ -116,7 +116,7 @@ def _trials(name: str, run: Callable[..., Outcome]) -> dict[str, Trial]:
         name: Trial(partial(run, shared=0.0, planted=0.0, word=None), planted=False, sizes=_SIZES),
         f"{name}-all-primed": Trial(partial(run, shared=0.3, planted=0.0, word=WORD), planted=False, sizes=_SIZES),
         f"{name}-15": Trial(partial(run, shared=0.0, planted=PLANTED, word=WORD), planted=True, sizes=_SIZES),
-        f"{name}-30": Trial(partial(run, shared=0.0, planted=0.3, word=None), True, _SIZES, must_be_found=True),
+        f"{name}-30": Trial(partial(run, shared=0.0, planted=0.3, word=None), True, _SIZES, least_found=0.9),
     }
 
 

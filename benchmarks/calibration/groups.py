@@ -162,4 +162,8 @@ def _trials(audited: Audited) -> dict[str, Trial]:
     }
 
 
-TRIALS = {name: trial for audited in (POSITION, ORDER, ARTIFACTS, PRIMING) for name, trial in _trials(audited).items()}
+TRIALS = {
+    name: replace(trial, most_corpora=400)
+    for audited in (POSITION, ORDER, ARTIFACTS, PRIMING)
+    for name, trial in _trials(audited).items()
+}

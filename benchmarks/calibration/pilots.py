@@ -64,6 +64,8 @@ TRIALS = {
         partial(pilot_outcome, pilot=pilot, is_named=is_named),
         planted=True,
         sizes=(pilot.for_named_word() if is_named else pilot.for_search(),),
+        least_found=0.75,  # four in five, less the luck of so few corpora
+        most_corpora=300,
     )
     for name, pilot in PILOTS.items()
     for is_named in (True, False)

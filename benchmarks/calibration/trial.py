@@ -25,7 +25,8 @@ class Trial:
     run: Callable[[random.Random, int], Outcome]  # takes the size
     planted: bool  # an effect of 15 points or more; else none at all
     sizes: tuple[int, ...] = (50, 200, 800)
-    must_be_found: bool = False  # nine times in ten
+    least_found: float = 0.0  # the share of corpora in which a planted effect must raise an alarm
+    most_corpora: int = 1000  # fewer where each takes long
 
 
 def audit_outcome(finding: Finding, truth: Mapping[str, float] | None = None) -> Outcome:

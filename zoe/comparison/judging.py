@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from zoe.comparison import compared
 from zoe.comparison.pairing import Paired
 from zoe.core.finding import Figure, Finding
-from zoe.stats.over_seeds import Estimate, holm
+from zoe.stats.over_seeds import SeedEstimate, holm
 from zoe.stats.proportions import LEVEL
 from zoe.stats.verdicts import (
     MIN_GROUPS_FOR_VERDICT,
@@ -98,7 +98,7 @@ def _claims(comparisons: Sequence[Paired], subset: str) -> list[Claim]:
     return claims_of(estimates, [paired.subsets.groups_in(subset) for paired in comparisons])
 
 
-def claims_of(estimates: Sequence[Estimate], groups: Sequence[int]) -> list[Claim]:
+def claims_of(estimates: Sequence[SeedEstimate], groups: Sequence[int]) -> list[Claim]:
     """Of several differences from one baseline, each over so many groups."""
     corrected = holm([estimate.p_value for estimate in estimates])
     claims = []
@@ -110,13 +110,13 @@ def claims_of(estimates: Sequence[Estimate], groups: Sequence[int]) -> list[Clai
     return claims
 
 
-def _verdict(estimate: Estimate, corrected_p: float) -> str:
+def _verdict(estimate: SeedEstimate, corrected_p: float) -> str:
     if below_zero(estimate.figure) and estimate.p_value < LEVEL:
         return "worse"
     return "better" if _is_gain(estimate, corrected_p) else UNDETECTED
 
 
-def _is_gain(estimate: Estimate, p_value: float) -> bool:
+def _is_gain(estimate: SeedEstimate, p_value: float) -> bool:
     return above_zero(estimate.figure) and p_value < (LEVEL if estimate.is_exact else _GAIN_LEVEL)
 
 

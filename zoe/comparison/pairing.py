@@ -15,7 +15,7 @@ from zoe.comparison.arms import Arm
 from zoe.comparison.cases import MISSING, Case
 from zoe.core.finding import Figure, Row
 from zoe.stats.bootstrap import DIFFERENCE, Array, Bounds, Mask, Resampled
-from zoe.stats.over_seeds import Estimate, over_seeds, tested
+from zoe.stats.over_seeds import SeedEstimate, over_seeds, tested
 from zoe.tasks.position import PositionRule, rule_of_run
 
 
@@ -51,13 +51,13 @@ class Subsets:
     def means(self, values: Array, within: Bounds) -> dict[str, Figure]:
         return {name: self.mean(mask, values, within=within).figure for name, mask in self.masks.items()}
 
-    def mean(self, mask: Mask, *parts: Array, within: Bounds = DIFFERENCE) -> Estimate:
+    def mean(self, mask: Mask, *parts: Array, within: Bounds = DIFFERENCE) -> SeedEstimate:
         def estimate(values: Array) -> Figure:
             return Resampled(self._columns(values, mask)[mask], self.groups[mask]).figure(_macro_mean, within=within)
 
-        return over_seeds(estimate, *parts) if mask.any() else Estimate(Figure(None))
+        return over_seeds(estimate, *parts) if mask.any() else SeedEstimate(Figure(None))
 
-    def test(self, mask: Mask, *parts: Array) -> Estimate:
+    def test(self, mask: Mask, *parts: Array) -> SeedEstimate:
         """A mean difference, with an exact test where only a few groups differ."""
         estimate = self.mean(mask, *parts)
         if not mask.any():

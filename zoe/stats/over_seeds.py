@@ -14,13 +14,13 @@ _ROUNDING = 1e-30
 
 
 @dataclass(frozen=True)
-class Estimate:
+class SeedEstimate:
     figure: Figure
     p_value: float = 1.0  # two-sided, against zero
     is_exact: bool = False
 
 
-def over_seeds(estimate: Callable[[Array], Figure], *parts: Array) -> Estimate:
+def over_seeds(estimate: Callable[[Array], Figure], *parts: Array) -> SeedEstimate:
     """Of the sum of independent parts, each of shape (seeds, examples). `estimate` is linear in the examples' values.
 
     A bootstrap over three seeds would be far too sure. So their variance is added to that of the bootstrap over
@@ -30,7 +30,7 @@ def over_seeds(estimate: Callable[[Array], Figure], *parts: Array) -> Estimate:
 
     figure = estimate(np.sum([part.mean(axis=0) for part in parts], axis=0))
     if figure.value is None or figure.low is None or figure.high is None:
-        return Estimate(figure)
+        return SeedEstimate(figure)
     of_seeds = [
         (float(np.var([estimate(row).value or 0.0 for row in part], ddof=1)) / len(part), len(part) - 1)
         for part in parts
@@ -46,15 +46,15 @@ def over_seeds(estimate: Callable[[Array], Figure], *parts: Array) -> Estimate:
         figure = replace(figure, low=value - t * below, high=value + t * above)
     towards_zero = below if value > 0 else above
     p_value = float(2 * stdtr(freedom, -abs(value) / towards_zero)) if towards_zero else float(not value)
-    return Estimate(figure, p_value)
+    return SeedEstimate(figure, p_value)
 
 
-def estimate_of(figure: Figure) -> Estimate:
+def estimate_of(figure: Figure) -> SeedEstimate:
     """With the p that its interval implies."""
     return over_seeds(lambda _: figure, np.zeros((1, 1)))
 
 
-def tested(estimate: Estimate, differences: Array, groups: Groups, *, one_seed: bool = True) -> Estimate:
+def tested(estimate: SeedEstimate, differences: Array, groups: Groups, *, one_seed: bool = True) -> SeedEstimate:
     """The mean of paired differences, with an exact test where only a few groups differ."""
     if not len(differences):
         return estimate

@@ -10,7 +10,7 @@ import numpy as np
 
 from zoe.audits.artifacts.parts import SHORTCUTS, Cue, TextPart, Texts
 from zoe.audits.cached import cached_audit
-from zoe.audits.collection.measure import Change, Measure, Measured, OtherChange
+from zoe.audits.collection.measure import Measure, Measured, MeasuredChange, OtherChange
 from zoe.audits.results import dismissed_words
 from zoe.core.finding import Figure, Finding
 from zoe.core.records import Dialogue
@@ -74,7 +74,7 @@ class ArtifactsMeasure(Measure):
         is_shape = cue.column >= self._texts.first_shape
         return not is_shape or size is None or cue == self._lead or self._texts.whole.excess(cue) <= size
 
-    def change_from(self, earlier: Corpus) -> Change:
+    def change_from(self, earlier: Corpus) -> MeasuredChange:
         before = self.of_other(earlier)
         dismissed = sorted({*before._dismissed, *self._dismissed})
         findings = [side._without(dismissed).finding for side in (before, self)]
@@ -127,13 +127,13 @@ class _Comparison:
     sides: Sequence[TextPart]
     findings: Sequence[Finding]
 
-    def change(self) -> Change:
+    def change(self) -> MeasuredChange:
         leads = [_lead_of(finding, side) for finding, side in zip(self.findings, self.sides, strict=True)]
         detail = _MAY_BE_FAIR if self.texts.cues.overlap is None else ""
         clear = [lead for lead in leads if lead is not None]
         if not clear:
             before, after = (_measured(side, None, None) for side in self.sides)
-            return Change(before, after, detail="Neither has a clear cue.", is_unbiased=True)
+            return MeasuredChange(before, after, detail="Neither has a clear cue.", is_unbiased=True)
         followed = next((lead for lead in clear if self._effects(lead)), clear[0])
         effects: Sequence[Estimate | None] = self._effects(followed) or (None, None)
         before, after = (_measured(side, followed, effect) for side, effect in zip(self.sides, effects, strict=True))
@@ -142,7 +142,7 @@ class _Comparison:
             doubt = "A cue points to a label that only one side has, so its change is unknown."
         elif leads[1] is None and before.effect and self.sides[1].reach - before.effect.value >= STRONG_FROM:
             doubt = f"A new cue of up to {100 * self.sides[1].reach:.0f} points could have been missed."
-        return Change(before, after, self._others(followed), detail=detail, doubt=doubt)
+        return MeasuredChange(before, after, self._others(followed), detail=detail, doubt=doubt)
 
     def _others(self, followed: Pattern) -> list[OtherChange]:
         """Cues that mark the same texts, such as a word and its phrases, count once."""

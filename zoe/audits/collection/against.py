@@ -6,7 +6,7 @@ from typing import Any
 
 from zoe.audits import AUDITS
 from zoe.audits.collection import ALONE, OTHER_CHANGES, SIDES, AloneRow, OtherChangeRow, SideRow
-from zoe.audits.collection.measure import Change, Measure, Measured, NothingToCompare
+from zoe.audits.collection.measure import Measure, Measured, MeasuredChange, NothingToCompare
 from zoe.audits.collection.wording import change_in_words
 from zoe.audits.scope import out_of_sight
 from zoe.core.finding import Figure, Finding, Source, columns_of
@@ -40,7 +40,9 @@ def with_change(finding: Finding, measure_on: Callable[[Corpus], Measure], later
     return judge_change(finding, change, earlier.source, added.source, measure.compared_by)
 
 
-def judge_change(finding: Finding, change: Change, earlier: Source, later: Source, compared_by: str = "") -> Finding:
+def judge_change(
+    finding: Finding, change: MeasuredChange, earlier: Source, later: Source, compared_by: str = ""
+) -> Finding:
     finding = replace(finding, settings=finding.settings | {"compared_by": compared_by or AUDITS[finding.kind].effect})
     sides = [_side("earlier", earlier, change.earlier), _side("later", later, change.later)]
     finding = replace(finding, tables=finding.tables | {SIDES.name: list[Any](sides)})
@@ -114,7 +116,7 @@ def _side(side: str, source: Source, measured: Measured) -> SideRow:
     }
 
 
-def _lack(change: Change, earlier: Source, later: Source) -> str:
+def _lack(change: MeasuredChange, earlier: Source, later: Source) -> str:
     source, side = (earlier, change.earlier) if change.later.is_enough else (later, change.later)
     if side.groups < MIN_GROUPS_FOR_VERDICT:
         why = f"A verdict needs {MIN_GROUPS_FOR_VERDICT} independent records on each side, and it has {side.groups:,}."

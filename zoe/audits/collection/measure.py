@@ -58,7 +58,7 @@ class OtherChange:
 
 
 @dataclass(frozen=True)
-class Change:
+class MeasuredChange:
     earlier: Measured
     later: Measured
     others: Sequence[OtherChange] = ()  # they count towards the verdict
@@ -91,8 +91,8 @@ class Measure:
     def whole(self) -> Measured:
         return self.of([record.id for record in self.corpus.usable()], TAIL)
 
-    def change_from(self, earlier: Corpus) -> Change:
-        return Change(self.of_other(earlier).whole(), self.whole())
+    def change_from(self, earlier: Corpus) -> MeasuredChange:
+        return MeasuredChange(self.of_other(earlier).whole(), self.whole())
 
     def of_other(self, corpus: Corpus) -> Self:
         """The same audit's, with the same options."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from zoe.audits.collection.against import judge_change
-from zoe.audits.collection.measure import Change, Measured, OtherChange
+from zoe.audits.collection.measure import Measured, MeasuredChange, OtherChange
 from zoe.audits.guideline import LEAST_SENTENCES, OVERUSED_WORDS, expected_share, wording_among
 from zoe.core.finding import Finding
 from zoe.core.wording import name_of
@@ -62,7 +62,7 @@ def with_change_of_wording(earlier: CheckedDraft, later: CheckedDraft) -> Findin
     """It follows the earlier draft's most overused word, or else the later one's."""
     words = list(dict.fromkeys([*earlier.wording, *later.wording]))
     followed = next(iter(words), None)
-    change = Change(
+    change = MeasuredChange(
         earlier.measure(followed),
         later.measure(followed),
         _other_changes(earlier, later, words[1:]),

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from zoe.audits.collection.measure import Change, Measure, Measured, OtherChange
+from zoe.audits.collection.measure import Measure, Measured, MeasuredChange, OtherChange
 from zoe.audits.lexical import PRIMED_WORDS
 from zoe.audits.lexical.compute import bias_if_misread
 from zoe.audits.lexical.exchanges import Uses
@@ -141,7 +141,7 @@ class LexicalMeasure(Measure):
             return Measured(effect=None, groups=0, note="The assistant says no word often enough to test it.")
         return max(measured, key=lambda word: (word.advice(tail) == "repair", word.size))
 
-    def change_from(self, earlier: Corpus) -> Change:
+    def change_from(self, earlier: Corpus) -> MeasuredChange:
         before = self.of_other(earlier)
         dismissed = {*self._dismissed, *before._dismissed}
         traced = [term_named(word) for word in (before._word, self._word) if word]
@@ -149,12 +149,12 @@ class LexicalMeasure(Measure):
         terms = _distinct([*(term for term in traced if not (self._is_search and term.name in dismissed)), *habits])
         if not terms:
             unmeasured = Measured(effect=None, groups=0)
-            return Change(unmeasured, unmeasured)
+            return MeasuredChange(unmeasured, unmeasured)
         search = look_for(terms, lambda: _joined(earlier, self.corpus), None, self.finding.settings["verbs"])
         every, count = np.arange(len(search.uses.ids)), sum(earlier.source.splits.values())
         return self._change(_Part(search, every[:count]), _Part(search, every[count:]), _Part(search, every))
 
-    def _change(self, earlier: _Part, later: _Part, both: _Part) -> Change:
+    def _change(self, earlier: _Part, later: _Part, both: _Part) -> MeasuredChange:
         # A word that one side always says shows its effect only beside the other side.
         scripted = [at for at in both.primed(TAIL) if earlier.word(at).is_scripted or later.word(at).is_scripted]
         found_in = dict.fromkeys(scripted, both)
@@ -179,7 +179,7 @@ class LexicalMeasure(Measure):
                 elif above_zero(change) or (self._is_search and below_zero(change)):
                     others.append(OtherChange(after.subject, before.harm, after.harm))
         before, after = pairs[followed]
-        return Change(
+        return MeasuredChange(
             before,
             after,
             sorted(others, key=lambda other: other.earlier.value - other.later.value),

@@ -13,7 +13,7 @@ from typing import Any, Self
 import numpy as np
 
 from zoe.audits.cached import cached_audit
-from zoe.audits.collection.measure import Change, Measure, Measured, NothingToCompare
+from zoe.audits.collection.measure import Measure, Measured, MeasuredChange, NothingToCompare
 from zoe.audits.order.compute import read_orders
 from zoe.audits.order.goals import make_goals
 from zoe.audits.order.parts import Contrasts, Indices, PartEffect, every_pair, pooled
@@ -99,10 +99,10 @@ class OrderMeasure(Measure):
         found = replace(found, estimate=found.estimate.best_of(_SECOND_LOOKS))
         return found if (found.estimate.figure(tail).low or 0) > usual else None
 
-    def change_from(self, earlier: Corpus) -> Change:
+    def change_from(self, earlier: Corpus) -> MeasuredChange:
         before, after = self._with_same_goals(earlier)
         if not (before._rows and after._rows):
-            return Change(before.whole(), after.whole())
+            return MeasuredChange(before.whole(), after.whole())
         doubts = [before._left_out(), "" if out_of_sight(self.corpus, self.finding) else after._left_out()]
         guessed = [side._setup for side in (before, after) if side._setup.origin in GUESSED]
         doubts += [only_a_guess(setup.origin, after._data.goals) for setup in guessed[:1]]
@@ -116,7 +116,7 @@ class OrderMeasure(Measure):
         elif not _clearly_differ(old, new):
             (old, new), detail = _compared(*shared, ""), ""
         is_unbiased = old.verdict(TAIL) == new.verdict(TAIL) == "none"
-        return Change(old, new, detail=detail, doubt=" ".join(filter(None, doubts)), is_unbiased=is_unbiased)
+        return MeasuredChange(old, new, detail=detail, doubt=" ".join(filter(None, doubts)), is_unbiased=is_unbiased)
 
     def _with_same_goals(self, earlier: Corpus) -> tuple[Self, Self]:
         """Those that are given, else those kept with either corpus, else the later one's guess."""

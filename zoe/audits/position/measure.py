@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from zoe.audits.collection.measure import Change, Measure, Measured, OtherChange
+from zoe.audits.collection.measure import Measure, Measured, MeasuredChange, OtherChange
 from zoe.audits.position.compute import read_outlines, skipped_doubt
 from zoe.audits.position.parts import Indices, PeakSearch, PlaceCounts
 from zoe.audits.results import BIASED
@@ -110,7 +110,7 @@ class PositionMeasure(Measure):
     def whole(self) -> Measured:
         return self._examples.measure(self._examples.every, self._scope)[0]
 
-    def change_from(self, earlier: Corpus) -> Change:
+    def change_from(self, earlier: Corpus) -> MeasuredChange:
         """Each side's own highest peak, so a bias that has only moved is no change."""
         before = self.of_other(earlier)
         rule = self._rule if before._rule.name == self._rule.name else position_rule("lead", self._rule.unit)
@@ -132,7 +132,7 @@ class PositionMeasure(Measure):
         if old_counts and new_counts and all(is_biased) and _has_moved(old_counts, new_counts):
             sentences.append("The bias has moved, which is no improvement, so each side's highest peak is compared.")
         others = _risen_elsewhere(both, sides, scope, new, old)
-        return Change(
+        return MeasuredChange(
             old,
             new,
             others,

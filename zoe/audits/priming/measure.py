@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from zoe.audits.collection.measure import Change, Measure, Measured
+from zoe.audits.collection.measure import Measure, Measured, MeasuredChange
 from zoe.audits.priming.compute import LEAST_FOR_A_PRIME, NO_PRIME, priming_doubt
 from zoe.audits.results import BIASED, dismissed_words, listed
 from zoe.core.records import LabelledText
@@ -91,13 +91,13 @@ class PrimingMeasure(Measure):
         rows = [self._rows[record] for record in ids if record in self._rows]
         return self._responses.measure(np.array(rows, dtype=np.intp))
 
-    def change_from(self, earlier: Corpus) -> Change:
+    def change_from(self, earlier: Corpus) -> MeasuredChange:
         dismissed = {*self.of_other(earlier)._dismissed, *self._dismissed}
         sides = [_Responses(corpus, dismissed) for corpus in (earlier, self.corpus)]
         before, after = (side.whole() for side in sides)
         old, new = (sorted(term.name for term in side.primes) for side in sides)
         detail = f"The primes were {listed(old)}, and are now {listed(new)}, which may be the cause of a change."
-        return Change(
+        return MeasuredChange(
             before,
             after,
             detail="" if old == new else detail,
