@@ -88,7 +88,9 @@ if not AUDIT.suits(corpus.profile):
 with ui.explained():
     edited = edit_goals(corpus, finding)
 if edited:
-    finding = head.audit("order", **edited.options())
+    with head.auditing():
+        options = edited.options()
+    finding = head.audit("order", **options)
 head.show(finding)
 
 if PRECEDENCE.rows(finding):

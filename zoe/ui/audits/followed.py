@@ -53,7 +53,7 @@ def browse_groups(corpus: Corpus, finding: Finding, evidence: Evidence) -> None:
         memory.forget(evidence.key)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.selectbox(
-            "A group's examples: click it in the chart, or choose",
+            "Look into a group: click it in the chart, or choose",
             list(evidence.names),
             index=None,
             format_func=evidence.names.__getitem__,
