@@ -2,8 +2,6 @@ from collections.abc import Sequence
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
-from zoe.ui.audits.pilot import pilot_planner
-from zoe.ui.corpora.batch_form import add_batch_form
 
 from zoe import ui
 from zoe.audits import AUDITS
@@ -18,6 +16,8 @@ from zoe.render.blocks import Chapter
 from zoe.ui.audits.collection import cached_review, draw_answers, usual_columns
 from zoe.ui.audits.following import column_box
 from zoe.ui.audits.page import cached_audit, crashes_explained
+from zoe.ui.audits.pilot import pilot_planner
+from zoe.ui.corpora.batch_form import add_batch_form
 from zoe.ui.corpora.picker import demo_buttons, required_corpus
 from zoe.ui.state import link
 from zoe.ui.state.inputs import linked

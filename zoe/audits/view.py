@@ -149,7 +149,8 @@ def glance(finding: Finding) -> "Plot | None":
     if not shares or any(share.figure.value is None for share in shares):
         return None
     figure, places = blank_plot(), list(range(len(shares)))
-    colours = [NEUTRAL if place else _COLOURS.get(finding.outcome, NEUTRAL) for place in places]
+    lead = NON_BIASED if finding.advice == "keep" else _COLOURS.get(finding.outcome, NEUTRAL)
+    colours = [NEUTRAL if place else lead for place in places]
     figure.add_bar(
         x=[share.figure.value for share in shares],
         y=places,

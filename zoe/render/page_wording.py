@@ -11,6 +11,8 @@ _COLUMNS = "under the file's Columns"
 # As the terminal says it, and as a page does. A {field} stands for any text.
 PHRASES = {
     "Name their columns with --batches and --people": "Choose their columns above",
+    "Name it with --batches": "Choose it under Columns",
+    "Name it with --people": "Choose it under Columns",
     # Reading a file
     "--column {role}=NAME for '{shape}'": "the Shape '{shape}'",
     "Say which with --column {role}=NAME": f"Choose it {_COLUMNS}",

@@ -17,11 +17,10 @@ from plotly.offline import get_plotlyjs
 from zoe.audits import AUDITS
 from zoe.audits.advice import advice_callout, advise
 from zoe.audits.collection.answers import answers, review_notes
-from zoe.audits.collection.people_charts import people_charts
 from zoe.audits.collection.review import Review, is_collection, review
 from zoe.audits.entry import AFFECTED, audit_command
 from zoe.audits.view import needs_repair
-from zoe.core.finding import Finding, Row, first_sentence
+from zoe.core.finding import Finding, Row
 from zoe.core.wording import command_line, corpus_label, counts, without_tokens
 from zoe.corpora.corpus import Corpus
 from zoe.methods import METHODS
@@ -52,16 +51,13 @@ def audit_chapter(corpus: Corpus, finding: Finding, files: Mapping[str, Any] | N
 
 def collection_chapter(reviewed: Review) -> Chapter:
     batch, people, redo = answers(reviewed)
-    tables = [block for block in people.blocks if not isinstance(block, Chart)]
-    people = replace(people, blocks=[*(chart for chart, _ in people_charts(reviewed)), *tables])
     blocks: list[Block] = []
     for answer in (batch, people, redo):
         blocks += [replace(answer.verdict, title=f"{answer.question} {answer.verdict.title}"), *answer.blocks]
-    mended = first_sentence(people.verdict.details) if reviewed.mended else ""
     in_brief = [
         f"{batch.verdict.title}. {batch.verdict.headline}" if reviewed.batches else "",
-        f"{people.verdict.title}. {people.verdict.headline} {mended}" if reviewed.people else "",
-        f"{redo.verdict.title}. {redo.verdict.details if reviewed.redo else redo.verdict.headline}",
+        f"{people.verdict.title}. {people.verdict.headline}" if reviewed.people else "",
+        f"{redo.verdict.title}. {redo.verdict.headline}",
     ]
     return Chapter(
         title=f"Collection: {AUDITS[reviewed.kind].label.lower()}",
@@ -69,7 +65,7 @@ def collection_chapter(reviewed: Review) -> Chapter:
         blocks=without_empty([*blocks, Notes(review_notes(reviewed))]),
         commands=[reviewed.command],
         settings=reviewed.whole.settings,
-        in_brief=[line.strip() for line in in_brief if line],
+        in_brief=list(filter(None, in_brief)),
     )
 
 

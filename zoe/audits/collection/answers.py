@@ -1,17 +1,20 @@
 """A review's three answers, each with the blocks behind it."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from zoe.audits import AUDITS
-from zoe.audits.collection import BY, TOO_LITTLE, ranked_figure
+from zoe.audits.collection import BY, TOO_LITTLE, GroupRow, ranked_figure
+from zoe.audits.collection.by import NOT_NAMED
+from zoe.audits.collection.people_charts import people_charts
 from zoe.audits.collection.review import Review, span_of
 from zoe.audits.collection.view import change_blocks, group_blocks
-from zoe.audits.collection.wording import figure_in_words, needing_repair
-from zoe.audits.results import listed
+from zoe.audits.collection.wording import figure_in_words
+from zoe.audits.results import BIASED, listed
 from zoe.core.finding import Finding
 from zoe.core.records import Dialogue
-from zoe.render.blocks import Block, Notes, Table, Tone, Verdict, without_empty
+from zoe.render.blocks import Block, Chart, Notes, Table, Tone, Verdict, without_empty
 from zoe.render.views import outcome_in_words, verdict_of
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT
 
@@ -19,7 +22,7 @@ _REDO_SHOWN = 10
 
 
 @dataclass(frozen=True)
-class Answer:
+class ReviewAnswer:
     question: str
     verdict: Verdict
     blocks: list[Block]
@@ -30,7 +33,7 @@ def review_blocks(review: Review) -> list[Block]:
     return without_empty([*blocks, Notes(review_notes(review))])
 
 
-def answers(review: Review) -> list[Answer]:
+def answers(review: Review) -> list[ReviewAnswer]:
     return [on_batch(review), on_people(review), on_redo(review)]
 
 
@@ -42,72 +45,91 @@ def review_notes(review: Review) -> list[str]:
     return list(dict.fromkeys(notes))
 
 
-def on_batch(review: Review) -> Answer:
+def on_batch(review: Review) -> ReviewAnswer:
     question, latest = "Is this batch better than the last?", review.latest
     if not (latest and review.by_batch):
-        lack = "No column says which batch a record is from. Choose one, or add a batch to the kept corpus."
-        return Answer(question, _verdict("No batches to compare", lack), [])
+        lack = "No column says which batch a record is from. Name it with --batches, or add a batch to the kept corpus."
+        return ReviewAnswer(question, _verdict("No batches to compare", lack), [])
     verdict, blocks = replace(verdict_of(latest, review.batch), scope=[]), list(group_blocks(review.by_batch))
     if review.previous is None:
         details = f"{verdict.details} It is the first batch, so there is none to compare it with."
-        return Answer(question, replace(verdict, details=details.strip()), blocks)
+        return ReviewAnswer(question, replace(verdict, details=details.strip()), blocks)
     said = [verdict.details, f"By itself, its verdict is: {outcome_in_words(latest.alone)}."]
     if len(review.period) == 1:
         said.append("The guideline changed between the two.")
-    return Answer(question, replace(verdict, details=" ".join(said).strip()), [*change_blocks(latest), *blocks])
+    return ReviewAnswer(question, replace(verdict, details=" ".join(said).strip()), [*change_blocks(latest), *blocks])
 
 
-def on_people(review: Review) -> Answer:
+def on_people(review: Review) -> ReviewAnswer:
     question, finding = "Who needs a word?", review.by_person
     if finding is None:
-        return Answer(question, _verdict("No annotators are named", "No column says who wrote each record."), [])
-    rows, where = BY.rows(finding), f"In {span_of(review.period)}" if review.period else "In this corpus"
-    judged, biased = [row for row in rows if row["verdict"] != TOO_LITTLE], needing_repair(finding)
-    said = []
-    if review.mended:
-        said.append(f"{listed(review.mended)} showed the bias earlier, but no longer in {review.batch}.")
-    if judged and (small := len(rows) - len(judged)):
-        said.append(f"{small:,} of the {len(rows):,} have too little data to be judged.")
+        lack = "No column says who wrote each record. Name it with --people."
+        return ReviewAnswer(question, _verdict("No annotators are named", lack), [])
+    tables = [block for block in group_blocks(finding) if not isinstance(block, Chart)]
+    blocks: list[Block] = [*(chart for chart, _ in people_charts(review)), *tables]
+    return ReviewAnswer(question, _who_needs_a_word(review, BY.rows(finding)), blocks)
+
+
+def _who_needs_a_word(review: Review, rows: Sequence[GroupRow]) -> Verdict:
+    where = f"In {span_of(review.period)}" if review.period else "In this corpus"
+    judged = [row for row in rows if row["verdict"] != TOO_LITTLE]
+    mended = f"{listed(review.mended)} showed the bias earlier, but no longer in {review.batch}."
+    limits = []
+    if judged and len(judged) < len(rows):
+        limits.append(f"{len(rows) - len(judged):,} of the {len(rows):,} have too little data to be judged.")
     if len(review.period) < len(review.so_far):
-        said.append("Batches under an earlier guideline don't count here.")
-    still_biased = [row["group"] for row in biased if row["group"] not in review.mended]
+        limits.append("Batches under an earlier guideline don't count here.")
+    said = [mended, *limits] if review.mended else limits
     if names := review.needing_a_word:
         title = f"{listed(names)} {'needs' if len(names) == 1 else 'need'} a word"
-        verdict = _verdict(title, " ".join(_why_named(review, name) for name in names[:6]), said, "warning")
-    elif not judged:
+        return _verdict(title, " ".join(_why_named(review, name) for name in names[:6]), said, "warning")
+    if not judged:
         lack = f"{where}, nobody has the {MIN_GROUPS_FOR_VERDICT} independent records that a verdict needs."
-        verdict = _verdict("Too little data to name anyone", lack, said)
-    elif still_biased:
-        headline = f"{where}, the bias shows in the work of {listed(still_biased)}, but nobody is clearly the worst."
-        cause = ["Where all show it, look at the guideline."] if len(still_biased) == len(judged) > 1 else []
-        verdict = _verdict("Nobody stands out", headline, [*cause, *said], "warning")
-    else:
-        is_settled = all(row["advice"] or row["group"] in review.mended for row in rows)
-        headline = f"{where}, nobody{' else' if review.mended else ''} is clearly worse than the rest."
-        doubt = [] if is_settled else ["For some, a strong effect can't be ruled out yet."]
-        verdict = _verdict("Nobody stands out", headline, [*said, *doubt], "good" if is_settled else "neutral")
-    return Answer(question, verdict, list(group_blocks(finding)))
+        return _verdict("Too little data to name anyone", lack, said)
+
+    others = [row for row in rows if row["group"] not in review.mended]
+    if biased := [row["group"] for row in others if row["verdict"] in BIASED and row["advice"] != "keep"]:
+        headline = f"{where}, the pattern shows in the work of {listed(biased)}, but nobody is clearly the worst."
+        cause = ["Where all show it, look at the guideline and the task."] if len(biased) == len(judged) > 1 else []
+        return _verdict("Nobody stands out", headline, [*cause, *said], "warning")
+    tone: Tone = "good"
+    if not all(row["advice"] for row in others):
+        tone, limits = "neutral", [*limits, "For some, a strong effect can't be ruled out yet."]
+    if review.mended:
+        return _verdict("Nobody stands out now", mended, ["Nobody else is clearly worse than the rest.", *limits], tone)
+    return _verdict("Nobody stands out", f"{where}, nobody is clearly worse than the rest.", limits, tone)
 
 
-def on_redo(review: Review) -> Answer:
+def on_redo(review: Review) -> ReviewAnswer:
     noun = "dialogues" if review.corpus.holds(Dialogue) else "records"
     question, rows = f"Which {noun} to redo?", review.redo
     if not rows:
         findings = [finding for finding in (review.whole, review.by_batch, review.by_person, review.latest) if finding]
         if all(finding.advice == "keep" for finding in findings):
-            return Answer(question, _verdict("Nothing to redo", "No work needs a repair.", tone="good"), [])
-        doubts = dict.fromkeys(_doubt(finding.alone) for finding in findings if finding.advice is None)
+            return ReviewAnswer(question, _verdict("Nothing to redo", "No work needs a repair.", tone="good"), [])
+        doubts = [_doubt(finding.alone) for finding in findings if finding.advice is None]
         said = "No work is known to need a repair, but this is no all-clear."
-        return Answer(question, _verdict("Nothing to redo so far", said, list(doubts)[:1]), [])
-    headline = f"They are the {AUDITS[review.kind].affected}, among the work that needs a repair."
-    in_batch = Counter(row["batch"] for row in rows)
-    counted = [f"{in_batch[review.batch]:,} are in {review.batch}."] if review.batch else []
+        return ReviewAnswer(question, _verdict("Nothing to redo so far", said, doubts[:1]), [])
     table = [
         {"Id": row["id"], "Batch": row["batch"] or "", "Annotator": row["annotator"] or "", "Why": row["why"]}
         for row in rows
     ]
     title = f"{len(rows):,} {noun if len(rows) > 1 else noun[:-1]} to redo"
-    return Answer(question, _verdict(title, headline, counted, "warning"), [Table("", table, shown=_REDO_SHOWN)])
+    what = f"They are the {AUDITS[review.kind].affected}, where a person, a batch or the whole needs a repair."
+    verdict = _verdict(title, _where_to_redo(review), [what], "warning")
+    return ReviewAnswer(question, verdict, [Table("", table, shown=_REDO_SHOWN)])
+
+
+def _where_to_redo(review: Review) -> str:
+    if review.batch is None:
+        people = list(dict.fromkeys(row["annotator"] or NOT_NAMED for row in review.redo))
+        return f"They are the work of {listed(people)}."
+    in_batch = Counter(row["batch"] for row in review.redo)
+    here, earlier = in_batch[review.batch], [name for name in review.so_far[:-1] if in_batch[name]]
+    if here == len(review.redo):
+        return f"All are from {review.batch}."
+    rest = f"{'The rest' if here else 'They'} are from {span_of(earlier) if earlier else 'no batch'}."
+    return f"{f'{here:,}' if here else 'None'} {'are' if here > 1 else 'is'} from {review.batch}. {rest}"
 
 
 def _why_named(review: Review, name: str) -> str:

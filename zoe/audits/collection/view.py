@@ -30,7 +30,7 @@ def change_title(finding: Finding) -> tuple[str, Tone]:
         return f"can't tell yet against {earlier}", "neutral"
     title, tone = _CHANGES[finding.verdict]
     if finding.verdict != "worse" and finding.advice in ("repair", "collect"):
-        return f"{title} {earlier}, and still in need of repair", "warning"
+        return f"{title} {earlier}, but in need of repair", "warning"
     return f"{title} {earlier}", tone
 
 

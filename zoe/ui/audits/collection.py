@@ -9,7 +9,7 @@ import streamlit as st
 
 from zoe.audits.cached import audit_key
 from zoe.audits.collection import BY, charts
-from zoe.audits.collection.answers import Answer, answers
+from zoe.audits.collection.answers import ReviewAnswer, answers
 from zoe.audits.collection.cards import subject_cards
 from zoe.audits.collection.people_charts import people_charts
 from zoe.audits.collection.review import Review, people_column, review
@@ -31,7 +31,7 @@ _REDO_ON_A_PAGE = 3
 @dataclass(frozen=True)
 class Reviewed:
     review: Review
-    answers: Sequence[Answer]
+    answers: Sequence[ReviewAnswer]
 
 
 @dataclass(frozen=True)
