@@ -7,7 +7,7 @@ from random import Random
 
 from benchmarks.speed.measure import apart, ratio, timed
 from zoe import api
-from zoe.audits.repairs import Repair
+from zoe.audits.repairs import AnyRepair
 from zoe.core.finding import Row
 from zoe.corpora.origin import locate
 from zoe.store.paths import home
@@ -48,7 +48,7 @@ def with_json(path: str, copy: str) -> float:
 
 
 def with_zoe(path: str, copy: str, audits_the_copy: bool) -> dict[str, float]:
-    def repaired() -> Repair:
+    def repaired() -> AnyRepair:
         repair = api.repair(path)
         if repair.before.verdict != "strong":
             raise RuntimeError("The audit missed the bias.")

@@ -33,7 +33,7 @@ def weighted_rates(values: ArrayLike, cells: NDArray[np.intp], weights: Array, g
     used, cell, sizes = np.unique(cells, return_inverse=True, return_counts=True)
     weights, member = weights[used], np.unique(groups, return_inverse=True)[1]
     rates = np.clip(np.bincount(cell, np.asarray(values, dtype=float)) / sizes, 0, 1)
-    surprises = values - rates[cell]
+    surprises = np.subtract(values, rates[cell])
     pulls = surprises * (weights / sizes)[cell]
     if not pulls.any():  # nothing shows how alike a group's examples are
         pulls = np.ones(len(cell))

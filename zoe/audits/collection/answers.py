@@ -115,7 +115,7 @@ def on_redo(review: Review) -> ReviewAnswer:
         for row in rows
     ]
     title = f"{len(rows):,} {noun if len(rows) > 1 else noun[:-1]} to redo"
-    what = f"They are the {AUDITS[review.kind].affected}, where a person, a batch or the whole needs a repair."
+    what = f"Where a person, a batch or the whole needs a repair, ZOE lists the {AUDITS[review.kind].affected}."
     verdict = _verdict(title, _where_to_redo(review), [what], "warning")
     return ReviewAnswer(question, verdict, [Table("", table, shown=_REDO_SHOWN)])
 
