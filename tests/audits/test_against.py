@@ -66,12 +66,31 @@ def test_two_clean_corpora_do_not_differ(tmp_path):
     assert compared(tmp_path, Work(150), Work(150, exchanges=9)).verdict == "no_detectable_difference"
 
 
-def test_an_export_of_all_so_far_does_not_water_a_bad_batch_down(tmp_path):
+def test_a_copy_with_some_dialogues_reworded_is_compared_whole(tmp_path):
+    rows = rows_of([PRIMED])
+    reworded = [(*row[:2], row[2].replace("prefer", "like"), *row[3:]) if int(row[0][1:]) % 2 else row for row in rows]
+    before, after = collection_file(tmp_path / "a.csv", rows=rows), collection_file(tmp_path / "b.csv", rows=reworded)
+    assert zoe.audit(after, "lexical", word="prefer", against=before).tables["against"][1]["records"] == 150
+
+
+def test_varied_wording_is_a_gain_and_its_words_are_named(tmp_path):
+    finding = compared(tmp_path, PRIMED, Work(600, {"prefer": 0.03, "enjoy": 0.03}, 0.6))
+    assert (finding.verdict, finding.advice) == ("better", "keep")
+    assert "Replies also pick up 'enjoy'" in finding.summary
+    assert "but none prevails" in finding.alone.summary
+
+
+def test_longer_dialogues_are_named_as_a_cause(tmp_path):
+    assert "10.0 exchanges now and had 5.0" in compared(tmp_path, PRIMED, Work(60, exchanges=10)).summary
+
+
+@pytest.mark.parametrize("dropped", [0, 2000])
+def test_an_export_with_earlier_records_does_not_water_a_bad_batch_down(tmp_path, dropped):
     rows = rows_of([Work(1500, {"prefer": 0.2}, 0.3, exchanges=2), Work(60, effect=0.6)])
     before = collection_file(tmp_path / "before.csv", rows=rows[:6000])
-    finding = zoe.audit(collection_file(tmp_path / "all.csv", rows=rows), "lexical", against=before)
+    finding = zoe.audit(collection_file(tmp_path / "all.csv", rows=rows[dropped:]), "lexical", against=before)
     assert (finding.verdict, finding.tables["against"][1]["records"]) == ("worse", 60)
-    assert any("1,500 records are in before.csv too" in warning for warning in finding.warnings)
+    assert any(f"{1500 - dropped // 4:,} records are in before.csv too" in warning for warning in finding.warnings)
 
 
 def test_a_small_batch_gets_its_change_but_no_verdict_and_no_pass(call, tmp_path):

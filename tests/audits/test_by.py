@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import zoe
-from tests.audits.teams import CASES, Work, by_group, collection_file
+from tests.audits.teams import CASES, Work, by_group, collection_file, rows_of
 
 
 def team(*others, **habits):
@@ -88,6 +88,13 @@ def test_a_biased_part_withholds_the_all_clear_and_trips_the_gate_where_it_was_a
     assert "for annotator 'D' is strong" in printed.err
     assert zoe.audit(path, "lexical", word="prefer").advice == "keep"
     assert zoe.advise(zoe.audit(path, "all", by="annotator")).action is None
+
+
+def test_a_bias_that_no_group_has_by_itself_is_put_down_to_their_differences(tmp_path):
+    rows = rows_of([Work(200, {"prefer": 0.1}, annotator="A"), Work(200, {"prefer": 0.8}, annotator="B")])
+    rows = [(*row[:2], "I prefer it.", *row[3:]) if row[1::2][:2] == ("customer", "B") else row for row in rows]
+    finding = zoe.audit(collection_file(tmp_path / "a.csv", rows=rows), "lexical", word="prefer", by="annotator")
+    assert (finding.verdict, "differences may explain" in finding.summary) == ("strong", True)
 
 
 def test_batches_have_their_places_and_guidelines(tmp_path):

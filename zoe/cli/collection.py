@@ -20,6 +20,12 @@ def collection(
         str | None, typer.Option(metavar="KIND", help="The audit to follow. Default: the first that applies.")
     ] = None,
     word: Annotated[str | None, typer.Option(help="For the lexical audit. Default: find the primed words.")] = None,
+    goal: Annotated[
+        list[str] | None, typer.Option(metavar="NAME[=REGEX]", help="For the order audit; repeat it.")
+    ] = None,
+    order: Annotated[
+        list[str] | None, typer.Option(metavar="GUIDELINE=GOAL,GOAL", help="For the order audit; repeat it.")
+    ] = None,
     batch: Annotated[str | None, typer.Option(metavar="NAME", help="The batch to review. Default: the last.")] = None,
     batches: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Says which batch a record is from. Default: detected.")
@@ -37,10 +43,11 @@ def collection(
     gate: Gate,
 ) -> None:
     """Is this batch better than the last, who needs a word, and which dialogues to redo?"""
-    options = {"word": word} if word else {}
+    options = {name: value for name, value in {"word": word, "goals": goal, "orders": order}.items() if value}
     review = api.collection(reading.open(corpus, split), audit, batches=batches, people=people, batch=batch, **options)
     if redo:
-        write_rows(review.redo_with_text(), redo, "records to redo", ["id", "batch", "annotator", "why", "text"])
+        rows = review.redo_with_text()
+        write_rows(rows, redo, "records to redo", () if rows else ["id", "batch", "annotator", "why", "text"])
     if as_json:
         print_json(review.to_dict())
         print_notes(review_notes(review))

@@ -59,6 +59,10 @@ OTHER_CHANGES = TableOf[OtherChangeRow]("other_changes")
 ALONE = TableOf[AloneRow]("alone")
 
 
+def rows_by_group(finding: Finding | None) -> dict[str, GroupRow]:
+    return {row["group"]: row for row in BY.rows(finding)} if finding else {}
+
+
 def further_figure(row: Mapping[str, Any], name: str) -> Figure:
     return Figure(row.get(name), row.get(f"{name}_low"), row.get(f"{name}_high"), row["n"])
 

@@ -12,12 +12,9 @@ from zoe.audits.scope import out_of_sight
 from zoe.core.finding import Figure, Finding, Source, columns_of
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.parts import part_of
-from zoe.corpora.sameness import already_in
+from zoe.corpora.sameness import sameness_of
 from zoe.stats.estimates import weighted_sum
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, STRONG_FROM, comparison_verdict, negated
-
-# Of the earlier records. A repaired copy shares fewer, and has no more records than its original.
-_SHARED_IF_GROWN = 0.9
 
 
 def with_change(finding: Finding, measure_on: Callable[[Corpus], Measure], later: Corpus, earlier: Corpus) -> Finding:
@@ -75,14 +72,17 @@ def judge_change(
 
 
 def _added_since(earlier: Corpus, later: Corpus) -> Corpus:
-    """An export of all so far holds the earlier one, which would water a new batch down."""
-    before, ids = sum(earlier.source.splits.values()), list(later.usable_ids())
-    if len(ids) <= before or later.profile.kind != earlier.profile.kind:
+    """An export of all so far, or of the last weeks, holds earlier records, which would water a new batch down.
+
+    A repaired copy holds some too, but its other records are the earlier ones edited. It is compared whole.
+    """
+    are_parts = later.whole is not None and later.whole is earlier.whole
+    if are_parts or later.profile.kind != earlier.profile.kind:
         return later
-    shared = already_in(earlier, later)
-    if len(shared) < _SHARED_IF_GROWN * before or len(shared) == len(ids):
-        return later
-    return part_of(later, set(ids) - shared, later.name)
+    same = sameness_of(earlier, later).same
+    new = set(later.usable_ids()) - same.keys()
+    edited = new & (set(earlier.usable_ids()) - set(same.values()))
+    return part_of(later, new, later.name) if same and len(new) > 2 * len(edited) else later
 
 
 def _as_comparison(

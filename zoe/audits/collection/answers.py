@@ -5,20 +5,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from zoe.audits import AUDITS
-from zoe.audits.collection import BY, TOO_LITTLE, GroupRow, ranked_figure
+from zoe.audits.collection import BY, TOO_LITTLE, GroupRow, ranked_figure, rows_by_group
 from zoe.audits.collection.by import NOT_NAMED
 from zoe.audits.collection.people_charts import people_charts
 from zoe.audits.collection.review import Review, span_of
-from zoe.audits.collection.view import change_blocks, group_blocks
+from zoe.audits.collection.view import change_blocks, group_blocks, verdict_in_words
 from zoe.audits.collection.wording import figure_in_words
 from zoe.audits.results import BIASED, listed
 from zoe.core.finding import Finding
 from zoe.core.records import Dialogue
+from zoe.core.wording import points
 from zoe.render.blocks import Block, Chart, Notes, Table, Tone, Verdict, without_empty
-from zoe.render.views import outcome_in_words, verdict_of
-from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT
+from zoe.render.views import verdict_of
+from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, STRONG_FROM
 
 _REDO_SHOWN = 10
+_WHY_ASKED = "Its words may belong to the topic or the task, or the users may say them first."
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,25 @@ def on_batch(review: Review) -> ReviewAnswer:
     if review.previous is None:
         details = f"{verdict.details} It is the first batch, so there is none to compare it with."
         return ReviewAnswer(question, replace(verdict, details=details.strip()), blocks)
-    said = [verdict.details, f"By itself, its verdict is: {outcome_in_words(latest.alone)}."]
+    rows = rows_by_group(review.by_batch)
+    said = [verdict.details, f"Its own verdict is: {verdict_in_words(rows[str(review.batch)])}.", *_creep(review)]
     if len(review.period) == 1:
         said.append("The guideline changed between the two.")
     return ReviewAnswer(question, replace(verdict, details=" ".join(said).strip()), [*change_blocks(latest), *blocks])
+
+
+def _creep(review: Review) -> list[str]:
+    """Steps that are each too small to see may add up."""
+    if not (review.by_batch and review.latest) or review.latest.verdict == "worse":
+        return []
+    rows = rows_by_group(review.by_batch)
+    judged = [name for name in review.period if rows[name]["verdict"] != TOO_LITTLE]
+    if review.batch not in judged or judged[0] in (review.batch, review.previous):
+        return []
+    first, now = (ranked_figure(review.by_batch, rows[name]) for name in (judged[0], judged[-1]))
+    if (now.low or 0) <= (first.high or 0):
+        return []
+    return [f"But it has crept up since {judged[0]}, by {points((now.value or 0) - (first.value or 0))}."]
 
 
 def on_people(review: Review) -> ReviewAnswer:
@@ -65,7 +82,15 @@ def on_people(review: Review) -> ReviewAnswer:
     if finding is None:
         lack = "No column says who wrote each record. Name it with --people."
         return ReviewAnswer(question, _verdict("No annotators are named", lack), [])
-    tables = [block for block in group_blocks(finding) if not isinstance(block, Chart)]
+    shown = [finding]
+    if review.latest and len(review.period) > 1 and any(row["is_worse"] for row in review.team.recent.values()):
+        shown.append(review.latest)
+    tables = [
+        replace(block, title=f"{block.title}, in {looked_at.source.name}") if isinstance(block, Table) else block
+        for looked_at in shown
+        for block in group_blocks(looked_at)
+        if not isinstance(block, Chart)
+    ]
     blocks: list[Block] = [*(chart for chart, _ in people_charts(review)), *tables]
     return ReviewAnswer(question, _who_needs_a_word(review, BY.rows(finding)), blocks)
 
@@ -73,10 +98,14 @@ def on_people(review: Review) -> ReviewAnswer:
 def _who_needs_a_word(review: Review, rows: Sequence[GroupRow]) -> Verdict:
     where = f"In {span_of(review.period)}" if review.period else "In this corpus"
     judged = [row for row in rows if row["verdict"] != TOO_LITTLE]
-    mended = f"{listed(review.mended)} showed the bias earlier, but no longer in {review.batch}."
+    mended = f"{listed(review.mended)} showed the bias earlier, but it is not found in {review.batch}."
     limits = []
     if judged and len(judged) < len(rows):
         limits.append(f"{len(rows) - len(judged):,} of the {len(rows):,} have too little data to be judged.")
+    if glaring := _glaring(review, rows):
+        limits.append(f"Among those with too little, the work of {listed(glaring)} is worth a look.")
+    if unlucky := review.team.in_worse_batches:
+        limits.append(f"Batch by batch, {listed(unlucky)} did no worse than the others, but did more in bad batches.")
     if len(review.period) < len(review.so_far):
         limits.append("Batches under an earlier guideline don't count here.")
     said = [mended, *limits] if review.mended else limits
@@ -90,6 +119,9 @@ def _who_needs_a_word(review: Review, rows: Sequence[GroupRow]) -> Verdict:
     others = [row for row in rows if row["group"] not in review.mended]
     if biased := [row["group"] for row in others if row["verdict"] in BIASED and row["advice"] != "keep"]:
         headline = f"{where}, the pattern shows in the work of {listed(biased)}, but nobody is clearly the worst."
+        if all(map(review.team.only_asks, biased)):
+            headline = f"{where}, the work of {listed(biased)} shows a pattern that only you can judge."
+            return _verdict("Look before you decide", headline, [_WHY_ASKED, *said])
         cause = ["Where all show it, look at the guideline and the task."] if len(biased) == len(judged) > 1 else []
         return _verdict("Nobody stands out", headline, [*cause, *said], "warning")
     tone: Tone = "good"
@@ -97,17 +129,30 @@ def _who_needs_a_word(review: Review, rows: Sequence[GroupRow]) -> Verdict:
         tone, limits = "neutral", [*limits, "For some, a strong effect can't be ruled out yet."]
     if review.mended:
         return _verdict("Nobody stands out now", mended, ["Nobody else is clearly worse than the rest.", *limits], tone)
+    if glaring:
+        return _verdict("Nobody can be named yet", f"{where}, nobody with enough data is worse than the rest.", limits)
     return _verdict("Nobody stands out", f"{where}, nobody is clearly worse than the rest.", limits, tone)
+
+
+def _glaring(review: Review, rows: Sequence[GroupRow]) -> list[str]:
+    """Too few records for a rank, but a figure that is surely strong."""
+    small = [row for row in rows if row["verdict"] == TOO_LITTLE]
+    finding = review.by_person
+    return [row["group"] for row in small if finding and (ranked_figure(finding, row).low or 0) >= STRONG_FROM]
 
 
 def on_redo(review: Review) -> ReviewAnswer:
     noun = "dialogues" if review.corpus.holds(Dialogue) else "records"
     question, rows = f"Which {noun} to redo?", review.redo
+    redone = [f"{len(review.redone):,} were redone in a later batch; their first versions still count."]
+    redone = redone if review.redone else []
     if not rows:
         findings = [finding for finding in (review.whole, review.by_batch, review.by_person, review.latest) if finding]
         if all(finding.advice == "keep" for finding in findings):
             return ReviewAnswer(question, _verdict("Nothing to redo", "No work needs a repair.", tone="good"), [])
         doubts = [_doubt(finding.alone) for finding in findings if finding.advice is None]
+        if redone:
+            return ReviewAnswer(question, _verdict("Nothing left to redo", redone[0]), [])
         said = "No work is known to need a repair, but this is no all-clear."
         return ReviewAnswer(question, _verdict("Nothing to redo so far", said, doubts[:1]), [])
     table = [
@@ -116,7 +161,7 @@ def on_redo(review: Review) -> ReviewAnswer:
     ]
     title = f"{len(rows):,} {noun if len(rows) > 1 else noun[:-1]} to redo"
     what = f"Where a person, a batch or the whole needs a repair, ZOE lists the {AUDITS[review.kind].affected}."
-    verdict = _verdict(title, _where_to_redo(review), [what], "warning")
+    verdict = _verdict(title, _where_to_redo(review), [what, *redone], "warning")
     return ReviewAnswer(question, verdict, [Table("", table, shown=_REDO_SHOWN)])
 
 

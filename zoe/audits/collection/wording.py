@@ -34,6 +34,10 @@ def groups_in_words(finding: Finding) -> str:
     if all(row.get("over_rest") is None for row in judged):
         return f"By {column}, only '{judged[0]['group']}' has enough data, so there is none to compare it with."
     alike = f"By {column}, none of the {len(judged):,} groups that were judged is clearly worse than the rest"
+    if finding.advice in ("repair", "collect") and not small and all(row["advice"] == "keep" for row in judged):
+        return (
+            f"By {column}, no group needs a repair by itself, so the groups' differences may explain the whole's bias."
+        )
     if len(biased) == len(judged):
         return f"{alike}: all show the bias.{small}"
     return f"{alike}, though the bias shows in {_names(biased)}.{small}" if biased else f"{alike}.{small}"
@@ -49,7 +53,7 @@ def change_in_words(finding: Finding, verdict: str, detail: str) -> str:
     what = f"the {figure_in_words(finding)}"
     if earlier["subject"] and earlier["subject"] == later["subject"]:
         what += f" of {later['subject']}" if later["subject"].startswith("'") else f" {later['subject']}"
-    successors = " and ".join(row["subject"] for row in others if row["is_successor"])
+    successors = _and([row["subject"] for row in others if row["is_successor"]])
     since = f"Since {name_of(earlier['corpus'])}"
     if (change.high or 0) < 0 and (verdict == "better" or others):
         headline = f"{since}, {what} has fallen by {points(change.value)}"
@@ -62,19 +66,29 @@ def change_in_words(finding: Finding, verdict: str, detail: str) -> str:
     ends = [_side_in_words(Figure.of(side), side["subject"], what) for side in (earlier, later)]
     sentences = [f"{headline}.", f"It went from {ends[0]} to {ends[1]}, a change of {change.points()}.", detail]
     for row in others:
-        sentences.append(f"That of {row['subject']} went from {row['earlier']:.1%} to {row['later']:.1%}.")
+        before, after = (_size(size) for size in (row["earlier"], row["later"]))
+        sentences.append(f"That of {row['subject']} went from {before} to {after}.")
     if others:
         sentences.append(f"Together they changed by {finding.figures['net_change'].points()}.")
     return " ".join(filter(None, sentences))
 
 
+def _size(value: float | None) -> str:
+    return Figure(value).points().removeprefix("+")
+
+
 def _side_in_words(figure: Figure, subject: str, what: str) -> str:
-    size = f"{100 * (figure.value or 0):.1f} points".replace("-", "−")
+    size = _size(figure.value)
     return size if subject in what else f"{size} ({subject})"
 
 
 def _with_figure(finding: Finding, row: GroupRow) -> str:
-    return f"'{row['group']}', {ranked_figure(finding, row).points()}"
+    asks = "" if row["advice"] else ", for you to judge"
+    return f"'{row['group']}', {ranked_figure(finding, row).points()}{asks}"
+
+
+def _and(subjects: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(subjects[:-1]), *subjects[-1:]]))
 
 
 def _names(rows: Sequence[GroupRow]) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from zoe.audits.lexical import PrimedRow
+from zoe.audits.lexical import PRIMED_WORDS, PrimedRow
 from zoe.audits.lexical.exchanges import Uses, other_readings
 from zoe.audits.lexical.primed_words import (
     LEAST_WEIGHT,
@@ -228,6 +228,11 @@ def _with_set_aside(finding: Finding) -> Finding:
     dismissed = finding.settings["dismissed"]
     topics = [row["word"] for row in finding.tables["primed_words"] if row["topic"]]
     said = [finding.summary]
+    if finding.verdict in BIASED and finding.advice == "keep":
+        rows = [row for row in PRIMED_WORDS.rows(finding) if is_wording(row) and row["verdict"] in BIASED]
+        if len(rows) > 1:
+            words, together = listed([row["word"] for row in rows]), sum(row["primed_share"] for row in rows)
+            said.append(f"In all, {together:.1%} of the replies owe one of {words} to priming, but none prevails.")
     if dismissed:
         said.append(f"Dismissed: {listed(dismissed)}.")
     if topics:

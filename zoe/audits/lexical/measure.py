@@ -21,7 +21,7 @@ from zoe.audits.results import BIASED, listed
 from zoe.audits.words import term_named
 from zoe.core.finding import Figure
 from zoe.core.records import Dialogue
-from zoe.core.wording import percent
+from zoe.core.wording import percent, points
 from zoe.corpora.corpus import Corpus
 from zoe.stats.estimates import Estimate
 from zoe.stats.proportions import TAIL, z_of
@@ -32,6 +32,7 @@ from zoe.text.terms import Term
 Indices = NDArray[np.intp]
 
 _ANY_EFFECT = Estimate(0.0, 0, lambda tail: (1.0, 1.0))
+_MUCH_LONGER = 1.5
 _BORROWED = "The word is said so regularly here that its replies are compared with the others' unprimed ones."
 _SCRIPTED = "The assistant says the word so regularly that too few comparable turns are without it."
 
@@ -179,11 +180,13 @@ class LexicalMeasure(Measure):
                 elif above_zero(change) or (self._is_search and below_zero(change)):
                     others.append(OtherChange(after.subject, before.harm, after.harm))
         before, after = pairs[followed]
+        primed_now = [pairs[at][1] for at, part in found_in.items() if part is later and at not in {followed, *asked}]
+        spread = [word for word in primed_now if word.size < NEGLIGIBLE_BELOW]
         return MeasuredChange(
             before,
             after,
             sorted(others, key=lambda other: other.earlier.value - other.later.value),
-            detail=_in_detail(before, after),
+            detail=" ".join(filter(None, [_in_detail(before, after), _spread(spread), _lengths(earlier, later)])),
             doubt=self._doubt(both.search.candidates[followed], after, doubted),
             is_unbiased=self._is_search and not found_in,
         )
@@ -240,6 +243,24 @@ def _joined(earlier: Corpus, later: Corpus) -> Iterator[Dialogue]:
     """Ids may start again in each."""
     for side, corpus in (("earlier", earlier), ("later", later)):
         yield from (replace(dialogue, group=f"{side} {dialogue.group}") for dialogue in corpus.dialogues())
+
+
+def _spread(words: Sequence[MeasuredWord]) -> str:
+    """Varied wording is the remedy, so these count for nothing. But they should be known."""
+    if not words:
+        return ""
+    names, together = listed([word.subject.strip("'") for word in words]), sum(word.size for word in words)
+    return (
+        f"Replies also pick up {names}, by {points(together)} in all. That is varied wording, and no successor: "
+        f"no such word reaches {100 * NEGLIGIBLE_BELOW:.0f} points."
+    )
+
+
+def _lengths(earlier: _Part, later: _Part) -> str:
+    before, after = (side.uses.has_reply.sum() / max(len(side.dialogues), 1) for side in (earlier, later))
+    if max(before, after) < _MUCH_LONGER * min(before, after):
+        return ""
+    return f"A dialogue has {after:.1f} exchanges now and had {before:.1f}, which changes the share by itself."
 
 
 def _in_detail(earlier: MeasuredWord, later: MeasuredWord) -> str:
