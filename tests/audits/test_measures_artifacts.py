@@ -78,6 +78,37 @@ def test_a_cue_that_took_the_old_ones_place_is_listed_once():
     assert "took its place" in finding.summary
 
 
+def cued(draw, count, words, share=0.6):
+    """Pairs where that share of the first label's second texts have one of the words."""
+    texts = ARTIFACTS.records(draw, None, count, 0, cues=())
+    added = [draw.choice(words) if text.label == LABELS[0] and draw.random() < share else None for text in texts]
+    return as_pairs(
+        replace(text, text=f"{text.text} {word or f'word{draw.randrange(40)}'}")
+        for text, word in zip(texts, added, strict=True)
+    )
+
+
+ADVERBS = [f"{start}{end}ly" for start in "bcdfgh" for end in ("ar", "er", "ir", "or", "ur")]
+
+
+@pytest.mark.parametrize(("words", "last"), [(4, "ly' for 'yes'"), (6, "3 more cues")])
+def test_every_word_that_a_cue_is_split_over_counts(words, last):
+    draw = random.Random(10)
+    finding = ARTIFACTS.against(cued(draw, 1200, ["never"]), cued(draw, 1200, ADVERBS[:words]))
+    assert finding.verdict == "no_detectable_difference"
+    assert finding.figures["net_change"].value == pytest.approx(0, abs=0.07)
+    assert OTHER_CHANGES.rows(finding)[-1]["subject"].endswith(last)
+
+
+def test_a_cue_that_is_split_over_rare_words_is_no_pass_but_one_that_fell_is():
+    draw = random.Random(11)
+    earlier = cued(draw, 900, ["never"])
+    assert "rarer words may have" in ARTIFACTS.against(earlier, cued(draw, 900, ADVERBS)).withheld
+    for share in (0, 0.3):
+        finding = ARTIFACTS.against(earlier, cued(draw, 900, ["never"], share))
+        assert (finding.verdict, finding.withheld) == ("better", None)
+
+
 @pytest.mark.parametrize("shape", [list, as_pairs])
 def test_a_changed_mix_of_labels_is_no_change(shape):
     """The cue is common under a second label too, so its plain rate under the others follows the mix."""

@@ -94,6 +94,47 @@ def test_a_bias_that_moved_is_no_improvement():
     assert [side["subject"] for side in SIDES.rows(finding)] == ["in the first sentence", "in the last sentence"]
 
 
+def at_places(draw, count, shares):
+    """That share of the answers is put at each place, and the rest anywhere."""
+    shares = shares | {None: 1 - sum(shares.values())}
+    return [
+        record
+        for place, share in shares.items()
+        for record in POSITION.records(draw, str(place), round(count * share), place is not None, place=place)
+    ]
+
+
+@pytest.mark.parametrize("later", [{0: 0.3, -1: 0.3}, {0: 0.25, 1: 0.25}, {1: 0.25, -1: 0.25}])
+def test_a_bias_that_is_split_over_two_places_is_no_improvement(later):
+    draw = random.Random(9)
+    finding = POSITION.against(at_places(draw, 500, {0: 0.5}), at_places(draw, 500, later))
+    assert finding.verdict != "better"
+    assert "took its place" in finding.summary
+    assert len(OTHER_CHANGES.rows(finding)) == len(later.keys() - {0})
+
+
+def test_a_second_peak_that_moved_is_not_worse():
+    draw = random.Random(10)
+    finding = POSITION.against(at_places(draw, 500, {0: 0.4, -1: 0.25}), at_places(draw, 500, {0: 0.4, -2: 0.25}))
+    assert finding.verdict == "no_detectable_difference"
+    assert sorted(row["is_successor"] for row in OTHER_CHANGES.rows(finding)) == [False, True]
+
+
+@pytest.mark.parametrize("later", [{}, {0: 0.25}])
+def test_a_bias_that_only_fell_is_better_beyond_doubt(later):
+    draw = random.Random(11)
+    finding = POSITION.against(at_places(draw, 500, {0: 0.6}), at_places(draw, 500, later))
+    assert (finding.verdict, finding.withheld, OTHER_CHANGES.rows(finding)) == ("better", None, [])
+
+
+def test_a_far_lower_peak_elsewhere_is_better_and_named():
+    draw = random.Random(12)
+    finding = POSITION.against(at_places(draw, 500, {0: 0.7}), at_places(draw, 500, {-1: 0.2}))
+    assert finding.verdict == "better"
+    assert "the peak in the last sentence took its place" in finding.summary
+    assert "no improvement" not in finding.summary
+
+
 def test_mended_first_turns_are_better_unless_later_turns_took_their_place():
     draw = random.Random(7)
     earlier = talks(draw, None, 150, opening=0.6)

@@ -1,7 +1,7 @@
 """Label artifacts in a part of a corpus, and their change since an earlier one."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -17,7 +17,7 @@ from zoe.core.records import Dialogue
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.labelled_view import labelled_texts
 from zoe.stats.bootstrap import Array
-from zoe.stats.estimates import Estimate, from_figure
+from zoe.stats.estimates import Estimate, from_figure, weighted_sum
 from zoe.stats.proportions import LEVEL, TAIL
 from zoe.stats.rates import among, highest
 from zoe.stats.verdicts import NEGLIGIBLE_BELOW, STRONG_FROM, above_zero, below_zero, size_verdict
@@ -25,11 +25,12 @@ from zoe.stats.verdicts import NEGLIGIBLE_BELOW, STRONG_FROM, above_zero, below_
 Pattern = Cue | str  # or the name of a shortcut
 
 _SECOND_LOOKS = 5  # they get that part of the level, so that together they add few false alarms
-_MOST_LISTED = 3  # of the cues that rose, and of those that fell
+_MOST_LISTED = 3  # of the cues that rose, and of those that fell. The rest share a row.
 _NO_CUE = "No cue is clear here, so the figure is zero, and its interval reaches as far as one could have been missed."
 _ONE_LABEL = "It has fewer than two labels."
 _LACKS_LABEL = "It lacks a label that the figure needs."
 _SHARED_MODEL = "The guesses are those of a model of all the texts, with the labels weighted as in all."
+_SPREAD = "The second text gives the label away even without the cues named: rarer words may have taken their place."
 _MAY_BE_FAIR = "The words of single texts may be the task itself: dismiss those that mean what their labels say."
 
 
@@ -137,27 +138,42 @@ class _Comparison:
         followed = next((lead for lead in clear if self._effects(lead)), clear[0])
         effects: Sequence[Estimate | None] = self._effects(followed) or (None, None)
         before, after = (_measured(side, followed, effect) for side, effect in zip(self.sides, effects, strict=True))
-        doubt = ""
+        changed, doubt = self._changed_cues(followed), ""
         if any(not self._effects(lead) for lead in clear):
             doubt = "A cue points to a label that only one side has, so its change is unknown."
         elif leads[1] is None and before.effect and self.sides[1].reach - before.effect.value >= STRONG_FROM:
             doubt = f"A new cue of up to {100 * self.sides[1].reach:.0f} points could have been missed."
-        return MeasuredChange(before, after, self._others(followed), detail=detail, doubt=doubt)
+        elif isinstance(followed, Cue) and self._has_spread(followed, list(changed)):
+            doubt = _SPREAD
+        return MeasuredChange(before, after, self._others(followed, changed), detail=detail, doubt=doubt)
 
-    def _others(self, followed: Pattern) -> list[OtherChange]:
+    def _changed_cues(self, followed: Pattern) -> dict[Cue, OtherChange]:
         """Cues that mark the same texts, such as a word and its phrases, count once."""
         cues = dict.fromkeys(cue for finding in self.findings for cue in self.texts.cues_of(finding) if cue != followed)
         changes = {cue: self.sides[1].excess(cue) - self.sides[0].excess(cue) for cue in cues}
         seen = [followed] if isinstance(followed, Cue) else []
-        risen: list[OtherChange] = []
-        fallen: list[OtherChange] = []
+        changed = {}
         for cue in sorted(cues, key=lambda cue: -abs(changes[cue])):
-            listed = risen if changes[cue] > 0 else fallen
-            if len(listed) == _MOST_LISTED or any(self._mostly_inside(cue, known) for known in seen):
-                continue
-            if other := self._if_changed(cue):
-                listed.append(other)
+            if not any(self._mostly_inside(cue, known) for known in seen) and (other := self._if_changed(cue)):
+                changed[cue] = other
                 seen.append(cue)
+        return changed
+
+    def _has_spread(self, followed: Cue, changed: Sequence[Cue]) -> bool:
+        """Over words that are each too rare to be found. A model of the second text still learns them."""
+        old, new = self._effects(followed)
+        if self.texts.cues.overlap is None or not below_zero(new.minus(old).figure()):
+            return False
+        is_named = np.any([self.texts.holders(cue.column) for cue in (followed, *changed)], axis=0)
+        rests = [TextPart(self.texts, side.rows[~is_named[side.rows]]) for side in self.sides]
+        before, after = (rest.gain("partial_input", self._mix) for rest in rests)
+        if after is None or not above_zero(after.figure()):
+            return False
+        return before is None or above_zero(after.minus(before).figure())
+
+    def _others(self, followed: Pattern, changed: Mapping[Cue, OtherChange]) -> list[OtherChange]:
+        risen = _shortened([other for other in changed.values() if other.later.value > other.earlier.value])
+        fallen = _shortened([other for other in changed.values() if other.later.value < other.earlier.value])
         if followed == "partial_input" and not risen:  # it holds their fall already
             fallen = []
         for shortcut in SHORTCUTS if self.texts.cues.overlap is not None else ():
@@ -206,6 +222,16 @@ class _Comparison:
         """One mix of labels for both sides: Mantel and Haenszel's weights."""
         before, after = (side.sizes for side in self.sides)
         return np.asarray(before * after / (before + after))
+
+
+def _shortened(changes: list[OtherChange]) -> list[OtherChange]:
+    """Those that are not named still count."""
+    rest = changes[_MOST_LISTED:]
+    if len(rest) < 2:
+        return changes
+    sides = [other.earlier for other in rest], [other.later for other in rest]
+    earlier, later = (weighted_sum(side, [1] * len(rest), side[0].n) for side in sides)
+    return [*changes[:_MOST_LISTED], OtherChange(f"{len(rest)} more cues", earlier, later)]
 
 
 def _lead_of(finding: Finding, part: TextPart) -> Pattern | None:

@@ -14,12 +14,14 @@ from zoe.core.outlines import Outline
 from zoe.corpora.corpus import Corpus
 from zoe.stats.bootstrap import Mask
 from zoe.stats.proportions import TAIL
-from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, above_zero
+from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, above_zero, audit_verdict, below_zero
 from zoe.tasks.peak import SEARCH_LEVEL, find_peaks
 from zoe.tasks.places import Place
 from zoe.tasks.position import PositionRule, position_rule
 
 _SECOND_LOOKS = 5  # each gets that part of the level, so that together they add few false alarms
+_MOST_SHARED = 0.25  # of a place's answers, with the places that are counted already
+_MOVED = "The bias has moved, which is no improvement, so each side's highest peak is compared."
 _NO_CHOICE = Measured(effect=None, groups=0, note="Its answers have only one place to be.")
 
 
@@ -91,6 +93,23 @@ class _Examples:
         )
         return measured, counts
 
+    def other_changes(self, sides: Sequence[Indices], earlier: PlaceCounts, later: PlaceCounts) -> list[OtherChange]:
+        """Of the peaks beside the earlier top that clearly came or went. Places that overlap count once."""
+        places = list(dict.fromkeys([*earlier.places, *later.places]))
+        places.sort(key=lambda place: -round(max(earlier.excess_at(place), later.excess_at(place)), 9))
+        counted, changes = self._search.hits(earlier.top, self.every), []
+        for place in places:
+            old, new = earlier.estimate_at(place), later.estimate_at(place)
+            peak, rows = (new, sides[1]) if new.value > old.value else (old, sides[0])
+            hits = self._search.hits(place, self.every)
+            is_apart = (hits & counted)[rows].sum() <= _MOST_SHARED * hits[rows].sum()
+            if is_apart and audit_verdict(peak.figure(TAIL / len(places))) in BIASED:
+                counted = counted | hits
+                change = new.minus(old).figure(TAIL / _SECOND_LOOKS)
+                if above_zero(change) or below_zero(change):
+                    changes.append(OtherChange(f"the peak {place.in_words(self.rule.unit)}", old, new))
+        return changes
+
 
 class PositionMeasure(Measure):
     def of(self, ids: Sequence[str], tail: float) -> Measured:
@@ -111,7 +130,10 @@ class PositionMeasure(Measure):
         return self._examples.measure(self._examples.every, self._scope)[0]
 
     def change_from(self, earlier: Corpus) -> MeasuredChange:
-        """Each side's own highest peak, so a bias that has only moved is no change."""
+        """Each side's own highest peak, so a bias that has only moved is no change.
+
+        Where a new peak has come beside the old one, or a lower one in its stead, each place's change is counted.
+        """
         before = self.of_other(earlier)
         rule = self._rule if before._rule.name == self._rule.name else position_rule("lead", self._rule.unit)
         # Ids may start again in each.
@@ -129,9 +151,18 @@ class PositionMeasure(Measure):
         if rule.name != before._rule.name or rule.name != self._rule.name:
             sentences.append("Only one side has dialogues, so places are not counted from the previous answer.")
         is_biased = [side.verdict(TAIL) in BIASED for side in (old, new)]
-        if old_counts and new_counts and all(is_biased) and _has_moved(old_counts, new_counts):
-            sentences.append("The bias has moved, which is no improvement, so each side's highest peak is compared.")
         others = _risen_elsewhere(both, sides, scope, new, old)
+        if old_counts and new_counts and old.effect and new.effect and all(is_biased):
+            change = new.effect.minus(old.effect).figure()
+            if _has_moved(old_counts, new_counts) and not below_zero(change):
+                sentences.append(_MOVED)
+            elif not others and not above_zero(change):
+                changes = both.other_changes([both.within(rows, scope) for rows in sides], old_counts, new_counts)
+                if any(other.later.value > other.earlier.value for other in changes):
+                    new, others = (
+                        replace(new, effect=new_counts.estimate_at(old_counts.top), subject=old.subject),
+                        changes,
+                    )
         return MeasuredChange(
             old,
             new,

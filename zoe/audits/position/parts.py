@@ -47,6 +47,19 @@ class PlaceCounts:
     def excess_at(self, place: Place) -> float:
         return float(self.excess[self.places.index(place)]) if place in self.places else 0.0
 
+    def estimate_at(self, place: Place) -> Estimate:
+        """Its excess, with no allowance for the search."""
+        if place not in self.places:  # next to no document has it
+            return Estimate(0.0, self.examples, lambda _: (0.0, 0.0))
+        at = self.places.index(place)
+        rates = np.array([self.open_rate[at], 1 - self.open_rate[at]])
+
+        def margins(tail: float) -> Bounds:
+            below, above = self.open_share[at] * exact_margin(rates, self.trials[at], tail)
+            return float(below), float(above)
+
+        return Estimate(float(self.excess[at]), self.examples, margins)
+
     def peak(self, known: Place | None = None) -> Estimate:
         """The highest excess. It is at least that of a `known` place, which needs no allowance for the search."""
         value = float(self.excess[self._top])
