@@ -23,7 +23,7 @@ from zoe.corpora.corpus import Corpus
 from zoe.corpora.describe import batch_rows, facts, first_records, kept_with, preview, serves
 from zoe.corpora.guidelines import read_guideline
 from zoe.corpora.kept import appending, choices, imports
-from zoe.corpora.kept.batch_reading import read_batch
+from zoe.corpora.kept.batch_reading import path_first, read_batch
 from zoe.corpora.kept.batches import batches_of
 from zoe.perturb.sample import marked_sample
 from zoe.render.marked_record import marked_record_text
@@ -115,7 +115,7 @@ def add(
 ) -> None:
     """Keep a copy of your corpus under a name, with its columns and its guideline."""
     imports.check_new_name(name)
-    imports.keep(name, reading.open(path), guideline)
+    imports.keep(name, reading.open(path_first(path)), guideline)
     _describe(api.load(name), as_json)
 
 
@@ -133,7 +133,7 @@ def append(
     reading: CorpusOptions,
 ) -> None:
     """Add a batch to a kept corpus. Records that are already there are recognised, and not added again."""
-    opened = read_batch(name, path, reading.hints)
+    opened = read_batch(name, path_first(path), reading.hints)
     appended = appending.append(name, opened, batch, guideline)
     if as_json:
         print_json(asdict(appended))

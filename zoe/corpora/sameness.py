@@ -4,17 +4,15 @@ Equal content is not enough: two workers may write the same short dialogue, and 
 counts as the earlier one only where chance is ruled out: by ids, by order, by all that came along, or by its wording.
 """
 
-import hashlib
 import math
-import re
-import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
-from itertools import groupby
-from typing import Any, NamedTuple
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, groupby
+from typing import NamedTuple
 
-from zoe.core.records import Dialogue, GroundedExample, LabelledSpan, LabelledText, Record
+from zoe.core.records import Dialogue, Record
+from zoe.corpora.contents import RecordDetails, content_digest, details_of, written_words
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.kept.batches import batches_of
 from zoe.stats.coincidence import chance_of_holding, chance_of_matches, longest_overlap
@@ -24,7 +22,6 @@ _CHANCE_OF_A_RUN = 1e-6  # runs are tried in several places and directions
 _SHORTEST_RUN = 3
 _HELD = 0.9  # of an earlier batch, in a later export: a few of its records may have been deleted or redone
 _RARE_PHRASES = 6  # of three words, which no other record has. A template's slot makes three.
-_WORD = re.compile(r"[\u2e80-\u9fff]|\w+")
 
 
 class _Print(NamedTuple):
@@ -33,7 +30,7 @@ class _Print(NamedTuple):
     id: str  # in its corpus
     id_in_file: str
     content: bytes
-    details: tuple[str | None, ...]  # which an export may lack, such as the annotator
+    details: RecordDetails
 
 
 class _Keyed(NamedTuple):
@@ -47,6 +44,8 @@ class Sameness:
     same: dict[str, str]  # the earlier record's id, by the later one's
     alike: int  # further records that equal an earlier one, as they may by coincidence
     keeps_ids: bool  # the records that came again have the ids that they had
+    by_another_annotator: set[str]  # further records that differ from the earlier one with their id in nothing else
+    renamed: int  # annotators whose records came again under another name
 
 
 def already_in(earlier: Corpus, later: Corpus) -> set[str]:
@@ -57,6 +56,12 @@ def already_in(earlier: Corpus, later: Corpus) -> set[str]:
 def sameness_of(earlier: Corpus, later: Corpus) -> Sameness:
     batches, prints = _batches_in(earlier), [_print_of(record, record.id) for record in later.usable()]
     details = _details_in(prints)
+    renamed: dict[str, str] = {}
+    if any(record.details.annotator for record in prints) and all(map(_is_written_by_annotators, (earlier, later))):
+        for batch in batches:
+            names = _renamed(batch, prints)
+            batch[:] = [_under_new_name(record, names) for record in batch]
+            renamed |= names
     comparable: dict[frozenset[int], list[list[_Print]]] = defaultdict(list)
     for batch in batches:
         comparable[details & _details_in(batch)].append(batch)
@@ -69,7 +74,9 @@ def sameness_of(earlier: Corpus, later: Corpus) -> Sameness:
         alike |= matcher.with_an_equal()
     ids_in_files = {record.id: record.id_in_file for batch in batches for record in batch}
     with_their_ids = sum(ids_in_files[earlier_id] == later_id for later_id, earlier_id in same.items())
-    return Sameness(same, len(alike - same.keys()), keeps_ids=bool(same) and with_their_ids >= _HELD * len(same))
+    by_another = _by_another_annotator(list(chain(*batches)), (record for record in prints if record.id not in same))
+    keeps_ids = bool(same) and with_their_ids >= _HELD * len(same)
+    return Sameness(same, len(alike - same.keys()), keeps_ids, by_another, len(renamed))
 
 
 class _Matcher:
@@ -99,16 +106,20 @@ class _Matcher:
         self._by_wording(earlier)
         return self._same
 
-    def _by_id(self, batch: list[_Keyed]) -> None:
-        """Where ids start again in each batch, a few may meet an equal record by chance."""
+    def equal_by_id(self, batch: list[_Keyed]) -> tuple[list[tuple[_Keyed, _Keyed]], bool, int]:
+        """With whether chance is ruled out, and the number of shared ids. Ids may start again in each batch."""
         by_id = {record.id_in_file: record for record in batch}
         shared = [(by_id[record.id], record) for record in self._later_left() if record.id in by_id]
         equal = [(earlier, later) for earlier, later in shared if earlier.key == later.key]
         counts = _counts(batch)
         under_other_ids = sum(counts[later.key] for _, later in shared) - len(equal)
         by_chance = (under_other_ids + 1) / (len(shared) * (len(batch) - 1) + 1)
-        is_most = len(equal) == len(shared) or (2 * len(equal) > len(shared) and not self._has_twins)
-        if is_most or (chance_of_matches(len(equal), len(shared), by_chance) < _CHANCE and not self._are_sorted(batch)):
+        is_unlikely = bool(equal) and chance_of_matches(len(equal), len(shared), by_chance) < _CHANCE
+        return equal, is_unlikely and not self._are_sorted(batch), len(shared)
+
+    def _by_id(self, batch: list[_Keyed]) -> None:
+        equal, is_no_chance, shared = self.equal_by_id(batch)
+        if is_no_chance or len(equal) == shared or (2 * len(equal) > shared and not self._has_twins):
             self._take(equal)
 
     def _by_order(self, scope: list[_Keyed]) -> None:
@@ -199,39 +210,39 @@ def _keyed(records: Iterable[_Print], details: Collection[int]) -> list[_Keyed]:
 
 
 def _print_of(record: Record, id_in_file: str) -> _Print:
-    evidence = None
-    if isinstance(record, GroundedExample) and not record.evidence_inferred:
-        evidence = repr(_plain([record.document[start:end] for start, end in record.all_evidence]))
-    details = (*(_plain(getattr(record, name, None)) for name in ("annotator", "guideline")), evidence)
-    content = hashlib.blake2b(ascii(_plain(_content_of(record))).encode(), digest_size=16).digest()
-    return _Print(record.id, id_in_file, content, details)
+    return _Print(record.id, id_in_file, content_digest(record), details_of(record))
 
 
-def _content_of(record: Record) -> Sequence[Any]:
-    """Without ids, splits and offsets, which differ from export to export."""
-    match record:
-        case Dialogue():
-            return [
-                (turn.role or turn.speaker.casefold(), turn.text, _marked(turn.text, turn.spans))
-                for turn in record.turns
-            ]
-        case LabelledText():
-            return record.text, record.text_pair, record.label, _marked(record.text, record.spans)
-        case GroundedExample():
-            earlier = [(turn.question, turn.answer) for turn in record.history]
-            return " ".join(record.moving_texts), record.question, record.references, earlier, record.instruction
-    left_out = ("id", "split", "group", "annotator", "guideline")
-    return [getattr(record, field.name) for field in fields(record) if field.compare and field.name not in left_out]
+def _is_written_by_annotators(corpus: Corpus) -> bool:
+    """Those who mark a dialogue's spans were given its text."""
+    return corpus.holds(Dialogue) and not any(turn.spans for record in corpus.dialogues() for turn in record.turns)
 
 
-def _marked(text: str, marks: Iterable[LabelledSpan]) -> list[tuple[str, str, str | None]]:
-    return [(text[slice(*mark.span)], mark.label, mark.kind) for mark in marks]
+def _renamed(batch: list[_Print], later: list[_Print]) -> dict[str, str]:
+    """The annotators' new names, where ids and texts came again far beyond chance, and the names map one to one."""
+    keyed = _keyed(batch, ())
+    equal, is_no_chance, _ = _Matcher([keyed], _keyed(later, ())).equal_by_id(keyed)
+    before, now = ({record.id: record.details.annotator for record in side} for side in (batch, later))
+    pairs = {(before[earlier.id], now[record.id]) for earlier, record in equal}
+    names = {(old, new) for old, new in pairs if old and new}
+    is_one_to_one = len(names) == len({old for old, _ in names}) == len({new for _, new in names})
+    return {old: new for old, new in names if old != new} if is_no_chance and is_one_to_one else {}
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, str):
-        return " ".join(unicodedata.normalize("NFC", value).split())
-    return tuple(map(_plain, value)) if isinstance(value, list | tuple) else value
+def _under_new_name(record: _Print, names: dict[str, str]) -> _Print:
+    name = names.get(record.details.annotator or "")
+    return record._replace(details=record.details._replace(annotator=name)) if name else record
+
+
+def _by_another_annotator(earlier: list[_Print], later: Iterable[_Print]) -> set[str]:
+    by_content = {(record.id_in_file, record.content): record.details for record in earlier}
+    found = set()
+    for record in later:
+        details = by_content.get((record.id, record.content), record.details)
+        compared = zip(details._fields, details, record.details, strict=True)
+        if [name for name, old, new in compared if old and new and old != new] == ["annotator"]:
+            found.add(record.id)
+    return found
 
 
 def _unusual_among(ids: Collection[str], corpus: Corpus) -> set[str]:
@@ -243,17 +254,5 @@ def _unusual_among(ids: Collection[str], corpus: Corpus) -> set[str]:
 
 
 def _phrases_of(record: Record) -> Iterator[int]:
-    """Of what its writer wrote: a document is given to many."""
-    written: Sequence[Any]
-    match record:
-        case Dialogue():
-            written = [turn.text for turn in record.turns]
-        case LabelledText():
-            written = [record.text, record.text_pair]
-        case GroundedExample():
-            written = [record.question, *record.references]
-        case _:
-            written = _content_of(record)
-    for text in written:
-        words = _WORD.findall(text.casefold()) if isinstance(text, str) else []
+    for words in written_words(record):
         yield from map(hash, zip(words, words[1:], words[2:], strict=False))

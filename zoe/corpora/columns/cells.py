@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 
 from zoe.core.errors import InputError
@@ -80,7 +81,7 @@ def _of_role(corpus: Corpus, role: str) -> RecordCells:
         column = tables.with_role(role) or column_called(role, tables.names) or next(iter(named), None)
         if column and not values:
             cells = _from_tables(corpus, column)
-            return RecordCells(role, cells.values, cells.mixed)
+            return RecordCells(role, cells.values, cells.mixed, two_sided=cells.two_sided)
         if column:
             at_place = dict(tables.cells_at(column, {record.place for record in lost}))
             values |= _of_skipped(corpus, ((record.id, at_place.get(record.place, "")) for record in lost))
@@ -102,8 +103,25 @@ def _from_tables(corpus: Corpus, column: str) -> RecordCells:
     cells = tables.cells(column) if corpus.holds(Dialogue) else tables.cells_by_dialogue(column)
     placed = _placed(corpus, column, quick_placement(corpus), cells.__getitem__)
     if placed.mixed and placement_of(corpus) is not quick_placement(corpus):  # it matters which row is the first
-        return _placed(corpus, column, placement_of(corpus), cells.__getitem__)
+        placed = _placed(corpus, column, placement_of(corpus), cells.__getitem__)
+    speaker = tables.with_role("speaker")
+    if placed.mixed and corpus.holds(Dialogue) and speaker not in (None, column):
+        return _of_assistants(corpus, placed, cells, tables.cells(str(speaker)))
     return placed
+
+
+def _of_assistants(corpus: Corpus, placed: RecordCells, cells: Sequence[str], speakers: Sequence[str]) -> RecordCells:
+    """It is the assistant who follows the guideline, so those rows count where they have a value."""
+    rows, key_of = placement_of(corpus).usable, lru_cache(maxsize=4096)(name_key)
+    counted, two_sided = [], 0
+    for dialogue in corpus.dialogues():
+        assistants = {key_of(turn.speaker) for turn in dialogue.turns if turn.role == "assistant"}
+        filled = [row for row in rows[dialogue.id] if cells[row]]
+        chosen = [cells[row] for row in filled if key_of(speakers[row]) in assistants] or [cells[row] for row in filled]
+        two_sided += len({key_of(cells[row]) for row in filled}) > len(set(map(key_of, chosen)))
+        counted.append((dialogue.id, chosen))
+    found = _firsts(placed.name, counted)
+    return replace(placed, values={**placed.values, **found.values}, mixed=found.mixed, two_sided=two_sided)
 
 
 def _placed(corpus: Corpus, name: str, placement: Placement, cell_at: Callable[[int], str]) -> RecordCells:

@@ -32,3 +32,4 @@ class RecordCells:
     values: Mapping[str, str]
     mixed: int = 0  # the dialogues that have several different values, of which they got the first
     of_several_rows: int = 0  # the dialogues that could
+    two_sided: int = 0  # the dialogues whose other rows differ from the assistant's, which count

@@ -78,6 +78,13 @@ def dating_of(name: str, counts: Mapping[str, int]) -> Dating | None:
     return Dating(labels, order, tuple(notes))
 
 
+def days_of(values: Collection[str]) -> dict[str, date]:
+    """Of those that are dates. None is, where a day can't be told from a month."""
+    day_first = is_day_first(values)
+    day_of = cache(partial(_day, day_first=bool(day_first), may_be_number=True))
+    return {} if day_first is None else {value: day for value in values if (day := day_of(_without_clock(value)))}
+
+
 def is_day_first(values: Collection[str]) -> bool | None:
     """None where the whole column leaves it open, or has it both ways."""
     dates = {(int(found[1]), found[2], int(found[3])) for found in map(YEAR_LAST.search, values) if found}

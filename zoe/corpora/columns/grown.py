@@ -15,21 +15,25 @@ from zoe.corpora.mapping.column_names import plain_name
 def grown_column(corpus: Corpus, batches: Sequence[Batch], name: str) -> Column | None:
     plain = plain_name(name)
     if plain == BATCH:
-        return _batches(batches)
+        return column_of_batches(batches)
     if plain == GUIDELINE:
         return tidied(_guidelines(batches))
     if plain == ANNOTATOR and not corpus.source.skipped and (values := held_by_records(corpus, ANNOTATOR)):
         return tidied(RecordCells(ANNOTATOR, values))
+    cells = joined_cells(batches, name)
+    return tidied(cells) if cells else None
+
+
+def joined_cells(batches: Sequence[Batch], name: str) -> RecordCells | None:
     found = [(batch, cells) for batch in batches if (cells := cells_of(batch.corpus, name))]
     if not found:
         return None
-    return tidied(
-        RecordCells(
-            found[0][1].name,
-            _joined([(batch, cells.values) for batch, cells in found], batches),
-            sum(cells.mixed for _, cells in found),
-            sum(cells.of_several_rows for _, cells in found),
-        )
+    return RecordCells(
+        found[0][1].name,
+        _joined([(batch, cells.values) for batch, cells in found], batches),
+        sum(cells.mixed for _, cells in found),
+        sum(cells.of_several_rows for _, cells in found),
+        sum(cells.two_sided for _, cells in found),
     )
 
 
@@ -48,17 +52,28 @@ def _joined(values_by_batch: Sequence[tuple[Batch, Mapping[str, str]]], batches:
     }
 
 
-def _batches(batches: Sequence[Batch]) -> Column:
+def column_of_batches(batches: Sequence[Batch]) -> Column:
     """A file that has several batches of its own keeps them."""
     values_by_batch, order, notes = [], list[str](), list[str]()
     for batch in batches:
         inner = _batches_inside(batch)
-        values_by_batch.append((batch, {record: inner.values.get(record, batch.name) for record in batch.ids}))
-        order += [*(inner.order or inner.values.values()), batch.name]
+        values = {record: inner.values.get(record, batch.name) for record in batch.ids}
+        values_by_batch.append((batch, values))
+        present = set(values.values()) - set(order)
+        for name in dict.fromkeys([*(inner.order or inner.values.values()), batch.name]):
+            if name in present and batch.goes_before.get(name) in order:
+                order.insert(order.index(batch.goes_before[name]), name)
+                notes.append(late_note(name, batch.goes_before[name]))
+            elif name in present:
+                order.append(name)
         notes += inner.notes
     values = _joined(values_by_batch, batches)
     present = set(values.values())
-    return Column(BATCH, values, tuple(name for name in dict.fromkeys(order) if name in present), tuple(notes))
+    return Column(BATCH, values, tuple(name for name in order if name in present), tuple(notes))
+
+
+def late_note(name: str, following: str) -> str:
+    return f"The batch {name} was added after {following}, but goes before it, by their labels or their dates."
 
 
 def _batches_inside(batch: Batch) -> Column:

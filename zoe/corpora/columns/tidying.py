@@ -8,7 +8,7 @@ from zoe.corpora.columns.column import ANNOTATOR, ASSISTANT, GUIDELINE, Column, 
 from zoe.corpora.columns.counting import order_of
 from zoe.corpora.columns.dates import dating_of
 from zoe.corpora.mapping.column_names import likeliest
-from zoe.corpora.mapping.speakers import one_spelling, without_zero_fraction
+from zoe.corpora.mapping.speakers import one_spelling, sides_note, without_zero_fraction
 
 _NEARLY_ALL = 0.9
 _FEWEST_TO_TELL = 10
@@ -25,6 +25,8 @@ def tidied(cells: RecordCells) -> Column:
     whole = {value: without_zero_fraction(value) for value in counts}
     spelling, notes = one_spelling(map(whole.__getitem__, cells.values.values()), f"value of '{name}'")
     labels = {value: spelling[whole[value]] for value in counts}
+    if cells.two_sided:
+        notes.append(sides_note(name, cells.two_sided))
     if cells.mixed:
         notes.append(f"Dialogues with several values in '{name}' count under their first: {cells.mixed:,}.")
     order = order_of(name, {label for label in labels.values() if label.casefold() not in _NO_VALUE})

@@ -11,10 +11,21 @@ from pathlib import Path
 
 from zoe.core.errors import InputError
 from zoe.core.records import Record, Skipped
+from zoe.corpora.columns.grown import late_note
+from zoe.corpora.columns.timeline import PlaceInTime
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.guidelines import GuidelineSource, read_guideline
 from zoe.corpora.kept import choices, folders, imports
-from zoe.corpora.kept.batches import ADDED, IDS, LATER_BATCHES, BatchList, KeptBatch, batches_of, file_name_in
+from zoe.corpora.kept.batches import (
+    ADDED,
+    IDS,
+    LATER_BATCHES,
+    BatchList,
+    KeptBatch,
+    batches_of,
+    file_name_in,
+    latest_of,
+)
 from zoe.corpora.kept.joining import Joining
 from zoe.store import files
 from zoe.text.guideline import Guideline
@@ -34,18 +45,23 @@ class Appended:
     guideline: str | None
     guideline_changed: bool
     notes: tuple[str, ...]
+    edited: int = 0  # of the new ones
+    is_late: bool = False  # then `guideline` is its own, and the current one stays
 
     @property
     def counts(self) -> str:
         skipped = f" Skipped: {self.skipped:,}." if self.skipped else ""
-        return f"New records: {self.new:,}. Already there: {self.already_there:,}.{skipped}"
+        edited = f", of which {self.edited:,} are edited copies of old ones" if self.edited else ""
+        return f"New records: {self.new:,}{edited}. Already there: {self.already_there:,}.{skipped}"
 
     @property
     def summary(self) -> str:
         if self.batch is None:
             return f"Nothing was added: every record is in {self.corpus} already. {self.counts}"
         said = [f"Added the batch {self.batch} to {self.corpus}.", self.counts]
-        if self.guideline_changed:
+        if self.is_late and self.guideline:
+            said.append(f"Its guideline is {self.guideline}. The current one has not changed.")
+        elif self.guideline_changed:
             said.append(f"The guideline changed: it is now {self.guideline}. Earlier batches keep theirs.")
         elif self.guideline:
             said.append(f"The guideline is still {self.guideline}.")
@@ -64,8 +80,21 @@ def preview(joining: Joining, label: str | None = None, guideline: GuidelineSour
         unused = ("The guideline was not changed either.",) if given else ()
         return Appended(kept.name, None, 0, already_there, skipped, in_force, False, unused)
     label = _checked_label(label, kept) if label and label.strip() else free_label(batch.name, kept)
-    notes = tuple(_notes(joining, label))
-    return Appended(kept.name, label, joining.new, already_there, skipped, in_force, bool(given), notes)
+    place = _place(joining, label, guideline)
+    notes = (*_notes(joining, label), *(late_note(*pair) for pair in place.goes_before.items()))
+    in_force, is_changed = place.guideline.name if place.guideline else None, bool(given) and not place.is_late
+    counts = (joining.new, already_there, skipped)
+    return Appended(kept.name, label, *counts, in_force, is_changed, notes, len(joining.edited), place.is_late)
+
+
+def _place(joining: Joining, label: str, given: GuidelineSource | None) -> PlaceInTime:
+    """With the guideline that the batch gets."""
+    kept = joining.kept
+    place = joining.timeline.place(label, _stored(imports.required_folder(kept.name), kept)[0].label)
+    if not place.is_late:
+        return place._replace(guideline=_new_guideline(joining, given) or choices.guideline_of(kept))
+    source = given or joining.batch.guideline_file
+    return place._replace(guideline=read_guideline(source)) if source else place
 
 
 def append(name: str, batch: Corpus, label: str | None = None, guideline: GuidelineSource | None = None) -> Appended:
@@ -83,21 +112,24 @@ def append(name: str, batch: Corpus, label: str | None = None, guideline: Guidel
         _tidy(folder, earlier)
         label = appended.batch
         place, about = write_batch(folder, batch, joining.records(label), joining.ids(label), sources)
+        if joining.edited:  # whoever reviews the batch must know too
+            about["notes"] = (*about["notes"], _edited_note(joining))
         added = KeptBatch(label=label, folder=place, about=about, new=joining.new, already_there=appended.already_there)
         if len(earlier) == 1:
             files.write_json(folder / IDS, {record.id: record.id for record in kept.records()})
         with choices.lock():  # or a word that is dismissed meanwhile would be lost
-            current = choices.guideline_of(kept)
-            chosen = choices.with_guideline(_new_guideline(joining, guideline) or current)
+            current, in_time = choices.guideline_of(kept), _place(joining, label, guideline)
+            added = added.model_copy(update={"goes_before": in_time.goes_before, "is_late": in_time.is_late})
+            chosen = choices.with_guideline(current if added.is_late else in_time.guideline)
             chosen = choices.choices_of(kept).model_dump() | chosen
             files.write_json(added.folder_in(folder) / choices.IN_AN_IMPORT, chosen)
-            closed = earlier[-1].model_copy(update={"guideline": current and (current.name, current.text)})
-            list_batches(folder, [*earlier[:-1], closed, added])
+            closed, its_guideline = (added, in_time.guideline) if added.is_late else (latest_of(earlier), current)
+            list_batches(folder, _with_guideline([*earlier, added], closed, its_guideline))
     return appended
 
 
 def take_back(name: str, label: str) -> None:
-    """The guideline is that of the batch before again. The other choices stay."""
+    """The guideline is that of the latest batch that is left. The other choices stay."""
     with imports.lock(), choices.lock():
         folder = imports.required_folder(name)
         kept = imports.open_import(folder)
@@ -109,13 +141,19 @@ def take_back(name: str, label: str) -> None:
                 f"Only the last batch can be taken back, since each was compared with those before it. "
                 f"The batches of {kept.name} are: {', '.join(batch.label for batch in (*earlier, last))}."
             )
-        guideline = Guideline(*earlier[-1].guideline) if earlier[-1].guideline else None
+        latest = latest_of(earlier)
+        guideline = choices.guideline_of(kept) if last.is_late else latest.guideline and Guideline(*latest.guideline)
         chosen = choices.choices_of(kept).model_dump() | choices.with_guideline(guideline)
         files.write_json(earlier[-1].folder_in(folder) / choices.IN_AN_IMPORT, chosen)
-        list_batches(folder, [*earlier[:-1], earlier[-1].model_copy(update={"guideline": None})])
+        list_batches(folder, _with_guideline(earlier, latest, None))
         _tidy(folder, earlier)
         if len(earlier) == 1:
             (folder / IDS).unlink(missing_ok=True)
+
+
+def _with_guideline(batches: Sequence[KeptBatch], changed: KeptBatch, guideline: Guideline | None) -> list[KeptBatch]:
+    update = {"guideline": guideline and (guideline.name, guideline.text)}
+    return [batch.model_copy(update=update) if batch is changed else batch for batch in batches]
 
 
 def free_label(file_name: str, kept: Corpus) -> str:
@@ -155,16 +193,33 @@ def _new_guideline(joining: Joining, given: GuidelineSource | None) -> Guideline
 
 
 def _notes(joining: Joining, label: str) -> list[str]:
-    notes = []
-    if reused := joining.reused_ids:
-        why = "were edited or redone, and both versions count" if joining.are_redone else "are other records"
+    sameness, notes = joining.sameness, [_edited_note(joining)] if joining.edited else []
+    if by_another := sameness.by_another_annotator:
         notes.append(
-            f"New records with the id of an earlier one: {len(reused):,}. They {why}. "
-            f"Their ids start with the batch's label, as in {joining.ids(label)[reused[0]]}."
+            f"New records with the id and the text of an earlier one, where only the annotator differs: "
+            f"{len(by_another):,}. Both count."
+        )
+    if unexplained := set(joining.reused_ids) - by_another - joining.edited.keys():
+        why = "were edited or redone, and both versions count" if joining.are_redone else "are other records"
+        notes.append(f"New records with the id of an earlier one: {len(unexplained):,}. They {why}.")
+    if notes and joining.reused_ids:
+        notes[-1] += f" Their ids start with the batch's label, as in {joining.ids(label)[joining.reused_ids[0]]}."
+    if sameness.renamed:
+        notes.append(
+            f"Annotators whose records came again under another name: {sameness.renamed:,}. "
+            "Earlier batches keep the old names, so a table by annotator lists both."
         )
     if alike := joining.sameness.alike:
         notes.append(f"New records that read like an earlier one: {alike:,}. That may be chance, so they count as new.")
     return notes
+
+
+def _edited_note(joining: Joining) -> str:
+    return (
+        f"The batch holds edited copies of old records, under the same ids: {len(joining.edited):,}. "
+        "Both versions count, so its figures mix old work with new. "
+        "To judge the new work alone, add a file of only that in its place."
+    )
 
 
 def _stored(folder: Path, kept: Corpus) -> Sequence[KeptBatch]:

@@ -1,5 +1,6 @@
 """Read a batch's file as the kept corpus's was, where that fits it."""
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict, replace
@@ -15,6 +16,11 @@ from zoe.corpora.loading import NO_HINTS, is_named, load_corpus
 from zoe.corpora.origin import Reference
 from zoe.corpora.reading import Hints
 from zoe.store import files
+
+
+def path_first(reference: str) -> str:
+    """A folder often has the name of the corpus that was kept from it."""
+    return os.path.abspath(reference) if is_named(reference) and os.path.exists(reference) else reference
 
 
 def read_batch(name: str, reference: Reference, given: Hints = NO_HINTS) -> Corpus:

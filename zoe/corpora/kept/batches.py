@@ -1,14 +1,14 @@
 """A kept corpus that grew batch by batch.
 
 The first batch stays where it was kept, and each later one has a folder beside it. One file lists them, so a batch is
-added or taken back by replacing that file. The latest batch's folder has the corpus's choices.
+added or taken back by replacing that file. The last added batch's folder has the corpus's choices.
 """
 
 import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -40,6 +40,7 @@ class Batch:
     file_name: str = ""
     new: int = 0  # usable records
     already_there: int = 0
+    goes_before: Mapping[str, str] = field(default_factory=dict)  # in the `batch` column, for its values that came late
 
 
 class KeptBatch(Frozen):
@@ -48,7 +49,9 @@ class KeptBatch(Frozen):
     about: dict[str, Any]  # as for a corpus without batches
     new: int
     already_there: int = 0
-    guideline: tuple[str, str] | None = None  # its name and text, once a later batch has been added
+    guideline: tuple[str, str] | None = None  # its name and text, unless it is the latest batch in time
+    goes_before: dict[str, str] = Field(default_factory=dict)
+    is_late: bool = False  # one that was added before it is later in time
 
     def folder_in(self, kept: Path) -> Path:
         return kept / LATER_BATCHES / self.folder if self.folder else kept
@@ -61,10 +64,15 @@ class BatchList(Frozen):
 
 
 def batches_of(corpus: Corpus) -> list[Batch]:
-    """The earliest first. Empty unless a batch was added to it. A part has those of its whole."""
+    """In the order of adding. Empty unless a batch was added to it. A part has those of its whole."""
     if corpus.whole:
         return batches_of(corpus.whole)
     return corpus.read.batches() if isinstance(corpus.read, _Joined) else []
+
+
+def latest_of(stored: Sequence[KeptBatch]) -> KeptBatch:
+    """In time. Its guideline is the corpus's current one."""
+    return next(batch for batch in reversed(stored) if not batch.is_late)
 
 
 def lacks_files(corpus: Corpus) -> bool:
@@ -123,11 +131,19 @@ class _Joined:
         return InputError(f"The batch {batch.label} of {self._name} is damaged. {mend}, and add them again.")
 
     def batches(self) -> list[Batch]:
-        earlier = [Guideline(*batch.guideline) if batch.guideline else None for batch in self._stored[:-1]]
-        guidelines = [*earlier, guideline_of(self.corpora[-1])]
+        latest, current = latest_of(self._stored), guideline_of(self.corpora[-1])
         return [
-            Batch(batch.label, guideline, corpus, ids, file_name_in(batch.about), batch.new, batch.already_there)
-            for batch, guideline, corpus, ids in zip(self._stored, guidelines, self.corpora, self._ids, strict=True)
+            Batch(
+                batch.label,
+                current if batch is latest else batch.guideline and Guideline(*batch.guideline),
+                corpus,
+                ids,
+                file_name_in(batch.about),
+                batch.new,
+                batch.already_there,
+                batch.goes_before,
+            )
+            for batch, corpus, ids in zip(self._stored, self.corpora, self._ids, strict=True)
         ]
 
     @cached_property

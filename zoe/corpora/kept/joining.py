@@ -4,12 +4,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 
 from zoe.core.errors import InputError
 from zoe.core.records import GroundedExample, LabelledText, Record, Skipped
+from zoe.corpora.columns.timeline import BatchTimeline
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.documents.grounding import digest_of
 from zoe.corpora.kept.batches import batches_of
+from zoe.corpora.kept.edits import edited_copies
 from zoe.corpora.sameness import Sameness, sameness_of
 
 _DIGEST = re.compile(r"[0-9a-f]{16}")  # a reader names a group so after its document
@@ -30,8 +33,14 @@ class Joining:
         self._taken = {record.id for record in kept.records()}
         usable = set(kept.usable_ids())
         self.reused_ids = [record_id for record_id in self._new_ids if record_id in usable]
+        self.edited = edited_copies(kept, batch, set(self._new_ids) - self.sameness.by_another_annotator)
         # Where the other records came again with their ids, the ids have not started again.
-        self.are_redone = self.sameness.keeps_ids and len(self.reused_ids) <= len(self.sameness.same)
+        came_again = len(self.edited) + (len(self.sameness.same) if self.sameness.keeps_ids else 0)
+        self.are_redone = came_again > 0 and len(set(self.reused_ids) - self.edited.keys()) <= came_again
+
+    @cached_property
+    def timeline(self) -> BatchTimeline:
+        return BatchTimeline(self.kept, self.batch, self._new_ids)
 
     @property
     def new(self) -> int:
@@ -99,6 +108,8 @@ class Joining:
                 groups[record.group] = earlier[same[record.id]]
             elif _DIGEST.fullmatch(record.group) or (is_given and record.group != record.id):
                 groups.setdefault(record.group, record.group)
+            elif record.id in self.edited:
+                groups.setdefault(record.group, earlier[self.edited[record.id]])
             elif self.are_redone and record.id in earlier:
                 groups.setdefault(record.group, earlier_in_file.get(record.id, earlier[record.id]))
         others = (record.group for record in self.batch.usable() if record.group not in groups)

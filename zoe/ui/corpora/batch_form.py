@@ -9,7 +9,7 @@ from zoe.core.errors import InputError
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.describe import batch_rows
 from zoe.corpora.kept import appending, imports
-from zoe.corpora.kept.batch_reading import read_batch
+from zoe.corpora.kept.batch_reading import path_first, read_batch
 from zoe.corpora.kept.batches import batches_of
 from zoe.corpora.kept.joining import Joining
 from zoe.corpora.loading import NO_HINTS, fingerprint
@@ -36,7 +36,7 @@ def add_batch_form(corpus: Corpus) -> None:
         with left:
             upload = uploaded_path("Upload a batch", key=upload_key, help=FORMATS)
         typed = right.text_input("Or give its path", disabled=upload is not None, **PATH_LOOK, **kept(path_key))
-        reference = upload or typed_reference(typed)
+        reference = upload or path_first(typed_reference(typed))
         if not reference:
             with result:
                 _show_result(corpus)

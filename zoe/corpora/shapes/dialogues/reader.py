@@ -1,6 +1,7 @@
 """From the rows of a table to dialogues."""
 
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from zoe.core.records import Dialogue, Skipped, Turn
@@ -8,7 +9,7 @@ from zoe.corpora.mapping.annotations import annotations_of, spans_on
 from zoe.corpora.mapping.column_names import SPEAKER_NAMES
 from zoe.corpora.mapping.rows import MappedRow, MappedTable, as_number
 from zoe.corpora.mapping.sequences import Gathered
-from zoe.corpora.mapping.speakers import dialogue_reading, known_role
+from zoe.corpora.mapping.speakers import dialogue_reading, known_role, name_key, sides_note
 from zoe.corpora.mapping.traces import RowTrace
 from zoe.corpora.reading import Hints, Reading
 from zoe.corpora.shapes.dialogues import EMPTY_TURN
@@ -23,7 +24,7 @@ NOT_A_DIALOGUE = "neither a list of messages nor a transcript"
 def read_turns(tables: Sequence[MappedTable], hints: Hints) -> Reading:
     gathered = gather_rows(tables, hints)
     records: list[Dialogue | Skipped] = []
-    trace = RowTrace(tables)
+    trace, rows_of_turns = RowTrace(tables), {}
     for name, rows in gathered.dialogues:
         spoken = [row for row in rows if row.name("text")]
         for empty in [row for row in rows if not row.name("text")]:
@@ -31,9 +32,11 @@ def read_turns(tables: Sequence[MappedTable], hints: Hints) -> Reading:
             trace.add([empty])
         if spoken:
             turns = [Turn(row.text("speaker"), row.text("text").strip()) for row in spoken]
+            rows_of_turns[len(records)] = spoken
             records.append(_dialogue(name, spoken, turns))
             trace.add(rows)
-    return _with_notes(trace.behind(dialogue_reading(records, hints.assistants)), gathered)
+    reading = _by_assistants(dialogue_reading(records, hints.assistants), rows_of_turns)
+    return _with_notes(trace.behind(reading), gathered)
 
 
 def read_messages(tables: Sequence[MappedTable], hints: Hints) -> Reading:
@@ -91,6 +94,24 @@ def _dialogue(name: str, rows: Sequence[MappedRow], turns: Sequence[Turn]) -> Di
         guideline=first("guideline"),
         annotator=first("annotator") or (annotations[0].annotator if annotations else None),
     )
+
+
+def _by_assistants(reading: Reading, rows_of_turns: Mapping[int, Sequence[MappedRow]]) -> Reading:
+    """It is the assistant who follows the guideline, so those rows name it and the annotator, where they have one."""
+    records, two_sided = list(reading.records()), Counter[str]()
+    for number, rows in rows_of_turns.items():
+        for role in ("annotator", "guideline"):
+            record = records[number]
+            if isinstance(record, Dialogue) and getattr(record, role):
+                names = [row.name(role) for row in rows]
+                sides = zip(names, record.turns, strict=True)
+                chosen = [name for name, turn in sides if name and turn.role == "assistant"]
+                if chosen and {name_key(name) for name in set(names) if name} != set(map(name_key, set(chosen))):
+                    two_sided[role] += 1
+                if chosen and chosen[0] != getattr(record, role):
+                    records[number] = replace(record, **{role: chosen[0]})  # type: ignore[arg-type]
+    notes = [sides_note(role, count) for role, count in two_sided.items()]
+    return replace(reading, records=records.__iter__, notes=[*reading.notes, *notes])
 
 
 def _grouped_apart(records: Sequence[Dialogue | Skipped]) -> list[Dialogue | Skipped]:
