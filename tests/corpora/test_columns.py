@@ -216,12 +216,30 @@ def test_shuffled_turns_keep_their_dialogues_value(load):
 
 def test_a_dialogue_with_several_values_takes_the_first_with_a_note(load):
     rows = rows_of(turns)
-    rows[1]["batch"], rows[4]["batch"] = "week-2", "WEEK-1"
+    rows[2] |= {"batch": "week-2", "text": "Anything else?"}
+    rows[4]["batch"] = "WEEK-1"
     column = read_column(load(rows), "batch")
     assert (column.values["0"], column.notes) == (
         "week-1",
         ("Dialogues with several values in 'batch' count under their first: 1.",),
     )
+
+
+def test_a_dialogue_whose_sides_differ_takes_the_assistants_value(load):
+    rows = [
+        {"dialogue": number, "speaker": speaker, "text": f"Plan {number}.", "worker_id": worker, "site": site}
+        for number in range(4)
+        for speaker, worker, site in [("customer", "c1", "home"), ("agent", "AB"[number % 2], "office" * (number > 0))]
+    ]
+    corpus = load(rows)
+    for opened in (corpus, kept(corpus)):
+        assert [dialogue.annotator for dialogue in opened.dialogues()] == list("ABAB")
+        assert "two sides differ in 'annotator'" in opened.notes[0]
+        assert list(of_usable(opened, "worker_id").values()) == list("ABAB")
+        site = read_column(opened, "site")
+        assert list(site.values.values()) == ["home", "office", "office", "office"]
+        assert site.notes == ("Dialogues whose two sides differ in 'site' count under the assistant's value: 3.",)
+    assert not load([row | {"worker_id": "A"} for row in rows]).notes
 
 
 def test_a_field_that_a_cell_spells_out_or_that_comes_late_is_found(load, monkeypatch):

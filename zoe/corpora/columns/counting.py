@@ -18,7 +18,7 @@ _SHORT_FORMS = {"v", "ver", "rev", "b", "main"}
 _WITH_A_YEAR = {"w", "cw", "kw", "q"}  # alone, w3 may be a worker
 _HOLDS_A_DATE = re.compile(r"(?<!\d)(?:19|20)\d\d(?:[-_.](?:0[1-9]|1[0-2])|(?:0[1-9]|1[0-2])[0-3]\d)(?!\d)")
 _FILE_ENDINGS = re.compile(r"(?i)(?:\.(?:csv|tsv|txt|xlsx|jsonl?|ndjson|parquet|gz|md|docx))+$")
-_HASH = re.compile(r"(?i)(?<![a-z\d])(?![a-f]+\d+(?![a-z\d]))(?=\d*[a-f])(?=[a-f]*\d)[a-f\d]{6,}(?![a-z\d])")
+_HASH = re.compile(r"(?i)(?<![a-z\d])(?![a-z]*\d+(?![a-z\d])|\d*(?:dec|feb))(?=[a-f]*\d)[a-f\d]{6,}(?![a-z\d])")
 _COPY_NUMBER = re.compile(r"\(\d+\)")  # a browser adds it to a download's name
 _ORDINAL_ENDING = re.compile(r"(?<=\d)(?:st|nd|rd|th)(?![a-z])")
 _SERIES = (
@@ -33,7 +33,7 @@ _MONTHS = parserinfo()
 
 def order_of(name: str, values: Collection[str]) -> tuple[str, ...]:
     """Empty unless the values plainly say it. A pilot comes first, and a final round last."""
-    if says_people(name) or len(values) < 2 or any(map(_HASH.search, values)):
+    if says_people(name) or len(values) < 2 or len({tuple(_HASH.findall(value)) for value in values}) > 1:
         return ()
     words = _telling_words(values)
     pilots = [value for value in values if words[value] == {"pilot"}]

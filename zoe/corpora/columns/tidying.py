@@ -8,7 +8,8 @@ from zoe.corpora.columns.column import ANNOTATOR, ASSISTANT, GUIDELINE, Column, 
 from zoe.corpora.columns.counting import order_of
 from zoe.corpora.columns.dates import dating_of
 from zoe.corpora.mapping.column_names import likeliest
-from zoe.corpora.mapping.speakers import one_spelling, sides_note, without_zero_fraction
+from zoe.corpora.mapping.sides import sides_note
+from zoe.corpora.mapping.speakers import one_spelling, without_zero_fraction
 
 _NEARLY_ALL = 0.9
 _FEWEST_TO_TELL = 10

@@ -27,28 +27,22 @@ class PlaceInTime(NamedTuple):
     guideline: Guideline | None  # that was in force then
 
 
-class BatchTimeline:
-    def __init__(self, kept: Corpus, batch: Corpus, new_ids: Sequence[str]) -> None:
-        self._kept, self._batch, self._new_ids = kept, batch, new_ids
-
-    def place(self, label: str, first_label: str) -> PlaceInTime:
-        earlier = batches_of(self._kept) or [
-            Batch(first_label, guideline_of(self._kept), self._kept, {name: name for name in self._kept.usable_ids()})
-        ]
-        added = Batch(label, None, self._batch, {record: f"\0{record}" for record in self._new_ids})  # unlike any id
-        before, new = column_of_batches(earlier), column_of_batches([added])
-        spans = _spans([*earlier, added], {**before.values, **new.values})
-        order, goes_before = list(before.order), {}
-        for name in (name for name in new.order if name not in before.order):
-            following = _first_after(name, order, spans)
-            order.insert(order.index(following) if following else len(order), name)
-            goes_before |= {name: following} if following else {}
-        holders = {
-            before.values[whole]: batch for batch in earlier for whole in batch.ids.values() if whole in before.values
-        }
-        end = max(map(order.index, new.order))
-        nearest = next(holders[name] for name in [*order[end::-1], *order] if name in holders)
-        return PlaceInTime(goes_before, end < len(order) - 1, nearest.guideline)
+def place_in_time(kept: Corpus, first_label: str, batch: Corpus, label: str, new_ids: Sequence[str]) -> PlaceInTime:
+    earlier = batches_of(kept) or [
+        Batch(first_label, guideline_of(kept), kept, {name: name for name in kept.usable_ids()})
+    ]
+    added = Batch(label, None, batch, {record: f"\0{record}" for record in new_ids})  # unlike any id
+    before, new = column_of_batches(earlier), column_of_batches([added])
+    spans = _spans([*earlier, added], {**before.values, **new.values})
+    order, goes_before = list(before.order), dict[str, str]()
+    for name in (name for name in new.order if name not in before.order):
+        following = _first_after(name, order, spans)
+        order.insert(order.index(following) if following else len(order), name)
+        goes_before |= {name: following} if following else {}
+    holders = {before.values[whole]: held for held in earlier for whole in held.ids.values() if whole in before.values}
+    end = max(map(order.index, new.order))
+    nearest = next(holders[name] for name in [*order[end::-1], *order] if name in holders)
+    return PlaceInTime(goes_before, end < len(order) - 1, nearest.guideline)
 
 
 def _first_after(name: str, order: Sequence[str], spans: _Spans) -> str | None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from zoe.core.errors import InputError
 from zoe.core.records import Record, Skipped
 from zoe.corpora.columns.grown import late_note
-from zoe.corpora.columns.timeline import PlaceInTime
+from zoe.corpora.columns.timeline import PlaceInTime, place_in_time
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.guidelines import GuidelineSource, read_guideline
 from zoe.corpora.kept import choices, folders, imports
@@ -90,7 +90,8 @@ def preview(joining: Joining, label: str | None = None, guideline: GuidelineSour
 def _place(joining: Joining, label: str, given: GuidelineSource | None) -> PlaceInTime:
     """With the guideline that the batch gets."""
     kept = joining.kept
-    place = joining.timeline.place(label, _stored(imports.required_folder(kept.name), kept)[0].label)
+    first = _stored(imports.required_folder(kept.name), kept)[0]
+    place = place_in_time(kept, first.label, joining.batch, label, joining.new_ids)
     if not place.is_late:
         return place._replace(guideline=_new_guideline(joining, given) or choices.guideline_of(kept))
     source = given or joining.batch.guideline_file
@@ -216,8 +217,8 @@ def _notes(joining: Joining, label: str) -> list[str]:
 
 def _edited_note(joining: Joining) -> str:
     return (
-        f"The batch holds edited copies of old records, under the same ids: {len(joining.edited):,}. "
-        "Both versions count, so its figures mix old work with new. "
+        f"Edited copies of old records, under the same ids: {len(joining.edited):,}. "
+        "Both versions count, so the batch's figures mix old work with new. "
         "To judge the new work alone, add a file of only that in its place."
     )
 

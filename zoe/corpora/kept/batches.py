@@ -41,6 +41,7 @@ class Batch:
     new: int = 0  # usable records
     already_there: int = 0
     goes_before: Mapping[str, str] = field(default_factory=dict)  # in the `batch` column, for its values that came late
+    is_late: bool = False
 
 
 class KeptBatch(Frozen):
@@ -142,6 +143,7 @@ class _Joined:
                 batch.new,
                 batch.already_there,
                 batch.goes_before,
+                batch.is_late,
             )
             for batch, corpus, ids in zip(self._stored, self.corpora, self._ids, strict=True)
         ]

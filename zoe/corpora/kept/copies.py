@@ -46,8 +46,18 @@ class CopiedBatches:
                         folders.write_records(folder / folders.RECORDS, (record for _, record in added), copy.profile)
                         files.write_json(folder / IDS, ids)
                     guideline = (batch.guideline.name, batch.guideline.text) if batch.guideline else None
-                    counts = {"new": batch.new, "already_there": batch.already_there}
-                    stored.append(KeptBatch(label=batch.name, folder=place, about=about, guideline=guideline, **counts))
+                    stored.append(
+                        KeptBatch(
+                            label=batch.name,
+                            folder=place,
+                            about=about,
+                            guideline=guideline,
+                            new=batch.new,
+                            already_there=batch.already_there,
+                            goes_before=dict(batch.goes_before),
+                            is_late=batch.is_late,
+                        )
+                    )
                 files.write_json(stored[-1].folder_in(folder) / IN_AN_IMPORT, choices_of(self._corpus).model_dump())
                 list_batches(folder, stored)
         return name

@@ -4,11 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property
 
 from zoe.core.errors import InputError
 from zoe.core.records import GroundedExample, LabelledText, Record, Skipped
-from zoe.corpora.columns.timeline import BatchTimeline
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.documents.grounding import digest_of
 from zoe.corpora.kept.batches import batches_of
@@ -29,27 +27,23 @@ class Joining:
             )
         self.kept, self.batch = kept, batch
         self.sameness: Sameness = sameness_of(kept, batch)
-        self._new_ids = [record_id for record_id in batch.usable_ids() if record_id not in self.sameness.same]
+        self.new_ids = [record_id for record_id in batch.usable_ids() if record_id not in self.sameness.same]
         self._taken = {record.id for record in kept.records()}
         usable = set(kept.usable_ids())
-        self.reused_ids = [record_id for record_id in self._new_ids if record_id in usable]
-        self.edited = edited_copies(kept, batch, set(self._new_ids) - self.sameness.by_another_annotator)
+        self.reused_ids = [record_id for record_id in self.new_ids if record_id in usable]
+        self.edited = edited_copies(kept, batch, set(self.new_ids) - self.sameness.by_another_annotator)
         # Where the other records came again with their ids, the ids have not started again.
         came_again = len(self.edited) + (len(self.sameness.same) if self.sameness.keeps_ids else 0)
         self.are_redone = came_again > 0 and len(set(self.reused_ids) - self.edited.keys()) <= came_again
 
-    @cached_property
-    def timeline(self) -> BatchTimeline:
-        return BatchTimeline(self.kept, self.batch, self._new_ids)
-
     @property
     def new(self) -> int:
-        return len(self._new_ids)
+        return len(self.new_ids)
 
     def ids(self, label: str) -> dict[str, str]:
         """By their ids in the file, skipped ones too."""
         skipped = (record.id for record in self._new_skipped() if record.id not in self.sameness.same)
-        return _free_names([*self._new_ids, *skipped], self._taken, label)
+        return _free_names([*self.new_ids, *skipped], self._taken, label)
 
     def records(self, label: str) -> Iterator[Record | Skipped]:
         ids, groups, dialogues = self.ids(label), self._groups(label), self._dialogues(label)

@@ -78,10 +78,6 @@ def one_spelling(names: Iterable[str], what: str) -> tuple[dict[str, str], list[
     return chosen, [f"These were read as one {what} each: {'; '.join(merged[:5])}."] if merged else []
 
 
-def sides_note(column: str, dialogues: int) -> str:
-    return f"Dialogues whose two sides differ in '{column}' count under the assistant's value: {dialogues:,}."
-
-
 def dialogue_reading(records: Sequence[Dialogue | Skipped], assistants: Sequence[str]) -> Reading:
     dialogues = [record for record in records if isinstance(record, Dialogue)]
     spelling, notes = one_spelling((turn.speaker for dialogue in dialogues for turn in dialogue.turns), "speaker")

@@ -9,7 +9,8 @@ from zoe.corpora.mapping.annotations import annotations_of, spans_on
 from zoe.corpora.mapping.column_names import SPEAKER_NAMES
 from zoe.corpora.mapping.rows import MappedRow, MappedTable, as_number
 from zoe.corpora.mapping.sequences import Gathered
-from zoe.corpora.mapping.speakers import dialogue_reading, known_role, name_key, sides_note
+from zoe.corpora.mapping.sides import sides_note
+from zoe.corpora.mapping.speakers import dialogue_reading, known_role, name_key
 from zoe.corpora.mapping.traces import RowTrace
 from zoe.corpora.reading import Hints, Reading
 from zoe.corpora.shapes.dialogues import EMPTY_TURN
