@@ -216,7 +216,7 @@ def test_shuffled_turns_keep_their_dialogues_value(load):
 
 def test_a_dialogue_with_several_values_takes_the_first_with_a_note(load):
     rows = rows_of(turns)
-    rows[2] |= {"batch": "week-2", "text": "Anything else?"}
+    rows[0] |= {"batch": "week-2", "text": "Anything else?"}
     rows[4]["batch"] = "WEEK-1"
     column = read_column(load(rows), "batch")
     assert (column.values["0"], column.notes) == (
