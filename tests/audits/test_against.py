@@ -73,6 +73,16 @@ def test_a_copy_with_some_dialogues_reworded_is_compared_whole(tmp_path):
     assert zoe.audit(after, "lexical", word="prefer", against=before).tables["against"][1]["records"] == 150
 
 
+def test_edited_copies_of_old_dialogues_are_no_part_of_the_new_batch(tmp_path):
+    rows = rows_of([PRIMED, Work(60)])
+    masked = [(*row[:2], row[2].replace("Plan", "X"), *row[3:]) if int(row[0][1:]) < 100 else row for row in rows]
+    before, after = (
+        collection_file(tmp_path / "a.csv", rows=rows[:1500]),
+        collection_file(tmp_path / "b.csv", rows=masked),
+    )
+    assert zoe.audit(after, "lexical", word="prefer", against=before).tables["against"][1]["records"] == 60
+
+
 def test_varied_wording_is_a_gain_and_its_words_are_named(tmp_path):
     finding = compared(tmp_path, PRIMED, Work(600, {"prefer": 0.03, "enjoy": 0.03}, 0.6))
     assert (finding.verdict, finding.advice) == ("better", "keep")
@@ -90,7 +100,7 @@ def test_an_export_with_earlier_records_does_not_water_a_bad_batch_down(tmp_path
     before = collection_file(tmp_path / "before.csv", rows=rows[:6000])
     finding = zoe.audit(collection_file(tmp_path / "all.csv", rows=rows[dropped:]), "lexical", against=before)
     assert (finding.verdict, finding.tables["against"][1]["records"]) == ("worse", 60)
-    assert any(f"{1500 - dropped // 4:,} records are in before.csv too" in warning for warning in finding.warnings)
+    assert any(f"{1500 - dropped // 4:,} records are in before.csv too," in warning for warning in finding.warnings)
 
 
 def test_a_small_batch_gets_its_change_but_no_verdict_and_no_pass(call, tmp_path):

@@ -58,16 +58,17 @@ def batch_rows(corpus: Corpus) -> list[Row]:
     for batch in batches_of(corpus):
         text = batch.guideline and batch.guideline.text
         guideline = batch.guideline.name if batch.guideline else "none"
+        is_changed = rows and text != before and not batch.is_late
         rows.append(
             {
                 "Batch": batch.name,
                 "File": batch.file_name,
                 "New": batch.new,
                 "Already there": batch.already_there,
-                "Guideline": f"{guideline} (changed)" if rows and text != before else guideline,
+                "Guideline": f"{guideline} (changed)" if is_changed else guideline,
             }
         )
-        before = text
+        before = before if batch.is_late else text
     return rows
 
 

@@ -22,7 +22,9 @@ def with_change(finding: Finding, measure_on: Callable[[Corpus], Measure], later
     added, notes = _added_since(earlier, later), []
     if added is not later:
         shared = sum(later.source.splits.values()) - sum(added.source.splits.values())
-        notes.append(f"{shared:,} records are in {earlier.name} too, so the change is that of the new ones alone.")
+        notes.append(
+            f"{shared:,} records are in {earlier.name} too, or edited from it, so the change is that of the new ones alone."
+        )
     finding = replace(finding, warnings=[*finding.warnings, *notes])
     try:
         measure = measure_on(added)
@@ -82,7 +84,9 @@ def _added_since(earlier: Corpus, later: Corpus) -> Corpus:
     same = sameness_of(earlier, later).same
     new = set(later.usable_ids()) - same.keys()
     edited = new & (set(earlier.usable_ids()) - set(same.values()))
-    return part_of(later, new, later.name) if same and len(new) > 2 * len(edited) else later
+    fresh = new - edited
+    has_grown = len(fresh) > len(edited) or len(fresh) >= MIN_GROUPS_FOR_VERDICT
+    return part_of(later, fresh, later.name) if same and has_grown else later
 
 
 def _as_comparison(
