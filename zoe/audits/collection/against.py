@@ -22,9 +22,7 @@ def with_change(finding: Finding, measure_on: Callable[[Corpus], Measure], later
     added, notes = _added_since(earlier, later), []
     if added is not later:
         shared = sum(later.source.splits.values()) - sum(added.source.splits.values())
-        notes.append(
-            f"{shared:,} records are in {earlier.name} too, or edited from it, so the change is that of the new ones alone."
-        )
+        notes.append(f"{shared:,} records are in {earlier.name} too, or edited from it, so only the new ones count.")
     finding = replace(finding, warnings=[*finding.warnings, *notes])
     try:
         measure = measure_on(added)
