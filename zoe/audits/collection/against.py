@@ -16,6 +16,9 @@ from zoe.corpora.sameness import sameness_of
 from zoe.stats.estimates import weighted_sum
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, STRONG_FROM, comparison_verdict, negated
 
+# Of the later records. Fewer water little down, and in templated data they may be equal by coincidence.
+_LEAST_SHARED = 0.2
+
 
 def with_change(finding: Finding, measure_on: Callable[[Corpus], Measure], later: Corpus, earlier: Corpus) -> Finding:
     """`finding` is the later corpus's own, and stays whole inside the result."""
@@ -84,7 +87,11 @@ def _added_since(earlier: Corpus, later: Corpus) -> Corpus:
     edited = new & (set(earlier.usable_ids()) - set(same.values()))
     fresh = new - edited
     has_grown = len(fresh) > len(edited) or len(fresh) >= MIN_GROUPS_FOR_VERDICT
-    return part_of(later, fresh, later.name) if same and has_grown else later
+    return (
+        part_of(later, fresh, later.name)
+        if has_grown and len(same) >= _LEAST_SHARED * (len(same) + len(new))
+        else later
+    )
 
 
 def _as_comparison(
