@@ -18,6 +18,7 @@ from zoe.store import files
 
 # Each module has its TRIALS, by name.
 FAMILIES = ("position", "words", "comparisons", "perturbations", "moves", "collection", "groups", "pilots")
+FAMILIES += ("choices", "pairs", "openers")
 MOST_ERRORS = 0.05
 RESULTS = Path(__file__).parents[1] / "results" / "calibration.json"
 

@@ -91,7 +91,8 @@ class AuditEntry(Entry, FindingKind):
     uses_choices: bool = True  # its result depends on what is kept with the corpus, or on the tagger
     reads_corpus: bool = True  # else a guideline
     may_ask: bool = True
-    repair: Target = None  # from a corpus that suits it, and a seed, to a copy without the bias
+    repair: Target = None  # from a corpus that suits it, a seed and its `repair_options`, to a `Balanced`
+    repair_options: tuple[AuditOption, ...] = ()
     measure: Target = None  # a `Measure`. Without one, `--by` runs the audit again for each group.
     # Of its command alone.
     file: str = ""  # the help of its argument, where that is a FILE and not a CORPUS

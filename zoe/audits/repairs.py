@@ -21,7 +21,7 @@ from zoe.corpora.loading import checked
 from zoe.corpora.writing import outputs
 from zoe.corpora.writing.batch_files import ZIP, BatchFiles, batches_in_split
 from zoe.corpora.writing.conversions import plain_rows
-from zoe.perturb.balance import Balanced
+from zoe.corpora.writing.patched_corpus import Balanced
 from zoe.stats.seeds import derive_seed
 from zoe.store.tables import FORMATS
 

@@ -113,6 +113,10 @@ class AuditView(View):
         """Where it doesn't apply, but the person could change that."""
         return ()
 
+    def before_and_after(self, before: Finding, after: Finding) -> "tuple[Plot, Plot] | None":
+        """A repair's two charts, on one scale."""
+        return None
+
     def dismissable(self, finding: Finding) -> Iterable[str]:
         """The words that it rests on, which the person may set aside."""
         return ()

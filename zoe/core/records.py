@@ -249,6 +249,7 @@ class Dialogue(Record):
     turns: tuple[Turn, ...]
     guideline: str | None = None  # the name of the one that it was collected under
     annotator: str | None = None
+    is_good: bool | None = None  # where its last response is marked good or bad
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -27,6 +27,7 @@ class Profile:
     order_is_guessed: bool = False  # of a dialogue's turns
     roles_are_guessed: bool = False
     label_columns: tuple[str, ...] = ()  # where several could hold the label; the first was read
+    also_holds: tuple[str, ...] = ()  # what else its records are, by the names in `zoe.corpora.views`
 
     @property
     def records(self) -> "RecordKind":

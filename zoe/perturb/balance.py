@@ -14,7 +14,7 @@ from zoe.corpora.files.table import SAMPLE_ROWS, KeyPath
 from zoe.corpora.reordering.holding import Holding
 from zoe.corpora.reordering.movable import Habits, Movable
 from zoe.corpora.reordering.stored import StoredCorpus
-from zoe.corpora.writing.patched_corpus import PatchedCorpus
+from zoe.corpora.writing.patched_corpus import Balanced, PatchedCorpus
 from zoe.perturb.dealing import Dealer
 from zoe.perturb.tell_tales import tell_tale
 from zoe.stats.seeds import derive_seed
@@ -26,18 +26,6 @@ BREAKS_THE_FLOW = (
 
 _QUOTES_SHOWN = 3
 _LONGEST_QUOTE = 60
-
-
-@dataclass(frozen=True)
-class Balanced:
-    """What an audit's `repair` gives."""
-
-    patched: PatchedCorpus = field(repr=False)
-    counts: dict[str, int]
-    summary: str
-    notes: Sequence[str]
-    limits: Sequence[str]  # why a bias may remain
-    held: Sequence[str]  # those of the notes that say what was left as it is
 
 
 @dataclass

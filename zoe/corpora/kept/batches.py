@@ -160,6 +160,7 @@ def profile_of(profiles: Sequence[Profile]) -> Profile:
         profiles[0],
         has_dialogues=any(profile.has_dialogues for profile in profiles),
         unread=tuple(dict.fromkeys(part for profile in profiles for part in profile.unread)),
+        also_holds=tuple(dict.fromkeys(kind for profile in profiles for kind in profile.also_holds)),
         order_is_guessed=any(profile.order_is_guessed for profile in profiles),
         roles_are_guessed=any(profile.roles_are_guessed for profile in profiles),
         label_columns=next((profile.label_columns for profile in profiles if profile.label_columns), ()),

@@ -5,9 +5,9 @@ from itertools import chain
 from zoe.core.errors import InputError
 from zoe.core.registry import Registry
 from zoe.corpora.mapping.shape import RecordKind, TableShape
-from zoe.corpora.shapes import dialogues, grounded, labelled
+from zoe.corpora.shapes import choices, dialogues, grounded, labelled, preferences
 
-_BUILT_IN = {**dialogues.SHAPES, **grounded.SHAPES, **labelled.SHAPES}
+_BUILT_IN = {**dialogues.SHAPES, **grounded.SHAPES, **labelled.SHAPES, **choices.SHAPES, **preferences.SHAPES}
 
 SHAPES = Registry("zoe.shapes", TableShape, _BUILT_IN)
 

@@ -164,3 +164,15 @@ class PatchedCorpus:
     @cached_property
     def files(self) -> list[PatchedFile]:
         return [file for file in self.all_files if not file.is_emptied]
+
+
+@dataclass(frozen=True)
+class Balanced:
+    """What an audit's `repair` gives."""
+
+    patched: PatchedCorpus = field(repr=False)
+    counts: dict[str, int]
+    summary: str
+    notes: Sequence[str]
+    limits: Sequence[str]  # why a bias may remain
+    held: Sequence[str]  # those of the notes that say what was left as it is

@@ -1,0 +1,7 @@
+from zoe.audits.results import without_result
+from zoe.core.finding import Finding
+from zoe.corpora.corpus import Corpus
+
+
+def audit_openers(corpus: Corpus) -> Finding:
+    return without_result(corpus, "openers", "This audit is not written yet.")

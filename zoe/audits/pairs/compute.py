@@ -1,0 +1,7 @@
+from zoe.audits.results import without_result
+from zoe.core.finding import Finding
+from zoe.corpora.corpus import Corpus
+
+
+def audit_pairs(corpus: Corpus) -> Finding:
+    return without_result(corpus, "pairs", "This audit is not written yet.")
