@@ -59,7 +59,7 @@ head.show(finding)
 if not finding.figures:
     head.lead_on()
 
-repair_box(corpus, view.before_and_after)
+repair_box(corpus, finding)
 browse_positions(corpus, finding)
 head.annotators()
 how_understood(corpus)

@@ -65,6 +65,7 @@ def test_every_message_has_a_wording_for_pages():
 def test_every_control_that_is_named_is_on_a_page():
     files = [*(ROOT / "zoe" / "ui").rglob("*.py"), *(ROOT / "pages").glob("*.py")]
     files += (ROOT / "zoe" / "corpora" / "shapes").rglob("__init__.py")  # a shape declares its form's boxes
+    files += (ROOT / "zoe" / "audits").glob("*/__init__.py")  # and an audit its options
     labels = "\n".join(path.read_text(encoding="utf-8") for path in files)
     named = {name for wording in PHRASES.values() for name in re.findall("“(.+?)”", wording)}
     assert [name for name in named - {"any"} if name not in labels] == []

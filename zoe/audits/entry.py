@@ -92,6 +92,7 @@ class AuditEntry(Entry, FindingKind):
     reads_corpus: bool = True  # else a guideline
     may_ask: bool = True
     repair: Target = None  # from a corpus that suits it, a seed and its `repair_options`, to a `Balanced`
+    covers: tuple[str, ...] = ()  # audits whose repair gives way to its own
     repair_options: tuple[AuditOption, ...] = ()
     measure: Target = None  # a `Measure`. Without one, `--by` runs the audit again for each group.
     # Of its command alone.

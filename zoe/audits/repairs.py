@@ -2,18 +2,22 @@
 
 import os
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
-from zoe.audits import corpus_audits
+from zoe.audits import AUDITS, corpus_audits
 from zoe.audits.cached import cached_audit
+from zoe.audits.entry import AuditOption, is_unset
 from zoe.audits.repaired import audit_copy, copied_batches, hints_of, read_copy, temporary_copy
 from zoe.audits.results import BIASED
+from zoe.audits.view import audit_view
 from zoe.core.errors import InputError
 from zoe.core.finding import Finding, Row
 from zoe.core.registry import resolve
+from zoe.core.wording import flags
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.kept.batches import Batch, notes_of
 from zoe.corpora.kept.imports import free_name, keep_file
@@ -24,11 +28,6 @@ from zoe.corpora.writing.conversions import plain_rows
 from zoe.corpora.writing.patched_corpus import Balanced
 from zoe.stats.seeds import derive_seed
 from zoe.store.tables import FORMATS
-
-_MAY_BE_LUCK = (
-    "The copy's evidence is read anew, and some of it is found elsewhere than before, as where a moved sentence "
-    "runs into the next one. Try another seed, or give the evidence in a column."
-)
 
 
 class Repair:
@@ -173,26 +172,58 @@ AnyRepair = Repair | BatchesRepair
 
 
 def _why_it_remains(after: Finding, limits: Sequence[str]) -> list[str]:
-    return ["A bias remains in the copy.", *(limits or [_MAY_BE_LUCK])] if after.verdict in BIASED else []
+    if after.verdict not in BIASED:
+        return []
+    return ["A bias remains in the copy.", *(limits or [audit_view(after).why_unrepaired(after)])]
 
 
 def _name_for_copy(corpus: Corpus) -> str:
     return free_name(f"{corpus.name.partition('.')[0]}-repaired")
 
 
-def repairing_audit(corpus: Corpus) -> str | None:
-    return next((kind for kind, entry in corpus_audits().items() if entry.repair and entry.suits(corpus.profile)), None)
+def repair_options() -> dict[AuditOption, str]:
+    """Each with the audit that takes it."""
+    return {option: kind for kind, entry in corpus_audits().items() for option in entry.repair_options}
 
 
-def repair(corpus: Corpus, *, seed: int = 0) -> AnyRepair:
-    if (kind := repairing_audit(corpus)) is None:
-        raise InputError(
-            f"This repair moves the evidence among passages or sentences, and {corpus.name} holds "
-            f"{corpus.profile.description}. To vary or remove a word, use `zoe perturb rewrite`."
-        )
-    balance = resolve(corpus_audits()[kind].repair)
+def repair(corpus: Corpus, kind: str | None = None, /, *, seed: int = 0, **options: Any) -> AnyRepair:
+    """Without `kind`, it is that of the audit which takes the options, or else of the first that suits the corpus."""
+    given = _checked(options)
+    kind = kind or _audit_taking(corpus, given) or _first_to_suit(corpus)
+    balance = partial(resolve(AUDITS[kind].repair), **{option.name: value for option, value in given.items()})
     if batches := batches_in_split(corpus):
         # With one seed, each batch would start with the same orders.
         balanced = [balance(batch.corpus, derive_seed(seed, batch.name)) for batch in batches]
         return BatchesRepair(corpus, kind, batches, balanced)
     return Repair(corpus, kind, balance(corpus, seed))
+
+
+def _checked(options: Mapping[str, Any]) -> dict[AuditOption, Any]:
+    known = {option.name: option for option in repair_options()}
+    if unknown := options.keys() - known.keys():
+        raise InputError(f"A repair has no option '{min(unknown)}'. It has: seed, {', '.join(known)}.")
+    return {known[name]: known[name].checked(value) for name, value in options.items() if not is_unset(value)}
+
+
+def _audit_taking(corpus: Corpus, options: Iterable[AuditOption]) -> str | None:
+    asked = {repair_options()[option]: flags({option.name: True})[0] for option in options}
+    for kind, flag in asked.items():
+        if not AUDITS[kind].suits(corpus.profile):
+            raise InputError(
+                f"{flag} needs {AUDITS[kind].needs}, and {corpus.name} holds {corpus.profile.description}."
+            )
+    if len(asked) > 1:
+        raise InputError(f"{' and '.join(asked.values())} are two repairs. Make one, and then the other on its copy.")
+    return next(iter(asked), None)
+
+
+def _first_to_suit(corpus: Corpus) -> str:
+    suited = {kind: entry for kind, entry in corpus_audits().items() if entry.repair and entry.suits(corpus.profile)}
+    covered = {kind for entry in suited.values() for kind in entry.covers}
+    for kind in suited:
+        if kind not in covered:
+            return kind
+    raise InputError(
+        f"This repair balances passages, sentences, options, pairs or instructions, and {corpus.name} holds "
+        f"{corpus.profile.description}. To vary or remove a word, use `zoe perturb rewrite`."
+    )

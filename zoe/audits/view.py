@@ -117,6 +117,10 @@ class AuditView(View):
         """A repair's two charts, on one scale."""
         return None
 
+    def why_unrepaired(self, after: Finding) -> str:
+        """Where a bias remains in a repaired copy, and the repair knows of no cause."""
+        return self.remedy(after)
+
     def dismissable(self, finding: Finding) -> Iterable[str]:
         """The words that it rests on, which the person may set aside."""
         return ()

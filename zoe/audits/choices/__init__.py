@@ -14,4 +14,5 @@ AUDIT = AuditEntry(
     demo="demo-choices",
     uses_choices=False,
     repair="zoe.perturb.options:balance_options",
+    covers=("position",),
 )

@@ -60,6 +60,21 @@ class PositionView(AuditView):
             f"so that a model doesn't learn to look {where}."
         )
 
+    def why_unrepaired(self, after: Finding) -> str:
+        return (
+            "The copy's evidence is read anew, and some of it is found elsewhere than before, as where a moved "
+            "sentence runs into the next one. Try another seed, or give the evidence in a column."
+        )
+
+    def before_and_after(self, before: Finding, after: Finding) -> tuple[Plot, Plot] | None:
+        if not (before.figures and after.figures):
+            return None
+        plots = position_histogram(before, "histogram"), position_histogram(after, "histogram")
+        tallest = max(share for plot in plots for trace in plot.data for share in trace.y)
+        for plot in plots:
+            plot.update_yaxes(range=[0, 1.05 * tallest])
+        return plots
+
     def next_steps(self, finding: Finding, corpus: Corpus) -> Iterable[NextStep]:
         if needs_repair(finding) and why_not_writable(corpus) is None:
             yield NextStep("Repair it", finding.kind, {"repair": True})
@@ -178,17 +193,6 @@ def _bar(position: int, rows: Sequence[HistogramRow], scale: Scale) -> Histogram
         "examples": list(dict.fromkeys(example for row in rows for example in row["examples"])),
         "is_biased": rows[0]["is_biased"],
     }
-
-
-def before_and_after(before: Finding, after: Finding) -> tuple[Plot, Plot] | None:
-    """A repair's two histograms, on one scale."""
-    if not (before.figures and after.figures):
-        return None
-    plots = position_histogram(before, "histogram"), position_histogram(after, "histogram")
-    tallest = max(share for plot in plots for trace in plot.data for share in trace.y)
-    for plot in plots:
-        plot.update_yaxes(range=[0, 1.05 * tallest])
-    return plots
 
 
 def position_histogram(finding: Finding, table: str) -> Plot:

@@ -10,7 +10,7 @@ import streamlit as st
 
 from zoe import api, ui
 from zoe.audits import AUDITS
-from zoe.audits.entry import DISMISS, GUIDELINE, AuditOption, audit_command, is_unset
+from zoe.audits.entry import DISMISS, GUIDELINE, audit_command, is_unset
 from zoe.audits.followed import followed_key
 from zoe.audits.overview import cause_of, likely_audits
 from zoe.audits.view import NextStep, audit_view
@@ -21,15 +21,15 @@ from zoe.corpora.corpus import SYNTHETIC, Corpus
 from zoe.corpora.kept.choices import choices_of, dismiss
 from zoe.render.blocks import without_empty
 from zoe.render.html import verdict_html
-from zoe.render.page_wording import for_a_page
 from zoe.render.views import verdict_callout, verdict_of
 from zoe.ui.audits.followed import draw_change, draw_groups
 from zoe.ui.audits.following import Following, ask_following
+from zoe.ui.audits.options import option_control
+from zoe.ui.audits.repair import repair_box
 from zoe.ui.corpora.guideline_box import guideline_box
 from zoe.ui.corpora.picker import demo_buttons, required_corpus
 from zoe.ui.sidebar import mark_audits
 from zoe.ui.state import link
-from zoe.ui.state.inputs import linked
 from zoe.ui.widgets.evidence import affected_records, draw_blocks, scope_of
 from zoe.ui.widgets.share import share
 from zoe.ui.widgets.text import callout, end_page, explained, notes, once
@@ -207,7 +207,7 @@ def audit_page(kind: str) -> None:
     if entry.suits(corpus.profile):
         with head.controls:
             asked = [option for option in entry.options if option.label is not None and not option.reader]
-            options = {option.name: _control(option) for option in asked}
+            options = {option.name: option_control(option) for option in asked}
             if GUIDELINE in entry.options:
                 guideline_box(corpus)
     finding = head.audit(kind, **options)
@@ -220,23 +220,10 @@ def audit_page(kind: str) -> None:
     if DISMISS in entry.options:
         with head.controls:
             dismissed_words(corpus, list(view.dismissable(finding)), width=260)
+    if entry.repair:
+        repair_box(corpus, finding)
     points = view.points(finding, corpus)
     examples = () if points else view.examples(finding, corpus)
     draw_blocks(without_empty([*view.evidence(finding), *examples]), scope_of(finding), points)
     head.annotators()
     affected_records(finding)
-
-
-def _control(option: AuditOption) -> Any:
-    """Left empty, it gives the default. A number is taken as typed, for the audit to refuse."""
-    label, about = option.label or option.name.replace("_", " ").capitalize(), for_a_page(f"{option.help}.")
-    if option.type is bool:
-        return st.toggle(label, help=about, **linked(option.name, bool))
-    unset = option.unset[:1].upper() + option.unset[1:] or ("" if option.default is None else str(option.default))
-    look: dict[str, Any] = {"placeholder": unset, **linked(option.name)}
-    if option.choices:
-        return st.selectbox(label, option.choices, index=None, help=about, width=220, **look)
-    if option.type is list:
-        typed = st.text_input(label, help=f"{about} Put commas between several.", width=340, **look)
-        return [word.strip() for word in typed.split(",") if word.strip()]
-    return st.text_input(label, help=about, width=220, **look)

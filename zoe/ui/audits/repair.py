@@ -1,18 +1,20 @@
 """An audit's repair on its page: the audit before and after, and the file to take away."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
 
+from zoe.audits import AUDITS
 from zoe.audits.entry import AuditOption
 from zoe.audits.repairs import AnyRepair, repair
+from zoe.audits.view import audit_view
 from zoe.core.finding import Finding
 from zoe.core.wording import flags
 from zoe.corpora.corpus import Corpus
-from zoe.render.charts.style import Plot
 from zoe.render.views import verdict_of
 from zoe.tasks import TASKS
+from zoe.ui.audits.options import option_control
 from zoe.ui.state import link
 from zoe.ui.state.inputs import kept, linked
 from zoe.ui.widgets.chart import chart
@@ -22,30 +24,32 @@ from zoe.ui.widgets.transfers import download, named, plain_name
 
 _SEED = AuditOption("seed", "Decides the orders", int)
 
-Charts = Callable[[Finding, Finding], tuple[Plot, Plot] | None]  # before and after, on one scale
 
-
-def repair_box(corpus: Corpus, charts: Charts) -> None:
+def repair_box(corpus: Corpus, finding: Finding) -> None:
     """It shows once a step has led to it, since it reads the whole corpus twice more."""
     if link.get("repair") != "true":
         return
     with st.container(border=True, key="repair"), explained(stop=False):
         st.subheader("The repaired copy", anchor=False)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            options = {option.name: option_control(option) or None for option in AUDITS[finding.kind].repair_options}
         shown = st.container()
         with st.container(horizontal=True, vertical_alignment="bottom"):
             button, choice = st.container(width="content"), st.container(width="content")
             typed = st.text_input("Seed", placeholder="0", help=f"{_SEED.help}.", width=110, **linked("seed"))
         seed = _SEED.checked(typed or 0)
         with shown:
-            slot = _repair_slot(repr((corpus.key, corpus.root, corpus.kept_from, seed)))
-            repaired = once(slot, "Repairing, and auditing the copy", lambda: _audited(corpus, seed))
-            _before_and_after(repaired, charts)
+            slot = _repair_slot(repr((corpus.key, corpus.root, corpus.kept_from, finding.kind, seed, options)))
+            repaired = once(
+                slot, "Repairing, and auditing the copy", lambda: _audited(corpus, finding.kind, seed, options)
+            )
+            _before_and_after(repaired)
         ending = choice.selectbox("Format", repaired.endings, width=130, **kept(f"repair format {corpus.digest}"))
         name = plain_name(named(f"repaired{ending}"))
         with button:
             download("Download the repaired corpus", lambda: repaired.content(ending), name, type="primary")
         notes([repaired.summary, *repaired.notes(ending)])
-        share(("repair", *corpus.opened_as, *flags({"seed": seed or None}), "-o", name))
+        share(("repair", *corpus.opened_as, *flags({**options, "seed": seed or None}), "-o", name))
         if corpus.profile.task in TASKS:
             _next_steps(repaired)
 
@@ -63,8 +67,8 @@ def _next_steps(repaired: AnyRepair) -> None:
                 link.go_to(page, corpus=name)
 
 
-def _audited(corpus: Corpus, seed: int) -> AnyRepair:
-    repaired = repair(corpus, seed=seed)
+def _audited(corpus: Corpus, kind: str, seed: int, options: Mapping[str, Any]) -> AnyRepair:
+    repaired = repair(corpus, kind, seed=seed, **options)
     _ = repaired.before, repaired.after  # here, so that their progress shows
     return repaired
 
@@ -74,7 +78,7 @@ def _repair_slot(key: str) -> dict[str, Any]:
     return {}
 
 
-def _before_and_after(repaired: AnyRepair, charts: Charts) -> None:
+def _before_and_after(repaired: AnyRepair) -> None:
     findings = {"Before": repaired.before, "After": repaired.after}
     for column, (subject, finding) in zip(st.columns(2, gap="large"), findings.items(), strict=True):
         verdict = verdict_of(finding, subject)
@@ -82,7 +86,7 @@ def _before_and_after(repaired: AnyRepair, charts: Charts) -> None:
             callout(
                 f"{verdict.headline or verdict.details} {verdict.doubt}".strip(), tone=verdict.tone, title=verdict.title
             )
-    if plots := charts(repaired.before, repaired.after):
+    if plots := audit_view(repaired.before).before_and_after(repaired.before, repaired.after):
         for column, subject, plot in zip(st.columns(2, gap="large"), findings, plots, strict=True):
             with column:
                 chart(plot, key=f"repair-{subject}")
