@@ -7,7 +7,7 @@ import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
-from benchmarks.speed import audits, chats, clicks, groups, models
+from benchmarks.speed import audits, chats, clicks, groups, models, prompted
 from zoe.core.errors import InputError
 from zoe.models.device import available_devices
 from zoe.render.terminal import print_table
@@ -22,6 +22,7 @@ PARTS = {
     "audit": audits.lead_position,
     "scale": audits.scale,
     "chats": chats.chats,
+    "prompted": prompted.prompted,
     "groups": groups.groups,
     "clicks": clicks.clicks,
 }
