@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zoe.audits.choices.questions import Indices, QuestionArrays
+from zoe.audits.choices.shortcuts import Picks
 from zoe.stats.bootstrap import Array
 from zoe.stats.proportions import TAIL, z_of
 from zoe.text.words import words
@@ -88,6 +89,17 @@ class OptionsOnly:
                 asked = self._question_of[options]
                 found.append(CueWord(self._words[column], self.rows[asked], 1.0 * (self._right[asked] == options)))
         return found
+
+    def best_word(self, rows: Indices) -> tuple[str, Picks] | None:
+        """The one that would have answered most of these rows, had a guess gone to an option with it."""
+        places = np.flatnonzero(np.isin(self.rows, rows))
+        if not (len(places) and self._words):
+            return None
+        chances, shares = 1 / self._sizes[places], self._shares[places]
+        shares.data = 1 / shares.data
+        gains = self._surplus[places].multiply(shares).multiply(chances[:, None]).tocsc()
+        column = int(gains.sum(axis=0).argmax())
+        return self._words[column], Picks(self.rows[places], chances + gains[:, [column]].toarray().ravel(), chances)
 
     def _with_likeness(self, features: Any, names: list[str], of_question: Any) -> tuple[Any, list[str]]:
         """Wrong options that are edits of the right one leave it in the middle of them."""

@@ -8,14 +8,14 @@ import numpy as np
 from zoe.audits.choices import Clue
 from zoe.audits.choices.questions import Indices
 from zoe.audits.choices.rules import ANCHOR, Rules
-from zoe.audits.choices.shortcuts import Picks, Shortcut, weight_of
+from zoe.audits.choices.shortcuts import Picks, Shortcut, share_of, weight_of
 from zoe.audits.results import BIASED
 from zoe.core.finding import Figure
 from zoe.stats.bootstrap import Array
 from zoe.stats.estimates import Estimate
 from zoe.stats.proportions import TAIL
 from zoe.stats.rates import highest
-from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, NEGLIGIBLE_BELOW, above_zero
+from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, NEGLIGIBLE_BELOW, above_zero, excess_over
 
 _FEWEST_IN_A_PART = 20
 _SECOND_LOOKS_PART = 0.5  # of the first looks' level
@@ -147,7 +147,14 @@ class Search:
         return not (gain.value >= NEGLIGIBLE_BELOW and above_zero(gain.figure(TAIL / 4)))
 
     @cached_property
-    def least_settled(self) -> tuple[Shortcut, Figure]:
-        """The first look whose interval reaches furthest: an all-clear must rule out a strong gain there too."""
-        gains = ((shortcut, shortcut.gain.figure()) for shortcut in self.first_looks)
+    def least_settled(self) -> tuple[str, Figure]:
+        """The gain whose interval reaches furthest, by name: an all-clear must rule out a strong one there too.
+
+        On few questions the model may miss a word that gives the answer away, so the likeliest such word counts too.
+        """
+        gains = [(shortcut.name, shortcut.gain.figure()) for shortcut in self.first_looks]
+        if best := self.rules.model.best_word(self.rows):
+            word, picks = best
+            share = share_of(picks, self.rules.questions.families[picks.rows]).figure()
+            gains.append((f"'{word}' in an option", excess_over(share, float(picks.chances.mean()))))
         return max(gains, key=lambda pair: pair[1].high or 0)

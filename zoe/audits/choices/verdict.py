@@ -120,6 +120,6 @@ def _on_positions(search: Search) -> str:
 
 
 def _doubt(search: Search) -> str | None:
-    shortcut, gain = search.least_settled
+    name, gain = search.least_settled
     doubt = cannot_tell_yet(gain, len(search.rows), "questions")
-    return doubt and doubt.replace("ruled out", f"ruled out for {shortcut.name}", 1)
+    return doubt and doubt.replace("ruled out", f"ruled out for {name}", 1)

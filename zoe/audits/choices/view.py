@@ -82,10 +82,9 @@ class ChoicesView(AuditView):
             mends.append("in the same words and style" if mends else "in the same words and style as the right one")
         if mends:
             sentences.append(f"Rewrite the wrong options, {' and '.join(mends)}: no order of the options cures that.")
-        sentences += [
-            f"Offer {row['label']} in {'more' if row['is_avoided'] else 'fewer'} questions where it is right, or drop it."
-            for row in filter(_is_anchor, rows)
-        ]
+        for row in filter(_is_anchor, rows):
+            truth = "right" if row["is_avoided"] else "wrong"
+            sentences.append(f"Offer {row['label']} in more questions where it is {truth}, or replace it.")
         return " ".join(sentences) or "Add questions with the rarer answers, since no order of the options cures that."
 
     def next_steps(self, finding: Finding, corpus: Corpus) -> Iterable[NextStep]:
