@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from zoe.core.errors import InputError
+from zoe.core.records import Dialogue
 from zoe.core.wording import Command, counts, flags
 from zoe.corpora.catalogue import catalogue
 from zoe.corpora.corpus import Corpus
@@ -17,7 +18,7 @@ from zoe.corpora.guidelines import guideline_in
 from zoe.corpora.kept import imports
 from zoe.corpora.kept.choices import choices_file
 from zoe.corpora.mapping.arbiter import guess_mapping, with_objects_unfolded
-from zoe.corpora.mapping.column_names import IGNORE, plain_name
+from zoe.corpora.mapping.column_names import IGNORE, columns_in, plain_name
 from zoe.corpora.mapping.other_texts import unread_texts
 from zoe.corpora.mapping.rows import MappedTable
 from zoe.corpora.mapping.unread import large_parts, prose_sizes
@@ -25,6 +26,7 @@ from zoe.corpora.official import FORMATS, canard, mutual
 from zoe.corpora.origin import Origin, Reference, locate, open_origin
 from zoe.corpora.reading import Hints, Reading
 from zoe.corpora.shapes import SHAPES
+from zoe.corpora.shapes.choices.chats import with_questions
 
 NO_HINTS = Hints()
 
@@ -83,7 +85,7 @@ def read_origin(origin: Origin, hints: Hints) -> Corpus:
         raise InputError(f"{origin.name} is in an official format, which has no columns to map.")
     if origin.mutual_files:
         reading, members = mutual.read(origin.mutual_files)
-        return _corpus(origin, hints, reading, members, format="MuTual", documents=members)
+        return _corpus(origin, hints, reading, members, format=mutual.FORMAT, documents=members)
     if len(origin.official) > 1:
         mixed = ", ".join(f"{same[0].member.name} is {FORMATS[name].label}" for name, same in origin.official.items())
         raise InputError(f"{origin.name} mixes formats: {mixed}. Give one file, or a folder of one format.")
@@ -103,10 +105,7 @@ def read_origin(origin: Origin, hints: Hints) -> Corpus:
 
 
 def _from_tables(origin: Origin, hints: Hints) -> Corpus:
-    named = {plain_name(name) for role, name in hints.columns.items() if name and role != IGNORE}
-    fitting = [
-        table for table in (*origin.tables, *origin.other_sheets) if named <= set(map(plain_name, table.columns))
-    ]
+    fitting = [table for table in (*origin.tables, *origin.other_sheets) if _has_named_columns(table, hints)]
     if fitting and fitting[0] in origin.other_sheets:  # the person's columns say which sheet they mean
         origin = origin.with_sheet(fitting[0])
     mapped, shapes, refusals = [], {}, {}
@@ -143,16 +142,25 @@ def _from_tables(origin: Origin, hints: Hints) -> Corpus:
         texts |= unread_texts(shape, source, hints)
     unread = (*purposes, *texts, *large_parts([*refused, *origin.other_sheets], prose_sizes(tables)))
     assistants = ", ".join(sorted(hints.assistants)) or None
+    reading = _with_unread(reading, unread)
+    if reading.profile.holds(Dialogue):
+        reading = with_questions(reading)
     return _corpus(
         replace(origin, notes=[*origin.notes, *left_out, *texts.values()]),
         hints,
-        _with_unread(reading, unread),
+        reading,
         tables,
         choices=[repr((sorted(source.columns.items()), assistants, hints.separator)) for source in mapped],
         format=shape.label,
         tables=mapped,
         read_as={source.table.name: _described(source) for source in mapped},
     )
+
+
+def _has_named_columns(table: SourceTable, hints: Hints) -> bool:
+    named = (listed for role, listed in hints.columns.items() if listed and role != IGNORE)
+    wanted = {plain_name(name) for listed in named for name in columns_in(listed, table.columns)}
+    return wanted <= set(map(plain_name, table.columns))
 
 
 def _mapped(table: SourceTable, hints: Hints) -> tuple[str, MappedTable]:
@@ -167,8 +175,9 @@ def _mapped(table: SourceTable, hints: Hints) -> tuple[str, MappedTable]:
     guess = guess_mapping(unfolded, hints.columns)
     if guess.question:
         raise InputError(guess.question)
-    is_unfolded = not set(guess.columns.values()) & set(unfolded.columns) <= set(table.columns)
-    return guess.shape, MappedTable(unfolded if is_unfolded else table, guess.columns, guess.ignored)
+    source = MappedTable(unfolded, guess.columns, guess.ignored)
+    is_unfolded = not source.taken & set(unfolded.columns) <= set(table.columns)
+    return guess.shape, source if is_unfolded else replace(source, table=table)
 
 
 def _with_unread(reading: Reading, unread: Iterable[str]) -> Reading:

@@ -14,6 +14,8 @@ from zoe.corpora.mapping.column_names import is_known
 NumberedRow = tuple[int, list[str]]
 
 _LONGEST_USUAL_NAME = 20
+_FEWEST_IN_A_QUESTION = 4  # cells: itself, two options and the answer
+_ANSWER = re.compile(r"\s*\(?[A-Ja-j]\)?\s*")
 
 
 def first_rows(rows: Iterator[NumberedRow], hints: FileHints) -> list[NumberedRow]:
@@ -22,7 +24,20 @@ def first_rows(rows: Iterator[NumberedRow], hints: FileHints) -> list[NumberedRo
     start = list(islice(wanted, SAMPLE_ROWS))
     if hints.no_header or hints.header_row or not start:
         return start
-    return start[find_header([cells for _, cells in start]) :]
+    grid = [cells for _, cells in start]
+    first_question = _first_question(grid)
+    return start[find_header(grid) if first_question is None else first_question :]
+
+
+def _first_question(rows: Sequence[Sequence[str]]) -> int | None:
+    """Where there is no header, as in MMLU: the first full row ends in an answer's letter, as those below it do."""
+    cells = list(map(filled, rows))
+    first = next((index for index, row in enumerate(cells[:30]) if len(row) >= _FEWEST_IN_A_QUESTION), None)
+    if first is None or all(len(cell.strip()) == 1 for cell in cells[first]) or any(map(is_known, cells[first][:1])):
+        return None
+    are_letters = [bool(_ANSWER.fullmatch(row[-1])) for row in cells[first:]]
+    is_under_a_header = any(len(row) > 1 and any(map(is_known, row)) for row in cells[:first])
+    return first if are_letters[0] and sum(are_letters) >= 0.8 * len(are_letters) and not is_under_a_header else None
 
 
 def grid_table(
@@ -35,7 +50,9 @@ def grid_table(
     if not start:
         raise InputError(f"{name} is empty.")
     first, *below = (cells for _, cells in start)
-    header_row, header = (0, []) if hints.no_header else start[0]
+    has_no_header = hints.no_header or (not hints.header_row and _first_question([first, *below]) == 0)
+    header_row, header = (0, []) if has_no_header else start[0]
+    last_above = header_row or start[0][0] - 1
     width = len(header) or max(len(first), Counter(map(len, [first, *below])).most_common(1)[0][0])
     numbers = layout.column_numbers or tuple(range(1, width + 1))
     columns = _column_names(header, numbers) if header else tuple(map(str, numbers))
@@ -43,7 +60,7 @@ def grid_table(
     def read() -> Iterator[TableRow]:
         for number, cells in grid():
             # Files that were joined end to end repeat the header.
-            if number <= header_row or not filled(cells) or cells == header:
+            if number <= last_above or not filled(cells) or cells == header:
                 continue
             if filled(cells[width:]):
                 expected = f"under a header of {width}" if header else f"where other rows have {width}"

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
@@ -15,12 +14,15 @@ from zoe.core.errors import InputError
 from zoe.corpora.files import limits
 from zoe.corpora.files.members import UNSPLIT, Member, lines_of, split_in
 from zoe.corpora.files.table import Layout, Orient, SourceTable, object_table, text_of
-from zoe.corpora.mapping.column_names import likeliest
+from zoe.corpora.mapping.column_names import is_known, likeliest
 
 T = TypeVar("T")
 
+Keys = tuple[str, ...]
 Text = Annotated[str, AfterValidator(text_of)]
 
+_LONG = 4000  # characters, from which on to count brackets takes longer than to look at the values
+_USUAL_KEYS = ("data", "items", "records", "rows", "examples", "questions", "instances", "results", "samples", "pairs")
 _LABEL_STUDIO_LISTS = ("annotations", "completions", "predictions", "drafts")
 
 
@@ -77,7 +79,8 @@ def parse_json(text: str, name: str, first_line: int = 1) -> Any:
     except RecursionError:
         pass
     else:
-        if _is_flat(value) or not any(islice(_levels(value), limits.MAX_NESTING, None)):
+        is_shallow = _is_flat(value) if len(text) > _LONG else text.count("[") + text.count("{") < limits.MAX_NESTING
+        if is_shallow or not any(islice(_levels(value), limits.MAX_NESTING, None)):
             return value
     raise InputError(f"{name}, line {first_line}: the JSON nests deeper than the limit of {limits.MAX_NESTING} levels.")
 
@@ -85,8 +88,10 @@ def parse_json(text: str, name: str, first_line: int = 1) -> Any:
 def _loads(text: str) -> Any:
     """Pydantic's parser is several times faster, but it is stricter, and may hold a second copy of the text."""
     if len(text) < limits.MB:
-        with suppress(ValueError, TypeError):
+        try:
             return from_json(text, cache_strings="keys")
+        except (ValueError, TypeError):
+            pass
     return json.loads(text, strict=False)
 
 
@@ -135,28 +140,32 @@ def read_json_lines(member: Member) -> SourceTable:
 def tables_in(file: JsonFile) -> list[SourceTable]:
     """A list of records, on its own or under keys such as one for each split. A lone object is one record."""
     orient, lists = _lists_in(file.content)
-    fields_of_splits = [records[0].keys() for key, records in lists.items() if split_in(key) != UNSPLIT]
+    fields_of_splits = [records[0].keys() for keys, records in lists.items() if _split_in(keys) != UNSPLIT]
 
-    def split_of(key: str) -> str:
-        if split_in(key) != UNSPLIT:
-            return split_in(key)
-        return key.lower() if fields_of_splits and lists[key][0].keys() in fields_of_splits else file.split
+    def split_of(keys: Keys) -> str:
+        if _split_in(keys) != UNSPLIT:
+            return _split_in(keys)
+        return keys[-1].lower() if fields_of_splits and lists[keys][0].keys() in fields_of_splits else file.split
 
     tables = [
         object_table(
             partial(_numbered, records),
-            name=f"{file.member.name}, {key}" if key else file.member.name,
-            layout=Layout(format="json", member=file.member, records_path=(key,) if key else (), orient=orient),
-            split=split_of(key),
+            name=f"{file.member.name}, {'.'.join(keys)}" if keys else file.member.name,
+            layout=Layout(format="json", member=file.member, records_path=keys, orient=orient),
+            split=split_of(keys),
             digest=file.member.digest,
             kind_of_file="JSON",
         )
-        for key, records in lists.items()
+        for keys, records in lists.items()
     ]
     if file.member.size > limits.MAX_RECORD_BYTES:
         for table in tables:
             _check_lists(table)
     return tables
+
+
+def _split_in(keys: Keys) -> str:
+    return split_in("/".join(keys))
 
 
 def _check_lists(table: SourceTable) -> None:
@@ -167,16 +176,37 @@ def _check_lists(table: SourceTable) -> None:
             raise limits.cell_too_large(f"{table.name}, {row.place}")
 
 
-def _lists_in(content: Any) -> tuple[Orient, dict[str, list[Any]]]:
+def _lists_in(content: Any) -> tuple[Orient, dict[Keys, list[Any]]]:
     if isinstance(content, list):
-        return "records", {"": content}
+        return "records", {(): content}
     if isinstance(content, dict):
-        if nested := {key: value for key, value in content.items() if _holds_records(key, value)}:
-            return "records", nested
+        if nested := {(key,): value for key, value in content.items() if _holds_records(key, value)}:
+            return "records", dict(nested.items())
         orient, rows = _from_data_frame(content)
         if rows:
-            return orient, {"": rows}
-    return "single", {"": [content]}
+            return orient, {(): rows}
+        if deeper := dict(_deeper_lists(content, ())):
+            return "records", deeper
+        for keys, held in (((), content), *(((key,), content[key]) for key in _USUAL_KEYS if key in content)):
+            if _are_records_by_id(held):
+                return "index", {keys: list(held.values())}
+    return "single", {(): [content]}
+
+
+def _deeper_lists(content: dict[str, Any], above: Keys) -> Iterator[tuple[Keys, list[Any]]]:
+    """Only under a usual key or a split's name, since one record may hold lists of objects too."""
+    for key, value in content.items():
+        if isinstance(value, dict):
+            yield from _deeper_lists(value, (*above, key))
+        elif (key.lower() in _USUAL_KEYS or split_in(key) != UNSPLIT) and _holds_records(key, value):
+            yield (*above, key), value
+
+
+def _are_records_by_id(held: Any) -> bool:
+    if not isinstance(held, dict) or len(held) < 2 or not all(isinstance(value, dict) for value in held.values()):
+        return False
+    shared = set.intersection(*map(set, held.values()))
+    return any(map(is_known, shared)) and not any(is_known(key) or split_in(key) != UNSPLIT for key in held)
 
 
 def _holds_records(key: str, value: Any) -> bool:
@@ -190,7 +220,7 @@ def _holds_records(key: str, value: Any) -> bool:
         return False
     if likeliest("messages", [key]):
         return any(likeliest(role, list(fields)) for role in ("dialogue", "messages"))
-    return not any(likeliest(role, [key]) for role in ("passages", "target"))
+    return not any(likeliest(role, [key]) for role in ("passages", "target", "options"))
 
 
 def _is_chat(value: Any) -> bool:

@@ -25,6 +25,8 @@ Format = Literal["delimited", "workbook", "json_lines", "json", "parquet", "data
 Orient = Literal["records", "single", "split", "index", "columns", "list"]
 
 _ROWS_SEARCHED_FOR_COLUMNS = 5000
+_MOST_LAYOUTS = 100
+_OPTIONS = re.compile(r"(?:answer)?(?:options|choices)|targetscores|mc\dtargets")
 _UNITS = {"json_lines": "line", "json": "record"}
 
 
@@ -92,6 +94,8 @@ def spread(items: Iterable[T]) -> list[T]:
 
 def text_of(cell: Any) -> str:
     """A cell as text. Only a missing cell is empty: `null`, `NA` and `007` stay as they are."""
+    if type(cell) is str and cell.isascii():
+        return cell
     if cell is None or cell != cell:  # the second finds NaN
         return ""
     if isinstance(cell, bool):
@@ -116,6 +120,8 @@ def object_table(
     With `lines`, `objects` takes some of them, and parses those.
     """
     columns: dict[str, str] = {}
+    # Most rows have no nested object, and the keys of an earlier one.
+    flat: dict[tuple[str, ...], dict[str, KeyPath]] = {}
     unit = _UNITS.get(layout.format, "row")
 
     def read() -> Iterator[TableRow]:
@@ -129,6 +135,9 @@ def object_table(
                 continue
             if not isinstance(item, dict):
                 raise InputError(f"{name}, {place}: a record must be an object with named fields.")
+            if dict not in map(type, item.values()) and (known := flat.get(tuple(item))):
+                yield TableRow(place, dict(zip(known, item.values(), strict=True)), number, known, item)
+                continue
             cells: dict[str, Any] = {}
             paths: dict[str, KeyPath] = {}
             for path, value in _flattened(item):
@@ -137,6 +146,8 @@ def object_table(
                 if column in cells:
                     column = key
                 cells[column], paths[column] = value, path
+            if len(flat) < _MOST_LAYOUTS and list(paths.values()) == [(key,) for key in item]:
+                flat[tuple(item)] = paths
             yield TableRow(place, cells, number, paths, item)
 
     names = dict.fromkeys(column for row in islice(read(), _ROWS_SEARCHED_FOR_COLUMNS) for column in row.cells)
@@ -146,10 +157,15 @@ def object_table(
 
 def _flattened(item: dict[str, Any], above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
     for key, value in item.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and not _is_one_cell(key, value):
             yield from _flattened(value, (*above, key))
         else:
             yield (*above, key), value
+
+
+def _is_one_cell(key: str, value: dict[str, Any]) -> bool:
+    """A question's options, by their letters or with their scores. Their keys differ from row to row."""
+    return bool(_OPTIONS.fullmatch(plain_name(key))) and {dict, list}.isdisjoint(map(type, value.values()))
 
 
 @dataclass(frozen=True, kw_only=True)

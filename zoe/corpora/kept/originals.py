@@ -91,7 +91,7 @@ def reopen_original(corpus: Corpus, folder: Path, original: Original) -> Corpus:
         table = origin.tables[0] if kept.digest is None and len(original.tables) == 1 else found[kept.place]
         if kept.digest not in (None, table.digest):
             raise LookupError(table.name)
-        if not set(kept.columns.values()) <= set(table.columns):
+        if not MappedTable(table, kept.columns).taken <= set(table.columns):
             table = with_objects_unfolded(table)
         tables.append(MappedTable(replace(table, split=kept.split), kept.columns))
     documents = [replace(members[str(kept.place[0])], split=kept.split) for kept in original.documents]

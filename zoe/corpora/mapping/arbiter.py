@@ -5,13 +5,14 @@ goes `before` it, and then to one that has every role that the person named. If 
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from zoe.core.errors import InputError
 from zoe.corpora.files.table import SourceTable, TableRow
 from zoe.corpora.mapping.clues import Clues
-from zoe.corpora.mapping.column_names import IGNORE, ROLES, is_known, likeliest, plain_name
+from zoe.corpora.mapping.column_names import IGNORE, ROLES, columns_in, is_known, likeliest, plain_name
 from zoe.corpora.mapping.rows import as_value
 from zoe.corpora.mapping.shape import Header, ShapeClaim, TableShape
 from zoe.corpora.shapes import SHAPES
@@ -29,14 +30,24 @@ class Guess:
 
 
 def guess_mapping(table: SourceTable, given: Mapping[str, str]) -> Guess:
-    clues = Clues(table)
-    said = {role: _column_named(clues, role, name) for role, name in given.items() if role != IGNORE}
+    guess = _guess(Clues(table), given)
+    if guess.question and not guess.rivals and any("." in column for column in table.columns):
+        with suppress(InputError):
+            inner = _guess(Clues(table, by_inner_names=True), given)
+            return guess if inner.question else inner
+    return guess
+
+
+def _guess(clues: Clues, given: Mapping[str, str]) -> Guess:
+    table = clues.table
+    said = {role: _columns_named(clues, role, name) for role, name in given.items() if role != IGNORE}
     ignored = [name for name in _columns_listed(clues, given.get(IGNORE, "")) if name not in said.values()]
     if said.get("dialogue"):
-        clues = Clues(table, said["dialogue"])
+        clues = Clues(table, said["dialogue"], clues.by_inner_names)
 
     def header_of(shape: TableShape, settled: Mapping[str, str]) -> Header:
-        free = [column for column in clues.columns if column not in (*settled.values(), *ignored)]
+        taken = {name for listed in settled.values() for name in columns_in(listed, clues.columns)}
+        free = [column for column in clues.columns if column not in taken and column not in ignored]
         return Header(clues, settled, free, shape.column_roles)
 
     claims = {}
@@ -47,6 +58,8 @@ def guess_mapping(table: SourceTable, given: Mapping[str, str]) -> Guess:
     named = [role for role, column in said.items() if column]
     name, *rivals = _best(claims, named)
     shape = SHAPES[name]
+    if shape.meanings and len(meant := [role for role in named if role in shape.meanings.roles]) > 1:
+        raise InputError(f"The roles {' and '.join(meant)} rule each other out. Give one of them.")
     if unused := [role for role in named if role not in shape.roles]:
         raise InputError(f"{table.name} reads as '{shape.label.lower()}', which has no role '{unused[0]}'.")
     columns, questions = _assigned(shape, header_of(shape, {**said, **claims[name].columns}))
@@ -140,6 +153,18 @@ def _columns_listed(clues: Clues, listed: str) -> list[str]:
     for name in with_commas:
         rest = rest.replace(f",{name},", ",")
     return with_commas + [_column_named(clues, IGNORE, name) for name in rest.split(",") if name.strip()]
+
+
+def _columns_named(clues: Clues, role: str, name: str) -> str:
+    """For a role that takes several, an object stands for its fields."""
+    if role not in ROLES or not ROLES[role].takes_several or not name:
+        return _column_named(clues, role, name)
+    inside = [column for column in clues.columns if plain_name(column).startswith(f"{plain_name(name)}.")]
+    if inside and name not in clues.columns:
+        texts = [column for column in inside if plain_name(column).endswith(".text")]
+        return ",".join(likeliest(role, inside) or texts or inside)
+    listed = (part if part in clues.columns else part.strip() for part in columns_in(name, clues.columns))
+    return ",".join(_column_named(clues, role, part) for part in listed if part)
 
 
 def _column_named(clues: Clues, role: str, name: str) -> str:

@@ -44,6 +44,7 @@ class ColumnRole:
     choose: Callable[["Clues", Groups, Sequence[str]], list[str]] = lambda clues, named, free: first_group(named)
     first_will_do: bool = False  # of several that are as likely
     in_objects: bool = False  # it may be a field of an object that a cell spells out
+    takes_several: bool = False  # columns, with commas between their names
     is_prominent: bool = False  # the Columns form shows it even without a column
     is_in_doubt: Callable[[MappedTable], bool] | None = None  # the form then asks to confirm the guess
 
@@ -56,6 +57,7 @@ class ColumnRole:
 class Clues:
     table: SourceTable
     dialogue: str | None = None  # the column that the person gave that role
+    by_inner_names: bool = False  # a field counts by its own name, whichever object holds it
     # Every shape's matcher asks for the same ones.
     _candidates: dict[tuple[ColumnRole, tuple[str, ...]], list[str]] = field(default_factory=dict, repr=False)
 
@@ -68,7 +70,8 @@ class Clues:
         """The free columns that suit a role best."""
         key = (role, tuple(free))
         if key not in self._candidates:
-            groups = ([name for name in group if self.suits(role, name)] for group in by_likelihood(role, free))
+            named = by_likelihood(role, free, by_inner_names=self.by_inner_names)
+            groups = ([name for name in group if self.suits(role, name)] for group in named)
             self._candidates[key] = role.choose(self, list(filter(None, groups)), free)
         return self._candidates[key]
 

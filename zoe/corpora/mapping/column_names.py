@@ -1,7 +1,7 @@
 """The roles that a table's columns can have, and the names that people give them."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -21,6 +21,7 @@ SUMMARY_NAMES = ("summary", "highlights", "abstract")
 
 IGNORE = "ignore"  # given like a role, for the columns that no model sees, with commas between them
 SPEAKER_NAMES = {*USERS.split(), *ASSISTANTS.split()}
+_ALSO_VALUES = {"support", "problem", "goal", "stem"}  # names of columns that are labels or options as often
 
 # Exports that keep a record's own fields inside an object, and the number that a repeated header's copies get.
 _AROUND_A_NAME = re.compile(r"^(?:data|fields|row|item|inputs|outputs)\.| \(\d+\)$")
@@ -60,12 +61,28 @@ def says_when(name: str) -> bool:
     return bool(_SAYS_WHEN.fullmatch(plain_name(name)))
 
 
-def by_likelihood(role: "str | ColumnRole", columns: Iterable[str]) -> list[list[str]]:
+def by_likelihood(role: "str | ColumnRole", columns: Iterable[str], *, by_inner_names: bool = False) -> list[list[str]]:
     """The columns whose names suit a role, in groups of equally likely ones, the likeliest first."""
     ranked = (ROLES[role] if isinstance(role, str) else role).ranked
     names = {column: plain_name(_AROUND_A_NAME.sub("", column)) for column in columns}
-    groups = ([column for column, name in names.items() if name in group] for group in ranked)
+    groups = [[column for column, name in names.items() if name in group] for group in ranked]
+    if by_inner_names:
+        groups += [[column for column, name in names.items() if group & _inner_names(name)] for group in ranked]
     return [group for group in groups if group]
+
+
+def _inner_names(name: str) -> set[str]:
+    return {name[dot.end() :] for dot in re.finditer(r"\.", name)}
+
+
+def columns_in(listed: str, columns: Collection[str]) -> list[str]:
+    """Of a role that takes several. A column's name may hold a comma itself."""
+    names, parts = [], listed.split(",")
+    while parts:
+        length = next((length for length in range(len(parts), 1, -1) if ",".join(parts[:length]) in columns), 1)
+        names.append(",".join(parts[:length]))
+        parts = parts[length:]
+    return names
 
 
 def likeliest(role: "str | ColumnRole", columns: Iterable[str]) -> list[str]:
@@ -96,4 +113,4 @@ def _known_names(shapes: tuple["TableShape", ...]) -> set[str]:
     roles = [*_roles_of(shapes).values(), *(role for shape in shapes for role in shape.column_roles.values())]
     names = {name for role in roles for group in role.ranked for name in group}
     # A speaker's name stands in many rows, and so marks none of them as the header.
-    return (names - SPEAKER_NAMES - {"support"}) | {"prediction", "predictions"}
+    return (names - SPEAKER_NAMES - _ALSO_VALUES) | {"prediction", "predictions"}

@@ -6,13 +6,14 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import count
 from typing import Any, NamedTuple
 
 from zoe.core.records import Record
 from zoe.corpora.files.members import SPLIT_NAMES
 from zoe.corpora.files.table import KeyPath, SourceTable, TableRow, text_of
+from zoe.corpora.mapping.column_names import columns_in
 
 _MOST_CHARACTERS = 8_000_000  # Python's parser needs some hundred bytes for each token
 # A string, a number or a closing bracket, with the space after it where another item follows without a comma.
@@ -28,9 +29,14 @@ class MappedTable:
     columns: Mapping[str, str]  # by role
     ignored: Sequence[str] = ()  # the columns that the person left out
 
+    @cached_property
+    def taken(self) -> set[str]:
+        """The columns that have a role."""
+        return {name for listed in self.columns.values() for name in columns_in(listed, self.table.columns)}
+
     @property
     def free(self) -> list[str]:
-        return [name for name in self.table.columns if name not in (*self.columns.values(), *self.ignored)]
+        return [name for name in self.table.columns if name not in self.taken and name not in self.ignored]
 
 
 class TextPlace(NamedTuple):
@@ -120,7 +126,10 @@ def rows_of(tables: Sequence[MappedTable]) -> Iterator[MappedRow]:
 
 
 def has_cells(row: TableRow) -> bool:
-    return any(cell not in (None, "") for cell in row.cells.values())
+    for cell in row.cells.values():  # noqa: SIM110 (several times faster than `any`)
+        if cell not in (None, ""):
+            return True
+    return False
 
 
 def as_text(cell: Any) -> str:

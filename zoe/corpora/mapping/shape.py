@@ -101,6 +101,14 @@ class Vouch(NamedTuple):
     beside: str  # the box is shown only while this role has a column
 
 
+class Meanings(NamedTuple):
+    """Roles that say how another role's cells are meant, by naming its column again. The form offers them as one."""
+
+    of: str
+    label: str
+    roles: Mapping[str, str]  # each with its words on the form
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class TableShape(Entry):
     """Its target is the reader: a function from `MappedTable`s and `Hints` to a `Reading`."""
@@ -115,6 +123,7 @@ class TableShape(Entry):
     also_needs: Callable[[Header, Mapping[str, str]], Iterable[str]] = lambda header, columns: ()
     separator: Literal["given", "guessed"] | None = None  # where one text may hold several passages
     vouch: Vouch | None = None
+    meanings: Meanings | None = None
     mover: Target = None  # from a `Corpus` with its tables to `Holdings`. Without one, its evidence can't be moved.
 
     __eq__, __hash__ = object.__eq__, object.__hash__  # an Entry is compared by its label and target alone

@@ -74,7 +74,8 @@ def unread_columns(source: MappedTable) -> Iterator[str]:
         _has_options(clues, free, answer) or _has_options_in_its_text(clues, source, answer)
     ):
         yield OPTIONS
-    if _OPTION_LIST.fullmatch(plain_name(columns.get("passages", ""))):
+    passages = plain_name(columns.get("passages", ""))
+    if _OPTION_LIST.fullmatch(passages) and passages not in ("options", "choices"):  # those are read as candidates
         yield "the length and wording of its options"
     if ("document" in columns and "rank" in map(plain_name, free)) or _has_a_row_a_passage(clues, columns):
         yield "the ranks of its passages"

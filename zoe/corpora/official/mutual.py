@@ -10,6 +10,7 @@ from zoe.corpora.files.json_file import JsonModel, Text, open_json
 from zoe.corpora.files.members import Member
 from zoe.corpora.reading import Profile, Reading
 
+FORMAT = "MuTual"
 WITHHELD = "answer withheld"
 PROFILE = Profile("grounded", "kgc", "candidate")
 

@@ -1,37 +1,74 @@
 """Tables of multiple-choice questions."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from zoe.core.prompted import ChoiceQuestion
-from zoe.corpora.mapping.clues import ColumnRole
-from zoe.corpora.mapping.rows import MappedTable, as_list, rows_of
-from zoe.corpora.mapping.shape import ANY_TABLE, Fit, RecordKind, ShapeClaim, TableShape
-from zoe.corpora.mapping.traces import RowTrace
+from zoe.corpora.mapping.clues import Clues, ColumnRole
+from zoe.corpora.mapping.column_names import likeliest, plain_name
+from zoe.corpora.mapping.rows import MappedTable
+from zoe.corpora.mapping.shape import Meanings, RecordKind, TableShape, most_common
+from zoe.corpora.mapping.unread import OPTIONS, is_long, unread_columns
 from zoe.corpora.reading import Hints, Profile, Reading
+from zoe.corpora.shapes.choices import matcher, names
+from zoe.corpora.shapes.choices.reader import STYLES, read
+
+
+def _preview(question: ChoiceQuestion) -> dict[str, str]:
+    labels = question.labels or question.letters
+    options = [f"({label}) {option}" for label, option in zip(labels, question.options, strict=True)]
+    shown = {"Passage": question.passage, "Question": question.question}
+    return shown | {"Options": " ".join(options), "Answer": options[question.answer]}
+
+
+def _counts(questions: Iterable[ChoiceQuestion], profile: Profile) -> dict[str, str]:
+    sizes = Counter(len(question.options) for question in questions)
+    return {"Questions": most_common(Counter({f"with {size} options": count for size, count in sizes.items()}))}
+
+
+def _unread(tables: Sequence[MappedTable], reading: Reading, hints: Hints) -> Iterator[str]:
+    for source in tables:
+        clues = Clues(source.table)
+        left_out = hints.columns.get("ignore", "").split(",")
+        free = [name for name in replace(source, ignored=left_out).free if clues.cells(name)]
+        yield from (f"the options in '{name}'" for name in free if names.LISTS[1].fullmatch(plain_name(name)))
+        yield from (f"the passages in '{name}'" for name in likeliest("passages", free) if is_long(clues, name))
+        # The options' own columns may be called as compared responses are.
+        others = replace(source.table, columns=tuple(free))
+        yield from (phrase for phrase in unread_columns(MappedTable(others, {})) if phrase != OPTIONS)
+
 
 QUESTIONS = RecordKind(
     name="choices",
     record=ChoiceQuestion,
     description="multiple-choice questions",
-    preview=lambda question: {"Question": question.question, "Answer": question.options[question.answer]},
+    preview=_preview,
+    counts=_counts,
+    unread=_unread,
 )
 
-
-def read(tables: Sequence[MappedTable], hints: Hints) -> Reading:
-    records = [
-        ChoiceQuestion(
-            id=row.id,
-            split=row.split,
-            group=row.text("question"),
-            question=row.text("question"),
-            options=tuple(text.strip() for text in as_list(row.cell("options")) or ()),
-            answer=int(row.text("answer")),
-            annotator=row.name("annotator"),
-        )
-        for row in rows_of(tables)
-    ]
-    return RowTrace.of_single_rows(tables, range(len(records))).behind(Reading(records.__iter__, Profile("choices")))
-
+# The matcher finds the options and the answer by their cells, and by more names than these.
+_ROLES = {
+    "options": ColumnRole(
+        "options choices endings choices.text question.choices mc1_targets.choices",
+        choose=lambda clues, named, free: [],
+        in_objects=True,
+        takes_several=True,
+    ),
+    "answer": ColumnRole("answer answer_key correct_answer", choose=lambda clues, named, free: [], is_prominent=True),
+    "question": ColumnRole(
+        "question question.stem question_stem question_text | query stem | prompt input inputs | instruction"
+        " | problem goal startphrase ctx sentence frage pregunta 问题 | text premise | context article passage",
+        is_prominent=True,
+    ),
+    "document": ColumnRole(
+        "passage context article document story paragraph flores_passage | support premise",
+        first_will_do=True,
+        is_prominent=True,
+    ),
+    **{role: ColumnRole("") for role in STYLES},
+}
 
 SHAPES = {
     "choices": TableShape(
@@ -39,9 +76,16 @@ SHAPES = {
         "A question, its options and the right one",
         read,
         records=QUESTIONS,
-        match=lambda header: ShapeClaim(Fit.CERTAIN) if header.found >= {"options", "answer", "question"} else None,
-        required=("question", "options", "answer"),
-        optional=ANY_TABLE,
-        column_roles={"options": ColumnRole("choices"), "answer": ColumnRole("answer")},
+        match=matcher.match,
+        required=matcher.ROLES[:1],
+        optional=matcher.ROLES[1:],
+        column_roles=_ROLES,
+        before=("document",),
+        also_needs=matcher.also_needs,
+        meanings=Meanings(
+            "answer",
+            "Answers are",
+            dict(zip(STYLES, ("Counted from 0", "Counted from 1", "The option's text"), strict=True)),
+        ),
     )
 }

@@ -1,0 +1,211 @@
+"""Where a table's rows hold their options: in one cell, in a column each, or in the question's text."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from zoe.core.prompted import letter_of
+from zoe.core.records import Span
+from zoe.corpora.files.table import SourceTable, text_of
+from zoe.corpora.mapping.clues import most
+from zoe.corpora.mapping.column_names import columns_in, plain_name
+from zoe.corpora.mapping.rows import as_list, as_text, as_value
+from zoe.corpora.shapes.choices import names
+from zoe.corpora.shapes.choices.keys import Labels, Options, flagged_in
+from zoe.corpora.shapes.choices.listings import Listing, listing_in, prefixes_of
+
+Cells = Mapping[str, Any]
+
+_TEXT_KEYS = ("text", "content", "option", "choice", "answer", "value", "optiontext", "answertext", "body", "label")
+_LABEL_KEYS = ("label", "key", "letter", "id", "option", "index")
+_FLAG_KEYS = ("iscorrect", "correct", "isanswer", "isright", "right", "gold", "score", "label")
+_SEPARATORS = ("\n", "|", ";")
+_A_LABEL = re.compile(r"(?i)(?:option|choice|answer)?[\s_(]*([a-z]|\d\d?)[).]?")
+
+
+class Offered(NamedTuple):
+    options: Options = ()
+    labels: Labels = ()
+    flagged: tuple[int, ...] | None = None  # where the options themselves say which is right
+
+
+class ItemFields(NamedTuple):
+    """Of an option that is an object."""
+
+    text: Any
+    label: Any
+    flag: Any
+
+
+@dataclass(frozen=True)
+class OptionLayout:
+    columns: tuple[str, ...]
+    labels: Labels = ()  # that the columns' names give
+    label_column: str | None = None  # a list beside that of the texts
+    separator: str | None = None  # between the options in one text
+    is_in_question: bool = False
+    has_prefixes: bool = False  # each option starts with its label
+
+    def offered(self, cells: Cells) -> Offered:
+        if len(self.columns) > 1:
+            options = texts_of([cells.get(column) for column in self.columns])
+            found = Offered(options, self.labels[: len(options)])
+        else:
+            found = self._in_one_cell(cells)
+        if self.has_prefixes and (marks := prefixes_of(found.options)):
+            options = tuple([option[mark.end() :] for option, mark in zip(found.options, marks, strict=True)])
+            return Offered(options, tuple([mark["label"] for mark in marks]), found.flagged)
+        return found
+
+    def value_in(self, cells: Cells) -> Any:
+        """The one cell's list, object or text."""
+        cell = cells.get(self.columns[0])
+        return cell if self.is_in_question else as_value(cell)
+
+    def listing(self, text: str) -> Listing | None:
+        if self.separator is None:
+            return listing_in(text)
+        pieces = re.finditer(rf"[^{self.separator}\s](?:[^{self.separator}]*[^{self.separator}\s])?", text)
+        return Listing(0, (), tuple(Span(*piece.span()) for piece in pieces))
+
+    def _in_one_cell(self, cells: Cells) -> Offered:
+        value = self.value_in(cells)
+        if isinstance(value, list):
+            if value and isinstance(value[0], dict):
+                return _of_objects(value)
+            options = texts_of(value)
+            if self.label_column is None:
+                return Offered(options)
+            labels = texts_of(as_list(cells.get(self.label_column)) or ())[: len(options)]
+            return Offered(options, _tidy(labels) if len(labels) == len(options) else ())
+        if isinstance(value, dict):
+            return _of_a_mapping(value)
+        text = as_text(value)
+        listing = self.listing(text)
+        return Offered(listing.options(text), listing.labels) if listing else Offered()
+
+
+def layout_of(table: SourceTable, options: str, question: str | None) -> OptionLayout:
+    """`options` names one column, or several with commas between them."""
+    columns = tuple(columns_in(options, table.columns))
+    if len(columns) > 1:
+        marks = [parts[1] if (parts := names.counted(column)) else "" for column in columns]
+        are_lettered = marks == [letter_of(place).lower() for place in range(len(marks))]
+        layout = OptionLayout(columns, letters(len(columns)) if are_lettered else ())
+    elif options == question:
+        return OptionLayout(columns, is_in_question=True)
+    else:
+        layout = OptionLayout(
+            columns, label_column=_labels_beside(table, options), separator=_separator(table, options)
+        )
+    # A few rows may start so by chance: "A. thaliana", "B. subtilis".
+    found = (layout.offered(row.cells).options for row in table.sample)
+    return replace(layout, has_prefixes=most([len(texts) > 1 and prefixes_of(texts) for texts in found], 0.2))
+
+
+@lru_cache(maxsize=256)
+def letters(count: int) -> Labels:
+    return tuple(map(letter_of, range(count)))
+
+
+def texts_of(items: Sequence[Any]) -> Options:
+    """Without the empty ones at the end, which fill up a question that has fewer options."""
+    texts = [
+        item.strip() if type(item) is str and item.isascii() and "\r" not in item else as_text(item).strip()
+        for item in items
+    ]
+    while texts and not texts[-1]:
+        texts.pop()
+    return tuple(texts)
+
+
+def fields_of(items: Sequence[Mapping[Any, Any]]) -> ItemFields:
+    text, labels, flags = _fields_called(tuple(items[0]))
+    flag = next((key for key in flags if _are_flags([item.get(key) for item in items], key)), None)
+    return ItemFields(text, next((key for key in labels if key != flag), None), flag)
+
+
+def keys_in_order(mapping: Mapping[Any, Any]) -> list[Any] | None:
+    """None where the keys are the options themselves, as in BIG-bench."""
+    keys = _sorted_labels(tuple(mapping))
+    are_scores = all(isinstance(value, int | float) for value in mapping.values())
+    return None if are_scores and (keys is None or flagged_in(list(mapping.values()))) else list(keys or mapping)
+
+
+@lru_cache(maxsize=256)
+def _sorted_labels(keys: tuple[Any, ...]) -> tuple[Any, ...] | None:
+    if not all(_A_LABEL.fullmatch(str(key)) for key in keys):
+        return None
+    return tuple(sorted(keys, key=lambda key: (len(str(key)), str(key).upper())))
+
+
+@lru_cache(maxsize=256)
+def _fields_called(keys: tuple[Any, ...]) -> tuple[Any, list[Any], list[Any]]:
+    named = {plain_name(str(key)): key for key in keys}
+    text = next((named[name] for name in _TEXT_KEYS if name in named), None)
+    labels, flags = (
+        [named[name] for name in usual if name in named and named[name] != text] for usual in (_LABEL_KEYS, _FLAG_KEYS)
+    )
+    return text, labels, flags
+
+
+def _are_flags(values: Sequence[Any], key: Any) -> bool:
+    """Two options with the labels 0 and 1 are not a wrong one and a right one."""
+    if (
+        plain_name(str(key)) == "label"
+        and not isinstance(values[0], bool)
+        and len(set(map(str, values))) == len(values)
+    ):
+        return False
+    return any(value is not None for value in values) and flagged_in([value or 0 for value in values]) is not None
+
+
+def _of_objects(items: Sequence[Any]) -> Offered:
+    if not all(isinstance(item, dict) for item in items):
+        return Offered()
+    fields = fields_of(items)
+    options = texts_of([item.get(fields.text) for item in items])
+    items = items[: len(options)]
+    labels = _tidy(texts_of([item.get(fields.label) for item in items])) if fields.label is not None else ()
+    flagged = flagged_in([item.get(fields.flag) or 0 for item in items]) if fields.flag is not None else None
+    return Offered(options, labels if len(labels) == len(options) else (), flagged)
+
+
+def _of_a_mapping(mapping: Mapping[Any, Any]) -> Offered:
+    keys = keys_in_order(mapping)
+    if keys is None:
+        best = max(mapping.values(), default=0)
+        flagged = tuple(place for place, score in enumerate(mapping.values()) if score == best > 0)
+        return Offered(texts_of(list(mapping)), (), flagged)
+    if any(isinstance(value, list | dict) for value in mapping.values()):
+        return Offered()
+    options = texts_of([mapping[key] for key in keys])
+    return Offered(options, _tidy(tuple(map(str, keys[: len(options)]))))
+
+
+@lru_cache(maxsize=256)
+def _tidy(labels: Labels) -> Labels:
+    """A and B, of "(A)" and "option_B"."""
+    return tuple(match[1] if (match := _A_LABEL.fullmatch(label)) else label for label in labels)
+
+
+def _labels_beside(table: SourceTable, column: str) -> str | None:
+    """As `choices.label` beside `choices.text`. TruthfulQA's `labels` are flags."""
+    parent = column.rpartition(".")[0]
+    for other in table.columns if parent else ():
+        if other.rpartition(".")[0] == parent and plain_name(other.rpartition(".")[2]) in (*_LABEL_KEYS, "labels"):
+            lists = [tuple(map(text_of, as_list(row.cells.get(other)) or ())) for row in table.sample]
+            are_flags = all(flagged_in(items) is not None for items in lists) and set(lists) != {("0", "1")}
+            if not are_flags and most([len(set(items)) == len(items) > 1 for items in lists]):
+                return other
+    return None
+
+
+def _separator(table: SourceTable, column: str) -> str | None:
+    values = [as_value(row.cells.get(column)) for row in table.sample]
+    texts = [value for value in values if isinstance(value, str) and value.strip()]
+    if most([listing_in(text) for text in texts]):
+        return None
+    return next((mark for mark in _SEPARATORS if most([mark in text.strip() for text in texts], 0.8)), None)
