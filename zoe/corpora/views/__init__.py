@@ -6,6 +6,7 @@ from zoe.corpora.reading import Profile
 QUESTIONS = "questions"
 RATINGS = "ratings"
 INSTRUCTIONS = "instructions"
+PROMPTS = "prompts"  # the questions of chats with passages, which are audited for those first
 
 
 def has_questions(profile: Profile) -> bool:
@@ -18,4 +19,4 @@ def has_preferences(profile: Profile) -> bool:
 
 def has_prompts(profile: Profile) -> bool:
     """Only `instructions_in` knows whether it is the user who opens these dialogues."""
-    return profile.kind in ("dialogue", "preferences") or INSTRUCTIONS in profile.also_holds
+    return profile.kind in ("dialogue", "preferences") or not {INSTRUCTIONS, PROMPTS}.isdisjoint(profile.also_holds)

@@ -1,24 +1,74 @@
 """A corpus's instructions: what the user first asks in each chat."""
 
-from zoe.core.prompted import Instruction
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from zoe.core.prompted import Instruction, PreferencePair
+from zoe.core.records import Dialogue, GroundedExample, Record
 from zoe.corpora.corpus import Corpus
+from zoe.corpora.views import INSTRUCTIONS, has_prompts
+from zoe.text.words import single_spaced
 
 
 def instructions_in(corpus: Corpus) -> list[Instruction]:
-    """A dialogue that the assistant opens has none."""
-    instructions = []
-    for chat in corpus.dialogues():
-        turns = [turn for turn in chat.turns if turn.role != "system"]
-        if turns and turns[0].role == "user":
-            instructions.append(
-                Instruction(
-                    id=chat.id,
-                    split=chat.split,
-                    group=turns[0].text,
-                    prompt=turns[0].text,
-                    responses=tuple(turn.text for turn in turns if turn.role == "assistant"),
-                    guideline=chat.guideline,
-                    annotator=chat.annotator,
-                )
-            )
-    return instructions
+    """A dialogue that the assistant opens has none, unless that is a greeting in instruction data."""
+    if not has_prompts(corpus.profile):
+        return []
+    asked = list(_asked_in(corpus))
+    groups = _groups([record.group for record, _, _ in asked], [comparable(prompt) for _, prompt, _ in asked])
+    return [
+        Instruction(
+            id=record.id,
+            split=record.split,
+            group=group,
+            prompt=prompt,
+            responses=responses,
+            guideline=getattr(record, "guideline", None),
+            annotator=getattr(record, "annotator", None),
+        )
+        for (record, prompt, responses), group in zip(asked, groups, strict=True)
+    ]
+
+
+def comparable(prompt: str) -> str:
+    """Case and spacing make no new prompt."""
+    return single_spaced(prompt.casefold())
+
+
+def _asked_in(corpus: Corpus) -> Iterator[tuple[Record, str, tuple[str, ...]]]:
+    """Each record that has a prompt, with it and the responses."""
+    may_greet = INSTRUCTIONS in corpus.profile.also_holds
+    last_row = None
+    for record in corpus.usable():
+        if isinstance(record, Dialogue):
+            turns = [turn for turn in record.turns if turn.role != "system" and turn.text]
+            first = next((turn for turn in turns if turn.role == "user"), None)
+            if first and (may_greet or first is turns[0]):
+                yield record, first.text, tuple(turn.text for turn in turns if turn.role == "assistant")
+        elif isinstance(record, PreferencePair) and record.prompt.strip():
+            yield record, record.prompt, record.responses
+        elif isinstance(record, GroundedExample) and record.question.strip():
+            is_follow_up = bool(record.history) or (record.row is not None and record.row == last_row)
+            last_row = record.row
+            if not is_follow_up:
+                yield record, record.question, (record.target,)
+
+
+def _groups(named: Sequence[str], prompts: Sequence[str]) -> list[str]:
+    """Each named after a prompt. Records are together if they share a prompt, or a group of the corpus's own."""
+    sizes = Counter(named)
+    above: dict[str, str] = {}
+    first_in: dict[str, str] = {}
+
+    def root(prompt: str) -> str:
+        while prompt in above:
+            above[prompt] = above.get(above[prompt], above[prompt])
+            prompt = above[prompt]
+        return prompt
+
+    for group, prompt in zip(named, prompts, strict=True):
+        if sizes[group] > 1:
+            joining, joined = root(prompt), root(first_in.setdefault(group, prompt))
+            if joining != joined:
+                above[joining] = joined
+    return list(map(root, prompts))

@@ -1,20 +1,23 @@
 """Tables of dialogues: one row a turn, an exchange or a whole dialogue."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from zoe.core.records import Dialogue
 from zoe.corpora.mapping.clues import Clues, ColumnRole, Groups, first_group, most
 from zoe.corpora.mapping.column_names import ASSISTANT_TEXTS, ASSISTANTS, USER_TEXTS, USERS, likeliest, plain_name
-from zoe.corpora.mapping.rows import as_text
+from zoe.corpora.mapping.rows import MappedTable
 from zoe.corpora.mapping.shape import ANY_TABLE, Fit, Header, RecordKind, ShapeClaim, TableShape, Vouch, most_common
 from zoe.corpora.reading import Profile
 from zoe.corpora.shapes.dialogues.messages import looks_like_a_dialogue, people_texts
+from zoe.corpora.shapes.dialogues.ratings import RATING
+from zoe.corpora.shapes.dialogues.templates import templated_parts
+from zoe.corpora.shapes.dialogues.tuning import instruction_columns, joined_in, response_among
 from zoe.corpora.shapes.dialogues.unread import unread_in_dialogues
-from zoe.text.sentences import split_sentences
 
 EMPTY_TURN = "row without text"
 
+_BESIDE_A_PROMPT = ("dialogue", "turn", "time", "guideline", "rating", *ANY_TABLE)
 _USER_NAMES = ("user", "username", "speakername", "sendername", "authorname")
 _IN_ORDER = Vouch("turn", "The rows are in order", "No column numbers the turns, and none needs to.", "dialogue")
 
@@ -27,7 +30,9 @@ def _counts(records: Iterable[Dialogue], profile: Profile) -> dict[str, str]:
     dialogues = list(records)
     turns = [turn for dialogue in dialogues for turn in dialogue.turns]
     speakers = Counter(f"{turn.speaker or 'nobody'} ({turn.role or 'role unknown'})" for turn in turns)
+    marks = Counter("good" if chat.is_good else "bad" for chat in dialogues if chat.is_good is not None)
     return {
+        **({"Responses marked": most_common(marks)} if marks else {}),
         "Turns": f"{len(turns):,}, by {most_common(speakers)}",
         "Labelled spans": f"{sum(len(turn.spans) for turn in turns):,}",
         "Guideline ids": most_common(Counter(dialogue.guideline for dialogue in dialogues if dialogue.guideline)),
@@ -97,8 +102,11 @@ _ROLES = {
         _choose_messages,
     ),
     "prompt": ColumnRole(f"prompt | {USER_TEXTS} | {USERS} | input", _suits_one_side),
-    "response": ColumnRole(f"completion | response | {ASSISTANT_TEXTS} | {ASSISTANTS} | output", _suits_one_side),
+    "response": ColumnRole(
+        f"completion | response | {ASSISTANT_TEXTS} | {ASSISTANTS} | output", _suits_one_side, is_prominent=True
+    ),
     "guideline": ColumnRole("guideline guideline_id instruction_id"),
+    "rating": RATING,
 }
 
 
@@ -113,34 +121,46 @@ def _match_turns(header: Header) -> ShapeClaim | None:
 def _match_messages(header: Header) -> ShapeClaim | None:
     if "messages" in header.named:
         return ShapeClaim(Fit.CERTAIN)
-    return ShapeClaim(Fit.MARKED) if "messages" in header.found and "text" not in header.named else None
-
-
-def _alpaca_with_sources(header: Header) -> dict[str, str]:
-    """Its columns by role, if its prompts are long enough to hold passages or a document."""
-    if not {"instruction", "output"} <= set(header.free) or header.found & {"document", "passages", "messages"}:
-        return {}
-    prompts = (
-        f"{as_text(row.cells.get('instruction'))}\n{as_text(row.cells.get('input'))}"
-        for row in header.clues.table.sample
-    )
-    is_long = most([len(split_sentences(prompt[:2000])) > 3 for prompt in prompts])
-    return {"prompt": "instruction", "response": "output"} if is_long else {}
+    if "messages" in header.found and "text" not in header.named:
+        return ShapeClaim(Fit.MARKED)
+    if header.said or header.found & {"question", "speaker"} or "label" in map(plain_name, header.free):
+        return None
+    for column in header.candidates("text"):
+        if most([templated_parts(text) for text in header.clues.texts(column)], 0.8):
+            return ShapeClaim(Fit.MARKED, {"messages": column})
+    return None
 
 
 def _match_prompted(header: Header) -> ShapeClaim | None:
     found, named = header.found, header.named
     if "prompt" in named:
-        return ShapeClaim(Fit.CERTAIN)
-    if not named and (alpaca := _alpaca_with_sources(header)):
-        return ShapeClaim(Fit.MARKED, alpaca)
+        return ShapeClaim(Fit.CERTAIN, _response_beside(header))
     prompts = header.candidates("prompt")
     if not named and found >= {"prompt", "response", "passages"} and _holds_messages(header.clues, prompts[0]):
         return ShapeClaim(Fit.CERTAIN)
+    may_be_instructions = "prompt" not in header.said and named <= {"response", *_BESIDE_A_PROMPT}
+    columns = instruction_columns(header) if may_be_instructions else {}
     is_exchange = found >= {"prompt", "response"} and not found & {"document", "text", "label"}
-    return (
-        ShapeClaim(Fit.USUAL) if "response" in named or (is_exchange and not named & {"question", "target"}) else None
-    )
+    if "response" in named or (is_exchange and not named & {"question", "target"}):
+        return ShapeClaim(Fit.USUAL, {} if "prompt" in found else columns)
+    if found >= {"prompt", "response", "rating"} and may_be_instructions and not found & {"document", "text"}:
+        return ShapeClaim(Fit.USUAL, columns)
+    if columns and not columns["response"] and "response" in found:
+        del columns["response"]
+    return ShapeClaim(Fit.USUAL, columns) if columns else None
+
+
+def _response_beside(header: Header) -> dict[str, str]:
+    """For a prompt that the person named: a response whose name alone would not mark this shape."""
+    column = None if "response" in (*header.said, *header.found) else response_among(header.free)
+    return {"response": column} if column else {}
+
+
+def _prompt_needs(header: Header, columns: Mapping[str, str]) -> Iterator[str]:
+    """Seed tasks have no response, but another text beside a prompt may be one."""
+    joined = joined_in(MappedTable(header.clues.table, columns))
+    if "response" not in header.said and any(header.clues.is_prose(name) for name in header.free if name not in joined):
+        yield "response"
 
 
 SHAPES = {
@@ -163,20 +183,24 @@ SHAPES = {
         records=DIALOGUES,
         match=_match_messages,
         required=("messages",),
-        optional=("response", "dialogue", "guideline", "spans", "evidence", "evidence_index", *ANY_TABLE),
+        optional=("response", "dialogue", "guideline", "rating", "spans", "evidence", "evidence_index", *ANY_TABLE),
         before=("prompted",),
         mover=f"{__name__}.retrieval.mover:holdings",
         separator="guessed",
     ),
     "prompted": TableShape(
         "One row a prompt and its response",
-        "One chat in two columns, each a text or a list of messages. The rows of one dialogue are joined.",
+        "Each is a text or a list of messages, and a seed task needs no response. The rows of one dialogue are joined.",
         f"{__name__}.reader:read_messages",
         records=DIALOGUES,
         match=_match_prompted,
-        required=("prompt", "response"),
-        optional=("dialogue", "turn", "time", "guideline", "evidence", "evidence_index", *ANY_TABLE),
+        required=("prompt",),
+        optional=(
+            *("response", "dialogue", "turn", "time", "guideline", "rating", "evidence", "evidence_index"),
+            *ANY_TABLE,
+        ),
         before=("turns",),
+        also_needs=_prompt_needs,
         mover=f"{__name__}.retrieval.mover:holdings",
         separator="guessed",
         vouch=_IN_ORDER,

@@ -9,7 +9,8 @@ from zoe.corpora.mapping.rows import MappedRow, MappedTable, as_list, rows_of
 from zoe.corpora.mapping.sequences import Gathered, gather
 from zoe.corpora.reading import Hints
 from zoe.corpora.shapes.dialogues.messages import in_time_order, messages_of, transcript_speakers
-from zoe.corpora.shapes.dialogues.retrieval.chats import SYSTEM_COLUMNS, Chat, turns_of, with_system_column
+from zoe.corpora.shapes.dialogues.retrieval.chats import Chat, turns_of, with_system_column
+from zoe.corpora.shapes.dialogues.tuning import also_read_in
 
 
 class ChatRows:
@@ -22,8 +23,7 @@ class ChatRows:
     @property
     def columns_without_a_role(self) -> tuple[str, ...]:
         """That a chat is read from, where the table has them."""
-        is_alpaca = self.tables[0].columns.get("prompt") == "instruction"
-        return (*SYSTEM_COLUMNS, "tools", *(("input", "history") if is_alpaca else ()))
+        return tuple(dict.fromkeys(name for source in self.tables for name in also_read_in(source)))
 
     @cached_property
     def gathered(self) -> Gathered:
@@ -62,9 +62,8 @@ def gather_rows(tables: Sequence[MappedTable], hints: Hints) -> Gathered:
 
 def _sides(source: MappedTable) -> dict[str, str]:
     """The speakers that the columns of a prompt and its response stand for, by the columns' plain names."""
-    if "prompt" not in source.columns:
-        return {}
-    return {plain_name(source.columns["prompt"]): "user", plain_name(source.columns["response"]): "assistant"}
+    sides = {"prompt": "user", "response": "assistant"} if "prompt" in source.columns else {}
+    return {plain_name(source.columns[role]): speaker for role, speaker in sides.items() if role in source.columns}
 
 
 def _has_one_exchange_a_row(source: MappedTable) -> bool:

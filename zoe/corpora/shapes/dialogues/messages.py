@@ -15,6 +15,8 @@ from zoe.corpora.mapping.column_names import likeliest
 from zoe.corpora.mapping.order import ordered, time_keys
 from zoe.corpora.mapping.rows import MappedRow, MappedTable, TextPlace, as_list, as_text, as_value, rows_of, whole_text
 from zoe.corpora.mapping.speakers import KNOWN_SPEAKERS, known_role, name_key
+from zoe.corpora.shapes.dialogues.templates import templated_parts
+from zoe.corpora.shapes.dialogues.tuning import Joined, joined_in
 
 _SPEAKER_KEYS = ("role", "from", "speaker", "author", "sender", "type", "user", "name")
 _TEXT_KEYS = ("content", "value", "text", "utterance", "message", "body", "parts", "data", "source")
@@ -32,6 +34,8 @@ _ROLE = r" \(\p{L}[\p{L} ]{0,20}\)"  # Mara (Support)
 _AT_LINE_START = regex.compile(rf"(?m)^[ \t]*{_BEFORE}({_WORD}(?:{_SURNAME})?(?:{_ROLE})?){_AFTER}")
 _ANYWHERE = regex.compile(rf"(?<![^\s\p{{Sentence_Terminal}}]){_BEFORE}({_WORD}){_AFTER}")
 _SENTENCE_END = regex.compile(r"(?r)\p{Sentence_Terminal}\s*")
+
+_LONGEST_LABEL = 100  # with a time before it
 
 Mark = regex.Match[str]
 
@@ -65,28 +69,47 @@ def messages_of(row: MappedRow, speakers: Collection[str]) -> list[Message] | No
         if not messages or known_role(messages[-1].speaker) == "assistant":  # a response column only repeats it
             return messages
         return [*messages, *_one_side(row, "response", "assistant")]
-    sides = [_one_side(row, "prompt", "user"), _one_side(row, "response", "assistant")]
-    if columns["prompt"] == "instruction":
-        sides[0] = _as_alpaca(row, sides[0])
-    names = [columns["prompt"], columns["response"]]
+    joined = joined_in(row.source)
+    prompt = _one_side(row, "prompt", "user", may_be_transcript=not joined.is_instruction)
+    sides = [prompt, _one_side(row, "response", "assistant")]
+    names = [columns["prompt"], columns.get("response", "")]
     # In a table of `agent` and `customer`, whoever has the earlier column speaks first.
     if all(map(known_role, names)) and names != sorted(names, key=row.source.table.columns.index):
-        sides.reverse()
-    return [*sides[0], *sides[1]]
+        return [*sides[1], *sides[0]]
+    return _as_alpaca(row.row.cells, joined, *sides)
 
 
-def _as_alpaca(row: MappedRow, prompt: list[Message]) -> list[Message]:
+def _as_alpaca(
+    cells: Mapping[str, Any], joined: Joined, prompt: list[Message], response: list[Message]
+) -> list[Message]:
     """Trainers put its `input` under its instruction, and its `history` before both."""
-    cells, free = row.row.cells, row.source.free
-    if "input" in free and len(prompt) == 1 and as_text(cells.get("input")).strip():
-        prompt = [replace(prompt[0], places=[*prompt[0].places, whole_text("input", cells["input"])])]
-    history = [
-        Message(speaker, [whole_text("history", text, (turn, side))])
-        for turn, pair in enumerate((as_list(cells.get("history")) or ()) if "history" in free else ())
-        if isinstance(pair, list)
-        for side, (speaker, text) in enumerate(zip(("user", "assistant"), pair, strict=False))
-    ]
-    return [*history, *prompt]
+    inputs = [whole_text(joined.input, cells.get(joined.input))] if joined.input else []
+    instances = as_list(cells.get(joined.instances)) if joined.instances else None
+    if joined.instances and instances and isinstance(instances[0], dict):
+        inputs += _texts_in(joined.instances, instances[0].get("input"), (0, "input"))
+        outputs = list(_texts_in(joined.instances, instances[0].get("output"), (0, "output")))
+        response = response or ([Message("assistant", outputs)] if outputs else [])
+    if inputs := [place for place in inputs if place.text.strip()]:
+        last = prompt[-1] if prompt else Message("user", [])
+        prompt = [*prompt[:-1], Message(last.speaker, [*last.places, *inputs], last.fields)]
+    history = _history(joined.history, cells.get(joined.history)) if joined.history and prompt else ()
+    return [*history, *prompt, *response]
+
+
+def _history(column: str, cell: Any) -> Iterator[Message]:
+    for turn, item in enumerate(as_list(cell) or ()):
+        if isinstance(item, dict):
+            yield from _from_object(column, item, (turn,))
+        elif isinstance(item, list):
+            for side, (speaker, text) in enumerate(zip(("user", "assistant"), item, strict=False)):
+                yield Message(speaker, [whole_text(column, text, (turn, side))])
+
+
+def system_message(row: MappedRow) -> Message | None:
+    """One that stands in a column beside the chat."""
+    column = joined_in(row.source).system
+    places = list(_texts_in(column, row.row.cells.get(column), ())) if column else []
+    return Message("system", places) if any(place.text.strip() for place in places) else None
 
 
 def in_time_order(messages: Sequence[Message], place: str) -> list[int]:
@@ -104,13 +127,13 @@ def in_time_order(messages: Sequence[Message], place: str) -> list[int]:
     return ordered(keys)[0]
 
 
-def _one_side(row: MappedRow, role: str, speaker: str) -> list[Message]:
+def _one_side(row: MappedRow, role: str, speaker: str, *, may_be_transcript: bool = False) -> list[Message]:
     """A prompt or a response: a plain text, a message, or several."""
     column, cell = row.source.columns.get(role, ""), row.cell(role)
     value = as_value(cell)
-    if isinstance(value, dict) and _key(value, ("role", "from")):
+    if isinstance(value, dict) and _key(value, ("role", "from")) and _key(value, _TEXT_KEYS):
         return list(_from_object(column, value, ()))
-    if isinstance(value, list) or role == "prompt":
+    if isinstance(value, list) or (may_be_transcript and _starts_with_a_speaker(as_text(cell))):
         messages = _messages_in(column, cell, ()) or []
         roles = [KNOWN_SPEAKERS.get(name_key(message.speaker)) for message in messages]
         if any(roles) if isinstance(value, list) else roles and all(roles) and "user" in roles:
@@ -118,10 +141,18 @@ def _one_side(row: MappedRow, role: str, speaker: str) -> list[Message]:
     return [Message(speaker, [whole_text(column, cell)])] if as_text(cell).strip() else []
 
 
+def _starts_with_a_speaker(text: str) -> bool:
+    """Far quicker than to look for all of them."""
+    return ":" in text[:_LONGEST_LABEL] or "：" in text[:_LONGEST_LABEL]
+
+
 def _messages_in(column: str, cell: Any, speakers: Collection[str]) -> list[Message] | None:
     items = as_list(cell)
     if items is None:
-        return _from_transcript([whole_text(column, cell)], speakers)
+        whole = [whole_text(column, cell)]
+        if (parts := templated_parts(whole[0].text)) is None:
+            return _from_transcript(whole, speakers)
+        return [Message(name, [place for span in spans for place in _within(whole, span)]) for name, spans in parts]
     if all(isinstance(item, str) for item in items):
         return _from_transcript([whole_text(column, item, (index,)) for index, item in enumerate(items)], speakers)
     messages: list[Message] = []

@@ -5,7 +5,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from zoe.core.records import Dialogue, Skipped, Turn
+from zoe.corpora.files.table import spread
 from zoe.corpora.mapping.annotations import annotations_of, spans_on
+from zoe.corpora.mapping.clues import most
 from zoe.corpora.mapping.column_names import SPEAKER_NAMES
 from zoe.corpora.mapping.rows import MappedRow, MappedTable, as_number
 from zoe.corpora.mapping.sequences import Gathered
@@ -15,11 +17,15 @@ from zoe.corpora.mapping.traces import RowTrace
 from zoe.corpora.reading import Hints, Reading
 from zoe.corpora.shapes.dialogues import EMPTY_TURN
 from zoe.corpora.shapes.dialogues.chat_rows import ChatRows, gather_rows
-from zoe.corpora.shapes.dialogues.messages import in_time_order, messages_of
+from zoe.corpora.shapes.dialogues.messages import in_time_order, messages_of, system_message
+from zoe.corpora.shapes.dialogues.purpose import are_instructions
+from zoe.corpora.shapes.dialogues.ratings import is_good
 from zoe.corpora.shapes.dialogues.retrieval.reader import read_chat_passages
 from zoe.corpora.shapes.dialogues.unread import HOW_TO_MARK, seem_to_hold_passages
+from zoe.corpora.views import INSTRUCTIONS, RATINGS
 
 NOT_A_DIALOGUE = "neither a list of messages nor a transcript"
+EMPTY_PROMPT = "empty prompt"
 
 
 def read_turns(tables: Sequence[MappedTable], hints: Hints) -> Reading:
@@ -48,19 +54,48 @@ def read_messages(tables: Sequence[MappedTable], hints: Hints) -> Reading:
     trace = RowTrace(tables)
     for name, rows in chats.dialogues():
         trace.add(rows)
-        parts = [_turns(row, chats.speakers) for row in rows]
-        if None in parts:
-            records.append(Skipped(rows[0].id, rows[0].split, NOT_A_DIALOGUE, rows[0].place))
-        else:
-            records.append(_dialogue(name, rows, [turn for part in parts for turn in part or ()]))
+        records.append(_chat(name, rows, chats.speakers))
     if "dialogue" not in tables[0].columns:
         records = _grouped_apart(records)
-    reading = trace.behind(dialogue_reading(records, chats.assistants))
-    if chats.gathered.dialogues and not chats.assistants and not any(map(_tells_the_side, chats.sides)):
+    reading = replace(dialogue_reading(records, chats.assistants), also_read=chats.columns_without_a_role)
+    is_log = most([len(rows) > 1 for _, rows in chats.gathered.dialogues])
+    if is_log and not chats.assistants and not any(map(_tells_the_side, chats.sides)):
         reading = replace(reading, profile=replace(reading.profile, roles_are_guessed=True))
-    if hints.separator is None and seem_to_hold_passages(reading):
+    sample = spread(record for record in reading.records() if isinstance(record, Dialogue))
+    if not is_log and are_instructions(sample, tables[0]):
+        reading = _as_instructions(reading, chats)
+    if hints.separator is None and seem_to_hold_passages(sample):
         reading = replace(reading, notes=[*reading.notes, HOW_TO_MARK])
-    return _with_notes(reading, chats.gathered)
+    return _with_notes(trace.behind(reading), chats.gathered)
+
+
+def _chat(name: str, rows: Sequence[MappedRow], speakers: Collection[str]) -> Dialogue | Skipped:
+    parts = [_turns(row, speakers) for row in rows]
+    if None in parts:
+        return Skipped(rows[0].id, rows[0].split, NOT_A_DIALOGUE, rows[0].place)
+    turns = [turn for part in parts for turn in part or ()]
+    if turns and turns[0].speaker != "system" and (system := system_message(rows[0])):
+        turns.insert(0, system.turn())
+    return _dialogue(name, rows, turns)
+
+
+def _as_instructions(reading: Reading, chats: ChatRows) -> Reading:
+    """A row that asks nothing is no instruction."""
+    records = list(reading.records())
+    unasked = {
+        number
+        for number, record in enumerate(records)
+        if isinstance(record, Dialogue) and not any(turn.role == "user" and turn.text for turn in record.turns)
+    }
+    for number, (_, rows) in enumerate(chats.dialogues() if unasked else ()):
+        if number in unasked:
+            records[number] = Skipped(records[number].id, records[number].split, EMPTY_PROMPT, rows[0].place)
+    dialogues = [record for record in records if isinstance(record, Dialogue)]
+    is_rated = any(chat.is_good is not None for chat in dialogues)
+    profile = replace(reading.profile, also_holds=(INSTRUCTIONS, RATINGS) if is_rated else (INSTRUCTIONS,))
+    if all(turn.role in ("user", "system") for chat in dialogues for turn in chat.turns):  # no assistant is missing
+        return replace(reading, records=records.__iter__, profile=replace(profile, roles_are_guessed=False), notes=())
+    return replace(reading, records=records.__iter__, profile=profile)
 
 
 def _tells_the_side(column: str) -> bool:
@@ -94,7 +129,12 @@ def _dialogue(name: str, rows: Sequence[MappedRow], turns: Sequence[Turn]) -> Di
         turns=tuple(turns),
         guideline=first("guideline"),
         annotator=first("annotator") or (annotations[0].annotator if annotations else None),
+        is_good=is_good(rows[-1].cell("rating")) if rows[-1].has("rating") and _ends_in_a_response(turns) else None,
     )
+
+
+def _ends_in_a_response(turns: Sequence[Turn]) -> bool:
+    return bool(turns) and known_role(turns[-1].speaker) != "user"
 
 
 def _by_assistants(reading: Reading, rows_of_turns: Mapping[int, Sequence[MappedRow]]) -> Reading:

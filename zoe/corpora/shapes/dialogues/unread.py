@@ -13,8 +13,10 @@ from zoe.corpora.mapping.unread import OPTIONS, are_keys, are_many, is_long, lis
 from zoe.corpora.reading import Hints, Reading
 from zoe.corpora.shapes.dialogues.retrieval.chats import ChatTurn
 from zoe.corpora.shapes.dialogues.retrieval.splitters import unescaped
+from zoe.corpora.views import RATINGS
 from zoe.text.words import words
 
+LABELS = "its labels"
 PASSAGES = "the passages inside its messages"
 HOW_TO_MARK = (
     "These chats seem to hold passages, but not in a way that ZOE could make out. Label them [1], [2] and so on, or "
@@ -32,6 +34,8 @@ def unread_in_dialogues(tables: Sequence[MappedTable], reading: Reading, hints: 
     for source in tables:
         yield from unread_columns(source)
         yield from _beside_the_messages(source)
+        if "rating" in source.columns and RATINGS not in reading.profile.also_holds:
+            yield LABELS
     chats = spread(record for record in reading.records() if isinstance(record, Dialogue))
     if ask_to_choose([chat.turns for chat in chats]):
         yield OPTIONS
@@ -39,8 +43,7 @@ def unread_in_dialogues(tables: Sequence[MappedTable], reading: Reading, hints: 
         yield PASSAGES
 
 
-def seem_to_hold_passages(reading: Reading) -> bool:
-    chats = spread(record for record in reading.records() if isinstance(record, Dialogue))
+def seem_to_hold_passages(chats: Sequence[Dialogue]) -> bool:
     # An agent may have its results inside its own turn.
     are_labelled = [any(len(_SOURCE_LABEL.findall(turn.text)) > 2 for turn in chat.turns) for chat in chats]
     return most(are_labelled, 0.05) or are_many(map(_holds_passages, chats))
@@ -53,7 +56,7 @@ def _beside_the_messages(source: MappedTable) -> Iterator[str]:
     if any(is_long(clues, name) and plain_name(name) not in ("text", "options") for name in sources):
         yield "the documents beside its messages"
     if "label" in map(plain_name, free):
-        yield "its labels"
+        yield LABELS
     if any(plain_name(name) in SUMMARY_NAMES and is_long(clues, name) for name in free):
         yield "its summaries"
 

@@ -8,12 +8,11 @@ from typing import Any, Literal, NamedTuple
 from zoe.core.records import BETWEEN_MESSAGES, Span
 from zoe.corpora.mapping.rows import MappedRow, TextPlace, as_list, as_text
 from zoe.corpora.mapping.speakers import is_tool, known_role, name_key
-from zoe.corpora.shapes.dialogues.messages import Message
+from zoe.corpora.shapes.dialogues.messages import Message, system_message
 
 ChatRole = Literal["system", "user", "assistant", "tool"]
 
 _CALLERS = ("function_call", "tool_call")  # ShareGPT's speakers for the assistant's call of a tool
-SYSTEM_COLUMNS = ("system", "system_prompt", "system_message")
 
 
 class ChatTurn(NamedTuple):
@@ -73,11 +72,8 @@ def with_system_column(turns: list[ChatTurn]) -> list[ChatTurn]:
     if not turns or turns[0].role == "system":
         return turns
     row = turns[0].row
-    for column in SYSTEM_COLUMNS:
-        cell = row.row.cells.get(column)
-        if isinstance(cell, str) and cell.strip():
-            return [ChatTurn("system", as_text(cell), [TextPlace(column, (), 0, len(cell), cell)], row, {}), *turns]
-    return turns
+    message = system_message(row)
+    return [*turns_of(row, [message], ()), *turns] if message else turns
 
 
 @lru_cache(maxsize=1024)

@@ -18,8 +18,10 @@ from zoe.corpora.shapes.dialogues.retrieval.documents import ChatReader
 from zoe.corpora.shapes.dialogues.retrieval.large_files import LargeChats, are_large
 from zoe.corpora.shapes.dialogues.retrieval.learning import Templates, learn, learn_beside, scripted_in
 from zoe.corpora.shapes.dialogues.retrieval.splitters import Sampled, Separated
+from zoe.corpora.shapes.dialogues.tuning import has_optional_context, joined_in
 from zoe.corpora.shapes.dialogues.unread import ask_to_choose
 from zoe.corpora.shapes.grounded.reader import COUNTS_FROM_ONE
+from zoe.corpora.views import PROMPTS
 from zoe.text.words import words
 
 _AS_DIALOGUES = 'To read the rows as dialogues, give --separator "".'
@@ -34,6 +36,8 @@ def read_chat_passages(rows: ChatRows, hints: Hints) -> Reading | None:
     records = LargeChats(rows, reader) if are_large(rows) else lambda: reader.grouped(rows.chats())
     task = "cqa" if reader.is_asked else "summarization"
     profile = Profile("grounded", task, "passage" if in_passages else "sentence", reader.templates.in_dialogues)
+    if reader.is_asked:
+        profile = replace(profile, also_holds=(PROMPTS,))
     if _have_options_too(reader, rows.sample) or _choose_a_passage(reader, rows.sample):
         profile = replace(profile, unread=(OPTIONS,))
     also_read = [reader.beside.column] if reader.beside else []
@@ -41,7 +45,7 @@ def read_chat_passages(rows: ChatRows, hints: Hints) -> Reading | None:
 
 
 def reader_for(rows: ChatRows, hints: Hints) -> ChatReader | None:
-    if hints.separator == "":
+    if hints.separator == "" or (hints.separator is None and has_optional_context(rows.tables[0])):
         return None
     sample = rows.sample
     chats = [chat.turns for chat in sample]
@@ -53,6 +57,9 @@ def reader_for(rows: ChatRows, hints: Hints) -> ChatReader | None:
             raise InputError(f"No message before an assistant's answer holds the separator {hints.separator!r}.")
         return None
     reader = ChatReader(templates=templates, beside=beside)
+    is_alpaca = joined_in(rows.tables[0]).is_instruction
+    if is_alpaca and not hints.separator and not most([reader.stretches(chat) for chat in sample]):
+        return None  # a few tasks come with a text, as in any file of instructions
     is_named = any(template.splitter.names_sources for template in templates.found)
     if not (hints.separator or is_named) and ask_to_choose(chats) and not _have_options_too(reader, sample):
         return None

@@ -1,0 +1,40 @@
+"""The mark that says whether a chat's last response is good, as KTO's files have it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from zoe.corpora.files.table import text_of
+from zoe.corpora.mapping.clues import Clues, ColumnRole, Groups, first_group, most
+from zoe.corpora.mapping.column_names import plain_name
+from zoe.corpora.mapping.speakers import without_zero_fraction
+
+# With what Excel writes for true and false in German, French, Spanish, Portuguese, Italian and Dutch.
+_GOOD = "true 1 +1 good yes y desirable up thumbsup like liked 👍 wahr vrai verdadero verdadeiro vero waar"
+_BAD = "false 0 bad no n undesirable down thumbsdown dislike disliked 👎 falsch faux falso onwaar"
+_MARKS = dict.fromkeys(_GOOD.split(), True) | dict.fromkeys(_BAD.split(), False)
+# These may be a cell's text too, so they must not mark a row as the header, as a role's names do.
+_OTHER_NAMES = ("good", "desirable", "liked", "helpful", "vote", "feedback", "userfeedback", "rating", "quality")
+
+
+def is_good(cell: Any) -> bool | None:
+    text = without_zero_fraction(text_of(cell).strip())
+    return False if text == "-1" else _MARKS.get(plain_name(text))
+
+
+def _holds_marks(clues: Clues, column: str) -> bool:
+    """A few may be mistyped, but a third value is a scale or a class."""
+    marks = {text: is_good(text) for text in clues.texts(column)}
+    if {"0", "-1"} <= marks.keys():
+        return False
+    return most([marks[text] is not None for text in clues.texts(column)], 0.97)
+
+
+def _choose(clues: Clues, named: Groups, free: Sequence[str]) -> list[str]:
+    fields = {name: plain_name(name).rpartition(".")[2] for name in clues.without_controls(free)}
+    called = (name for name, field in fields.items() if field in (*_OTHER_NAMES, *set().union(*RATING.ranked)))
+    return first_group(named) or [name for name in called if _holds_marks(clues, name)]
+
+
+RATING = ColumnRole(
+    "kto_tag kto_label | label | thumbs thumbs_up thumb is_good is_desirable", _holds_marks, _choose, first_will_do=True
+)

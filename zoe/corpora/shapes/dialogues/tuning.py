@@ -1,0 +1,141 @@
+"""The columns of a table of instructions: a prompt and its response, and those that trainers join to them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from statistics import median
+from typing import NamedTuple
+
+from zoe.corpora.files.table import SourceTable, text_of
+from zoe.corpora.mapping.clues import Clues, most
+from zoe.corpora.mapping.column_names import likeliest, plain_name
+from zoe.corpora.mapping.rows import MappedTable, as_list
+from zoe.corpora.mapping.shape import Header
+
+# Plain names, the likeliest first.
+_INSTRUCTIONS = ("instruction", "instructions")
+_PROMPTS = (*_INSTRUCTIONS, "prompt", "question", "query", "problem", "input", "inputs", "inputtext")
+_RESPONSES = (
+    *("output", "response", "completion", "answer", "outputs", "targets", "outputtext", "targettext", "target"),
+    *("generation", "solution"),
+)
+_INPUTS = ("input", "context")
+_SYSTEMS = ("system", "systemprompt", "systemmessage")
+_REASONING = ("reasoning", "thinking", "solution", "explanation", "rationale", "cot", "complexcot")
+_CLASSES = ("label", "labels", "goldlabel", "class", "sentiment", "polarity", "isduplicate")
+
+_OF_A_MESSAGE = re.compile(r"\.(?:content|text|value)$")
+_NEARLY_ALWAYS = 0.8
+
+
+class Joined(NamedTuple):
+    """The columns without a role that a row's chat is read from."""
+
+    system: str | None = None
+    input: str | None = None  # it follows the instruction
+    history: str | None = None
+    instances: str | None = None  # a seed task's inputs and outputs
+    is_instruction: bool = False  # the prompt's column is called so, and holds no transcript
+
+
+def joined_in(source: MappedTable) -> Joined:
+    return _joined(source.columns.get("prompt"), tuple(source.free))
+
+
+@lru_cache(maxsize=64)
+def _joined(prompt: str | None, free: tuple[str, ...]) -> Joined:
+    system = _called(_SYSTEMS, free)
+    if prompt is None:
+        return Joined(system)
+    is_instruction = _field(prompt) in _INSTRUCTIONS
+    return Joined(
+        system,
+        _called(_INPUTS if is_instruction else ("input",), free),
+        _called(("history",), free),
+        _called(("instances",), free),
+        is_instruction,
+    )
+
+
+def instruction_columns(header: Header) -> dict[str, str]:
+    """By role, where the table plainly holds instructions. Seed tasks have no response."""
+    clues, free = header.clues, header.clues.without_controls(header.free)
+    # Some files put the same instruction, or none, in every row of that column.
+    prompt = _called(_PROMPTS, [name for name in free if clues.cells(name)])
+    if prompt is None or header.found & {"passages", "messages", "text_pair"}:
+        return {}
+    response = header.said.get("response", response_among(free))
+    if response and _field(response) == "target" and clues.holds_classes(response):
+        return {}
+    joined = _joined(prompt, tuple(name for name in free if name != prompt))
+    read = {prompt, response, joined.system, joined.history, joined.instances, *copies_of(clues.table, prompt, free)}
+    if not is_a_document(clues.table, joined.input):
+        read.add(joined.input)
+    rest = [name for name in free if name not in read]
+    if likeliest("document", rest) or likeliest("text", rest):
+        return {}
+    is_rated = bool(response) and "rating" in header.found and _field(prompt) != "question"
+    if _called(_CLASSES, rest) and not is_rated and not (joined.is_instruction and response):
+        return {}
+    if not joined.is_instruction and _may_have_a_role(clues, rest, prompt, has_response=bool(response)):
+        return {}
+    return {"prompt": prompt, "response": response or ""}
+
+
+def response_among(columns: Sequence[str]) -> str | None:
+    return _called(_RESPONSES, columns)
+
+
+def _may_have_a_role(clues: Clues, rest: Sequence[str], prompt: str, *, has_response: bool) -> bool:
+    """A document or a response under a name of the person's own. They are then asked for it."""
+    if not has_response:
+        return bool(likeliest("target", rest)) or any(map(clues.is_prose, rest)) or not clues.is_prose(prompt)
+    length = median(map(len, clues.texts(prompt)))
+    others = (name for name in rest if _field(name) not in (*_REASONING, *_RESPONSES) and clues.cells(name))
+    return any(median(map(len, clues.texts(name))) > length and " " in clues.texts(name)[0] for name in others)
+
+
+def is_a_document(table: SourceTable, column: str | None) -> bool:
+    """Not so a context that many instructions go without, as in Dolly."""
+    if column is None or _field(column) != "context":
+        return False
+    return most([text_of(row.cells.get(column)).strip() for row in table.spread_sample], _NEARLY_ALWAYS)
+
+
+def has_optional_context(source: MappedTable) -> bool:
+    column = joined_in(source).input
+    return column is not None and _field(column) == "context" and not is_a_document(source.table, column)
+
+
+def copies_of(table: SourceTable, prompt: str, free: Iterable[str]) -> list[str]:
+    """Such as Alpaca's `text`, which has the whole row in its template."""
+
+    def repeats_it(column: str) -> bool:
+        rows = (row.cells for row in table.sample)
+        return most([text_of(cells.get(prompt)).strip() in text_of(cells.get(column)) for cells in rows], 0.95)
+
+    return [name for name in free if name != prompt and _field(name) in ("text", "prompt") and repeats_it(name)]
+
+
+def also_read_in(source: MappedTable) -> list[str]:
+    joined = joined_in(source)
+    names = [joined.system, joined.input, joined.instances]
+    if joined.history and all(as_list(cell) is not None for cell in Clues(source.table).cells(joined.history)):
+        names.append(joined.history)
+    copies = copies_of(source.table, source.columns["prompt"], source.free) if "prompt" in source.columns else []
+    return [*filter(None, names), *copies, "tools"]
+
+
+def _called(names: Sequence[str], columns: Sequence[str]) -> str | None:
+    """Of two with one name, the one that lies less deep."""
+    fields = {_field(column): column for column in sorted(columns, key=lambda column: -column.count("."))}
+    return next((fields[name] for name in names if name in fields), None)
+
+
+def _field(column: str) -> str:
+    """`prompt` for `Prompt`, `example.prompt` and `prompt.content`, but not for `metadata.prompt`."""
+    name = plain_name(column)
+    if name.startswith(("meta.", "metadata.")):
+        return name
+    outer = _OF_A_MESSAGE.sub("", name).rpartition(".")[2]
+    return outer if outer in (*_PROMPTS, *_RESPONSES, *_SYSTEMS) else name.rpartition(".")[2]

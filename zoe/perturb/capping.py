@@ -1,0 +1,151 @@
+"""A corpus with as few records left out as keep every opener, and so every pattern, at or under a share."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from math import ceil
+from random import Random
+
+from zoe.core.errors import InputError
+from zoe.core.prompted import Instruction
+from zoe.corpora.corpus import DUPLICATE, Corpus
+from zoe.corpora.views import INSTRUCTIONS
+from zoe.corpora.views.instructions import comparable, instructions_in
+from zoe.corpora.writing.patched_corpus import Balanced
+from zoe.corpora.writing.removals import without_records
+from zoe.stats.seeds import derive_seed
+from zoe.text.patterns import opener_of, without_boilerplate
+
+UNCHANGED = "Nothing was dropped, so the copy is unchanged. To limit any one opener's share, give --cap SHARE."
+ONLY_FEWER = "A cap only drops prompts. Those that stay are no more varied than they were."
+
+_OPENERS_NAMED = 8
+
+ByOpener = Mapping[str, Sequence[Instruction]]
+
+
+def cap_patterns(corpus: Corpus, seed: int, *, cap: float | None = None) -> Balanced:
+    if cap is None:
+        return _unchanged(corpus)
+    by_opener = _by_opener(corpus)
+    sizes = [len(same) for same in by_opener.values()]
+    _require_possible(cap, len(sizes), corpus.name)
+    most_kept = _most_kept(sizes, cap)
+    dropped, repeats = _chosen(by_opener, most_kept, Random(derive_seed(seed, "cap")))
+    # ZOE counts these once, but a trainer that reads the file gets each of them.
+    duplicates = corpus.source.skipped.get(DUPLICATE, 0) if cap < 1 else 0
+    ids = [instruction.id for same in dropped.values() for instruction in same]
+    patched = without_records(corpus, ids, drops_duplicates=duplicates > 0)
+    counts = {"kept": sum(sizes) - len(ids), "dropped": len(ids) + duplicates, "repeats": repeats + duplicates}
+    summary = _summary(dropped, counts, cap, max(sizes), duplicates)
+    return Balanced(patched, counts, summary, _notes(corpus, dropped), [ONLY_FEWER], [])
+
+
+def _unchanged(corpus: Corpus) -> Balanced:
+    if INSTRUCTIONS not in corpus.profile.also_holds:
+        raise InputError(
+            f"This repair moves the evidence among passages or sentences, and {corpus.name} holds "
+            f"{corpus.profile.description}. To vary or remove a word, use `zoe perturb rewrite`. "
+            "To limit the share of those that the user opens with any one word, give --cap SHARE."
+        )
+    counts = {"kept": sum(corpus.source.splits.values()), "dropped": 0, "repeats": 0}
+    return Balanced(without_records(corpus, ()), counts, UNCHANGED, [], [UNCHANGED], [UNCHANGED])
+
+
+def _by_opener(corpus: Corpus) -> ByOpener:
+    if not (instructions := instructions_in(corpus)):
+        raise InputError(f"A cap limits how prompts open, and nothing in {corpus.name} opens with a user's prompt.")
+    prompts = without_boilerplate([instruction.prompt for instruction in instructions])
+    by_opener = defaultdict(list)
+    for instruction, prompt in zip(instructions, prompts, strict=True):
+        by_opener[opener_of(prompt)].append(instruction)
+    return by_opener
+
+
+def _require_possible(cap: float, openers: int, name: str) -> None:
+    """The lowest keeps equally many prompts of each opener."""
+    if 1 / openers <= cap <= 1:
+        return
+    lowest = f"{ceil(10_000 / openers) / 10_000:g}"
+    if not 0 < cap <= 1:
+        raise InputError(f"A cap is a share from 0 to 1, so it can't be {cap:g}. The lowest for {name} is {lowest}.")
+    why = f"open with only {openers:,} different words" if openers > 1 else "all open with the same word"
+    raise InputError(f"A cap of {cap:g} can't be met, since the prompts of {name} {why}. The lowest is {lowest}.")
+
+
+def _most_kept(sizes: Sequence[int], cap: float) -> int:
+    """Of any one opener. Each drop makes the copy smaller, and so raises the others' shares."""
+
+    def is_too_many(kept: int) -> bool:
+        return kept / sum(min(size, kept) for size in sizes) > cap
+
+    return bisect_left(range(1, max(sizes) + 1), True, key=is_too_many)
+
+
+def _chosen(by_opener: ByOpener, most_kept: int, random: Random) -> tuple[ByOpener, int]:
+    """What is dropped, the commonest opener first, and how many of those repeat another prompt."""
+    rarest_first = sorted(by_opener, key=lambda opener: (len(by_opener[opener]), opener))
+    dropped, repeats = {}, 0
+    splits_kept: set[str] = set()
+    for opener in rarest_first:
+        same = by_opener[opener]
+        going: list[Instruction] = []
+        if (excess := len(same) - most_kept) > 0:
+            again, once, last = _in_tiers(random.sample(same, len(same)), splits_kept)
+            for tier in (again, once, last):
+                going += _over_the_splits(tier, excess - len(going), random)
+            dropped[opener], repeats = going, repeats + min(excess, len(again))
+        ids = {instruction.id for instruction in going}
+        splits_kept.update(instruction.split for instruction in same if instruction.id not in ids)
+    return dict(reversed(dropped.items())), repeats
+
+
+def _in_tiers(same: Sequence[Instruction], splits_kept: Collection[str]) -> list[list[Instruction]]:
+    """In the order that they go in: repeats, the others, and one of each split that would else have nothing."""
+    again, once, last = [], [], []
+    prompts, splits = set[str](), set(splits_kept)
+    for instruction in same:
+        prompt = comparable(instruction.prompt)
+        if prompt in prompts:
+            again.append(instruction)
+        elif instruction.split in splits:
+            once.append(instruction)
+        else:
+            last.append(instruction)
+            splits.add(instruction.split)
+        prompts.add(prompt)
+    return [again, once, last]
+
+
+def _over_the_splits(shuffled: Sequence[Instruction], wanted: int, random: Random) -> list[Instruction]:
+    """Evenly spaced ones, so that each split gives in proportion to what it has."""
+    if wanted >= len(shuffled):
+        return list(shuffled)
+    by_split, offset = sorted(shuffled, key=lambda instruction: instruction.split), random.randrange(len(shuffled))
+    return [by_split[(offset + step * len(by_split)) // wanted] for step in range(wanted)]
+
+
+def _summary(dropped: ByOpener, counts: Mapping[str, int], cap: float, commonest: int, duplicates: int) -> str:
+    total, limit = counts["kept"] + counts["dropped"], f"{100 * cap:g}%"
+    if not counts["dropped"]:
+        return f"No opener has more than {limit}: the commonest has {commonest / total:.1%}. Nothing was dropped."
+    parts = [f"{f'“{opener}”' if opener else 'no word'} {len(same):,}" for opener, same in dropped.items()]
+    others = list(dropped.values())[_OPENERS_NAMED:]
+    if len(others) > 1:
+        parts[_OPENERS_NAMED:] = [f"{len(others):,} other openers {sum(map(len, others)):,}"]
+    if duplicates:
+        parts.append(f"duplicate rows {duplicates:,}")
+    repeats = f" Repeats of another prompt went first: {counts['repeats']:,}." if counts["repeats"] else ""
+    return (
+        f"Dropped {counts['dropped']:,} of {total:,} prompts, so that no opener has more than {limit} of the "
+        f"{counts['kept']:,} that stay: {', '.join(parts)}.{repeats}"
+    )
+
+
+def _notes(corpus: Corpus, dropped: ByOpener) -> list[str]:
+    splits = corpus.source.splits
+    lost = Counter(instruction.split for same in dropped.values() for instruction in same)
+    if len(splits) < 2 or not lost:
+        return []
+    listed = ", ".join(f"{lost[split]:,} of {size:,} in {split}" for split, size in splits.items())
+    return [f"The cap holds for the copy as a whole. Dropped by split: {listed}."]
