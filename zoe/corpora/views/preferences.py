@@ -1,11 +1,24 @@
 """A corpus's preferences: its pairs, or its chats that are marked good or bad."""
 
+from collections.abc import Iterable
+
 from zoe.core.prompted import PreferencePair, RatedResponse
-from zoe.corpora.corpus import Corpus
+from zoe.corpora.corpus import Corpus, by_id
+from zoe.corpora.shapes.preferences.outlines import PairOutline, outline_of
 
 
 def pairs_in(corpus: Corpus) -> list[PreferencePair]:
+    """All of them, with their texts. A large corpus has room only for `pair_outlines`."""
     return [record for record in corpus.records() if isinstance(record, PreferencePair)]
+
+
+def pair_outlines(corpus: Corpus) -> list[PairOutline]:
+    return list(map(outline_of, pairs_in(corpus)))
+
+
+def pairs_by_id(corpus: Corpus, ids: Iterable[str]) -> list[PreferencePair]:
+    """In the order of the ids. Each call may go through a large file, so ask for many at once."""
+    return by_id(pairs_in(corpus), ids)
 
 
 def ratings_in(corpus: Corpus) -> list[RatedResponse]:
