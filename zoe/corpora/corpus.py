@@ -26,6 +26,7 @@ from zoe.corpora.catalogue import CatalogueEntry
 from zoe.corpora.files.members import Member
 from zoe.corpora.mapping.rows import MappedTable
 from zoe.corpora.mapping.shape import SKIPPED_ADAPTER, RecordKind
+from zoe.corpora.mapping.traces import Traced
 from zoe.corpora.reading import Hints, Outlined, Profile
 from zoe.store import cache, files
 
@@ -147,6 +148,8 @@ class Corpus:
     def records(self) -> Iterator[Record | Skipped]:
         """Every record of the chosen split, skipped ones too. Usable ones have unique ids."""
         held = self._held()
+        if held is None:
+            return self._tallied(self.read(), {})
         return counted(held.records() if isinstance(held, Spool) else held, "Going through", self.source.records)
 
     def usable(self) -> Iterator[Record]:
@@ -163,23 +166,28 @@ class Corpus:
     def skipped(self) -> Iterator[Skipped]:
         held = self._outlined.records if self._outlined else self._held()
         records = held.records(skipped_only=True) if isinstance(held, Spool) else held
-        return (record for record in records if isinstance(record, Skipped))
+        return (record for record in records or () if isinstance(record, Skipped))
 
     def examples(self) -> Iterator[GroundedExample]:
         return (record for record in self.records() if isinstance(record, GroundedExample))
 
     def outlines(self) -> Iterator[Outline | Skipped]:
         """Of grounded examples."""
-        if self._outlined and isinstance(self._outlined.records, list):
+        if self.holds(GroundedExample) and self._outlined and isinstance(self._outlined.records, list):
             return iter(self._outlined.records)
         records = (record for record in self.records() if isinstance(record, GroundedExample | Skipped))
         return (record if isinstance(record, Skipped) else Outline.of(record) for record in records)
 
     def look_up(self, ids: Iterable[str]) -> list[GroundedExample]:
-        if isinstance(self.read, Outlined):
-            return self.read.examples(by_id((found for found in self.outlines() if isinstance(found, Outline)), ids))
+        return self.records_with(ids)
+
+    def records_with(self, ids: Iterable[str]) -> list[Any]:
+        """Usable ones of any kind, in the order of the ids."""
+        if reader := self._outlined_reader:
+            outlines = (found for found in self.records_or_outlines() if not isinstance(found, Skipped))
+            return reader.examples(by_id(outlines, ids))
         held = self._held()
-        return held.look_up(ids) if isinstance(held, Spool) else by_id(self.examples(), ids)
+        return held.look_up(ids) if isinstance(held, Spool) else by_id(self.usable(), ids)
 
     def dialogues(self) -> Iterator[Dialogue]:
         return (record for record in self.records() if isinstance(record, Dialogue))
@@ -214,13 +222,23 @@ class Corpus:
         """What was worked out about its columns, for as long as it is open."""
         return {}
 
+    @property
+    def _outlined_reader(self) -> Outlined[Any, Any] | None:
+        read = self.read.records if isinstance(self.read, Traced) else self.read
+        return read if isinstance(read, Outlined) else None
+
     @cached_property
     def _outlined(self) -> "_Survey | None":
         """Where there are outlines, the records are not read until something needs them all."""
-        if not isinstance(self.read, Outlined):
+        found: Iterable[Any]
+        if reader := self._outlined_reader:
+            found = reader.outlines()
+        elif outline := self.profile.records.outline:
+            found = (record if isinstance(record, Skipped) else outline(record) for record in self.read())
+        else:
             return None
         summary: dict[str, Any] = {}
-        outlines = list(self._tallied(self.read.outlines(), summary))
+        outlines = list(self._tallied(found, summary))
         return _Survey(self._source_of(summary), list(summary["present"]), outlines)
 
     @cached_property
@@ -239,6 +257,8 @@ class Corpus:
                 document = kind.document(record)  # a dialogue's turns share it
                 size += 3 * len(document)  # with its units
             size += _BYTES_PER_RECORD
+            if size > _MOST_BYTES_KEPT and kind.outline and self._outlined:  # to read again is faster than a spool
+                return replace(self._outlined, records=None)
             if size > _MOST_BYTES_KEPT:
                 spool.write(chain(kept, records), summary)
                 return _Survey(self._source_of(summary), list(summary["present"]), spool)
@@ -278,7 +298,7 @@ class Corpus:
             partial=self.known_partial or too_few,
         )
 
-    def _held(self) -> list[Record | Skipped] | Spool:
+    def _held(self) -> list[Record | Skipped] | Spool | None:
         held = self._survey.records
         if isinstance(held, Spool) and not held.path.exists():  # the cache was cleared
             del self.__dict__["_survey"]
@@ -289,7 +309,7 @@ class Corpus:
 class _Survey:
     source: Source
     splits: list[str]
-    records: list[Any] | Spool  # or their outlines
+    records: list[Any] | Spool | None  # or their outlines. None where they are read again each time.
 
 
 def by_id(records: Iterable[R], ids: Iterable[str]) -> list[R]:

@@ -3,15 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Generic, TypeVar
 
-from zoe.core.outlines import Outline
-from zoe.core.records import GroundedExample, Record, Skipped
+from zoe.core.records import Record, Skipped
 from zoe.corpora.files.members import Member
 from zoe.corpora.files.table import FileHints
 
 if TYPE_CHECKING:
     from zoe.corpora.mapping.shape import RecordKind
+
+Light = TypeVar("Light")
+Whole = TypeVar("Whole", bound=Record)
 
 
 @dataclass(frozen=True)
@@ -44,17 +46,17 @@ class Profile:
         return self.records.description
 
 
-class Outlined(ABC):
+class Outlined(ABC, Generic[Light, Whole]):
     """A reading's `records`, where their outlines take far less time and memory than they do."""
 
     @abstractmethod
     def __call__(self) -> Iterator[Record | Skipped]: ...
 
     @abstractmethod
-    def outlines(self) -> Sequence[Outline | Skipped]: ...
+    def outlines(self) -> Sequence[Light | Skipped]: ...
 
     @abstractmethod
-    def examples(self, outlines: Sequence[Outline]) -> list[GroundedExample]: ...
+    def examples(self, outlines: Sequence[Light]) -> list[Whole]: ...
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,8 @@ class RecordKind:
     has_guideline: bool = False
     # A record's long text. With one, a corpus that is too large to hold waits on disk, so its reader should stream.
     document: Callable[[Any], str] | None = None
+    # A record without its texts. With one, a corpus that is too large to hold keeps these, and reads the rest again.
+    outline: Callable[[Any], Record] | None = None
 
     def __post_init__(self) -> None:
         if self.name == SKIPPED or "kind" in (found.name for found in fields(self.record)):

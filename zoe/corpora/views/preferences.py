@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from zoe.core.prompted import PreferencePair, RatedResponse
-from zoe.corpora.corpus import Corpus, by_id
-from zoe.corpora.shapes.preferences.outlines import PairOutline, outline_of
+from zoe.corpora.corpus import Corpus
+from zoe.corpora.shapes.preferences.outlines import PairOutline
 
 
 def pairs_in(corpus: Corpus) -> list[PreferencePair]:
@@ -13,12 +13,12 @@ def pairs_in(corpus: Corpus) -> list[PreferencePair]:
 
 
 def pair_outlines(corpus: Corpus) -> list[PairOutline]:
-    return list(map(outline_of, pairs_in(corpus)))
+    return [record for record in corpus.records_or_outlines() if isinstance(record, PairOutline)]
 
 
 def pairs_by_id(corpus: Corpus, ids: Iterable[str]) -> list[PreferencePair]:
     """In the order of the ids. Each call may go through a large file, so ask for many at once."""
-    return by_id(pairs_in(corpus), ids)
+    return corpus.records_with(ids)
 
 
 def ratings_in(corpus: Corpus) -> list[RatedResponse]:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
+
 from zoe.core.prompted import PreferencePair
 from zoe.core.records import Record
 
@@ -19,12 +21,11 @@ class PairOutline(Record):
     votes: tuple[int, int, int] | None = None
     annotator: str | None = None
     is_reversed: bool = False  # of two votes with one `pair_key`, those that differ in this saw the opposite order
-    source: int = field(default=0, compare=False)  # by which its reader finds it again
+    source: int = field(default=0, compare=False)  # its row's index, where its reader can find it again
 
 
 def outline_of(pair: PreferencePair) -> PairOutline:
     first, second = pair.responses
-    prompt = " ".join(pair.prompt.casefold().split())
     return PairOutline(
         id=pair.id,
         split=pair.split,
@@ -33,9 +34,18 @@ def outline_of(pair: PreferencePair) -> PairOutline:
         winner=pair.winner,
         has_order=pair.has_order,
         are_equal=first == second,
-        prompt_key=prompt,
-        pair_key=hash((prompt, min(first, second), max(first, second))),
+        prompt_key=prompt_key_of(pair.prompt),
+        pair_key=pair_key_of(pair.prompt, first, second),
         votes=pair.votes,
         annotator=pair.annotator,
         is_reversed=first > second,
     )
+
+
+def prompt_key_of(prompt: str) -> str:
+    return prompt and xxh3_64_hexdigest(" ".join(prompt.casefold().split()).encode(errors="replace"))
+
+
+def pair_key_of(prompt: str, first: str, second: str) -> int:
+    texts = (prompt, first, second) if first < second else (prompt, second, first)
+    return xxh3_64_intdigest("\0".join(texts).encode(errors="replace"))

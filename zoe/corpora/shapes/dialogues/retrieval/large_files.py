@@ -47,7 +47,7 @@ class _Index:
     closed: bytearray = field(default_factory=bytearray)  # whether `PlainChats` may reorder the row
 
 
-class LargeChats(Outlined):
+class LargeChats(Outlined[Outline, GroundedExample]):
     def __init__(self, rows: ChatRows, reader: ChatReader) -> None:
         self.rows, self.reader, self.plain = rows, reader, PlainChats.of(reader, rows.sample)
 

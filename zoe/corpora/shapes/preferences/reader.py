@@ -1,0 +1,152 @@
+"""Rows to pairs. One pass keeps an outline of each, and the texts are read again where they are wanted."""
+
+from array import array
+from collections.abc import Iterator, Sequence
+
+from itertools import pairwise
+
+from zoe.core.errors import InputError
+from zoe.core.progress import counted
+from zoe.core.prompted import PreferencePair
+from zoe.core.records import Skipped
+from zoe.corpora.files.table import TableRow
+from zoe.corpora.mapping.rows import MappedRow, MappedTable, has_cells
+from zoe.corpora.mapping.traces import RowTrace
+from zoe.corpora.reading import Hints, Outlined, Profile, Reading
+from zoe.corpora.shapes.preferences.outlines import PairOutline, pair_key_of, prompt_key_of
+from zoe.corpora.shapes.preferences.sides import PairSides
+from zoe.corpora.shapes.preferences.unread import beside_the_pairs
+from zoe.corpora.shapes.preferences.verdicts import FIRST, TIE
+from zoe.corpora.shapes.preferences.winners import Outcome, PairWinners
+
+MISSING_RESPONSE, TOO_MANY = "missing response", "more than two responses"
+
+_CHOSEN_WINS: Outcome = (FIRST, None)
+
+
+def read(tables: Sequence[MappedTable], hints: Hints) -> Reading:
+    rows = PairRows(tables)
+    notes = dict.fromkeys(note for table in rows.tables if table.winners for note in table.winners.notes())
+    also_read = [name for table in rows.tables for name in (*table.sides.columns, *beside_the_pairs(table.source))]
+    further = any(table.sides.has_further_responses for table in rows.tables)
+    profile = Profile("preferences", unread=("the responses after the first in its lists",) if further else ())
+    reading = Reading(rows, profile, notes=list(notes), also_read=also_read)
+    return RowTrace.of_single_rows(tables, range(len(rows.outlines()))).behind(reading)
+
+
+class PairTable:
+    def __init__(self, source: MappedTable) -> None:
+        self.source, self.sides = source, PairSides(source)
+        self.winners = None if "chosen" in source.columns else PairWinners(source, self.sides)
+        self._has_names = not source.columns.keys().isdisjoint(("id", "split", "group", "annotator"))
+        self._split = MappedRow(source, TableRow("", {}), 0).split
+
+    def rows(self) -> Iterator[tuple[int, TableRow]]:
+        """Numbered as `rows_of` does."""
+        return enumerate(filter(has_cells, self.source.table.read()), start=1)
+
+    def judged(self, row: TableRow) -> tuple[str, str, str, Outcome | str]:
+        """The prompt, the responses, and who won or else why the row is skipped."""
+        prompt, first, second = self.sides.texts(row.cells)
+        if not (first and second):
+            return prompt, first, second, TOO_MANY if self.sides.has_too_many(row.cells) else MISSING_RESPONSE
+        return prompt, first, second, self.winners.outcome(row.cells, (first, second)) if self.winners else _CHOSEN_WINS
+
+    def outline(self, row: TableRow, number: int, index: int) -> PairOutline | Skipped:
+        prompt, first, second, outcome = self.judged(row)
+        name, split, group, annotator = f"{self.source.table.split}-{number}", self._split, None, None
+        if self._has_names:
+            mapped = MappedRow(self.source, row, number)
+            name, split, group, annotator = mapped.id, mapped.split, mapped.name("group"), mapped.name("annotator")
+        if isinstance(outcome, str):
+            return Skipped(name, split, outcome, f"{self.source.table.name}, {row.place}")
+        prompt_key, pair_key = prompt_key_of(prompt), pair_key_of(prompt, first, second)
+        return PairOutline(
+            id=name,
+            split=split,
+            group=group or prompt_key or f"{pair_key:016x}",
+            lengths=(len(first), len(second)),
+            winner=None if outcome[0] == TIE else outcome[0],
+            has_order=self.winners is not None,
+            are_equal=first == second,
+            prompt_key=prompt_key,
+            pair_key=pair_key,
+            votes=outcome[1],
+            annotator=annotator,
+            is_reversed=first > second,
+            source=index,
+        )
+
+    def pair(self, row: TableRow, outline: PairOutline) -> PreferencePair:
+        prompt, first, second = self.sides.texts(row.cells)
+        return PreferencePair(
+            id=outline.id,
+            split=outline.split,
+            group=outline.group,
+            prompt=prompt,
+            responses=(first, second),
+            winner=outline.winner,
+            has_order=outline.has_order,
+            votes=outline.votes,
+            annotator=outline.annotator,
+        )
+
+
+class PairRows(Outlined[PairOutline, PreferencePair]):
+    """Each row is one record, so an outline's place in `outlines` is its row's index."""
+
+    def __init__(self, tables: Sequence[MappedTable]) -> None:
+        self.tables = [PairTable(source) for source in tables]
+        self._outlines: list[PairOutline | Skipped] = []
+        self._numbers = array("q")  # of each row's line
+        self._starts = [0]
+        for table in self.tables:
+            self._add(table)
+            if table.winners and not table.winners.settle():  # its first rows didn't show what its numbers mean
+                del self._outlines[self._starts[-1] :], self._numbers[self._starts[-1] :]
+                self._add(table)
+            self._starts.append(len(self._outlines))
+
+    def _add(self, table: PairTable) -> None:
+        for number, row in counted(table.rows(), "Reading"):
+            self._outlines.append(table.outline(row, number, len(self._outlines)))
+            self._numbers.append(row.number)
+
+    def __call__(self) -> Iterator[PreferencePair | Skipped]:
+        for table, row, outline in self.rows():
+            yield outline if isinstance(outline, Skipped) else table.pair(row, outline)
+
+    def rows(self) -> Iterator[tuple[PairTable, TableRow, PairOutline | Skipped]]:
+        for table, (start, end) in zip(self.tables, pairwise(self._starts), strict=True):
+            count = 0
+            for count, row in table.rows():
+                if start + count > end:
+                    break
+                yield table, row, self._outlines[start + count - 1]
+            if start + count != end:
+                raise _changed(table)
+
+    def outlines(self) -> list[PairOutline | Skipped]:
+        return self._outlines
+
+    def examples(self, outlines: Sequence[PairOutline]) -> list[PreferencePair]:
+        """Of a file of lines, no other line is parsed."""
+        found = {}
+        for table, (start, end) in zip(self.tables, pairwise(self._starts), strict=True):
+            wanted = {self._numbers[outline.source]: outline for outline in outlines if start <= outline.source < end}
+            lines = table.source.table.lines
+            rows = lines.rows(line for line in lines.read() if line[0] in wanted) if lines else table.source.table.read()
+            for row in rows if wanted else ():
+                if outline := wanted.pop(row.number, None):
+                    pair = found[outline.source] = table.pair(row, outline)
+                    if pair_key_of(pair.prompt, *pair.responses) != outline.pair_key:
+                        raise _changed(table)
+                if not wanted:
+                    break
+            if wanted:
+                raise _changed(table)
+        return [found[outline.source] for outline in outlines]
+
+
+def _changed(table: PairTable) -> InputError:
+    return InputError(f"{table.source.table.name} has changed since it was read. Open it again.")
