@@ -71,6 +71,12 @@ def further_columns(name: str, figure: Figure) -> dict[str, float | None]:
     return {name: figure.value, f"{name}_low": figure.low, f"{name}_high": figure.high}
 
 
+def compared_change(finding: Finding) -> Figure:
+    """In the figure that corpora are compared by, which `change` is too unless the audit has both."""
+    figures = finding.figures
+    return figures.get(f"{finding.settings.get('compared_by')}_change") or figures.get("change", Figure(None))
+
+
 def ranked_figure(finding: Finding, row: GroupRow) -> Figure:
     """The one that the groups are compared by."""
     name = finding.settings["compared_by"]

@@ -62,9 +62,12 @@ def judge_change(
         }
         for other, difference in zip(change.others, differences[1:], strict=True)
     ]
+    changes = {"change": differences[0].figure()}
+    if change.in_effect:
+        changes = {"change": change.in_effect, f"{compared_by}_change": changes["change"]}
     finding = replace(
         finding,
-        figures=finding.figures | {"change": differences[0].figure()} | ({"net_change": net} if others else {}),
+        figures=finding.figures | changes | ({"net_change": net} if others else {}),
         tables=finding.tables | {OTHER_CHANGES.name: list[Any](others)},
     )
     if not (change.earlier.is_enough and change.later.is_enough):

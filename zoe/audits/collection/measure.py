@@ -65,6 +65,7 @@ class MeasuredChange:
     detail: str = ""  # sentences for the summary
     doubt: str = ""  # why a result that is not `worse` is no pass
     is_unbiased: bool = False  # neither shows a bias, so the subject was picked from noise
+    in_effect: Figure | None = None  # where `change` is to be that of the main figure, and not of the harm
 
 
 class Measure:

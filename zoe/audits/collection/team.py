@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from zoe.audits.cached import cached_audit
-from zoe.audits.collection import OTHER_CHANGES, SIDES, GroupRow, ranked_figure, rows_by_group
+from zoe.audits.collection import OTHER_CHANGES, SIDES, GroupRow, compared_change, ranked_figure, rows_by_group
 from zoe.audits.collection.measure import Measure, measure_of
 from zoe.audits.followed import followed_audit
 from zoe.audits.results import BIASED
@@ -97,7 +97,7 @@ class Team:
             return False
         later, earlier = (part_of(review.corpus, ids, person) for ids in (now, before))
         finding = followed_audit(later, review.kind, against=earlier, **review.options)
-        has_fallen = below_zero(finding.figures.get("change", Figure(None)))
+        has_fallen = below_zero(compared_change(finding))
         if not has_fallen or any(row["is_successor"] for row in OTHER_CHANGES.rows(finding)):
             return False
         left = Figure.of(SIDES.rows(finding)[-1])

@@ -5,7 +5,17 @@ from collections.abc import Iterator
 from functools import partial
 
 from zoe.audits import AUDITS
-from zoe.audits.collection import BY, OTHER_CHANGES, SIDES, TOO_LITTLE, GroupRow, charts, further_figure, ranked_figure
+from zoe.audits.collection import (
+    BY,
+    OTHER_CHANGES,
+    SIDES,
+    TOO_LITTLE,
+    GroupRow,
+    charts,
+    compared_change,
+    further_figure,
+    ranked_figure,
+)
 from zoe.audits.collection.wording import figure_in_words
 from zoe.audits.results import BIASED, listed
 from zoe.core.finding import Figure, Finding, Row
@@ -64,7 +74,7 @@ def change_rows(finding: Finding) -> list[Row]:
     if not (sides := SIDES.rows(finding)):
         return []
     earlier, later = sides
-    lines = [(charts.followed_subject(finding), Figure.of(earlier), Figure.of(later), finding.figures["change"])]
+    lines = [(charts.followed_subject(finding), Figure.of(earlier), Figure.of(later), compared_change(finding))]
     lines += [
         (row["subject"], Figure(row["earlier"]), Figure(row["later"]), Figure.of(row))
         for row in OTHER_CHANGES.rows(finding)
@@ -87,7 +97,7 @@ def group_rows(finding: Finding) -> list[Row]:
         if has_subjects:
             line["Of"] = row["subject"]
         line[f"{_heading(compared_by)}, in points"] = _points(ranked_figure(finding, row))
-        if effect != compared_by:
+        if effect not in (compared_by, *beside) and (effect in finding.figures or not beside):
             line[f"{_heading(effect)}, in points"] = _points(Figure.of(row))
         for name in beside:
             share = further_figure(row, name).value

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from zoe.audits.collection import BY, OTHER_CHANGES, SIDES, TOO_LITTLE, GroupRow, ranked_figure
+from zoe.audits.collection import BY, OTHER_CHANGES, SIDES, TOO_LITTLE, GroupRow, compared_change, ranked_figure
 from zoe.audits.results import listed
 from zoe.core.finding import Figure, Finding
 from zoe.core.wording import name_of, points
@@ -49,7 +49,7 @@ def why_no_all_clear(finding: Finding) -> str:
 
 def change_in_words(finding: Finding, verdict: str, detail: str) -> str:
     earlier, later = SIDES.rows(finding)
-    change, others = finding.figures["change"], OTHER_CHANGES.rows(finding)
+    change, others = compared_change(finding), OTHER_CHANGES.rows(finding)
     what = f"the {figure_in_words(finding)}"
     if earlier["subject"] and earlier["subject"] == later["subject"]:
         what += f" of {later['subject']}" if later["subject"].startswith("'") else f" {later['subject']}"
