@@ -1,6 +1,7 @@
 """The audit of preferences: what it takes, and the rows that it gives."""
 
-from zoe.audits.entry import AuditEntry, AuditOption
+from zoe.audits.entry import DISMISS, AuditEntry, AuditOption
+from zoe.core.finding import FigureRow, TableOf
 from zoe.corpora.views import has_preferences
 
 MATCH_LENGTH = AuditOption(
@@ -12,11 +13,45 @@ AUDIT = AuditEntry(
     "Does the longer response, or the first one, win more often than half of the time?",
     "zoe.audits.pairs.compute:audit_pairs",
     "longer_share",
+    view="zoe.audits.pairs.view:PairsView",
+    measure="zoe.audits.pairs.measure:PairsMeasure",
+    options=(DISMISS,),
     suits=has_preferences,
     needs="preference pairs, or responses marked good or bad",
-    affected="pairs that the shortcut decides",
+    affected="records in which the shortcut wins",
     demo="demo-pairs",
-    uses_choices=False,
     repair="zoe.perturb.pairs:balance_pairs",
     repair_options=(MATCH_LENGTH,),
 )
+
+MOST_EXAMPLES = 200  # in a row that a chart's bar stands for
+
+
+class LeanRow(FigureRow):
+    """A share that would be a half if length and order made no difference."""
+
+    trait: str  # its name in `leans.TRAITS`
+    among: str  # the records that it is of, unless it is of all
+    verdict: str | None
+
+
+class BarRow(FigureRow):
+    label: str
+    examples: list[str]  # the first ones
+
+
+class CueRow(FigureRow):
+    """How often the response with the cue wins, where only one of the two has it; or how often it is marked good."""
+
+    cue: str  # a word, or a format such as `<list>`
+    kind: str  # word, opener or format
+    expected: float  # by length and order alone
+    gain: float  # how far it moves the sample's outcomes: 0.5 if it decides them all
+    p_value: float  # corrected for the number of cues tried
+    examples: list[str]  # the first ones that go its way
+
+
+LEANS = TableOf[LeanRow]("leans")  # the one that the verdict is on comes first
+BY_LENGTH = TableOf[BarRow]("by_length")
+BY_ORDER = TableOf[BarRow]("by_order")
+CUES = TableOf[CueRow]("cues")
