@@ -165,16 +165,17 @@ def _planted(name: str, make: Make, figure: str | None, found_at: int) -> dict[s
     """At the smaller size it may be missed, but must get no all-clear."""
     run = partial(_audit, make, {figure: PLANTED} if figure else {})
     return {
-        f"choices, {name}, few": Trial(run, planted=True, sizes=(150,), most_corpora=500),
-        f"choices, {name}": Trial(run, planted=True, sizes=(found_at,), least_found=0.9, most_corpora=500),
+        f"choices, {name}, few": Trial(run, planted=True, sizes=(150,), most_corpora=400),
+        f"choices, {name}": Trial(run, planted=True, sizes=(found_at,), least_found=0.9, most_corpora=400),
     }
 
 
 _VARYING = (2, 3, 4, 4, 5)
-_FOUND = {"planted": True, "least_found": 0.9, "most_corpora": 200}
+_found = partial(Trial, planted=True, least_found=0.9, most_corpora=200)
 
 TRIALS = {
-    "choices, plain": _clean(questions, (20, 50, 200, 800)),
+    "choices, plain": _clean(questions, (20, 50, 200)),
+    "choices, plain, many": replace(_clean(questions, (800,)), most_corpora=400),
     "choices, varying numbers of options": _clean(partial(questions, sizes=_VARYING)),
     "choices, tied lengths": _clean(_tied),
     "choices, repeated questions": _clean(repeated),
@@ -186,13 +187,13 @@ TRIALS = {
     **_planted("the longest", partial(questions, pick=longest), "longest_excess", 300),
     **_planted("the shortest", partial(questions, pick=shortest), "shortest_excess", 300),
     **_planted("a cue word", partial(questions, pick=cue), None, 600),
-    "choices, in the test split alone": Trial(partial(_audit, _in_the_test_split, {}), sizes=(300,), **_FOUND),
+    "choices, in the test split alone": _found(partial(_audit, _in_the_test_split, {}), sizes=(300,)),
     "choices, clean annotators": Trial(partial(_by_annotator, None, None), False, (60,), most_corpora=400),
     "choices, equally biased annotators": Trial(partial(_by_annotator, last, None), False, (60,), most_corpora=400),
-    "choices, one annotator's long answers": Trial(partial(_by_annotator, None, longest), sizes=(150,), **_FOUND),
+    "choices, one annotator's long answers": _found(partial(_by_annotator, None, longest), sizes=(150,)),
     "choices, against a clean corpus": Trial(partial(_against, None, None), False, (200,), most_corpora=400),
     "choices, against an equally biased one": Trial(
         partial(_against, longest, longest), False, (200,), most_corpora=400
     ),
-    "choices, against one without long answers": Trial(partial(_against, None, longest), sizes=(200,), **_FOUND),
+    "choices, against one without long answers": _found(partial(_against, None, longest), sizes=(200,)),
 }

@@ -7,7 +7,9 @@ from zoe.core.finding import FigureRow, TableOf
 from zoe.corpora.views import has_questions
 
 # What a shortcut goes by.
-Clue = Literal["position", "longest", "shortest", "wording"]
+Clue = Literal["position", "longest", "shortest", "wording", "anchor"]
+# What it may only follow from: options that recur, as yes and no do, or one such as "all of the above".
+Cause = Literal["classes", "anchors"]
 
 AUDIT = AuditEntry(
     "Multiple choice",
@@ -45,7 +47,7 @@ class ShortcutRow(FigureRow):
     chance: float
     gain: float  # the accuracy that the shortcut adds to a guess
     verdict: str | None
-    is_answer_mix: bool  # it comes from options that recur, such as yes and no
+    follows_from: Cause | None
     examples: list[str]  # the first ones
 
 

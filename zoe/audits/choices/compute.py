@@ -13,7 +13,7 @@ from zoe.audits.choices.search import Search
 from zoe.audits.choices.verdict import judge
 from zoe.audits.entry import AFFECTED
 from zoe.audits.prompts import FLAWS, flaws_table, repeats_in
-from zoe.audits.results import BIASED, without_result
+from zoe.audits.results import without_result
 from zoe.core.finding import Figure, Finding, Status
 from zoe.core.prompted import ChoiceQuestion
 from zoe.core.records import Skipped
@@ -43,14 +43,14 @@ def audit_choices(corpus: Corpus) -> Finding:
     search = Search(Rules(questions), questions.every)
     found = search.found(TAIL)
     cues = tables.cue_rows(search)
-    judged = judge(search, found, [row["word"] for row in cues if row["value"] > row["chance"]])
+    judged = judge(search, cues)
 
-    biased = [shortcut for shortcut in found if shortcut.verdict(TAIL) in BIASED]
+    biased = search.biased(TAIL)
     affected = search.helped_by(biased[0]) if biased else questions.every[:0]
     part = next((shortcut.among for shortcut in found if shortcut.clue == "position"), "")
     flawed = tables.flawed_ids(questions)
     repeats = repeats_in(
-        usable, questions.inputs.tolist(), lambda record: record.question or record.passage, "questions"
+        usable, questions.prompts.tolist(), lambda record: record.question or record.passage, "questions"
     )
     rows: dict[str, list[Any]] = {
         POSITIONS.name: tables.position_rows(search),
@@ -80,13 +80,16 @@ def audit_choices(corpus: Corpus) -> Finding:
 
 def _shares(search: Search) -> dict[str, Figure]:
     """One that no question has, such as the longest where all lengths are tied, is undefined."""
-    figures = {}
+    figures: dict[str, Figure] = {}
     for clue, (start, name) in _FIGURES.items():
         shortcut = search.main.get(clue)
-        share = shortcut.share.best_of(len(search.of_clue(clue))).figure() if shortcut else Figure(None)
-        figures[name] = share
-        figures[f"{start}_chance"] = Figure(shortcut.chance if shortcut else None, n=share.n)
-        figures[f"{start}_excess"] = excess_over(share, shortcut.chance if shortcut else 0)
+        if shortcut is None:
+            figures |= dict.fromkeys((name, f"{start}_chance", f"{start}_excess"), Figure(None))
+            continue
+        searched = shortcut.share.best_of(len(search.of_clue(clue)))
+        figures[name] = shortcut.share.figure()
+        figures[f"{start}_chance"] = Figure(shortcut.chance, n=shortcut.share.n)
+        figures[f"{start}_excess"] = excess_over(searched.figure(), shortcut.chance)
     return figures | {"shortcut_gain": search.highest_gain(TAIL)[1].figure()}
 
 

@@ -43,7 +43,7 @@ class MeasuredShortcuts(Measured):
 
     def advice(self, tail: float) -> str | None:
         if self.verdict(tail) in BIASED:
-            return "repair" if self.search.needing_repair(tail) else None
+            return "repair" if self.search.needs_repair(tail) else None
         return None if admits_strong(self.search.least_settled[1]) else "keep"
 
 
@@ -74,14 +74,14 @@ class ChoicesMeasure(Measure):
         is_sampled = len(self._rules.model.rows) < len(self._rows)
         search = Search(Rules(self._questions, rows) if is_sampled else self._rules, rows)
         shortcut, gain = search.highest_gain(tail)
-        biased = [found for found in search.found(tail) if found.verdict(tail) in BIASED]
+        biased = search.biased(tail)
         affected = search.helped_by(biased[0] if biased else shortcut)
         return MeasuredShortcuts(
             effect=search.gain_of("position") if "position" in search.main else None,
             groups=search.groups,
             subject=_subject(shortcut),
             affected=self._questions.ids(affected[: 1 + MOST_AFFECTED * len(rows) // len(self._rows)]),
-            only_asks=bool(biased) and not search.needing_repair(tail),
+            only_asks=bool(biased) and not search.needs_repair(tail),
             further={GAIN: gain.figure()},
             search=search,
             gain=gain,
@@ -134,7 +134,9 @@ class ChoicesMeasure(Measure):
 
 def _in_both(old: Search, new: Search) -> list[_Followed]:
     """Those that are a bias on either side come first, and the position before the others."""
-    biased = [look for side in (new, old) for look in side.found(TAIL) if look.verdict(TAIL) in BIASED]
+    biased = [
+        look for side in (new, old) for look in side.biased(TAIL) if look.is_second_look and not look.follows_from
+    ]
     followed = [
         _Followed(
             clue,

@@ -21,13 +21,14 @@ MOST_QUESTIONS = 20_000
 _MOST_OPTIONS = 100_000
 _LONGEST_READ = 600  # characters of an option
 _FOLDS = 10
-_LEAST_FAMILIES = 5  # with a word, or it could only recall a question on the same topic
+_LEAST_HOLDERS = 5  # unrelated questions with a word, or it could only recall one on the same topic
 _PRIOR = 2.0  # added to each word's variance
 _CLEAR_FROM = 3.0  # the z-score from which a word counts nearly in full
 _DOUBTFUL = 0.3  # how much the other words count
 
-CAPITAL = "<capital first letter>"
-LIKE_THE_OTHERS = "<most like the other options>"
+CAPITAL = "<a capital first letter>"
+LIKE_THE_OTHERS = "<the most in common with the other options>"
+_SCRAPS = ("n", "t", "s", "d", "m", "ll", "ve", "re")  # of contractions, which say nothing by themselves
 
 
 class CueWord(NamedTuple):
@@ -38,7 +39,7 @@ class CueWord(NamedTuple):
 
 class OptionsOnly:
     def __init__(self, questions: QuestionArrays, rows: Indices, most: int = MOST_QUESTIONS) -> None:
-        """Of many rows, it takes a sample of whole families."""
+        """Of many rows, it takes a seeded sample."""
         from scipy.sparse import csr_array
 
         self.rows, self._folds = _sample(questions, rows, most)
@@ -51,17 +52,17 @@ class OptionsOnly:
         texts = (option for row in self.rows.tolist() for option in questions.records[row].options)
         features, names = self._with_likeness(*_features(texts), of_question)
 
-        families = np.unique(questions.families[self.rows], return_inverse=True)[1]
-        of_family = csr_array((np.ones(len(families)), (families, np.arange(len(families)))))
+        kin = np.unique(questions.kin[self.rows], return_inverse=True)[1]
+        of_kin = csr_array((np.ones(len(kin)), (kin, np.arange(len(kin)))))
         holders = of_question @ features
-        is_frequent = np.bincount((of_family @ holders).indices, minlength=len(names)) >= _LEAST_FAMILIES
+        is_frequent = np.bincount((of_kin @ holders).indices, minlength=len(names)) >= _LEAST_HOLDERS
         self._words = [names[column] for column in np.flatnonzero(is_frequent).tolist()]
         self._features, shares = features[:, is_frequent], holders[:, is_frequent]
         shares.data /= np.repeat(self._sizes, np.diff(shares.indptr))
         self._shares = shares  # (questions, words): of a question's options, those with the word
         self._surplus = self._features[self._right] - shares
         self._variance = shares - shares.multiply(shares)
-        self._family_surplus = of_family @ self._surplus
+        self._kin_surplus = of_kin @ self._surplus
 
     def hits(self) -> Array:
         """For each of its rows, whether a model of the other folds picks the right option. A tie shares the hit."""
@@ -77,8 +78,9 @@ class OptionsOnly:
     def cues(self, most: int) -> list[CueWord]:
         """The words that most clearly mark right or wrong options. Luck alone would rarely give any."""
         surplus = self._surplus.sum(axis=0)
-        variance = np.maximum(self._variance.sum(axis=0), self._family_surplus.power(2).sum(axis=0))
+        variance = np.maximum(self._variance.sum(axis=0), self._kin_surplus.power(2).sum(axis=0))
         z_scores = np.abs(surplus) / np.sqrt(variance + _PRIOR)
+        z_scores[np.isin(self._words, _SCRAPS)] = 0
         least = z_of(min(TAIL, 0.25 / max(len(self._words), 1)))
         found = []
         for column in np.argsort(-z_scores, kind="stable")[:most].tolist():
@@ -90,8 +92,8 @@ class OptionsOnly:
                 found.append(CueWord(self._words[column], self.rows[asked], 1.0 * (self._right[asked] == options)))
         return found
 
-    def best_word(self, rows: Indices) -> tuple[str, Picks] | None:
-        """The one that would have answered most of these rows, had a guess gone to an option with it."""
+    def best_word(self, rows: Indices) -> Picks | None:
+        """Of the rule to guess among the options with one word, for the word that answers most of these rows."""
         places = np.flatnonzero(np.isin(self.rows, rows))
         if not (len(places) and self._words):
             return None
@@ -99,7 +101,7 @@ class OptionsOnly:
         shares.data = 1 / shares.data
         gains = self._surplus[places].multiply(shares).multiply(chances[:, None]).tocsc()
         column = int(gains.sum(axis=0).argmax())
-        return self._words[column], Picks(self.rows[places], chances + gains[:, [column]].toarray().ravel(), chances)
+        return Picks(self.rows[places], chances + gains[:, [column]].toarray().ravel(), chances)
 
     def _with_likeness(self, features: Any, names: list[str], of_question: Any) -> tuple[Any, list[str]]:
         """Wrong options that are edits of the right one leave it in the middle of them."""
@@ -116,8 +118,8 @@ class OptionsOnly:
 
 def _sample(questions: QuestionArrays, rows: Indices, most: int) -> tuple[Indices, Indices]:
     """Rows in the file's order, and the fold of each. Neither depends on the order of the options."""
-    families = np.unique(questions.families[rows], return_inverse=True)[1]
-    ranks = np.random.default_rng(0).permutation(families.max() + 1)[families]
+    kin = np.unique(questions.kin[rows], return_inverse=True)[1]
+    ranks = np.random.default_rng(0).permutation(kin.max() + 1)[kin]
     drawn = np.argsort(ranks, kind="stable")[:most]
     fitting = np.searchsorted(questions.sizes[rows[drawn]].cumsum(), _MOST_OPTIONS, side="right")
     drawn = np.sort(drawn[: max(1, int(fitting))])
@@ -145,7 +147,7 @@ def _marks(option: str) -> list[str]:
     first, last = option[:1], option[-1:]
     marks = [CAPITAL] if first.isupper() else []
     if first and not first.isalnum():
-        marks.append(f"<starts with {first}>")
+        marks.append(f"<'{first}' at the start>")
     if last and not last.isalnum():
-        marks.append(f"<ends with {last}>")
+        marks.append(f"<'{last}' at the end>")
     return marks

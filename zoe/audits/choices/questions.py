@@ -35,6 +35,7 @@ class QuestionArrays:
         self.split_names = list(dict.fromkeys(question.split for question in records))
         self.splits = numbered(question.split for question in records)
         self.option_sets = numbered(hash(frozenset(question.options)) for question in records)
+        self._answer_texts = numbered(question.options[question.answer] for question in records)
         self.repeats_an_option = self._array(len(set(question.options)) for question in records) < self.sizes
         lengths = np.fromiter(map(len, chain.from_iterable(question.options for question in records)), np.int32)
         self.longest, self.shortest = _single_highest(lengths, self.sizes), _single_highest(-lengths, self.sizes)
@@ -47,14 +48,16 @@ class QuestionArrays:
 
     @cached_property
     def families(self) -> Indices:
-        """Groups, joined where they have the same options, as a reworded question has. No fold parts a family."""
-        from scipy.sparse import coo_array
-        from scipy.sparse.csgraph import connected_components
+        """Groups, joined where some options always have the same answer, as a question's rewordings do."""
+        answer_of = np.zeros_like(self.option_sets)
+        answer_of[self.option_sets] = self._answer_texts
+        answers_differ = np.bincount(self.option_sets, answer_of[self.option_sets] != self._answer_texts) > 0
+        return _joined(self.groups, self.option_sets, ~self.has_classes & ~answers_differ[self.option_sets])
 
-        count, joins = len(self.records), ~self.has_classes
-        links = np.ones(joins.sum(), dtype=bool), (self.groups[joins], count + self.option_sets[joins])
-        components = connected_components(coo_array(links, shape=(2 * count, 2 * count)), directed=False)[1]
-        return np.asarray(components[self.groups], dtype=np.intp)
+    @cached_property
+    def kin(self) -> Indices:
+        """Groups, joined wherever they have the same options. A model that saw one would recall it for another."""
+        return _joined(self.groups, self.option_sets, ~self.has_classes)
 
     @cached_property
     def anchored(self) -> dict[int, Anchoring]:
@@ -77,13 +80,14 @@ class QuestionArrays:
     @cached_property
     def inputs(self) -> Indices:
         """The same number for a question's repeats, whatever the order of their options."""
-        inputs, may_repeat = self.every.copy(), np.bincount(self.option_sets)[self.option_sets] > 1
-        first_rows: dict[int, int] = {}
-        for row in np.flatnonzero(may_repeat).tolist():
-            question = self.records[row]
-            key = hash((comparable(question.passage), comparable(question.question), self.option_sets[row]))
-            inputs[row] = first_rows.setdefault(key, row)
-        return inputs
+        return self._same_question(self.option_sets)
+
+    @cached_property
+    def prompts(self) -> Indices:
+        """The same, and for a question that is asked again among other wrong options."""
+        is_telling = np.ones(len(self.records), dtype=bool)
+        is_telling[list(self.anchored)] = False  # "Which is true?" often has the answer "All of the above"
+        return _joined(self.inputs, self._same_question(self._answer_texts), is_telling)
 
     @cached_property
     def labels(self) -> list[str]:
@@ -98,6 +102,18 @@ class QuestionArrays:
     def ids(self, rows: Indices) -> list[str]:
         return [self.records[row].id for row in rows.tolist()]
 
+    def _same_question(self, kinds: Indices) -> Indices:
+        """For each row, the first with the same passage, question and kind."""
+        firsts = self.every.copy()
+        seen: dict[int, int] = {}
+        rows = np.flatnonzero(np.bincount(kinds)[kinds] > 1)
+        for row, kind in zip(rows.tolist(), kinds[rows].tolist(), strict=True):
+            question = self.records[row]
+            firsts[row] = seen.setdefault(
+                hash((comparable(question.passage), comparable(question.question), kind)), row
+            )
+        return firsts
+
     def _array(self, values: Iterable[int]) -> Indices:
         return np.fromiter(values, np.intp, len(self.records))
 
@@ -106,6 +122,17 @@ def numbered(keys: Iterable[Hashable]) -> Indices:
     """From 0, in the order in which they first appear."""
     numbers: dict[Hashable, int] = {}
     return np.fromiter((numbers.setdefault(key, len(numbers)) for key in keys), np.intp)
+
+
+def _joined(first: Indices, second: Indices, counts_second: Mask) -> Indices:
+    """One number for all rows that are linked by either numbering."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    count = len(first)
+    links = np.ones(counts_second.sum(), dtype=bool), (first[counts_second], count + second[counts_second])
+    components = connected_components(coo_array(links, shape=(2 * count, 2 * count)), directed=False)[1]
+    return np.asarray(components[first], dtype=np.intp)
 
 
 def _single_highest(values: NDArray[np.int32], sizes: Indices) -> Indices:

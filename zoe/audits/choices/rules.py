@@ -14,7 +14,7 @@ _LABELS = {
     "shortest": "the shortest option",
     "wording": "the options-only model's pick",
 }
-_CLUES: dict[str, Clue] = {"longest": "longest", "shortest": "shortest", "wording": "wording", ANCHOR: "wording"}
+_CLUES: dict[str, Clue] = {"longest": "longest", "shortest": "shortest", "wording": "wording", ANCHOR: "anchor"}
 # Each fold's guesses rest on the other folds' answers, so their luck is shared. That doubles the variance at most.
 _FOLDS_INFLATION = 2.0
 
@@ -34,16 +34,20 @@ class Rules:
             places = np.searchsorted(self.model.rows, rows).clip(max=len(self.model.rows) - 1)
             is_guessed = self.model.rows[places] == rows
             return Picks(rows[is_guessed], self._guessed[places[is_guessed]], 1 / questions.sizes[rows[is_guessed]])
+        pointed = self.pointed_to(rule, rows)
+        rows, pointed = rows[pointed != NO_OPTION], pointed[pointed != NO_OPTION]
+        sizes = questions.sizes[rows]
+        return Picks(rows, 1.0 * (questions.answers[rows] == pointed), (pointed < sizes) / sizes)
+
+    def pointed_to(self, rule: str, rows: Indices) -> Indices:
+        """A position or NO_OPTION for each row. The options-only model may point to several, and is not asked."""
+        questions = self.questions
         if rule == LAST or rule.isdecimal():
-            rows = rows[questions.has_order[rows]]
-            sizes = questions.sizes[rows]
-            place = sizes - 1 if rule == LAST else int(rule)
-            return Picks(rows, 1.0 * (questions.answers[rows] == place), (place < sizes) / sizes)
+            place = questions.sizes[rows] - 1 if rule == LAST else int(rule)
+            return np.where(questions.has_order[rows], place, NO_OPTION)
         kind, _, text = rule.partition(" ")
         by_length = {"longest": questions.longest, "shortest": questions.shortest}
-        picked = questions.anchor_places[text] if kind == ANCHOR else by_length[rule]
-        rows = rows[picked[rows] != NO_OPTION]
-        return Picks(rows, 1.0 * (questions.answers[rows] == picked[rows]), 1 / questions.sizes[rows])
+        return (questions.anchor_places[text] if kind == ANCHOR else by_length[rule])[rows]
 
     def positions(self, rows: Indices) -> list[str]:
         sizes = self.questions.sizes[rows[self.questions.has_order[rows]]]

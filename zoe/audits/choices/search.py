@@ -1,21 +1,21 @@
 """Every shortcut that the audit tries on some questions, and which of them decides the verdict."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from zoe.audits.choices import Clue
+from zoe.audits.choices.causes import follows_from_anchors, follows_from_classes
 from zoe.audits.choices.questions import Indices
 from zoe.audits.choices.rules import ANCHOR, Rules
 from zoe.audits.choices.shortcuts import Picks, Shortcut, share_of, weight_of
 from zoe.audits.results import BIASED
 from zoe.core.finding import Figure
-from zoe.stats.bootstrap import Array
 from zoe.stats.estimates import Estimate
-from zoe.stats.proportions import TAIL
 from zoe.stats.rates import highest
-from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, NEGLIGIBLE_BELOW, above_zero, excess_over
+from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, excess_over
 
 _FEWEST_IN_A_PART = 20
 _SECOND_LOOKS_PART = 0.5  # of the first looks' level
@@ -59,7 +59,7 @@ class Search:
     def highest_gain(self, tail: float) -> tuple[Shortcut, Estimate]:
         """With margins that allow for the search. A second look counts only if it is beyond doubt."""
         gains = [(shortcut, self.gain_of(clue).best_of(len(self.main))) for clue, shortcut in self.main.items()]
-        gains += [(look, look.gain.best_of(look.tests)) for look in self.found(tail) if look not in self.first_looks]
+        gains += [(look, look.gain.best_of(look.tests)) for look in self.found(tail) if look.is_second_look]
         return max(gains, key=lambda pair: pair[1].value)[0], highest([gain for _, gain in gains])
 
     @cached_property
@@ -90,35 +90,48 @@ class Search:
         return [replace(shortcut, tests=round(len(looks) / _SECOND_LOOKS_PART)) for shortcut in looks]
 
     def found(self, tail: float) -> list[Shortcut]:
-        """What is beyond doubt, worst first."""
+        """What is beyond doubt, worst first, and what says most plainly what is wrong before what follows from it."""
         if tail not in self._found:
-            self._found[tail] = self._worst_of_each_clue(tail)
+            self._found[tail] = sorted(
+                self._with_causes(self._worst_of_each_clue(tail), tail),
+                key=lambda shortcut: (
+                    -shortcut.severity(tail),
+                    shortcut.follows_from is not None,
+                    shortcut.clue == "wording",  # the model learns length too
+                    shortcut.is_avoided,
+                    -shortcut.gain.value,
+                ),
+            )
         return self._found[tail]
+
+    def biased(self, tail: float) -> list[Shortcut]:
+        return [shortcut for shortcut in self.found(tail) if shortcut.verdict(tail) in BIASED]
+
+    def needs_repair(self, tail: float) -> bool:
+        """How often each of some classes is right may be the task itself."""
+        return any(shortcut.follows_from != "classes" for shortcut in self.biased(tail))
 
     def _worst_of_each_clue(self, tail: float) -> list[Shortcut]:
         """A second look is mostly the first one's shadow, so it is taken only where its verdict is worse."""
         worst: dict[str, Shortcut] = {}
         for looks in (self.first_looks, self.second_looks):
             for shortcut in sorted(looks, key=lambda shortcut: (shortcut.is_avoided, -round(shortcut.gain.value, 9))):
-                key = shortcut.rule if shortcut.rule.startswith(ANCHOR) else shortcut.clue
-                is_exact = shortcut.rule != "wording" or self.groups >= MIN_GROUPS_FOR_VERDICT
+                key = shortcut.rule if shortcut.clue == "anchor" else shortcut.clue
+                is_exact = shortcut.clue != "wording" or self.groups >= MIN_GROUPS_FOR_VERDICT
                 if is_exact and shortcut.severity(tail) > (worst[key].severity(tail) if key in worst else 0):
                     worst[key] = shortcut
-        # The model also learns what length and anchors give away, and those say more plainly what is wrong.
-        return sorted(
-            worst.values(),
-            key=lambda shortcut: (
-                -shortcut.severity(tail),
-                self.is_answer_mix(shortcut),
-                shortcut.rule == "wording",
-                shortcut.is_avoided,
-                -shortcut.gain.value,
-            ),
-        )
+        return list(worst.values())
 
-    def needing_repair(self, tail: float) -> list[Shortcut]:
-        biased = (shortcut for shortcut in self.found(tail) if shortcut.verdict(tail) in BIASED)
-        return [shortcut for shortcut in biased if not self.is_answer_mix(shortcut)]
+    def _with_causes(self, found: Sequence[Shortcut], tail: float) -> Iterator[Shortcut]:
+        has_anchor = any(shortcut.clue == "anchor" and shortcut.verdict(tail) in BIASED for shortcut in found)
+        for shortcut in found:
+            picks = self.picks_of(shortcut)
+            if has_anchor and shortcut.clue != "anchor" and follows_from_anchors(self.rules, shortcut, picks):
+                yield replace(shortcut, follows_from="anchors")
+            elif follows_from_classes(self.rules, shortcut, picks):
+                yield replace(shortcut, follows_from="classes")
+            else:
+                yield shortcut
 
     def rows_of(self, shortcut: Shortcut) -> Indices:
         return self.parts[shortcut.among][0] if shortcut.among else self.rows
@@ -131,21 +144,6 @@ class Search:
         picks = self.picks_of(shortcut)
         return picks.rows[(picks.hits == 0) & (picks.chances > 0)] if shortcut.is_avoided else picks.answered
 
-    def is_answer_mix(self, shortcut: Shortcut) -> bool:
-        """Where "yes" is mostly right, so is the longest option, and no wrong option is badly written."""
-        if shortcut.clue == "position" or not self.rules.questions.has_classes.any():
-            return False
-        picks = self.picks_of(shortcut)
-        has_classes = self.rules.questions.has_classes[picks.rows]
-        surplus: Array = (picks.chances - picks.hits) if shortcut.is_avoided else (picks.hits - picks.chances)
-        if 2 * surplus[has_classes].sum() <= surplus.sum():
-            return False
-        rest = self.rules.shortcut(shortcut.rule, picks.rows[~has_classes])
-        if rest is None:
-            return True
-        gain = replace(rest, is_avoided=shortcut.is_avoided, weight=weight_of(1 - has_classes.mean())).gain
-        return not (gain.value >= NEGLIGIBLE_BELOW and above_zero(gain.figure(TAIL / 4)))
-
     @cached_property
     def least_settled(self) -> tuple[str, Figure]:
         """The gain whose interval reaches furthest, by name: an all-clear must rule out a strong one there too.
@@ -153,8 +151,7 @@ class Search:
         On few questions the model may miss a word that gives the answer away, so the likeliest such word counts too.
         """
         gains = [(shortcut.name, shortcut.gain.figure()) for shortcut in self.first_looks]
-        if best := self.rules.model.best_word(self.rows):
-            word, picks = best
+        if picks := self.rules.model.best_word(self.rows):
             share = share_of(picks, self.rules.questions.families[picks.rows]).figure()
-            gains.append((f"'{word}' in an option", excess_over(share, float(picks.chances.mean()))))
+            gains.append(("a single word", excess_over(share, float(picks.chances.mean()))))
         return max(gains, key=lambda pair: pair[1].high or 0)

@@ -5,16 +5,16 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from zoe.audits.choices import Clue
+from zoe.audits.choices import Cause, Clue
 from zoe.audits.choices.questions import Indices
 from zoe.audits.results import VERDICTS
-from zoe.stats.bootstrap import Array, Bounds
+from zoe.stats.bootstrap import Array, Bounds, Mask
 from zoe.stats.estimates import Estimate, weighted_sum
 from zoe.stats.rates import exact_margin, shifted
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, above_zero, size_verdict
 
 # A rule for fewer of the questions than this counts by what it adds to all of them.
-RARE_BELOW = 0.1
+RARE_BELOW = 0.05
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,9 @@ class Picks:
     rows: Indices
     hits: Array  # whether that is the right one. A tie gives a fraction.
     chances: Array
+
+    def where(self, is_kept: Mask) -> "Picks":
+        return Picks(self.rows[is_kept], self.hits[is_kept], self.chances[is_kept])
 
     @property
     def answered(self) -> Indices:
@@ -42,6 +45,11 @@ class Shortcut:
     chance: float
     weight: float = 1.0  # below 1 where it is rare
     tests: int = 1  # that it is corrected for
+    follows_from: Cause | None = None
+
+    @property
+    def is_second_look(self) -> bool:
+        return bool(self.among) or self.is_avoided or self.clue == "anchor"
 
     @property
     def name(self) -> str:
@@ -85,7 +93,8 @@ def share_of(picks: Picks, families: Indices, *, inflation: float = 1.0) -> Esti
         # Around chance, not around the share, which one question with many repeats would pull to itself.
         surprises = picks.hits - picks.chances
         together = np.bincount(families, surprises)
-        design_effect = float(np.clip(together @ together / max(surprises @ surprises, 1e-12), 1, design_effect))
+        seen = float(together @ together) / max(float(surprises @ surprises), 1e-12)
+        design_effect = min(max(seen, 1.0), design_effect)
     worth = count / design_effect / inflation
 
     @cache

@@ -7,7 +7,7 @@ import numpy as np
 
 from zoe.audits.choices import AnswerPositionRow, CueWordRow, ShortcutRow
 from zoe.audits.choices.questions import Indices, QuestionArrays, numbered
-from zoe.audits.choices.rules import ANCHOR, LAST
+from zoe.audits.choices.rules import LAST
 from zoe.audits.choices.search import Search
 from zoe.audits.choices.shortcuts import Picks, Shortcut, share_of
 from zoe.audits.entry import AffectedRow
@@ -55,7 +55,7 @@ def position_rows(search: Search, among: str = "") -> list[AnswerPositionRow]:
 def shortcut_rows(search: Search, found: Sequence[Shortcut]) -> list[ShortcutRow]:
     """Those that were found, then the others that are always shown."""
     last = [look for look in search.first_looks if look.rule == LAST]
-    anchors = [look for look in search.second_looks if look.rule.startswith(ANCHOR)]
+    anchors = [look for look in search.second_looks if look.clue == "anchor"]
     anchors = [look for look in anchors if look.share.n >= _FEWEST_WITH_AN_ANCHOR and not look.is_avoided]
     shown: dict[tuple[str, str], Shortcut] = {}
     for shortcut in (*found, *search.main.values(), *last, *anchors):
@@ -74,7 +74,7 @@ def shortcut_rows(search: Search, found: Sequence[Shortcut]) -> list[ShortcutRow
                 "chance": shortcut.chance,
                 "gain": shortcut.gain.value,
                 "verdict": shortcut.verdict(TAIL) if is_judged else None,
-                "is_answer_mix": shortcut in found and search.is_answer_mix(shortcut),
+                "follows_from": shortcut.follows_from,
                 "examples": search.rules.questions.ids(picks.answered[:MOST_LISTED]),
             }
         )

@@ -1,18 +1,20 @@
 """From the shortcuts that were tried to a verdict, in words."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from zoe.audits.choices.rules import ANCHOR
+from zoe.audits.choices import CueWordRow
 from zoe.audits.choices.search import Search
 from zoe.audits.choices.shortcuts import Shortcut
-from zoe.audits.results import BIASED, listed
+from zoe.audits.results import BIASED
 from zoe.core.wording import more_than, percent
-from zoe.stats.proportions import TAIL
+from zoe.render.charts.text import shortened
+from zoe.stats.proportions import TAIL, effective_size
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, cannot_tell_yet
 
-BIAS_NAMES = {"position": "position", "longest": "length", "shortest": "length", "wording": "wording"}
-_CUES_NAMED = 4
+_BIASES = {"position": "position", "longest": "length", "shortest": "length", "wording": "wording", "anchor": "wording"}
+_CUES_NAMED = 3
 _ANSWER_MIX = (
     "The same options recur in many questions, as yes and no do, and some are right more often than others. That may "
     "be how things are, and no order of the options changes it. Hold a model's score against the commonest answer's, "
@@ -27,44 +29,80 @@ class ChoicesVerdict:
     withheld: str | None = None
 
 
-def judge(search: Search, found: Sequence[Shortcut], cue_words: Sequence[str]) -> ChoicesVerdict:
-    """`found` is what is beyond doubt, worst first, and `cue_words` mark right options."""
+def judge(search: Search, cues: Sequence[CueWordRow]) -> ChoicesVerdict:
+    found = search.found(TAIL)
     if not found:
         return _without_bias(search)
-    worst = found[0]
-    verdict, is_mix = worst.verdict(TAIL), search.is_answer_mix(worst)
-    what = "imbalance of the answers" if is_mix else f"{BIAS_NAMES[worst.clue]} bias"
-    size = "real but negligible" if verdict == "negligible" else verdict
-    share = worst.share.figure()
-    sentences = [
-        f"{_statement(search, worst, percent(share.value))}{_meaning(worst, verdict)}.",
-        f"That is {share.percent()} of {share.n:,}, against {worst.chance:.1%} by chance: a {size} {what}.",
-        _gain_in_words(worst),
-    ]
-    for other in found[1:]:
-        # A shortfall in one length mostly mirrors the other's excess.
-        if other.verdict(TAIL) in BIASED or not other.is_avoided or other.rule.startswith(ANCHOR):
-            slight = "" if other.verdict(TAIL) in BIASED else ", which gains too little to matter"
-            said = _statement(search, other, f"{other.share.value:.1%}")
-            sentences.append(f"{said}, against {other.chance:.1%}{slight}.")
-    if cue_words and any(shortcut.rule == "wording" and not search.is_answer_mix(shortcut) for shortcut in found):
-        sentences.append(f"Right options more often have {listed(cue_words, _CUES_NAMED)}.")
+    verdict = found[0].verdict(TAIL)
+    sentences = [*_on_the_worst(search, found[0]), *_on_the_others(search, found)]
+    if any(shortcut.clue == "wording" and not shortcut.follows_from for shortcut in found):
+        sentences += _on_cues(cues)
     if all(shortcut.clue != "position" for shortcut in found):
         sentences.append(_on_positions(search))
     withheld = _doubt(search) if verdict == "negligible" else None
-    if verdict in BIASED and not search.needing_repair(TAIL):
+    if verdict in BIASED and not search.needs_repair(TAIL):
         withheld = _ANSWER_MIX
-    return ChoicesVerdict(verdict, " ".join(filter(None, sentences)), withheld)
+    return ChoicesVerdict(verdict, " ".join(sentences), withheld)
+
+
+def word_in_a_sentence(word: str) -> str:
+    """What stands in angle brackets describes an option, and is no word of it."""
+    return word[1:-1] if word.startswith("<") else f"'{word}'"
+
+
+def _on_the_worst(search: Search, worst: Shortcut) -> Iterator[str]:
+    verdict, share = worst.verdict(TAIL), worst.share.figure()
+    size = "real but negligible" if verdict == "negligible" else verdict
+    if worst.follows_from == "classes":
+        yield _on_classes(search)
+        yield f"{_statement(search, worst, share.percent())}, against {worst.chance:.1%} by chance: a {size} imbalance."
+        return
+    yield f"{_statement(search, worst, percent(share.value))}{_meaning(worst, verdict)}."
+    bias = f"{size} {_BIASES[worst.clue]} bias"
+    yield f"That is {share.percent()} of {share.n:,}, against {worst.chance:.1%} by chance: a {bias}."
+    if worst.is_avoided or worst.weight < 1:  # else the verdict's size is the share minus its chance
+        how = "Ruling that option out" if worst.is_avoided else "Picking that option"
+        over = " over all the questions" if worst.weight < 1 else ""
+        yield f"{how} adds {100 * worst.gain.value:.1f} points to a guess{over}."
+
+
+def _on_the_others(search: Search, found: Sequence[Shortcut]) -> Iterator[str]:
+    lengths = [shortcut for shortcut in found if shortcut.clue in ("longest", "shortest")]
+    for other in found[1:]:
+        is_mirror = other.is_avoided and other in lengths[1:]
+        if not (other.follows_from or is_mirror):
+            slight = "" if other.verdict(TAIL) in BIASED else ", which gains a model too little to matter"
+            yield f"{_statement(search, other, f'{other.share.value:.1%}')}, against {other.chance:.1%}{slight}."
+    causes = {shortcut.follows_from for shortcut in found}
+    if "classes" in causes and found[0].follows_from != "classes":
+        yield _on_classes(search)
+    if "anchors" in causes:
+        yield "The other shortcuts that stand out follow from that option."
+
+
+def _on_classes(search: Search) -> str:
+    questions = search.rules.questions
+    records = (questions.records[row] for row in search.rows[questions.has_classes[search.rows]].tolist())
+    answers = Counter(record.options[record.answer] for record in records)
+    answer, count = answers.most_common(1)[0]
+    share = percent(count / answers.total())
+    return f"Where the options recur, the right answer is '{shortened(answer, 40)}' in {share} of the questions."
+
+
+def _on_cues(cues: Sequence[CueWordRow]) -> Iterator[str]:
+    for kind, marks_right in (("Right", True), ("Wrong", False)):
+        words = [word_in_a_sentence(row["word"]) for row in cues if (row["value"] > row["chance"]) == marks_right]
+        if words:
+            yield f"{kind} options more often have {', '.join(words[:_CUES_NAMED])}."
 
 
 def _without_bias(search: Search) -> ChoicesVerdict:
-    shares = [
-        f"{shortcut.label}{', the commonest position,' if shortcut.position is not None else ''} is right in "
-        f"{shortcut.share.value:.1%} ({shortcut.chance:.1%} by chance)"
-        for shortcut in search.main.values()
-    ]
-    seen = "; ".join(shares)
-    seen = f"{seen[0].upper()}{seen[1:]}." if seen.startswith("the ") else f"{seen}."
+    shares: list[str] = []
+    for shortcut in search.main.values():
+        name = shortcut.name if shortcut.position is None else f"the commonest position, {shortcut.label},"
+        subject = name if shares else f"T{name[1:]} is right"
+        shares.append(f"{subject} in {shortcut.share.value:.1%} ({shortcut.chance:.1%} by chance)")
+    seen = f"{'; '.join(shares)}."
     order = "" if "position" in search.main else f" {_on_positions(search)}"
     if search.groups < MIN_GROUPS_FOR_VERDICT:
         headline = f"There are too few independent questions to judge: only {search.groups:,}."
@@ -80,17 +118,18 @@ def _without_bias(search: Search) -> ChoicesVerdict:
 
 def _statement(search: Search, shortcut: Shortcut, share: str) -> str:
     """A sentence without its end."""
-    only = "only " if shortcut.is_avoided and shortcut.share.value else ""
-    if shortcut.rule == "wording":
-        said = f"a model that sees only the options answers {share} of the questions"
-    elif shortcut.rule.startswith(ANCHOR):
-        said = f"the option {shortcut.label} is right in {only}{share} of the questions that offer it"
+    if shortcut.is_avoided:
+        share = f"only {share}" if shortcut.share.value else "none"
+    of = f"{share} of {'them' if shortcut.among.startswith('among') else 'the questions'}"
+    if shortcut.clue == "wording":
+        said = f"a model that sees only the options answers {of}"
+    elif shortcut.clue == "anchor":
+        said = f"the option {shortcut.label} is right in {of} that offer it"
     elif shortcut.clue == "position":
-        option = f"option {shortcut.label}" if shortcut.label.isdecimal() else shortcut.label
-        said = f"the right answer is {option} in {only}{share} of the questions"
+        said = f"the right answer is {'option ' if shortcut.label.isdecimal() else ''}{shortcut.label} in {of}"
     else:
-        has_ties = shortcut.share.n < len(search.rows_of(shortcut))
-        said = f"{shortcut.label} is right in {only}{share} of the questions{' that have one' if has_ties else ''}"
+        has_ties = shortcut.share.n < len(search.rows_of(shortcut)) and not shortcut.among
+        said = f"{shortcut.label} is right in {of}{' that have one' if has_ties else ''}"
     said = f"{shortcut.among}, {said}" if shortcut.among else said
     return said[0].upper() + said[1:]
 
@@ -98,28 +137,22 @@ def _statement(search: Search, shortcut: Shortcut, share: str) -> str:
 def _meaning(shortcut: Shortcut, verdict: str) -> str:
     if verdict == "negligible" and (shortcut.weight < 1 or shortcut.is_avoided):
         return ", which gains a model too little to matter"
-    return ", less than by chance" if shortcut.is_avoided else more_than("by chance", verdict)
-
-
-def _gain_in_words(shortcut: Shortcut) -> str:
-    """Where the verdict's size is not simply the share minus its chance."""
-    if shortcut.weight == 1 and not shortcut.is_avoided:
-        return ""
-    how = "Ruling that option out" if shortcut.is_avoided else "Picking that option"
-    over = " over all the questions" if shortcut.weight < 1 else ""
-    return f"{how} adds {100 * shortcut.gain.value:.1f} points to a guess{over}."
+    if shortcut.is_avoided:
+        return ", less than by chance" if shortcut.share.value else ""
+    return more_than("by chance", verdict)
 
 
 def _on_positions(search: Search) -> str:
     if "position" not in search.main:
         return "The file shows no order of the options, so positions were not checked."
     peak = search.main["position"]
-    return (
-        f"No position stands out: the commonest, {peak.label}, has {peak.share.value:.1%}, against {peak.chance:.1%}."
-    )
+    shares = f"has {peak.share.value:.1%}, against {peak.chance:.1%}"
+    return f"No position clearly stands out: the commonest, {peak.label}, {shares}."
 
 
 def _doubt(search: Search) -> str | None:
     name, gain = search.least_settled
     doubt = cannot_tell_yet(gain, len(search.rows), "questions")
+    if doubt and 2 * effective_size(search.rules.questions.families) < len(search.rows):
+        return f"Many questions repeat or share a passage, so a strong effect can't be ruled out for {name}."
     return doubt and doubt.replace("ruled out", f"ruled out for {name}", 1)

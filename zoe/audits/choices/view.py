@@ -6,6 +6,7 @@ from functools import partial
 
 from zoe.audits.choices import CUES, PART_POSITIONS, POSITIONS, SHORTCUTS, AnswerPositionRow, ShortcutRow
 from zoe.audits.choices.charts import cues_chart, positions_chart, shortcut_name, shortcuts_chart
+from zoe.audits.choices.verdict import word_in_a_sentence
 from zoe.audits.prompts import prompt_blocks, prompt_points
 from zoe.audits.results import BIASED
 from zoe.audits.view import AuditView, NextStep, Share, by_chance
@@ -19,6 +20,8 @@ from zoe.render.charts.style import Plot
 from zoe.tasks import TASKS
 
 _MANY_ANCHORED = 0.1
+_TRAITS = {"length": {"longest", "shortest"}, "wording": {"wording"}}
+_CAUSES = {None: "", "classes": ", from recurring options", "anchors": ", from an option that refers to others"}
 
 
 class ChoicesView(AuditView):
@@ -57,7 +60,7 @@ class ChoicesView(AuditView):
                 points[name] = point(f"The answer is {place['label']}{among}", place["examples"], place["count"])
         for name, cue in CUES.named(finding).items() if _shows_cues(finding) else ():
             kind = "The right" if cue["value"] > cue["chance"] else "A wrong"
-            points[name] = point(f"{kind} option has '{cue['word']}'", cue["examples"])
+            points[name] = point(f"{kind} option has {word_in_a_sentence(cue['word'])}", cue["examples"])
         flawed = prompt_points(finding, corpus)
         return points | {name: replace(flaw, cards=partial(_cards, corpus)) for name, flaw in flawed.items()}
 
@@ -75,14 +78,12 @@ class ChoicesView(AuditView):
             anchored = finding.figures["anchored"]
             if (anchored.value or 0) >= _MANY_ANCHORED * anchored.n:
                 sentences.append(f"Options that refer to others stay in place, in {anchored.value:,.0f} questions.")
-        mends = []
-        if any(row["clue"] in ("longest", "shortest") for row in rows):
-            mends.append("as long as the right one")
-        if any(row["clue"] == "wording" and not _is_anchor(row) for row in rows):
-            mends.append("in the same words and style" if mends else "in the same words and style as the right one")
-        if mends:
-            sentences.append(f"Rewrite the wrong options, {' and '.join(mends)}: no order of the options cures that.")
-        for row in filter(_is_anchor, rows):
+        clues = {row["clue"] for row in rows}
+        traits = [trait for trait, causes in _TRAITS.items() if clues & causes]
+        if traits:
+            match = f"to match the right one in {' and '.join(traits)}"
+            sentences.append(f"Rewrite the wrong options {match}: no order of the options cures that.")
+        for row in (row for row in rows if row["clue"] == "anchor"):
             truth = "right" if row["is_avoided"] else "wrong"
             sentences.append(f"Offer {row['label']} in more questions where it is {truth}, or replace it.")
         return " ".join(sentences) or "Add questions with the rarer answers, since no order of the options cures that."
@@ -117,11 +118,7 @@ def _cards(corpus: Corpus, ids: Sequence[str]) -> Iterator[str]:
 
 
 def _to_mend(finding: Finding) -> list[ShortcutRow]:
-    return [row for row in SHORTCUTS.rows(finding) if row["verdict"] in BIASED and not row["is_answer_mix"]]
-
-
-def _is_anchor(row: ShortcutRow) -> bool:
-    return row["label"].startswith("'")
+    return [row for row in SHORTCUTS.rows(finding) if row["verdict"] in BIASED and not row["follows_from"]]
 
 
 def _position_row(finding: Finding) -> ShortcutRow:
@@ -130,9 +127,7 @@ def _position_row(finding: Finding) -> ShortcutRow:
 
 def _shows_cues(finding: Finding) -> bool:
     """Among many words, some stand out by luck. They are shown only where the model gains by them."""
-    rows = SHORTCUTS.rows(finding)
-    is_found = any(row["clue"] == "wording" and not _is_anchor(row) and row["verdict"] in BIASED for row in rows)
-    return is_found and bool(CUES.rows(finding))
+    return any(row["clue"] == "wording" for row in _to_mend(finding)) and bool(CUES.rows(finding))
 
 
 def _shortcut_line(row: ShortcutRow) -> Row:
@@ -143,7 +138,7 @@ def _shortcut_line(row: ShortcutRow) -> Row:
         "Right": Figure.of(row).percent(),
         "By chance": Figure(row["chance"]).percent(),
         "Gain over a guess": Figure(row["gain"]).points() + (", if ruled out" if row["is_avoided"] else ""),
-        "Verdict": f"{verdict}, from recurring options" if row["is_answer_mix"] else verdict,
+        "Verdict": verdict + _CAUSES[row["follows_from"]],
     }
 
 
