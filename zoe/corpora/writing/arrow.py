@@ -8,7 +8,7 @@ from typing import Any
 
 from zoe.core.errors import InputError
 from zoe.corpora.files.table import SourceTable
-from zoe.corpora.writing.patches import Patches, Removal, RowPatches, patched
+from zoe.corpora.writing.patches import Patches, Removal, Replacement, RowPatches, patched
 from zoe.store.files import write_json
 
 
@@ -129,10 +129,30 @@ def _patched_table(table: Any, rows: RowPatches) -> Any:
             by_column.setdefault(name, {})[number - 1] = cell_patch
     for name, cells in by_column.items():
         index = table.schema.get_all_field_indices(name)[-1]
-        table = table.set_column(index, table.field(index), _patched_column(table.column(index), cells))
+        column = _patched_column(_wide_enough(table, index, cells), cells)
+        table = table.set_column(index, table.field(index).with_type(column.type), column)
     table = table.combine_chunks()
     kept = [not isinstance(rows.get(number), Removal) for number in range(1, len(table) + 1)]
     return table if all(kept) else table.filter(kept)
+
+
+def _wide_enough(table: Any, index: int, cells: Patches) -> Any:
+    """A column of whole numbers may take the fractions of another, and an object the fields of another."""
+    import pyarrow as pa
+
+    column = table.column(index)
+    sources = {patch.source for patch in cells.values() if isinstance(patch, Replacement)} - {None}
+    types = {table.column(source).type for source in sources} - {column.type}
+    if not types or any(map(pa.types.is_dictionary, (column.type, *types))):
+        return column
+    try:
+        schemas = [pa.schema([("cell", kind)]) for kind in (column.type, *types)]
+        return pa.chunked_array([column.to_pylist()], pa.unify_schemas(schemas, promote_options="permissive")[0].type)
+    except pa.ArrowException:
+        raise InputError(
+            f"The columns '{table.field(index).name}' and '{min(sources)}' have different types, so their values "
+            "can't change places. Write .jsonl."
+        ) from None
 
 
 def _patched_column(column: Any, cells: Patches) -> Any:

@@ -84,6 +84,14 @@ class NewValue:
 
 
 @dataclass(frozen=True)
+class Replacement:
+    """Unlike a `NewValue`, which is written into a text that stands there, it brings its own type."""
+
+    value: Any
+    source: Any = None  # the key beside it that has this very value, so that a workbook's cell can move whole
+
+
+@dataclass(frozen=True)
 class NewTexts:
     """Of a row. They are made from it when it is written, so the patch holds none of them."""
 
@@ -103,7 +111,7 @@ class Removal:
 
 # A dictionary patches the items of a list or an object, also of one that a string spells out.
 Patches = dict[Any, "Patch"]
-Patch = TextEdits | TextMoves | ItemMoves | NewValue | NewTexts | Removal | Patches
+Patch = TextEdits | TextMoves | ItemMoves | NewValue | Replacement | NewTexts | Removal | Patches
 RowPatches = Mapping[int, Patch]  # by a row's number
 
 
@@ -132,6 +140,8 @@ def merged(earlier: Patch, patch: Patch) -> Patch:
 
 
 def patched(value: Any, patch: Patch) -> Any:
+    if isinstance(patch, Replacement):
+        return patch.value
     if isinstance(value, str):
         return edited(value, text_edits(value, patch))
     if isinstance(patch, NewValue):
@@ -164,7 +174,7 @@ def text_edits(text: str, patch: Patch) -> list[Edit]:
     if isinstance(patch, TextMoves):
         patch.require_length(len(text))
         return patch.spelt(text, int, str)
-    if isinstance(patch, NewValue):
+    if isinstance(patch, NewValue | Replacement):
         is_plain = isinstance(patch.value, str)
         return [Edit(0, len(text), patch.value if is_plain else json.dumps(patch.value, ensure_ascii=False))]
     return Spelling(is_json=_is_json(text), only_ascii=escapes_to_ascii(text)).edits(text, patch)
@@ -199,9 +209,9 @@ class Spelling:
         start = _after(_WRAPPERS, text, _after(_BETWEEN, text, start))
         if isinstance(patch, NewTexts):
             patch = patch.patches(_DECODER.raw_decode(text, start)[0])
-        if text[start] in "\"'":
+        if text[start] in "\"'" and not isinstance(patch, Replacement):
             return self._string_edits(text, start, patch)
-        if isinstance(patch, NewValue):
+        if isinstance(patch, NewValue | Replacement):
             written = json.dumps(patch.value, ensure_ascii=self.only_ascii) if self.is_json else repr(patch.value)
             return [Edit(start, self._end(text, start), written)]
         if isinstance(patch, ItemMoves):

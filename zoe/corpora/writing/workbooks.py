@@ -6,8 +6,10 @@ import posixpath
 import re
 import zipfile
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, groupby
+from operator import itemgetter
 from typing import Any
 from xml.etree.ElementTree import fromstring
 from xml.sax.saxutils import escape
@@ -15,10 +17,11 @@ from xml.sax.saxutils import escape
 from zoe.core.errors import InputError
 from zoe.corpora.files.table import SourceTable, text_of
 from zoe.corpora.writing.archives import repacked_zip
-from zoe.corpora.writing.patches import Patch, Removal, RowPatches, text_edits
+from zoe.corpora.writing.patches import Patch, Removal, Replacement, RowPatches, text_edits
 from zoe.text.edits import Edit, edited
 
 _ATTRIBUTE = re.compile(r"""(?:[\w.-]+:)?([\w.-]+)\s*=\s*(["'])(.*?)\2""", re.DOTALL)
+_PLACE = re.compile(r"""\sr\s*=\s*["'][^"']*["']""")
 _LONGEST_CELL = 32_767
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]|_(?=x[0-9A-Fa-f]{4}_)")
 
@@ -152,9 +155,38 @@ def _patched_sheet(sheet: str, table: SourceTable, rows: RowPatches, strings: _S
     edits = [
         Edit(*cell.span("inside"), _patched_cell(cell, patches[number, column], strings))
         for number, column, cell in _cells(sheet)
-        if (number, column) in patches
+        if (number, column) in patches and not isinstance(patches[number, column], Replacement)
     ]
-    return edited(sheet, edits)
+    replaced: dict[int, dict[int, Replacement]] = defaultdict(dict)
+    for (number, column), patch in patches.items():
+        if isinstance(patch, Replacement):
+            replaced[number][column] = patch
+    sheet = edited(sheet, edits)
+    return edited(sheet, _replacing_cells(sheet, table, replaced)) if replaced else sheet
+
+
+def _replacing_cells(sheet: str, table: SourceTable, rows: Mapping[int, Mapping[int, Replacement]]) -> Iterator[Edit]:
+    """Each row's cells are written anew, since an empty one has no element that could be edited."""
+    from openpyxl.utils.cell import get_column_letter
+
+    for number, found in groupby(_cells(sheet), key=itemgetter(0)):
+        if number not in rows:
+            continue
+        old = {column: cell for _, column, cell in found}
+        first, last = old[min(old)], old[max(old)]
+        prefix, written = first["prefix"], []
+        for column in sorted(old.keys() | rows[number].keys()):
+            place, patch, cell = f'r="{get_column_letter(column)}{number}"', rows[number].get(column), old.get(column)
+            if patch and patch.source is None:
+                text = f'<{prefix}t xml:space="preserve">{_to_xml(text_of(patch.value))}</{prefix}t>'
+                written.append(f'<{prefix}c {place} t="inlineStr"><{prefix}is>{text}</{prefix}is></{prefix}c>')
+                continue
+            if patch:
+                cell = old.get(table.layout.column_numbers[table.columns.index(patch.source)])
+            if cell:
+                attributes = _PLACE.sub("", cell["attributes"])
+                written.append(f"<{prefix}c {place}{attributes}>{cell['inside'] or ''}</{prefix}c>")
+        yield Edit(first.start(), last.end(), "".join(written))
 
 
 def _patched_cell(cell: re.Match[str], patch: Patch, strings: _SharedStrings) -> str:
@@ -166,6 +198,9 @@ def _patched_cell(cell: re.Match[str], patch: Patch, strings: _SharedStrings) ->
         return _patched_runs(inside, patch)
     if kind == "s":
         new = str(strings.patched(int(value["inside"]), patch))
+    elif kind == "b":
+        old = text_of(value["inside"] == "1")
+        new = "1" if edited(old, text_edits(old, patch)) == text_of(True) else "0"
     else:
         old = text_of(float(value["inside"])) if kind == "n" else _from_xml(value["inside"])
         new = _to_xml(edited(old, text_edits(old, patch)))

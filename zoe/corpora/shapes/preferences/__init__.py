@@ -77,7 +77,9 @@ _ROLES = {
     ),
     **{role: _found_by_its_matcher() for role in OUTCOME_ROLES},
     "winner": _found_by_its_matcher("winner"),
-    "annotator": ColumnRole(f"judge voter judge_id voter_id {COMMON_ROLES['annotator'].names}", _suits_voter, first_will_do=True),
+    "annotator": ColumnRole(
+        f"judge voter judge_id voter_id {COMMON_ROLES['annotator'].names}", _suits_voter, first_will_do=True
+    ),
 }
 _VOTE_ROLES = {**_ROLES, "id": ColumnRole(COMMON_ROLES["id"].names, _names_rows, first_will_do=True)}
 

@@ -54,11 +54,6 @@ def twins_among(names: Iterable[str]) -> list[Twins]:
     return [twins for name in by_parts.values() for twins in _led_by(name, by_parts)]
 
 
-def marks_of(first: str, second: str) -> tuple[str, str] | None:
-    twins = twins_among([first, second])
-    return twins[0].marks if twins and twins[0].first == first else None
-
-
 def _led_by(name: str, by_parts: dict[tuple[str, ...], str]) -> Iterator[Twins]:
     parts = parts_of(name)
     for place, part in enumerate(parts):

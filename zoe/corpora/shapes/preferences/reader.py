@@ -2,7 +2,6 @@
 
 from array import array
 from collections.abc import Iterator, Sequence
-
 from itertools import pairwise
 
 from zoe.core.errors import InputError
@@ -135,7 +134,9 @@ class PairRows(Outlined[PairOutline, PreferencePair]):
         for table, (start, end) in zip(self.tables, pairwise(self._starts), strict=True):
             wanted = {self._numbers[outline.source]: outline for outline in outlines if start <= outline.source < end}
             lines = table.source.table.lines
-            rows = lines.rows(line for line in lines.read() if line[0] in wanted) if lines else table.source.table.read()
+            rows = (
+                lines.rows(line for line in lines.read() if line[0] in wanted) if lines else table.source.table.read()
+            )
             for row in rows if wanted else ():
                 if outline := wanted.pop(row.number, None):
                     pair = found[outline.source] = table.pair(row, outline)

@@ -127,7 +127,9 @@ class SharedStart:
         markers = [found[-1] for start in starts if (found := _OPENS_A_RESPONSE.findall(start))]
         if starts and len(markers) > 0.8 * len(starts):
             return cls(max(sorted(set(markers)), key=markers.count))
-        have_words = [len(start.split(maxsplit=2)) > 2 or any(end in start for end in _SENTENCE_ENDS) for start in starts]
+        have_words = [
+            len(start.split(maxsplit=2)) > 2 or any(end in start for end in _SENTENCE_ENDS) for start in starts
+        ]
         return cls() if not has_prompt and most(have_words, 0.8) else None
 
     def parted(self, first: str, second: str) -> tuple[str, str, str]:

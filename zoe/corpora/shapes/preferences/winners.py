@@ -8,7 +8,7 @@ from zoe.core.errors import InputError
 from zoe.corpora.files.table import text_of
 from zoe.corpora.mapping.clues import Clues, most
 from zoe.corpora.mapping.rows import MappedTable, as_number, as_value
-from zoe.corpora.shapes.preferences.names import VERDICT_WORDS, VOTER_WORDS, marks_of, parts_of, twins_among
+from zoe.corpora.shapes.preferences.names import VERDICT_WORDS, VOTER_WORDS, parts_of, twins_among
 from zoe.corpora.shapes.preferences.numbering import STATING_ROLES, NumberClues, meaning, numbering_of, question
 from zoe.corpora.shapes.preferences.sides import Cells, PairSides
 from zoe.corpora.shapes.preferences.texts import plain_text, prompt_text
@@ -32,9 +32,13 @@ class PairWinners:
         self.voters = _with_other_voters(self.column, source) if self.column else []
         self.counts = [columns[role] for role in ("votes_a", "votes_b", "votes_tie") if role in columns]
         self.scores = [columns[role] for role in ("score_a", "score_b") if role in columns]
+        twins = twins_among([columns.get("response_a", ""), columns.get("response_b", ""), *source.free])
+        named = [found for found in twins if found[:2] == (columns.get("response_a"), columns.get("response_b"))]
+        self.marks = named[0].marks if named else None
+        self.has_third = bool(named and named[0].third)
         self.class_names = source.table.label_names.get(self.column or "", ())
         cells = Clues(source.table).cells(self.column) if self.column else []
-        self.lists_counts = _are_counts(self.column or "", [as_value(cell) for cell in cells])
+        self.lists_counts = are_counts(self.column or "", [as_value(cell) for cell in cells])
         self._is_spelt = most([as_value(cell) is not cell for cell in cells], 0.8)
         self.is_text = self._quotes_the_responses()
         self.names = self._name_columns()
@@ -64,43 +68,50 @@ class PairWinners:
     def settle(self) -> bool:
         """After the last row, when all its numbers are known. Says whether the rows were read with their meaning."""
         before, self.numbering = self.numbering, self._numbering()
-        if self.numbering is None and self._numbers:
-            raise InputError(question(self._source.table.name, self._numbers, self._clues()))
+        if self.numbering is None and self.numbers:
+            raise InputError(question(self._source.table.name, self.numbers, self._clues()))
         return before == self.numbering
 
     def notes(self) -> list[str]:
-        if self.numbering and self._numbers:
-            return [meaning(self.numbering, self._numbers, self._clues())]
+        if self.numbering and self.numbers:
+            return [meaning(self.numbering, self.numbers, self._clues())]
         if self.scores and not (self.column or self.counts):
-            return [f"The response with the higher number in {' and '.join(map(repr, self.scores))} is read as the winner."]
+            return [
+                f"The response with the higher number in {' and '.join(map(repr, self.scores))} is read as the winner."
+            ]
         if self.lists_counts:
             return [f"'{self.column}' is read as the numbers of votes for the first response, the second and a tie."]
         return []
 
     @property
-    def _numbers(self) -> set[float]:
+    def numbers(self) -> set[float]:
         return {verdict.number for verdict in self._seen if verdict.number is not None}
 
     def _numbering(self) -> Numbering | None:
-        return numbering_of(self._seen, self._clues()) if self._numbers else None
+        return numbering_of(self._seen, self._clues()) if self.numbers else None
 
     def _side(self, cell: Any, cells: Cells, responses: Sequence[str]) -> int | None:
         if self.is_text and (side := _among(quoted_text(cell, responses), responses)) is not None:
             return side
-        text = self.verdict_text(cell)
-        if self.names and (side := _among(text.casefold(), self._names_in(cells, self.names))) is not None:
+        text = self._verdict_text(cell)
+        if self.names and (side := _among(text.casefold(), self.names_in(cells))) is not None:
             return side
         verdict = verdict_in(text)
         if verdict is None:
             return _among(quoted_text(cell, responses), responses)
         if verdict.number is None:
-            return verdict.side
+            return None if self.has_third and text.strip("[]() ") in ("c", "C") else verdict.side
         if self.is_text or self.names:
+            return None
+        if self.has_third and verdict.number == (2 if self.marks == ("0", "1") else 3):
             return None
         self._seen.add(verdict)
         return self.numbering.side_of(verdict.number) if self.numbering else None
 
-    def verdict_text(self, cell: Any) -> str:
+    def names_in(self, cells: Cells) -> list[str]:
+        return _names_in(cells, self.names or ())
+
+    def _verdict_text(self, cell: Any) -> str:
         is_class = self.class_names and isinstance(cell, int)
         if is_class:
             return self.class_names[cell] if 0 <= cell < len(self.class_names) else ""
@@ -128,26 +139,18 @@ class PairWinners:
 
     def _name_columns(self) -> tuple[str, str] | None:
         """Such as `model_a` and `model_b`, where the winner is one of their cells."""
-        rows = [(self.verdict_text(row.cells.get(self.column or "")), row.cells) for row in self._source.table.sample]
+        rows = [(self._verdict_text(row.cells.get(self.column or "")), row.cells) for row in self._source.table.sample]
         rows = [(text.casefold(), cells) for text, cells in rows if text and verdict_in(text) != Verdict(TIE)]
         verdicts = {verdict_in(text) for text, _ in rows}
         are_small_numbers = all(found and not found.is_worded and abs(found.number or 0) < 10 for found in verdicts)
         is_lettered = all(found and found.side is not None for found in verdicts)
-        if self.is_text or (are_small_numbers and not is_lettered) or (is_lettered and self._marks() == ("a", "b")):
+        if self.is_text or (are_small_numbers and not is_lettered) or (is_lettered and self.marks == ("a", "b")):
             return None
         for twins in twins_among(self._source.free):
             names = (twins.first, twins.second)
-            if most([text in self._names_in(cells, names) for text, cells in rows], 0.8):
+            if most([text in _names_in(cells, names) for text, cells in rows], 0.8):
                 return names
         return None
-
-    @staticmethod
-    def _names_in(cells: Cells, columns: Sequence[str]) -> list[str]:
-        return [text_of(cells.get(name)).strip().casefold() for name in columns]
-
-    def _marks(self) -> tuple[str, str] | None:
-        columns = self._source.columns
-        return None if self._sides.listed else marks_of(columns["response_a"], columns["response_b"])
 
     def _clues(self) -> NumberClues:
         columns, scored = self._source.columns, []
@@ -158,7 +161,7 @@ class PairWinners:
         names = ("the first response", "the second")
         if not self._sides.listed:
             names = (f"'{columns['response_a']}'", f"'{columns['response_b']}'")
-        return NumberClues(self.column or "", names, self._marks(), bool(self._sides.listed), self._stated, scored)
+        return NumberClues(self.column or "", names, self.marks, bool(self._sides.listed), self._stated, scored)
 
 
 def vote_in(item: Any) -> Any:
@@ -186,7 +189,7 @@ def _counts_in(cell: Any) -> list[float]:
     return [as_number(count) or 0 for count in cell] if isinstance(cell, list) and len(cell) in (2, 3) else []
 
 
-def _are_counts(column: str, values: Sequence[Any]) -> bool:
+def are_counts(column: str, values: Sequence[Any]) -> bool:
     """[2, 1] may be two votes or three."""
     if values and all(isinstance(value, dict) and count_keys(value).keys() & {FIRST, SECOND} for value in values):
         return True
@@ -212,6 +215,10 @@ def _as_votes(counts: Sequence[float]) -> Votes | None:
     first, second, ties = (*counts, 0, 0, 0)[:3]
     are_whole = all(count == int(count) for count in counts)
     return (int(first), int(second), int(ties)) if are_whole and first + second + ties > 1 else None
+
+
+def _names_in(cells: Cells, columns: Sequence[str]) -> list[str]:
+    return [text_of(cells.get(name)).strip().casefold() for name in columns]
 
 
 def _score(cell: Any) -> float | None:
