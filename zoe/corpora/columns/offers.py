@@ -9,7 +9,7 @@ from zoe.corpora.columns.dates import look_like_dates
 from zoe.corpora.columns.names import says_batch, says_order, says_people, says_time
 from zoe.corpora.columns.tables import CellReader, tables_of
 from zoe.corpora.corpus import Corpus
-from zoe.corpora.mapping.column_names import likeliest, plain_name
+from zoe.corpora.mapping.column_names import columns_in, likeliest, plain_name
 from zoe.corpora.mapping.rows import MappedTable, as_value
 
 MOST_PARTS = 300
@@ -26,8 +26,9 @@ def candidates(corpus: Corpus) -> list[str]:
     taken = {
         plain_name(column)
         for source in tables.tables
-        for role, column in source.columns.items()
+        for role, listed in source.columns.items()
         if role not in _OFFERED_ROLES
+        for column in columns_in(listed, source.table.columns)
     }
     taken |= set(map(plain_name, [*ALWAYS_THERE, *likeliest(GUIDELINE, tables.names)[:1]]))
     free = sorted((name for name in tables.names if plain_name(name) not in taken), key=_rank_by_name)

@@ -11,6 +11,7 @@ from zoe.corpora.files.members import Member
 from zoe.corpora.reading import Profile, Reading
 
 FORMAT = "MuTual"
+COLUMNS = {"question": "article", "options": "options", "answer": "answers"}  # of a file, as one row of a table
 WITHHELD = "answer withheld"
 PROFILE = Profile("grounded", "kgc", "candidate")
 

@@ -1,7 +1,7 @@
 """From a corpus to what its files hold, and from changed cells to the patches for those files."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from zoe.core.errors import InputError
@@ -14,10 +14,10 @@ from zoe.corpora.mapping.rows import MappedTable, rows_of
 from zoe.corpora.official import FORMATS
 from zoe.corpora.reordering.holding import Change, Holdings, PlainRow, RowValue
 from zoe.corpora.shapes import SHAPES
-from zoe.corpora.writing.outputs import require_unchanged
+from zoe.corpora.writing.originals import unchanged_source
 from zoe.corpora.writing.patched_corpus import PatchedCorpus
 from zoe.corpora.writing.patches import Patches, Removal, put
-from zoe.corpora.writing.spooled import SpooledPatches
+from zoe.corpora.writing.spooled import Reordered, SpooledPatches
 from zoe.corpora.writing.workbooks import formula_cells
 
 
@@ -41,24 +41,16 @@ def _mover_of(corpus: Corpus) -> object:
     return (movers | {known.label: known.mover for known in FORMATS.values()}).get(corpus.format)
 
 
-class StoredCorpus:
-    """It collects the changes."""
+class StoredRows:
+    """It collects the changes to the tables' rows."""
 
-    def __init__(self, corpus: Corpus) -> None:
-        source = None if (refusal := why_not_writable(corpus)) else corpus.with_files()
-        if source is None:
-            raise InputError(refusal)
-        members = {member.name: member for mapped in source.tables if (member := mapped.table.layout.member)}
-        for member in (*members.values(), *source.documents):
-            require_unchanged(member)
-        mover = resolve(_mover_of(corpus))
-        self.holdings: Holdings = mover(source.documents) if source.documents else mover(source)
-        self._mapped = self.holdings.tables or source.tables
+    def __init__(self, source: Corpus, tables: Sequence[MappedTable], reordered: Reordered | None = None) -> None:
+        self._mapped = tables
         self._source = replace(source, tables=[_as_stored(mapped, source) for mapped in self._mapped])
         self._tables = {mapped.table.name: mapped.table for mapped in self._source.tables}
         sheets = (table for table in self._tables.values() if table.layout.format == "workbook")
         self._formulas = {(sheet.name, *cell) for sheet in sheets for cell in formula_cells(sheet)}
-        self._patches = {name: SpooledPatches(self.holdings.reordered) for name in self._tables}
+        self._patches = {name: SpooledPatches(reordered) for name in self._tables}
 
     @property
     def split(self) -> str | None:
@@ -87,12 +79,12 @@ class StoredCorpus:
         """After the last change. Rows of other splits than a chosen one are removed."""
         sizes: Counter[tuple[str, str]] = Counter()
         if self.split is None and len(self._mapped) == 1:  # nothing depends on the sizes, so no pass is spent on them
-            return PatchedCorpus(self._source, sizes, self._patches, flat_rows=self.holdings.flat_rows)
+            return PatchedCorpus(self._source, sizes, self._patches)
         for row in rows_of(self._mapped):
             sizes[row.source.table.name, row.split] += 1
             if self.split not in (None, row.split):
                 self._patches[row.source.table.name].add(row.row.number, Removal())
-        return PatchedCorpus(self._source, sizes, self._patches, flat_rows=self.holdings.flat_rows)
+        return PatchedCorpus(self._source, sizes, self._patches)
 
     def _path(self, cell: RowValue) -> KeyPath:
         """From the row as the file has it. A column such as `answers.text` may be a key in a cell that spells one."""
@@ -102,6 +94,20 @@ class StoredCorpus:
             return (*(paths[column] if paths else (column,)), *cell.path[1:])
         outer = next(name for name in stored if column.startswith(f"{name}."))
         return (*(paths[outer] if paths else (outer,)), column.removeprefix(f"{outer}."), *cell.path[1:])
+
+
+class StoredCorpus(StoredRows):
+    """With the passages or sentences that its rows hold."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        if refusal := why_not_writable(corpus):
+            raise InputError(refusal)
+        source, mover = unchanged_source(corpus), resolve(_mover_of(corpus))
+        self.holdings: Holdings = mover(source.documents) if source.documents else mover(source)
+        super().__init__(source, self.holdings.tables or source.tables, self.holdings.reordered)
+
+    def patched(self) -> PatchedCorpus:
+        return replace(super().patched(), flat_rows=self.holdings.flat_rows)
 
 
 def _as_stored(mapped: MappedTable, corpus: Corpus) -> MappedTable:

@@ -8,10 +8,10 @@ import streamlit as st
 from zoe.core.errors import InputError
 from zoe.corpora.files.table import SourceTable
 from zoe.corpora.mapping.arbiter import Guess, guess_mapping
-from zoe.corpora.mapping.column_names import IGNORE, ROLES
+from zoe.corpora.mapping.column_names import IGNORE, ROLES, columns_in
 from zoe.corpora.mapping.other_texts import takes_a_pair, text_columns
 from zoe.corpora.mapping.rows import MappedTable
-from zoe.corpora.mapping.shape import TableShape, Vouch
+from zoe.corpora.mapping.shape import Meanings, TableShape, Vouch
 from zoe.corpora.reading import Hints, typed_separator
 from zoe.corpora.shapes import SHAPES
 from zoe.ui.state.inputs import kept
@@ -48,10 +48,14 @@ def ask_columns(source: SourceTable, start: Hints, scope: str) -> Hints:
     ]
     open_roles = guess.open_roles if name == guess.shape else set(shape.required) - guess.columns.keys()
     chosen: dict[str, str | None] = {}
-    for role in shape.roles:
+    meanings = shape.meanings
+    for role in (role for role in shape.roles if not meanings or role not in meanings.roles):
         is_shown = role in (*open_roles, *shape.required, *guess.columns) or shape.column_role(role).is_prominent
         with fields if is_shown else rest:
             chosen[role] = _ask_role(role, shape, guess, scope, is_open=role in open_roles, is_doubted=role in doubted)
+    if meanings and (column := chosen[meanings.of]):
+        with fields:
+            chosen |= dict.fromkeys(_ask_meaning(meanings, said, scope), column)
     confirmed = [role for role in shape.roles if (doubts[role] and role in said) or (role in doubted and chosen[role])]
     chosen |= {role: guess.columns[role] for role in doubted if chosen[role] is None}
     with fields:
@@ -93,6 +97,18 @@ def _ask_shape(guess: Guess, scope: str) -> str:
 
 def _ask_role(role: str, shape: TableShape, guess: Guess, scope: str, *, is_open: bool, is_doubted: bool) -> str | None:
     """A column's name, an empty one for none, or None while the person hasn't said."""
+    if shape.column_role(role).takes_several:
+        guessed = columns_in(guess.columns[role], guess.offered) if role in guess.columns else []
+        names = st.multiselect(
+            role.replace("_", " ").capitalize(),
+            guess.offered,
+            guessed,
+            placeholder="Choose",
+            help="One column that holds them all, or a column for each, in their order.",
+            width=2 * FIELD_WIDTH + 16,
+            **kept(f"columns {role} {scope}"),
+        )
+        return ",".join(names) or (None if role in shape.required else "")
     options = list(guess.offered) if role in shape.required else [_NONE, *guess.offered]
     name = st.selectbox(
         role.replace("_", " ").capitalize(),
@@ -103,6 +119,20 @@ def _ask_role(role: str, shape: TableShape, guess: Guess, scope: str, *, is_open
         **kept(f"column {role} {scope}"),
     )
     return "" if name == _NONE else name
+
+
+def _ask_meaning(meanings: Meanings, said: Mapping[str, str], scope: str) -> list[str]:
+    """The role that the person chose, if any."""
+    options = ["", *meanings.roles]
+    role = st.selectbox(
+        meanings.label,
+        options,
+        index=next((place for place, role in enumerate(options) if said.get(role)), 0),
+        format_func=lambda role: meanings.roles.get(role, "Detected"),
+        width=FIELD_WIDTH,
+        **kept(f"meaning {scope}"),
+    )
+    return [role] if role else []
 
 
 def _question(roles: Collection[str]) -> OpenRoles:

@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from zoe.core.prompted import ChoiceQuestion
 from zoe.core.records import Dialogue, Skipped, Turn
+from zoe.corpora.files.table import spread
 from zoe.corpora.mapping.unread import OPTIONS, are_keys, are_many, lists_options
 from zoe.corpora.reading import Reading
 from zoe.corpora.shapes.choices.groups import group_of
 from zoe.corpora.shapes.choices.keys import SEVERAL, AnswerStyle, Options, key_in, position_by_text
 from zoe.corpora.shapes.choices.listings import Listing, listing_in
+from zoe.corpora.shapes.dialogues.unread import HOW_TO_MARK, PASSAGES, seem_to_hold_passages
 from zoe.corpora.views import QUESTIONS
 
 NO_CHOICE = "reply names no option"
@@ -112,10 +114,23 @@ def with_questions(reading: Reading) -> Reading:
     unread = [phrase for phrase in profile.unread if phrase != OPTIONS]
     if are_many(missed):
         unread.append(OPTIONS)
+    notes = reading.notes
+    if HOW_TO_MARK in notes and not seem_to_hold_passages(spread(map(_without_options, chats, asked))):
+        unread.remove(PASSAGES)
+        notes = [note for note in notes if note != HOW_TO_MARK]
     # The same worked examples may stand before every question.
     if 5 * len({exchange.options for exchanges in asked for exchange in exchanges[1:]}) > sum(answered):
         unread.append(EARLIER_QUESTIONS)
-    return replace(reading, profile=replace(profile, unread=tuple(unread), also_holds=(*profile.also_holds, QUESTIONS)))
+    profile = replace(profile, unread=tuple(unread), also_holds=(*profile.also_holds, QUESTIONS))
+    return replace(reading, profile=profile, notes=notes)
+
+
+def _without_options(chat: Dialogue, exchanges: Sequence[Exchange]) -> Dialogue:
+    """A reply that repeats an option quotes no passage."""
+    turns = list(chat.turns)
+    for exchange in exchanges:
+        turns[exchange.turn] = replace(turns[exchange.turn], text=exchange.listing.question(turns[exchange.turn].text))
+    return replace(chat, turns=tuple(turns))
 
 
 def _offers_options(chat: Dialogue) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from zoe.core.prompted import letter_of
@@ -21,6 +21,7 @@ Cells = Mapping[str, Any]
 _TEXT_KEYS = ("text", "content", "option", "choice", "answer", "value", "optiontext", "answertext", "body", "label")
 _LABEL_KEYS = ("label", "key", "letter", "id", "option", "index")
 _FLAG_KEYS = ("iscorrect", "correct", "isanswer", "isright", "right", "gold", "score", "label")
+_MOST_LATE = 4
 _SEPARATORS = ("\n", "|", ";")
 _A_LABEL = re.compile(r"(?i)(?:option|choice|answer)?[\s_(]*([a-z]|\d\d?)[).]?")
 
@@ -42,15 +43,20 @@ class ItemFields(NamedTuple):
 @dataclass(frozen=True)
 class OptionLayout:
     columns: tuple[str, ...]
+    late_columns: tuple[str, ...] = ()  # that some row may have
     labels: Labels = ()  # that the columns' names give
     label_column: str | None = None  # a list beside that of the texts
     separator: str | None = None  # between the options in one text
     is_in_question: bool = False
     has_prefixes: bool = False  # each option starts with its label
 
+    @cached_property
+    def all_columns(self) -> tuple[str, ...]:
+        return self.columns + self.late_columns
+
     def offered(self, cells: Cells) -> Offered:
         if len(self.columns) > 1:
-            options = texts_of([cells.get(column) for column in self.columns])
+            options = texts_of(list(map(cells.get, self.all_columns)))
             found = Offered(options, self.labels[: len(options)])
         else:
             found = self._in_one_cell(cells)
@@ -91,9 +97,10 @@ def layout_of(table: SourceTable, options: str, question: str | None) -> OptionL
     """`options` names one column, or several with commas between them."""
     columns = tuple(columns_in(options, table.columns))
     if len(columns) > 1:
+        late = _later_columns(table, columns[-1])
         marks = [parts[1] if (parts := names.counted(column)) else "" for column in columns]
         are_lettered = marks == [letter_of(place).lower() for place in range(len(marks))]
-        layout = OptionLayout(columns, letters(len(columns)) if are_lettered else ())
+        layout = OptionLayout(columns, late, letters(len(columns + late)) if are_lettered else ())
     elif options == question:
         return OptionLayout(columns, is_in_question=True)
     else:
@@ -108,6 +115,18 @@ def layout_of(table: SourceTable, options: str, question: str | None) -> OptionL
 @lru_cache(maxsize=256)
 def letters(count: int) -> Labels:
     return tuple(map(letter_of, range(count)))
+
+
+@lru_cache(maxsize=256)
+def are_in_a_row(labels: Labels) -> bool:
+    """As A, B, C or 1, 2, 3, which name places."""
+    numbers = tuple(map(str, range(len(labels) + 1)))
+    return tuple(label.upper() for label in labels) in (letters(len(labels)), numbers[:-1], numbers[1:])
+
+
+def name_places(labels: Labels) -> bool:
+    """Letters do so in any order. Other labels are the options' own ids."""
+    return are_in_a_row(labels) or all(len(label) == 1 and label.isalpha() for label in labels)
 
 
 def texts_of(items: Sequence[Any]) -> Options:
@@ -182,13 +201,25 @@ def _of_a_mapping(mapping: Mapping[Any, Any]) -> Offered:
     if any(isinstance(value, list | dict) for value in mapping.values()):
         return Offered()
     options = texts_of([mapping[key] for key in keys])
-    return Offered(options, _tidy(tuple(map(str, keys[: len(options)]))))
+    labels = _tidy(tuple(map(str, keys[: len(options)])))
+    return Offered(options, labels) if name_places(labels) else Offered()
 
 
 @lru_cache(maxsize=256)
 def _tidy(labels: Labels) -> Labels:
     """A and B, of "(A)" and "option_B"."""
     return tuple(match[1] if (match := _A_LABEL.fullmatch(label)) else label for label in labels)
+
+
+def _later_columns(table: SourceTable, last: str) -> tuple[str, ...]:
+    """In a file of objects, a fifth option may first come far below the rows that gave the table its columns."""
+    parts = names.counted(last)
+    if table.layout.format not in ("json", "json_lines") or not parts or not last.lower().endswith(parts[1]):
+        return ()
+    stem, mark = last[: -len(parts[1])], last[-len(parts[1]) :]
+    steps = range(1, _MOST_LATE + 1)
+    later = tuple(stem + (str(int(mark) + step) if mark.isdigit() else chr(ord(mark) + step)) for step in steps)
+    return later if set(later).isdisjoint(table.columns) else ()
 
 
 def _labels_beside(table: SourceTable, column: str) -> str | None:

@@ -31,7 +31,7 @@ from zoe.corpora.shapes.choices.keys import (
     key_in,
     style_of,
 )
-from zoe.corpora.shapes.choices.layouts import Cells, OptionLayout, layout_of, letters
+from zoe.corpora.shapes.choices.layouts import Cells, OptionLayout, layout_of, letters, name_places
 from zoe.corpora.shapes.choices.listings import listing_in
 
 FEW_OPTIONS = "fewer than two options"
@@ -274,8 +274,7 @@ def _records(
 
 
 def _shown(labels: Labels, shared: dict[Any, Labels]) -> Labels:
-    """An id such as "x93f" names no place."""
-    return shared.setdefault(labels, labels) if len(labels[0]) < 3 else ()
+    return shared.setdefault(labels, labels) if name_places(labels) else ()
 
 
 def _is_lettered(style: AnswerStyle, drafts: Sequence[Draft]) -> bool:

@@ -32,8 +32,16 @@ _PLAIN_SIDES = {
     "accepted": "rejected",
 }
 _OTHER_SIDES = {
-    "winner": "loser", "winning": "losing", "win": "lose", "better": "worse", "best": "worst", "good": "bad",
-    "positive": "negative", "pos": "neg", "j": "k", "w": "l",
+    "winner": "loser",
+    "winning": "losing",
+    "win": "lose",
+    "better": "worse",
+    "best": "worst",
+    "good": "bad",
+    "positive": "negative",
+    "pos": "neg",
+    "j": "k",
+    "w": "l",
 }
 _NOUNS = RESPONSE_WORDS | TEXT_WORDS | {"y"}
 _SCORE_WORDS = word_set("score rating reward")

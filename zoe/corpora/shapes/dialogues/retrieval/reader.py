@@ -26,6 +26,7 @@ from zoe.text.words import words
 
 _AS_DIALOGUES = 'To read the rows as dialogues, give --separator "".'
 _PLAIN_LIST = re.compile(r"\(?\w[.)]|[-*•]")
+_OPTIONS_HEADING = re.compile(r"(?i)\b(?:options|choices) ?:\W*(?:\w\W+)?$")
 _WHERE = {"user": "the user's message", "system": "the system message", "tool": "a tool's result"}
 
 
@@ -75,8 +76,14 @@ def _have_options_too(reader: ChatReader, sample: Sequence[Chat]) -> bool:
     for chat in sample:
         for stretch in reader.stretches(chat)[:1]:
             document = stretch.located.layout.document
-            rest.append([turn._replace(text=turn.text.replace(document, "")) for turn in chat.turns])
+            rest.append([turn._replace(text=_without(document, turn.text)) for turn in chat.turns])
     return ask_to_choose(rest)
+
+
+def _without(document: str, text: str) -> str:
+    """A heading such as "Options:" goes with the list under it."""
+    before, found, after = text.partition(document) if document else (text, "", "")
+    return (_OPTIONS_HEADING.sub("", before) if found else before) + after
 
 
 def _choose_a_passage(reader: ChatReader, sample: Sequence[Chat]) -> bool:

@@ -1,0 +1,1 @@
+"""What must change in the rows of a question when its options move."""
