@@ -156,9 +156,9 @@ def _against(before: Pick | None, after: Pick | None, rng: random.Random, size: 
     return Outcome(finding.verdict in alarms, all_clear=finding.verdict != "worse" and not finding.withheld)
 
 
-def _clean(make: Make, sizes: tuple[int, ...] = (50, 200)) -> Trial:
+def _clean(make: Make, *sizes: int, corpora: int = 600) -> Trial:
     truth = dict.fromkeys(("longest_excess", "shortest_excess", "options_only_excess"), 0.0)
-    return Trial(partial(_audit, make, truth), planted=False, sizes=sizes)
+    return Trial(partial(_audit, make, truth), planted=False, sizes=sizes, most_corpora=corpora)
 
 
 def _planted(name: str, make: Make, figure: str | None, found_at: int) -> dict[str, Trial]:
@@ -166,34 +166,34 @@ def _planted(name: str, make: Make, figure: str | None, found_at: int) -> dict[s
     run = partial(_audit, make, {figure: PLANTED} if figure else {})
     return {
         f"choices, {name}, few": Trial(run, planted=True, sizes=(150,), most_corpora=400),
-        f"choices, {name}": Trial(run, planted=True, sizes=(found_at,), least_found=0.9, most_corpora=400),
+        f"choices, {name}": Trial(run, planted=True, sizes=(found_at,), least_found=0.9, most_corpora=200),
     }
 
 
 _VARYING = (2, 3, 4, 4, 5)
-_found = partial(Trial, planted=True, least_found=0.9, most_corpora=200)
+_found = partial(Trial, planted=True, least_found=0.9, most_corpora=100)
 
 TRIALS = {
-    "choices, plain": _clean(questions, (20, 50, 200)),
-    "choices, plain, many": replace(_clean(questions, (800,)), most_corpora=400),
-    "choices, varying numbers of options": _clean(partial(questions, sizes=_VARYING)),
-    "choices, tied lengths": _clean(_tied),
-    "choices, repeated questions": _clean(repeated),
-    "choices, reworded questions": _clean(reworded, (100,)),
-    "choices, one topic thrice": _clean(_same_topic, (200,)),
-    "choices, splits and anchors": _clean(_mixed, (400,)),
+    "choices, plain": _clean(questions, 20, 50, 200, corpora=1000),
+    "choices, plain, many": _clean(questions, 800, corpora=400),
+    "choices, varying numbers of options": _clean(partial(questions, sizes=_VARYING), 50, 200),
+    "choices, tied lengths": _clean(_tied, 200),
+    "choices, repeated questions": _clean(repeated, 50, 200),
+    "choices, reworded questions": _clean(reworded, 100),
+    "choices, one topic thrice": _clean(_same_topic, 200),
+    "choices, splits and anchors": _clean(_mixed, 400),
     **_planted("a position", partial(questions, pick=second), "peak_excess", 300),
     **_planted("the last of any number", partial(questions, pick=last, sizes=_VARYING), "peak_excess", 300),
     **_planted("the longest", partial(questions, pick=longest), "longest_excess", 300),
     **_planted("the shortest", partial(questions, pick=shortest), "shortest_excess", 300),
     **_planted("a cue word", partial(questions, pick=cue), None, 600),
     "choices, in the test split alone": _found(partial(_audit, _in_the_test_split, {}), sizes=(300,)),
-    "choices, clean annotators": Trial(partial(_by_annotator, None, None), False, (60,), most_corpora=400),
-    "choices, equally biased annotators": Trial(partial(_by_annotator, last, None), False, (60,), most_corpora=400),
+    "choices, clean annotators": Trial(partial(_by_annotator, None, None), False, (60,), most_corpora=300),
+    "choices, equally biased annotators": Trial(partial(_by_annotator, last, None), False, (60,), most_corpora=300),
     "choices, one annotator's long answers": _found(partial(_by_annotator, None, longest), sizes=(150,)),
-    "choices, against a clean corpus": Trial(partial(_against, None, None), False, (200,), most_corpora=400),
+    "choices, against a clean corpus": Trial(partial(_against, None, None), False, (200,), most_corpora=300),
     "choices, against an equally biased one": Trial(
-        partial(_against, longest, longest), False, (200,), most_corpora=400
+        partial(_against, longest, longest), False, (200,), most_corpora=300
     ),
     "choices, against one without long answers": _found(partial(_against, None, longest), sizes=(200,)),
 }

@@ -47,6 +47,7 @@ PHRASES = {
     ),
     "what stands between them with --separator": f"what stands between them as the Separator {_COLUMNS}",
     "Balance the evidence with `zoe repair`": "Balance the evidence with a repair",
+    "Balance the options' order with `zoe repair`": "Balance the options' order with a repair",
     "name it with --column evidence_index=NAME": f"choose it as the Evidence index {_COLUMNS}",
     "use `zoe perturb rewrite`": "use the Perturbations page",
     'as dialogues, give --separator ""': "as dialogues, tick “These are plain dialogues”",

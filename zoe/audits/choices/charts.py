@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from zoe.audits.choices import CUES, SHORTCUTS, AnswerPositionRow, ShortcutRow
+from zoe.audits.choices.verdict import word_in_a_sentence
 from zoe.audits.results import BIASED as BIASED_VERDICTS
 from zoe.core.finding import Figure, Finding, TableOf
 from zoe.render.charts.parts import add_bars, finish_columns
@@ -43,10 +44,9 @@ def shortcuts_chart(finding: Finding) -> Plot:
 
 def cues_chart(finding: Finding) -> Plot:
     rows = CUES.named(finding)
+    words = [word_in_a_sentence(row["word"]) for row in rows.values()]
     telling = {name for name, row in rows.items() if row["value"] > row["chance"]}
-    return _against_chance(
-        rows, [row["word"] for row in rows.values()], telling, "How often an option with it is right"
-    )
+    return _against_chance(rows, words, telling, "How often an option with it is right")
 
 
 def shortcut_name(row: ShortcutRow) -> str:

@@ -115,7 +115,9 @@ class Search:
         """A second look is mostly the first one's shadow, so it is taken only where its verdict is worse."""
         worst: dict[str, Shortcut] = {}
         for looks in (self.first_looks, self.second_looks):
-            for shortcut in sorted(looks, key=lambda shortcut: (shortcut.is_avoided, -round(shortcut.gain.value, 9))):
+            for shortcut in sorted(
+                looks, key=lambda look: (look.is_avoided, bool(look.among), -round(look.gain.value, 9))
+            ):
                 key = shortcut.rule if shortcut.clue == "anchor" else shortcut.clue
                 is_exact = shortcut.clue != "wording" or self.groups >= MIN_GROUPS_FOR_VERDICT
                 if is_exact and shortcut.severity(tail) > (worst[key].severity(tail) if key in worst else 0):

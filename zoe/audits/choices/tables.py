@@ -19,7 +19,7 @@ from zoe.stats.proportions import TAIL
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT
 
 MOST_AFFECTED = 50_000  # ids in a Finding, which is cached and printed whole
-_MOST_CUES = 10
+_MOST_CUES = 8
 _MOST_CUE_EXAMPLES = 100
 _FEWEST_WITH_AN_ANCHOR = 10
 
@@ -96,7 +96,7 @@ def cue_rows(search: Search) -> list[CueWordRow]:
                 "examples": questions.ids(telling[:_MOST_CUE_EXAMPLES]),
             }
         )
-    return rows
+    return sorted(rows, key=lambda row: row["value"] < row["chance"])
 
 
 def affected_rows(questions: QuestionArrays, affected: Indices) -> list[AffectedRow]:

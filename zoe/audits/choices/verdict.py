@@ -93,7 +93,7 @@ def _on_cues(cues: Sequence[CueWordRow]) -> Iterator[str]:
     for kind, marks_right in (("Right", True), ("Wrong", False)):
         words = [word_in_a_sentence(row["word"]) for row in cues if (row["value"] > row["chance"]) == marks_right]
         if words:
-            yield f"{kind} options more often have {', '.join(words[:_CUES_NAMED])}."
+            yield f"{kind} options more often have {' or '.join(words[:_CUES_NAMED])}."
 
 
 def _without_bias(search: Search) -> ChoicesVerdict:

@@ -68,7 +68,7 @@ class ChoicesView(AuditView):
         rows = SHORTCUTS.rows(finding)
         if not rows:
             return ()
-        return Share(f"right: {rows[0]['label']}", Figure.of(rows[0])), by_chance(rows[0]["chance"])
+        return Share(f"right with {rows[0]['label']}", Figure.of(rows[0])), by_chance(rows[0]["chance"])
 
     def remedy(self, finding: Finding) -> str:
         """A repair moves options, so it cures only their position."""
@@ -107,8 +107,9 @@ class ChoicesView(AuditView):
             return None
         plots = positions_chart(before, POSITIONS), positions_chart(after, POSITIONS)
         tallest = max(share for plot in plots for trace in plot.data for share in trace.y)
+        height = max(plot.layout.height for plot in plots)  # their legends differ
         for plot in plots:
-            plot.update_yaxes(range=[0, 1.08 * tallest])
+            plot.update_layout(height=height).update_yaxes(range=[0, 1.08 * tallest])
         return plots
 
 
@@ -158,7 +159,7 @@ def _position_lines(rows: Sequence[AnswerPositionRow]) -> list[Row]:
 def _cue_lines(finding: Finding) -> list[Row]:
     return [
         {
-            "Word": row["word"],
+            "An option has": word_in_a_sentence(row["word"]),
             "Options with it": f"{row['n']:,}",
             "Right": Figure.of(row).percent(),
             "By chance": Figure(row["chance"]).percent(),
