@@ -281,6 +281,8 @@ def test_a_comparison_sees_a_bias_that_came_in_one_split(rng):
     )
     finding = audit(later, against=as_corpus(earlier))
     assert (finding.verdict, "position D in the split 'test'" in finding.headline) == ("worse", True)
+    without_that_split = audit(later, against=as_corpus(earlier[:1500]))
+    assert "the earlier one can't be checked for: position D in the split 'test'" in without_that_split.withheld
 
 
 def test_the_demo_is_what_its_script_writes(tmp_path):

@@ -58,6 +58,10 @@ class _Followed:
     is_biased: bool  # on either side
 
     @property
+    def has_risen(self) -> bool:
+        return self.later.value > self.earlier.value
+
+    @property
     def has_changed(self) -> bool:
         change = self.later.minus(self.earlier).figure(TAIL / _OTHER_LOOKS)
         return self.is_biased and (above_zero(change) or below_zero(change))
@@ -96,22 +100,13 @@ class ChoicesMeasure(Measure):
         most = min(len(before._rows), len(self._rows), MOST_QUESTIONS)
         old, new = (Search(Rules(side._questions, most=most), side._questions.every) for side in (before, self))
         candidates = _in_both(old, new)
-        changed = {look.clue: look for look in reversed(candidates) if look.has_changed}
-        # The model learns length too, and one change must not count twice.
-        if "wording" in changed and any(_go_together(changed["wording"], changed.get(clue)) for clue in _LENGTHS):
-            del changed["wording"]
-        in_order = [look for look in candidates if changed.get(look.clue) is look]
-        followed = next(iter(in_order), candidates[0])
+        followed, *others = _changed(candidates) or candidates[:1]
         subject = f"from {followed.subject}"
-        unsettled = [look for look in candidates if admits_strong(look.later.minus(look.earlier).figure())]
-        doubt = ""
-        if unsettled and followed not in unsettled:
-            doubt = f"A strong change for the worse can't be ruled out for {unsettled[0].subject}."
         return MeasuredChange(
             Measured(effect=followed.earlier, groups=old.groups, subject=subject),
             Measured(effect=followed.later, groups=new.groups, subject=subject),
-            [OtherChange(look.subject, look.earlier, look.later) for look in in_order[1:]],
-            doubt=doubt,
+            [OtherChange(look.subject, look.earlier, look.later) for look in others],
+            doubt=_doubt(old, new, candidates, followed),
             is_unbiased=not (old.found(TAIL) or new.found(TAIL)),
         )
 
@@ -162,10 +157,28 @@ def _same_in(search: Search, look: Shortcut) -> Estimate | None:
     return next((other.gain.best_of(other.tests) for other in same), None)
 
 
-def _go_together(first: _Followed, second: _Followed | None) -> bool:
-    return second is not None and (first.later.value > first.earlier.value) == (
-        second.later.value > second.earlier.value
-    )
+def _changed(candidates: Sequence[_Followed]) -> list[_Followed]:
+    """Those that clearly did, one for each clue. A rise goes before a fall."""
+    changed: dict[str, _Followed] = {}
+    for look in sorted(candidates, key=lambda look: not look.has_risen):
+        if look.has_changed:
+            changed.setdefault(look.clue, look)
+    # The model learns length too, and one change must not count twice.
+    directions = [changed[clue].has_risen for clue in _LENGTHS if clue in changed]
+    if "wording" in changed and changed["wording"].has_risen in directions:
+        del changed["wording"]
+    return [look for look in candidates if changed.get(look.clue) is look]
+
+
+def _doubt(old: Search, new: Search, candidates: Sequence[_Followed], followed: _Followed) -> str:
+    for look in new.biased(TAIL):
+        is_comparable = _same_in(old, look) is not None if look.is_second_look else look.clue in old.main
+        if not (is_comparable or look.follows_from):
+            return f"The later corpus has a bias that the earlier one can't be checked for: {_subject(look)}."
+    unsettled = [look for look in candidates if admits_strong(look.later.minus(look.earlier).figure())]
+    if unsettled and followed not in unsettled:
+        return f"A strong change for the worse can't be ruled out for {unsettled[0].subject}."
+    return ""
 
 
 def _subject(shortcut: Shortcut) -> str:

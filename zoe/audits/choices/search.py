@@ -115,9 +115,7 @@ class Search:
         """A second look is mostly the first one's shadow, so it is taken only where its verdict is worse."""
         worst: dict[str, Shortcut] = {}
         for looks in (self.first_looks, self.second_looks):
-            for shortcut in sorted(
-                looks, key=lambda look: (look.is_avoided, bool(look.among), -round(look.gain.value, 9))
-            ):
+            for shortcut in sorted(looks, key=_plainest_first):
                 key = shortcut.rule if shortcut.clue == "anchor" else shortcut.clue
                 is_exact = shortcut.clue != "wording" or self.groups >= MIN_GROUPS_FOR_VERDICT
                 if is_exact and shortcut.severity(tail) > (worst[key].severity(tail) if key in worst else 0):
@@ -157,3 +155,7 @@ class Search:
             share = share_of(picks, self.rules.questions.families[picks.rows]).figure()
             gains.append(("a single word", excess_over(share, float(picks.chances.mean()))))
         return max(gains, key=lambda pair: pair[1].high or 0)
+
+
+def _plainest_first(shortcut: Shortcut) -> tuple[bool, bool, float]:
+    return shortcut.is_avoided, bool(shortcut.among), -round(shortcut.gain.value, 9)

@@ -36,7 +36,8 @@ class ChoicesView(AuditView):
         others = [Chart("Guessing without the question", partial(shortcuts_chart, finding))]
         if _shows_cues(finding):
             others.append(Chart("Words that mark right or wrong options", partial(cues_chart, finding)))
-        yield from positions + others if shortcuts[0]["clue"] == "position" else others + positions
+        is_on_a_position = shortcuts[0]["clue"] == "position" and shortcuts[0]["label"] != "the last option"
+        yield from positions + others if is_on_a_position else others + positions
         yield Table("Guessing without the question", list(map(_shortcut_line, shortcuts)))
         yield Table("Right answers by position", _position_lines(POSITIONS.rows(finding)))
         yield Table("Words that mark right or wrong options", _cue_lines(finding) if _shows_cues(finding) else [])
