@@ -227,7 +227,7 @@ UNREAD = {
     "chosen": ("chosen", lambda n: {"prompt": messages(("user", f"Q{n}")), "chosen": "Yes", "rejected": "No"}),
     "chosen as text": ("chosen", lambda n: {"text": f"Q{n}", "chosen": "Yes", "rejected": "No", "label": n % 2}),
     "compared": ("compares", lambda n: {"text": "Q", "output_1": "It is so", "output_2": "It is not", "label": n % 2}),
-    "rated chats": ("labels", lambda n: {**asked([("user", f"Q{n}")]), "label": n % 2 == 0}),
+    "rated chats": ("labels", lambda n: {**asked([("user", f"Q{n}")]), "label": n % 5}),
     "a row a passage": (
         "ranks",
         lambda n: {"question": f"Q{n // 4}?", "passage": f"{DOCUMENT} {n}.", "answer": "" if n % 4 else "rye"},

@@ -43,6 +43,7 @@ PHRASES = {
     "what stands between them with --separator": f"what stands between them as the Separator {_COLUMNS}",
     "Balance the evidence with `zoe repair`": "Balance the evidence with a repair",
     "name it with --column evidence_index=NAME": f"choose it as the Evidence index {_COLUMNS}",
+    "give --cap SHARE": "set a Cap",
     "use `zoe perturb rewrite`": "use the Perturbations page",
     'as dialogues, give --separator ""': "as dialogues, tick “These are plain dialogues”",
     "for an assistant. Name it with --assistant": "for an assistant. Choose it under “Which speakers are assistants?”",

@@ -1,47 +1,68 @@
 """The seed tasks that a batch of instructions was made from."""
 
 import os
+import re
+from pathlib import Path
+from typing import Any
 
 from zoe.core.errors import InputError
+from zoe.core.records import LabelledText
+from zoe.corpora.files import hub
 from zoe.corpora.files.members import file_member
-from zoe.corpora.files.table import SAMPLE_ROWS
+from zoe.corpora.files.table import SAMPLE_ROWS, FileHints
 from zoe.corpora.guidelines import SUFFIXES, read_guideline
 from zoe.corpora.loading import is_named, load_corpus
 from zoe.corpora.mapping.clues import most
-from zoe.corpora.mapping.rows import as_value
-from zoe.corpora.origin import Reference, locate
+from zoe.corpora.mapping.rows import as_text, as_value
+from zoe.corpora.origin import Reference, locate, open_origin
 from zoe.corpora.views.instructions import instructions_in
+from zoe.text.words import words
 
-_WHAT_SEEDS_ARE = "Seed tasks are a text file with one task a line, or a file of instructions or prompts."
+_WHAT_SEEDS_ARE = "Seed tasks are a text file with one task a line, or a file of instructions, prompts or chats."
+_LIST_ITEM = re.compile(r"(?:-|\d+\.) (.+)")
+_GRIDS = (".csv", ".tsv", ".xlsx")
 
 
 def read_seeds(reference: Reference | list[str]) -> list[str]:
     """From any corpus with prompts, from a text file with one task a line, or from a list of tasks."""
-    tasks = _listed(reference)
+    path, name = None, "the list"
+    if isinstance(reference, str | os.PathLike):
+        is_path = not (is_named(reference) or os.fspath(reference).startswith(hub.PREFIX))
+        path, name = locate(reference)[1] if is_path else None, os.path.basename(reference)
+    tasks = _in_file(path) if path and path.is_file() else _if_texts(reference)
     if tasks is None:
-        corpus = load_corpus(reference)  # type: ignore[arg-type]
-        tasks = [instruction.prompt for instruction in instructions_in(corpus)]
-        if not tasks:
-            raise InputError(f"{corpus.name} holds {corpus.profile.description}, with no prompts. {_WHAT_SEEDS_ARE}")
+        tasks = _in_corpus(reference, name)
     if not (tasks := [task.strip() for task in tasks if task.strip()]):
-        raise InputError(f"There are no seed tasks in what was given. {_WHAT_SEEDS_ARE}")
+        raise InputError(f"There are no seed tasks in {name}. {_WHAT_SEEDS_ARE}")
     return tasks
 
 
-def _listed(reference: Reference | list[str]) -> list[str] | None:
-    """None for a table."""
-    if isinstance(reference, list | tuple):
-        return _if_texts(list(reference))
-    if not isinstance(reference, str | os.PathLike) or is_named(reference) or str(reference).startswith("hf:"):
-        return None
-    path = locate(reference)[1]
+def _in_corpus(reference: Any, name: str) -> list[str]:
+    try:
+        corpus = load_corpus(reference)
+    except InputError as error:
+        if not re.search("--column|--no-header", str(error)):  # those would apply to the corpus, and not to its seeds
+            raise
+        raise InputError(
+            f"There are no seed tasks in {name}: no column is called 'instruction' or 'prompt'. {_WHAT_SEEDS_ARE}"
+        ) from None
+    if corpus.holds(LabelledText):
+        return [text.text for text in corpus.usable() if isinstance(text, LabelledText) and text.label is None]
+    return [instruction.prompt for instruction in instructions_in(corpus)]
+
+
+def _in_file(path: Path) -> list[str] | None:
+    """None where it is a table with columns."""
     suffix = path.suffix.lower()
-    if not path.is_file() or suffix not in (*SUFFIXES, "", ".json"):
+    if suffix in _GRIDS:
+        return _only_column(path)
+    if suffix in SUFFIXES and suffix != ".txt":  # beside a list, other lines are its headings
+        lines = read_guideline(path).text.splitlines()
+        return [item[1] for line in lines if (item := _LIST_ITEM.fullmatch(line.strip()))] or lines
+    if suffix not in (".txt", ".json", ""):
         return None
-    if suffix in SUFFIXES and suffix != ".txt":
-        return read_guideline(path).text.splitlines()
     with file_member(path, None).open_text() as file:
-        text = file.read().removeprefix("\ufeff")
+        text = file.read().removeprefix("\ufeff").rstrip("\x1a")
     whole = as_value(text)
     if suffix == ".json" or isinstance(whole, list | dict):
         return _if_texts(whole)
@@ -49,5 +70,16 @@ def _listed(reference: Reference | list[str]) -> list[str] | None:
     return None if most([isinstance(as_value(line), dict) for line in lines[:SAMPLE_ROWS]]) else lines
 
 
+def _only_column(path: Path) -> list[str] | None:
+    """Under any name, or under none."""
+    tables = open_origin(path, FileHints(no_header=True)).tables
+    if len(tables) != 1 or len(tables[0].columns) != 1:
+        return None
+    cells = [as_text(cell) for row in tables[0].read() for cell in row.cells.values()]
+    if any(as_value(cell) is not cell for cell in cells[:2]):  # chats
+        return None
+    return cells[1:] if cells and len(words(cells[0])) < 3 else cells
+
+
 def _if_texts(items: object) -> list[str] | None:
-    return items if isinstance(items, list) and all(isinstance(item, str) for item in items) else None
+    return list(items) if isinstance(items, list | tuple) and all(isinstance(item, str) for item in items) else None

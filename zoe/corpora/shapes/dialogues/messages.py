@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -47,7 +48,7 @@ class Message:
     fields: Mapping[str, Any] = field(default_factory=dict)
 
     def turn(self) -> Turn:
-        return Turn(self.speaker, "\n".join(as_text(place.text).strip() for place in self.places).strip())
+        return Turn(self.speaker, "\n".join([as_text(place.text).strip() for place in self.places]).strip())
 
 
 def looks_like_a_dialogue(cell: Any) -> bool:
@@ -108,13 +109,16 @@ def _history(column: str, cell: Any) -> Iterator[Message]:
 def system_message(row: MappedRow) -> Message | None:
     """One that stands in a column beside the chat."""
     column = joined_in(row.source).system
-    places = list(_texts_in(column, row.row.cells.get(column), ())) if column else []
+    if column is None:
+        return None
+    cell = row.row.cells.get(column)
+    places = list(_texts_in(column, as_list(cell), ())) or list(_texts_in(column, cell, ()))
     return Message("system", places) if any(place.text.strip() for place in places) else None
 
 
 def in_time_order(messages: Sequence[Message], place: str) -> list[int]:
     """Their indices. Many services list a chat's messages newest first."""
-    names = likeliest("time", list(messages[-1].fields)) if messages else []
+    names = _time_fields(tuple(messages[-1].fields)) if messages else []
     cells = [as_text(message.fields.get(names[0])).strip() for message in messages] if names else []
     if not cells or all(len(cell) < 5 for cell in cells):  # a short number is a duration
         return list(range(len(messages)))
@@ -127,18 +131,24 @@ def in_time_order(messages: Sequence[Message], place: str) -> list[int]:
     return ordered(keys)[0]
 
 
+@lru_cache(maxsize=256)
+def _time_fields(names: tuple[str, ...]) -> list[str]:
+    return likeliest("time", names)
+
+
 def _one_side(row: MappedRow, role: str, speaker: str, *, may_be_transcript: bool = False) -> list[Message]:
     """A prompt or a response: a plain text, a message, or several."""
     column, cell = row.source.columns.get(role, ""), row.cell(role)
     value = as_value(cell)
-    if isinstance(value, dict) and _key(value, ("role", "from")) and _key(value, _TEXT_KEYS):
+    if isinstance(value, dict) and _key(value, _TEXT_KEYS) and known_role(_speaker_of(value)) == speaker:
         return list(_from_object(column, value, ()))
     if isinstance(value, list) or (may_be_transcript and _starts_with_a_speaker(as_text(cell))):
         messages = _messages_in(column, cell, ()) or []
         roles = [KNOWN_SPEAKERS.get(name_key(message.speaker)) for message in messages]
         if any(roles) if isinstance(value, list) else roles and all(roles) and "user" in roles:
             return [message for message in messages if message.turn().text or isinstance(value, list)]
-    return [Message(speaker, [whole_text(column, cell)])] if as_text(cell).strip() else []
+    place = whole_text(column, cell)
+    return [Message(speaker, [place])] if place.text.strip() else []
 
 
 def _starts_with_a_speaker(text: str) -> bool:

@@ -21,11 +21,14 @@ from zoe.corpora.shapes.dialogues.messages import in_time_order, messages_of, sy
 from zoe.corpora.shapes.dialogues.purpose import are_instructions
 from zoe.corpora.shapes.dialogues.ratings import is_good
 from zoe.corpora.shapes.dialogues.retrieval.reader import read_chat_passages
+from zoe.corpora.shapes.dialogues.tuning import has_optional_context
 from zoe.corpora.shapes.dialogues.unread import HOW_TO_MARK, seem_to_hold_passages
 from zoe.corpora.views import INSTRUCTIONS, RATINGS
 
 NOT_A_DIALOGUE = "neither a list of messages nor a transcript"
 EMPTY_PROMPT = "empty prompt"
+
+_ANNOTATIONS = {"annotations", "completions"}  # Label Studio's
 
 
 def read_turns(tables: Sequence[MappedTable], hints: Hints) -> Reading:
@@ -64,7 +67,7 @@ def read_messages(tables: Sequence[MappedTable], hints: Hints) -> Reading:
     sample = spread(record for record in reading.records() if isinstance(record, Dialogue))
     if not is_log and are_instructions(sample, tables[0]):
         reading = _as_instructions(reading, chats)
-    if hints.separator is None and seem_to_hold_passages(sample):
+    if hints.separator is None and not has_optional_context(tables[0]) and seem_to_hold_passages(sample):
         reading = replace(reading, notes=[*reading.notes, HOW_TO_MARK])
     return _with_notes(trace.behind(reading), chats.gathered)
 
@@ -119,12 +122,12 @@ def _turns(row: MappedRow, speakers: Collection[str]) -> list[Turn] | None:
 
 def _dialogue(name: str, rows: Sequence[MappedRow], turns: Sequence[Turn]) -> Dialogue:
     def first(role: str) -> str | None:
-        return next(filter(None, (row.name(role) for row in rows)), None)
+        return next(filter(None, (row.name(role) for row in rows)), None) if rows[0].has(role) else None
 
-    annotations = annotations_of(rows[0])
+    annotations = annotations_of(rows[0]) if rows[0].row.cells.keys() & _ANNOTATIONS else []
     return Dialogue(
         id=name,
-        split=next((row.split for row in rows if row.name("split")), rows[0].split),
+        split=next((row for row in rows if row.name("split")), rows[0]).split,
         group=first("group") or name,
         turns=tuple(turns),
         guideline=first("guideline"),
@@ -157,6 +160,8 @@ def _by_assistants(reading: Reading, rows_of_turns: Mapping[int, Sequence[Mapped
 
 def _grouped_apart(records: Sequence[Dialogue | Skipped]) -> list[Dialogue | Skipped]:
     """Ids may start again in each file or batch. Chats with one id are one group only if they open alike."""
+    if len({record.id for record in records}) == len(records):
+        return list(records)
     openings: dict[str, dict[tuple[str, ...], int]] = {}
     grouped = []
     for record in records:

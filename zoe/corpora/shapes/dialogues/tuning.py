@@ -14,12 +14,13 @@ from zoe.corpora.mapping.shape import Header
 
 # Plain names, the likeliest first.
 _INSTRUCTIONS = ("instruction", "instructions")
-_PROMPTS = (*_INSTRUCTIONS, "prompt", "question", "query", "problem", "input", "inputs", "inputtext")
+_TASKS = ("task", "seedtask", "seed")  # or the name of a task, or a random seed
+_PROMPTS = (*_INSTRUCTIONS, "prompt", "question", "query", "problem", "input", "inputs", "inputtext", *_TASKS)
 _RESPONSES = (
     *("output", "response", "completion", "answer", "outputs", "targets", "outputtext", "targettext", "target"),
     *("generation", "solution"),
 )
-_INPUTS = ("input", "context")
+_INPUTS = ("input", "context", "question", "query")
 _SYSTEMS = ("system", "systemprompt", "systemmessage")
 _REASONING = ("reasoning", "thinking", "solution", "explanation", "rationale", "cot", "complexcot")
 _CLASSES = ("label", "labels", "goldlabel", "class", "sentiment", "polarity", "isduplicate")
@@ -39,11 +40,12 @@ class Joined(NamedTuple):
 
 
 def joined_in(source: MappedTable) -> Joined:
-    return _joined(source.columns.get("prompt"), tuple(source.free))
+    return _joined(source.columns.get("prompt"), source.table.columns, (*source.columns.values(), *source.ignored))
 
 
-@lru_cache(maxsize=64)
-def _joined(prompt: str | None, free: tuple[str, ...]) -> Joined:
+@lru_cache(maxsize=64)  # it is asked for each row
+def _joined(prompt: str | None, columns: tuple[str, ...], taken: tuple[str, ...]) -> Joined:
+    free = [name for name in columns if name not in taken]
     system = _called(_SYSTEMS, free)
     if prompt is None:
         return Joined(system)
@@ -60,18 +62,19 @@ def _joined(prompt: str | None, free: tuple[str, ...]) -> Joined:
 def instruction_columns(header: Header) -> dict[str, str]:
     """By role, where the table plainly holds instructions. Seed tasks have no response."""
     clues, free = header.clues, header.clues.without_controls(header.free)
-    # Some files put the same instruction, or none, in every row of that column.
-    prompt = _called(_PROMPTS, [name for name in free if clues.cells(name)])
+    # A trainer may ask for a column that a file has no use for, so it is empty.
+    filled = [name for name in free if clues.cells(name)]
+    prompt = _called(_PROMPTS, [name for name in filled if _field(name) not in _TASKS or clues.is_prose(name)])
     if prompt is None or header.found & {"passages", "messages", "text_pair"}:
         return {}
     response = header.said.get("response", response_among(free))
     if response and _field(response) == "target" and clues.holds_classes(response):
         return {}
-    joined = _joined(prompt, tuple(name for name in free if name != prompt))
+    joined = _joined(prompt, tuple(free), (prompt,))
     read = {prompt, response, joined.system, joined.history, joined.instances, *copies_of(clues.table, prompt, free)}
     if not is_a_document(clues.table, joined.input):
         read.add(joined.input)
-    rest = [name for name in free if name not in read]
+    rest = [name for name in filled if name not in read]
     if likeliest("document", rest) or likeliest("text", rest):
         return {}
     is_rated = bool(response) and "rating" in header.found and _field(prompt) != "question"
@@ -99,7 +102,11 @@ def is_a_document(table: SourceTable, column: str | None) -> bool:
     """Not so a context that many instructions go without, as in Dolly."""
     if column is None or _field(column) != "context":
         return False
-    return most([text_of(row.cells.get(column)).strip() for row in table.spread_sample], _NEARLY_ALWAYS)
+    return is_filled(table, column, _NEARLY_ALWAYS)
+
+
+def is_filled(table: SourceTable, column: str, share: float = 0.5) -> bool:
+    return most([text_of(row.cells.get(column)).strip() for row in table.spread_sample], share)
 
 
 def has_optional_context(source: MappedTable) -> bool:
@@ -119,7 +126,10 @@ def copies_of(table: SourceTable, prompt: str, free: Iterable[str]) -> list[str]
 
 def also_read_in(source: MappedTable) -> list[str]:
     joined = joined_in(source)
-    names = [joined.system, joined.input, joined.instances]
+    names = [joined.system, joined.instances]
+    # Where most rows have a context, the place of the answers in it matters too.
+    if joined.input and not (_field(joined.input) == "context" and is_filled(source.table, joined.input)):
+        names.append(joined.input)
     if joined.history and all(as_list(cell) is not None for cell in Clues(source.table).cells(joined.history)):
         names.append(joined.history)
     copies = copies_of(source.table, source.columns["prompt"], source.free) if "prompt" in source.columns else []
