@@ -1,10 +1,21 @@
 """The audit of how instructions open: what it takes, and the rows that it gives."""
 
-from zoe.audits.entry import AuditEntry, AuditOption
+from dataclasses import replace
+from typing import TypedDict
+
+from zoe.audits.entry import GUIDELINE, SEEDS, AuditEntry, AuditOption
+from zoe.core.finding import FigureRow, TableOf
 from zoe.corpora.views import has_prompts
 
 CAP = AuditOption(
     "cap", "Drop prompts until no pattern has more than this share, from 0 to 1", float, metavar="SHARE", unset="none"
+)
+EARLIER_SEEDS = replace(
+    SEEDS,
+    name="earlier_seeds",
+    help="The seed tasks of the corpus that --against names",
+    metavar="FILE",
+    recall=lambda settings: settings.get("earlier_seeds"),
 )
 
 AUDIT = AuditEntry(
@@ -12,10 +23,59 @@ AUDIT = AuditEntry(
     "Do the instructions repeat the way their seed tasks open?",
     "zoe.audits.openers.compute:audit_openers",
     "top_opener_share",
+    view="zoe.audits.openers.view:OpenersView",
+    measure="zoe.audits.openers.measure:OpenersMeasure",
+    options=(SEEDS, EARLIER_SEEDS, replace(GUIDELINE, help="A guideline, whose examples stand in for seed tasks")),
     suits=has_prompts,
     needs="instructions, or chats that the user opens",
     affected="prompts with a dominant pattern",
     demo="demo-instructions",
+    page="pages/openers.py",
+    unjudged="described, with no verdict",
     repair="zoe.perturb.capping:cap_patterns",
     repair_options=(CAP,),
 )
+
+
+class CountRow(FigureRow):
+    count: int
+    examples: list[str]  # only of the commonest rows
+
+
+class OpenerRow(CountRow):
+    opener: str
+    seed_count: int
+    seed_share: float | None  # None without seeds
+
+
+class PatternRow(CountRow):
+    pattern: str
+
+
+class PhraseRow(CountRow):
+    """Its `n` is that of the sample."""
+
+    phrase: str
+
+
+class SeededRow(FigureRow):
+    """How many prompts open as their own seeds do, where the other batches' seeds seldom open so."""
+
+    otherwise: float  # the share of the other batches' prompts that open so
+
+
+class SeededOpenerRow(SeededRow):
+    opener: str
+    examples: list[str]
+
+
+class SeededBatchRow(SeededRow):
+    batch: str
+    openers: list[str]  # that set its seeds apart
+
+
+OPENERS = TableOf[OpenerRow]("openers")
+PATTERNS = TableOf[PatternRow]("patterns")
+STOCK_PHRASES = TableOf[PhraseRow]("stock_phrases")
+SEEDED_OPENERS = TableOf[SeededOpenerRow]("seeded_openers")
+SEEDED_BATCHES = TableOf[SeededBatchRow]("seeded_batches")

@@ -1,0 +1,131 @@
+"""Seed tasks as a person gives them: files, each perhaps with its batch's name, or the examples in a guideline."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from zoe.core.errors import InputError
+from zoe.corpora.columns.names import says_order, words_in
+from zoe.corpora.corpus import Corpus
+from zoe.corpora.files.table import text_of
+from zoe.corpora.guidelines import read_guideline
+from zoe.corpora.mapping.column_names import plain_name
+from zoe.corpora.mapping.rows import has_cells
+from zoe.corpora.origin import open_origin
+from zoe.text.guideline import Guideline
+
+ID = "id"
+_IDS = ("id", "seedid", "taskid", "seedtaskid", "uid", "name")
+_SETS = frozenset({"guideline", "set", "pool", "run"})
+_GUIDELINES = (".md", ".markdown", ".docx")
+_DEMO_SEEDS = "seeds.jsonl"
+_ANNOUNCES_EXAMPLES = re.compile(r"(?i)\b(?:examples?|samples?|seeds?)\b")
+_ITEM = re.compile(r"(?:[-*+•◦▪‣–·]|\(?\d{1,3}[.):])\s+(.+)")
+_FILE_NAME = re.compile(r"\.\w{2,8}\Z")
+
+
+@dataclass(frozen=True)
+class Seed:
+    prompt: str
+    labels: Mapping[str, str] = field(default_factory=dict)  # by column: its `id`, and what may name its batch
+
+
+@dataclass(frozen=True)
+class SeedFile:
+    name: str
+    seeds: tuple[Seed, ...]
+    batch: str | None = None  # that the person says it made
+    path: str | None = None  # as a command names it
+    made: Corpus | None = field(default=None, repr=False)  # the earlier corpus that it made
+    made_key: str = ""  # of that corpus, for the cache
+
+    @property
+    def argument(self) -> str:
+        path = self.path or "SEEDS"
+        return path if self.batch is None else f"{self.batch}={path}"
+
+
+def seed_files(given: Any) -> tuple[SeedFile, ...]:
+    """From a file, `BATCH=FILE`, a list of those or of prompts, a table, or a mapping from batches to any of these."""
+    if isinstance(given, SeedFile):
+        return (given,)
+    if isinstance(given, Mapping):
+        return tuple(replace(file, batch=str(batch)) for batch, seeds in given.items() for file in seed_files(seeds))
+    if isinstance(given, str | os.PathLike):
+        return (_named_file(os.fspath(given)),)
+    if isinstance(given, list | tuple) and not any(isinstance(entry, Mapping) for entry in given):
+        if given and all(map(_is_prompt, given)):
+            return (SeedFile("the given seeds", tuple(map(Seed, given))),)
+        return tuple(file for entry in given for file in seed_files(entry))
+    if isinstance(given, list | tuple) or hasattr(given, "shape"):
+        return (SeedFile("the given seeds", tuple(_seeds_in(given))),)
+    raise InputError(f"Seeds are a file, a list of files or of prompts, or a mapping from batches, not {given!r:.60}.")
+
+
+def shipped_seeds(corpus: Corpus) -> tuple[SeedFile, ...]:
+    """A demo's. A file beside a person's own data may belong to another corpus, so that is never taken unasked."""
+    file = corpus.root / _DEMO_SEEDS if corpus.entry and corpus.entry.synthetic and corpus.root else None
+    if file is None or not file.is_file():
+        return ()
+    return (SeedFile(file.name, tuple(_seeds_in(file))),)
+
+
+def examples_in(guideline: Guideline) -> SeedFile:
+    """The list under a line that announces examples, or else what it quotes or gives as an example."""
+    listed, is_announced = [], False
+    for line in guideline.lines:
+        item = _ITEM.fullmatch(line)
+        if item and is_announced:
+            listed.append(item[1])
+        elif not item:
+            is_announced = bool(_ANNOUNCES_EXAMPLES.search(line))
+    return SeedFile(guideline.name, tuple(map(Seed, listed or guideline.example_phrases())))
+
+
+def _is_prompt(entry: Any) -> bool:
+    return isinstance(entry, str) and not (_FILE_NAME.search(entry) or os.path.exists(entry)) and " " in entry.strip()
+
+
+def _named_file(typed: str) -> SeedFile:
+    batch, _, path = typed.partition("=")
+    if not (batch.strip() and path) or os.path.exists(os.path.expanduser(typed)):
+        return _read_file(typed)
+    return replace(_read_file(path), batch=batch.strip())
+
+
+def _read_file(typed: str) -> SeedFile:
+    path = Path(os.path.expanduser(typed))
+    lasting = os.path.abspath(path) if os.path.exists(path) else typed
+    if path.suffix.lower() not in _GUIDELINES:
+        return SeedFile(path.name, tuple(_seeds_in(typed)), path=lasting)
+    examples = examples_in(read_guideline(path))
+    if not examples.seeds:
+        raise InputError(f"{path.name} has no example prompts. Quote them, or list them under a line 'Examples:'.")
+    return replace(examples, path=lasting)
+
+
+def _seeds_in(reference: Any) -> Iterator[Seed]:
+    for table in open_origin(reference).tables:
+        for row in filter(has_cells, table.read()):
+            yield Seed(row.cells["instruction"], _labels(row.cells))
+
+
+def _labels(cells: Mapping[str, Any]) -> dict[str, str]:
+    texts = {column: text_of(cell).strip() for column, cell in cells.items() if not isinstance(cell, list)}
+    labels = {column: text for column, text in texts.items() if text and names_batches(column)}
+    by_name = {plain_name(column): text for column, text in texts.items()}
+    named = next((by_name[name] for name in _IDS if by_name.get(name)), None)
+    return labels | ({ID: named} if named else {})
+
+
+def names_batches(column: str) -> bool:
+    """A topic or a category doesn't: its prompts would open as its seeds do, whoever had seen them."""
+    return says_order(column) or not _SETS.isdisjoint(words_in(column))
+
+
+def pooled(files: Sequence[SeedFile]) -> list[Seed]:
+    """A file that made several batches counts once."""
+    return [seed for file in {(file.name, repr(file.seeds)): file for file in files}.values() for seed in file.seeds]
