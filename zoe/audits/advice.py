@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from zoe.audits import AUDITS
 from zoe.audits.scope import audit_name, doubts, not_checked, not_run, scope_of, why_optional
 from zoe.audits.view import audit_view, needs_repair
 from zoe.core.errors import InputError
@@ -42,7 +43,10 @@ def advise(findings: Sequence[Finding]) -> Advice:
         if needed := max(filter(None, needs), key=lambda figure: figure.value or 0, default=None):
             why.append(_dilution(needed))
         still_open = [finding for finding in findings if _is_open(finding)]
-        points = [f"No all-clear for {audit_name(found)}. {found.withheld or found.summary}" for found in still_open]
+        leading = [found for found in still_open if found.only_describes and audit_view(found).leads(found)]
+        why[:0] = [f"{AUDITS[found.kind].label}: {found.headline} {found.withheld}" for found in leading]
+        others = [found for found in still_open if found not in leading]
+        points = [f"No all-clear for {audit_name(found)}. {found.withheld or found.summary}" for found in others]
         names = tuple(map(audit_name, still_open))
         return Advice(action, _HEADLINES[action], why, points + scope, needed, summary, names)
     records = max(finding.source.records for finding in findings)
@@ -54,6 +58,10 @@ def advise(findings: Sequence[Finding]) -> Advice:
         return Advice("keep", headline, [f"Passed: {passed}."], scope, summary=summary)
     if all(finding.status == "not_applicable" for finding in findings):
         return Advice(None, "No audit fits this data", unjudged, scope, summary=f"Nothing was checked in {corpus}.")
+    if described := [finding for finding in findings if finding.only_describes and _is_open(finding)]:
+        summary = f"A bias in {corpus} can be neither shown nor ruled out without something to compare it with."
+        remedies = [audit_view(finding).remedy(finding) for finding in described]
+        return Advice(None, "Look before you decide", [*unjudged, *remedies], scope, summary=summary)
     if patterns := sum(finding.verdict in ("moderate", "strong") for finding in findings):
         summary = f"The audits found {patterns} {'pattern' if patterns == 1 else 'patterns'} that only you can judge."
         return Advice(None, "Look before you decide", unjudged, scope, summary=summary)

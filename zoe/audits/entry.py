@@ -64,6 +64,15 @@ GUIDELINE = AuditOption(
     label=None,
     reader="zoe.corpora.guidelines:read_guideline",
 )
+SEEDS = AuditOption(
+    "seeds",
+    "The seed tasks that the prompts were made from, or those of one batch",
+    list,
+    metavar="[BATCH=]FILE",
+    label=None,
+    reader="zoe.audits.openers.seeds:seed_files",
+    recall=lambda settings: settings.get("seeds"),
+)
 DISMISS = AuditOption(
     "dismiss",
     "A word to leave out this time (`zoe data set` keeps that)",
@@ -121,7 +130,7 @@ def audit_command(opened_as: Command, finding: Finding, files: Mapping[str, Any]
     options, files = cast(AuditEntry, finding.traits).options, files or {}
     values = {option: files[option.name] for option in options if option.name in files}
     for option in options:
-        if not option.reader:
+        if option.recall or not option.reader:
             values[option] = option.recall(finding.settings) if option.recall else finding.settings.get(option.name)
     named = {option.flag or option.name: value for option, value in values.items()}
     settings = finding.settings

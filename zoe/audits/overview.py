@@ -2,20 +2,23 @@
 
 import logging
 from collections.abc import Callable, Iterable
+from typing import Any
 
 from zoe.audits import AUDITS, corpus_audits
 from zoe.audits.collection.by import filled_column
-from zoe.audits.entry import DISMISS, GUIDELINE, AuditEntry
+from zoe.audits.entry import DISMISS, GUIDELINE, SEEDS, AuditEntry
 from zoe.audits.followed import followed_audit
 from zoe.audits.results import without_result
+from zoe.audits.view import audit_view
 from zoe.core.errors import InputError
 from zoe.core.finding import Finding
+from zoe.core.registry import resolve
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.guidelines import GuidelineSource
 from zoe.corpora.kept.choices import guideline_of
 from zoe.corpora.reading import Profile
 
-_STRENGTH = ["strong", "moderate", "negligible", "none", "failed", "too_little_data", "not_applicable"]
+_STRENGTH = ["strong", "moderate", "negligible", "none", "ok", "failed", "too_little_data", "not_applicable"]
 _GRAVITY = ["collect", "repair", None, "keep"]
 
 log = logging.getLogger(__name__)
@@ -25,13 +28,15 @@ def audit_all(
     corpus: Corpus,
     *,
     guideline: GuidelineSource | None = None,
+    seeds: Any = None,
     dismiss: Iterable[str] = (),
     by: str | None = None,
     against: Corpus | None = None,
 ) -> list[Finding]:
     if by:
         filled_column(corpus, by)  # a wrong name is refused once, and is no failure of each audit
-    shared = {GUIDELINE.name: guideline_of(corpus, guideline), DISMISS.name: list(dismiss)}
+    shared: dict[str, Any] = {GUIDELINE.name: guideline_of(corpus, guideline), DISMISS.name: list(dismiss)}
+    shared[SEEDS.name] = None if seeds is None else resolve(SEEDS.reader)(seeds)
 
     def run(corpus: Corpus, kind: str) -> Finding:
         taken = [option.name for option in AUDITS[kind].options if option in EVERY_AUDIT.options]
@@ -45,7 +50,7 @@ EVERY_AUDIT = AuditEntry(
     "What to do about a corpus, and every audit of it, strongest first.",
     audit_all,
     effect="",
-    options=(GUIDELINE, DISMISS),
+    options=(GUIDELINE, SEEDS, DISMISS),
 )
 
 
@@ -71,9 +76,10 @@ def cause_of(error: Exception) -> str:
 
 
 def strongest_first(findings: Iterable[Finding]) -> list[Finding]:
-    def weakness(finding: Finding) -> tuple[int, int, float]:
+    def weakness(finding: Finding) -> tuple[bool, int, int, float]:
         effect = finding.figures.get(AUDITS[finding.kind].effect)
         size = abs(effect.value or 0.0) if effect else 0.0
-        return _STRENGTH.index(finding.alone.verdict or finding.alone.status), _GRAVITY.index(finding.advice), -size
+        strength = _STRENGTH.index(finding.alone.verdict or finding.alone.status)
+        return not audit_view(finding).leads(finding.alone), strength, _GRAVITY.index(finding.advice), -size
 
     return sorted(findings, key=weakness)

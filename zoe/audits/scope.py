@@ -76,7 +76,8 @@ def doubts(findings: Sequence[Finding]) -> list[str]:
         return [*filter(None, unread), "No audit could judge this data, and each says why."]
     reasons = []
     for finding in applied or findings:
-        said = [None if finding.verdict else finding.summary, finding.withheld]
+        lack = finding.headline if finding.only_describes else finding.summary
+        said = [None if finding.verdict else lack, finding.withheld]
         if reason := " ".join(filter(None, said)):
             reasons.append(_labelled(finding, reason) if len(findings) > 1 else reason)
     return reasons

@@ -96,12 +96,16 @@ class AuditView(View):
         return "repair" if finding.verdict in BIASED_VERDICTS else "keep"
 
     def remedy(self, finding: Finding) -> str:
-        """What to do, where the advice is not `keep`."""
+        """What to do, where the advice is not `keep`, or the finding only describes."""
         return f"Look into what the audit '{AUDITS[finding.kind].label}' found before you train on this data."
 
     def why_optional(self, finding: Finding) -> str | None:
         """Why it neither gives nor blocks an all-clear, as what follows "Not checked, since"."""
         return None
+
+    def leads(self, finding: Finding) -> bool:
+        """Whether it is listed first, whatever its verdict, since it looks at what the corpus is for."""
+        return False
 
     def evidence_step(self, finding: Finding) -> NextStep:
         return NextStep("See the evidence", finding.kind)

@@ -129,6 +129,11 @@ class Finding:
         return bool(self.withheld) and self.verdict in ("moderate", "strong") and self.traits.may_ask
 
     @property
+    def only_describes(self) -> bool:
+        """It had enough data, and nothing to compare it with."""
+        return self.status == "ok" and self.verdict is None
+
+    @property
     def outcome(self) -> str:
         """The verdict, or the status where there is none. A verdict that grounds no pass must not read as one."""
         outcome = self.verdict or self.status
@@ -149,6 +154,7 @@ class FindingKind:
     view: Target = "zoe.render.views:View"
     may_ask: bool = False  # an audit's words may be the task itself, but a harm to a model is never in doubt
     void_if_withheld: tuple[str, ...] = ("none", "negligible")  # outcomes that then read "can't tell yet"
+    unjudged: str = "scored"  # in words, a result that is in order but has no verdict
     figures_need_verdict: bool = False  # for a gate: a model that can't do the task drops by nothing
 
     def advice(self, finding: Finding) -> str | None:

@@ -60,6 +60,7 @@ PHRASES = {
     ". `zoe audit {kind}` shows where": "",
     ", which -o FILE writes out. With --goal, only those steps move": "",
     "Give the goals with --goal": "Type the goals",
+    "which batch, with --seeds BATCH=FILE": "which batch, by uploading each file for its batch",
     " (`zoe data set` keeps that)": "",
     # Settings that a form labels otherwise
     "The lr can't be": "The learning rate can't be",

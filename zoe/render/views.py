@@ -16,7 +16,6 @@ _TITLES: dict[str, tuple[str, Tone]] = {
     "moderate": ("moderate {}", "warning"),
     "negligible": ("negligible {}", "good"),
     "none": ("no {} found", "good"),
-    "ok": ("scored", "neutral"),
     "cannot_tell_yet": ("can't tell yet", "neutral"),
     "too_little_data": ("too little data", "neutral"),
     "not_applicable": ("does not apply", "neutral"),
@@ -32,6 +31,8 @@ class View:
     def title(self, finding: Finding, subject: str) -> tuple[str, Tone]:
         if finding.only_asks:
             return f"{subject}: a {finding.verdict} pattern, for you to judge", "neutral"
+        if finding.only_describes:
+            return f"{subject}: {finding.traits.unjudged}", "neutral"
         title, tone = _TITLES[finding.outcome]
         return f"{subject}: {title.format(self.noun)}", tone
 
@@ -139,8 +140,8 @@ def outcome_in_words(finding: Finding) -> str:
         return f"{finding.verdict}, for you to judge"
     if finding.verdict in ("moderate", "strong") and finding.advice == "keep":
         return f"{finding.verdict}, but too rare to need a repair"
-    if finding.outcome == "ok":  # which would read as a pass
-        return "scored"
+    if finding.only_describes:  # "ok" would read as a pass
+        return finding.traits.unjudged
     return finding.outcome.replace("cannot", "can't").replace("_", " ")
 
 

@@ -19,6 +19,7 @@ from zoe.audits.advice import advice_callout, advise
 from zoe.audits.collection.answers import answers, review_notes
 from zoe.audits.collection.review import Review, is_collection, review
 from zoe.audits.entry import AFFECTED, audit_command
+from zoe.audits.scope import why_optional
 from zoe.audits.view import needs_repair
 from zoe.core.finding import Finding, Row
 from zoe.core.wording import command_line, corpus_label, counts, without_tokens
@@ -127,7 +128,7 @@ def decision_on(findings: Sequence[Finding]) -> Decision:
     audits = [finding for finding in findings if finding.kind in AUDITS]
     models = [finding for finding in findings if finding.kind not in AUDITS]
     advice = [advice_callout(advise(audits), corpus_label(audits[0].source), folded=False)] if audits else []
-    why = [finding.alone.summary for finding in audits if finding.alone.verdict]
+    why = [finding.alone.summary for finding in audits if finding.alone.status == "ok" and not _is_aside(finding)]
     why += [finding.summary for finding in audits if finding.alone is not finding]  # the change since an earlier corpus
     for kind in dict.fromkeys(finding.kind for finding in models):
         of_kind = [finding for finding in models if finding.kind == kind]
@@ -135,6 +136,10 @@ def decision_on(findings: Sequence[Finding]) -> Decision:
         why += view_of(of_kind[0]).reasons(of_kind)
     amounts = [*filter(None, map(_amount, audits)), *_tested_on(models)]
     return Decision(advice, why, amounts, _limits(audits, models), _terms(" ".join(why), models))
+
+
+def _is_aside(finding: Finding) -> bool:
+    return finding.alone.only_describes and bool(why_optional(finding))
 
 
 def _tested_on(findings: Sequence[Finding]) -> list[str]:

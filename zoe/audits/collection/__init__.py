@@ -15,7 +15,7 @@ class GroupRow(FigureRow):
     """
 
     group: str
-    verdict: str  # corrected for the number of groups; or `too_little_data`
+    verdict: str | None  # corrected for the number of groups; `too_little_data`; None if the figure only describes
     advice: str | None  # keep or repair; None where the verdict grounds neither
     is_worse: bool  # than the other groups, after the same correction
     records: int

@@ -57,7 +57,9 @@ def on_batch(review: Review) -> ReviewAnswer:
         details = f"{verdict.details} It is the first batch, so there is none to compare it with."
         return ReviewAnswer(question, replace(verdict, details=details.strip()), blocks)
     rows = rows_by_group(review.by_batch)
-    said = [verdict.details, f"Its own verdict is: {verdict_in_words(rows[str(review.batch)])}.", *_creep(review)]
+    row = rows[str(review.batch)]
+    by_itself = f"Its own verdict is: {verdict_in_words(row)}." if row["verdict"] else "By itself, it has no verdict."
+    said = [verdict.details, by_itself, *_creep(review)]
     if len(review.period) == 1:
         said.append("The guideline changed between the two.")
     return ReviewAnswer(question, replace(verdict, details=" ".join(said).strip()), [*change_blocks(latest), *blocks])
@@ -116,6 +118,10 @@ def _who_needs_a_word(review: Review, rows: Sequence[GroupRow]) -> Verdict:
         lack = f"{where}, nobody has the {MIN_GROUPS_FOR_VERDICT} independent records that a verdict needs."
         return _verdict("Too little data to name anyone", lack, said)
 
+    if higher := [row["group"] for row in judged if row["verdict"] is None and row["is_worse"]]:
+        headline = f"{where}, the work of {listed(higher)} stands out, in a way that only you can judge."
+        return _verdict("Look before you decide", headline, [*(_why_named(review, name) for name in higher[:6]), *said])
+
     others = [row for row in rows if row["group"] not in review.mended]
     if biased := [row["group"] for row in others if row["verdict"] in BIASED and row["advice"] != "keep"]:
         headline = f"{where}, the pattern shows in the work of {listed(biased)}, but nobody is clearly the worst."
@@ -125,7 +131,9 @@ def _who_needs_a_word(review: Review, rows: Sequence[GroupRow]) -> Verdict:
         cause = ["Where all show it, look at the guideline and the task."] if len(biased) == len(judged) > 1 else []
         return _verdict("Nobody stands out", headline, [*cause, *said], "warning")
     tone: Tone = "good"
-    if not all(row["advice"] for row in others):
+    if any(row["verdict"] is None for row in others):
+        tone, limits = "neutral", [*limits, "The figure only describes, so this is no all-clear."]
+    elif not all(row["advice"] for row in others):
         tone, limits = "neutral", [*limits, "For some, a strong effect can't be ruled out yet."]
     if review.mended:
         return _verdict("Nobody stands out now", mended, ["Nobody else is clearly worse than the rest.", *limits], tone)
@@ -136,6 +144,8 @@ def _who_needs_a_word(review: Review, rows: Sequence[GroupRow]) -> Verdict:
 
 def _glaring(review: Review, rows: Sequence[GroupRow]) -> list[str]:
     """Too few records for a rank, but a figure that is surely strong."""
+    if any(row["verdict"] is None for row in rows):  # then no level of the figure is strong
+        return []
     small = [row for row in rows if row["verdict"] == TOO_LITTLE]
     finding = review.by_person
     return [row["group"] for row in small if finding and (ranked_figure(finding, row).low or 0) >= STRONG_FROM]

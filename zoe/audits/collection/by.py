@@ -86,7 +86,7 @@ def _rows(measure: Measure, column: Column) -> list[GroupRow]:
                 **columns_of(part.effect.figure() if part.effect else Figure(None)),
                 "verdict": verdict,
                 "advice": advice,
-                "is_worse": is_worse and verdict in BIASED and advice != "keep",
+                "is_worse": is_worse and verdict in (*BIASED, None) and advice != "keep",
                 **{key: end for figure in further.items() for key, end in further_columns(*figure).items()},
                 "records": len(ids),
                 "subject": part.subject,

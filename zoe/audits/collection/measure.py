@@ -38,8 +38,8 @@ class Measured:
     def is_enough(self) -> bool:
         return self.harm is not None and self.groups >= MIN_GROUPS_FOR_VERDICT
 
-    def verdict(self, tail: float) -> str:
-        """Asked only where there is enough."""
+    def verdict(self, tail: float) -> str | None:
+        """Asked only where there is enough. None where no level of the figure is a bias by itself."""
         return audit_verdict(self.effect.figure(tail)) if self.effect else "none"
 
     def advice(self, tail: float) -> str | None:

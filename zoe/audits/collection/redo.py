@@ -86,7 +86,7 @@ def _biased_work(
         for row in _needing_repair(rows):
             yield from ((record, _why(row, whose)) for record in left(row["examples"]))
     if needs_repair(review.whole):
-        judged = {name for name, row in batches.items() if row["verdict"] != TOO_LITTLE}
+        judged = {name for name, row in batches.items() if row["verdict"] not in (TOO_LITTLE, None)}
         if review.by_person and review.by_person.advice == "keep":
             judged |= period
         for row_of_whole in AFFECTED.rows(review.whole):

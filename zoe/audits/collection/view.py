@@ -110,6 +110,8 @@ def group_notes(finding: Finding) -> list[str]:
 
 def verdict_in_words(row: GroupRow) -> str:
     verdict = row["verdict"]
+    if verdict is None:
+        return "no verdict"
     if verdict == TOO_LITTLE:
         return "too little data"
     if verdict in BIASED:

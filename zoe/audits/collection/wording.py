@@ -33,6 +33,8 @@ def groups_in_words(finding: Finding) -> str:
     biased = needing_repair(finding)
     if all(row.get("over_rest") is None for row in judged):
         return f"By {column}, only '{judged[0]['group']}' has enough data, so there is none to compare it with."
+    if all(row["verdict"] is None for row in judged):
+        return f"By {column}, no group's {figure_in_words(finding)} is clearly higher than the rest's.{small}"
     alike = f"By {column}, none of the {len(judged):,} groups that were judged is clearly worse than the rest"
     if finding.advice in ("repair", "collect") and not small and all(row["advice"] == "keep" for row in judged):
         return (

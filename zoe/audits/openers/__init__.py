@@ -1,7 +1,6 @@
 """The audit of how instructions open: what it takes, and the rows that it gives."""
 
 from dataclasses import replace
-from typing import TypedDict
 
 from zoe.audits.entry import GUIDELINE, SEEDS, AuditEntry, AuditOption
 from zoe.core.finding import FigureRow, TableOf
@@ -25,7 +24,7 @@ AUDIT = AuditEntry(
     "top_opener_share",
     view="zoe.audits.openers.view:OpenersView",
     measure="zoe.audits.openers.measure:OpenersMeasure",
-    options=(SEEDS, EARLIER_SEEDS, replace(GUIDELINE, help="A guideline, whose examples stand in for seed tasks")),
+    options=(SEEDS, EARLIER_SEEDS, GUIDELINE),
     suits=has_prompts,
     needs="instructions, or chats that the user opens",
     affected="prompts with a dominant pattern",

@@ -6,20 +6,17 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Any
 
+from zoe.audits.openers.cells import Entries, entries_by_record
 from zoe.audits.openers.seeds import ID, Seed, SeedFile, examples_in, names_batches, pooled
 from zoe.audits.results import listed
 from zoe.core.errors import InputError
 from zoe.corpora.columns import BATCH, GUIDELINE, Column, column_names, read_column
 from zoe.corpora.columns.column import FILE
-from zoe.corpora.columns.placing import quick_placement
-from zoe.corpora.columns.tables import CellReader, tables_of
+from zoe.corpora.columns.tables import tables_of
 from zoe.corpora.corpus import Corpus
-from zoe.corpora.files.table import text_of
 from zoe.corpora.kept.batches import batches_of
 from zoe.corpora.mapping.column_names import plain_name
-from zoe.corpora.mapping.rows import as_list, has_cells
 from zoe.corpora.mapping.speakers import name_key
 from zoe.text.words import words
 
@@ -134,30 +131,16 @@ def _are_mostly_known(found: Mapping[str, str | None], entries: Collection[str])
     return sum(map(bool, found.values())) > _MOSTLY * len(entries)
 
 
-def _seed_columns(corpus: Corpus) -> dict[str, dict[str, tuple[str, ...]]]:
-    """By column and record. `read_column` won't do: it refuses cells that seldom repeat, and takes one of a list."""
-    columns: dict[str, dict[str, tuple[str, ...]]] = defaultdict(dict)
+def _seed_columns(corpus: Corpus) -> dict[str, dict[str, Entries]]:
+    """By column and record."""
+    columns: dict[str, dict[str, Entries]] = defaultdict(dict)
     for member, ids in [(batch.corpus, batch.ids) for batch in batches_of(corpus)] or [(corpus, None)]:
         with suppress(InputError):  # a damaged copy leaves what the records hold
             for name in tables_of(member).names:
                 if _SEED_COLUMN.fullmatch(plain_name(name)):
-                    cells = _cells(member, name)
+                    cells = entries_by_record(member, name)
                     columns[name] |= cells if ids is None else {ids[key]: cells[key] for key in cells if key in ids}
     return columns
-
-
-def _cells(corpus: Corpus, name: str) -> dict[str, tuple[str, ...]]:
-    cells: list[Any] = []
-    for source in tables_of(corpus).tables:
-        cells += map(CellReader(source.table, name).cell, filter(has_cells, source.table.read()))
-    entries = ((record, _entries(cells[rows[0]])) for record, rows in quick_placement(corpus).usable.items() if rows)
-    return {record: found for record, found in entries if found}
-
-
-def _entries(cell: Any) -> tuple[str, ...]:
-    entries = as_list(cell)
-    texts = (text_of(entry).strip() for entry in ([cell] if entries is None else entries) if not isinstance(entry, dict))
-    return tuple(filter(None, texts))
 
 
 def _tells_batches(name: str) -> bool:

@@ -53,7 +53,9 @@ def patterns(finding: Finding, scale_of: Sequence[Finding] = ()) -> Plot:
 
 
 def phrases(finding: Finding) -> Plot:
-    return _bars(_first(STOCK_PHRASES.named(finding), _MOST_PHRASES), "phrase", _PLAIN, "Share of the responses", lines=3)
+    return _bars(
+        _first(STOCK_PHRASES.named(finding), _MOST_PHRASES), "phrase", _PLAIN, "Share of the responses", lines=3
+    )
 
 
 def _first(rows: Rows, count: int) -> Rows:

@@ -95,9 +95,11 @@ def _known_seeds(
 ) -> _Seeds:
     if files:
         return _Seeds([seed.prompt for seed in pooled(files)], list(dict.fromkeys(file.name for file in files)))
-    if seeding and guideline is None or seeding and seeding.is_guessed:
+    if seeding:
         prompts = dict.fromkeys(prompt for of_batch in seeding.seeds.values() for prompt in of_batch)
-        return _Seeds(list(prompts), [f"the column '{seeding.by}'" if seeding.is_guessed else "the batches' guidelines"])
+        return _Seeds(
+            list(prompts), [f"the column '{seeding.by}'" if seeding.is_guessed else "the batches' guidelines"]
+        )
     if text := guideline_of(corpus, guideline):
         return _Seeds([seed.prompt for seed in examples_in(text).seeds], [text.name], "guideline example")
     return _Seeds((), ())
@@ -153,7 +155,9 @@ def _description(finding: Finding, noun: str) -> list[str]:
             f"the prompts open as some {noun} does."
         )
     for row in STOCK_PHRASES.rows(finding)[:1]:
-        sentences.append(f"The commonest stock phrase, '{row['phrase']}', is in {percent(row['value'])} of the responses.")
+        sentences.append(
+            f"The commonest stock phrase, '{row['phrase']}', is in {percent(row['value'])} of the responses."
+        )
     return sentences
 
 

@@ -9,8 +9,10 @@ import numpy as np
 
 from zoe.audits.collection.measure import Measure, Measured, NothingToCompare
 from zoe.audits.openers import AUDIT, EARLIER_SEEDS
+from zoe.audits.openers.contrast import Codes
 from zoe.audits.openers.opened import OpenedPrompts
 from zoe.audits.openers.seeds import examples_in, seed_files
+from zoe.core.finding import Figure
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.kept.choices import guideline_of
 from zoe.corpora.views.instructions import instructions_in
@@ -44,11 +46,16 @@ class OpenersMeasure(Measure):
         if not len(places):
             return Concentration(effect=None, groups=0)
         opener, share = opened.top(places)
+        if not opener:
+            return Concentration(effect=None, groups=0)
+        having, others = places[opened.openers[places] == opener], len(opened.openers) - len(places)
+        elsewhere = (int(self._counts[opener]) - len(having)) / others if others else None
         return Concentration(
-            effect=share if opener else None,
+            effect=share,
             groups=len(np.unique(opened.groups[places])),
-            subject=f"'{opened.names[opener]}'" if opener else "",
-            affected=opened.ids(places[opened.openers[places] == opener]) if opener else (),
+            subject=f"'{opened.names[opener]}'",
+            affected=opened.ids(having),
+            further={"its_share_elsewhere": Figure(elsewhere, n=others)},
         )
 
     def of_other(self, corpus: Corpus) -> Self:
@@ -61,6 +68,10 @@ class OpenersMeasure(Measure):
     @cached_property
     def _opened(self) -> OpenedPrompts:
         return OpenedPrompts.of(instructions_in(self.corpus))
+
+    @cached_property
+    def _counts(self) -> Codes:
+        return np.bincount(self._opened.openers)
 
     @cached_property
     def _places(self) -> dict[str, int]:

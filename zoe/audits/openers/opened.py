@@ -8,7 +8,7 @@ import numpy as np
 from zoe.audits.openers.contrast import Codes
 from zoe.core.prompted import Instruction
 from zoe.stats.estimates import Estimate, rate
-from zoe.text.patterns import opener_of
+from zoe.text.patterns import opener_of, without_boilerplate
 
 # Only so many openers can each have a hundredth of the prompts.
 _MOST_CONTENDERS = 100
@@ -17,15 +17,16 @@ _MOST_CONTENDERS = 100
 @dataclass(frozen=True)
 class OpenedPrompts:
     instructions: Sequence[Instruction]
+    prompts: Sequence[str]  # without a preamble that they all share
     names: list[str]  # of the openers. The first is empty, for the prompts without a word.
     openers: Codes
     groups: Codes
 
     @classmethod
     def of(cls, instructions: Sequence[Instruction]) -> "OpenedPrompts":
-        numbers = {"": 0}
-        openers = numbered((opener_of(found.prompt) for found in instructions), numbers)
-        return cls(instructions, list(numbers), openers, numbered((found.group for found in instructions), {}))
+        numbers, prompts = {"": 0}, without_boilerplate([found.prompt for found in instructions])
+        openers = numbered(map(opener_of, prompts), numbers)
+        return cls(instructions, prompts, list(numbers), openers, numbered((found.group for found in instructions), {}))
 
     def ids(self, places: Codes) -> list[str]:
         return [self.instructions[place].id for place in places.tolist()]

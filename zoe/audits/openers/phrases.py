@@ -64,7 +64,8 @@ def stock_phrases(sample: Sequence[Instruction]) -> list[StockPhrase]:
 
 def places_of(phrase: str, text: str) -> list[Span]:
     pattern = r"[\W_]*".join(map(re.escape, words(phrase)))
-    return [Span(*match.span()) for match in re.finditer(pattern, text, re.IGNORECASE)]
+    whole_words = rf"(?<![a-z0-9]){pattern}(?![a-z0-9])" if phrase.isascii() else pattern
+    return [Span(*match.span()) for match in re.finditer(whole_words, text, re.IGNORECASE)] if pattern else []
 
 
 def _sentences(responses: Sequence[str]) -> list[list[str]]:
@@ -113,7 +114,7 @@ def _is_stock(run: _Run) -> bool:
     length = sum(0.5 if _UNSPACED.match(word) else 1 for word in run.words)
     telling = sum(word not in _EMPTY_WORDS and not word.isdigit() for word in run.words)
     if length >= _LONG_ENOUGH:
-        return telling >= 2 or (telling == 1 and run.opens_sentences)
+        return telling >= (1 if run.opens_sentences else 3)
     return run.opens_sentences and length > _SHORTEST and telling >= 2
 
 

@@ -7,15 +7,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from zoe.audits.openers.cells import entries_by_record
 from zoe.core.errors import InputError
 from zoe.corpora.columns.names import says_order, words_in
+from zoe.corpora.columns.tables import tables_of
 from zoe.corpora.corpus import Corpus
-from zoe.corpora.files.table import text_of
 from zoe.corpora.guidelines import read_guideline
+from zoe.corpora.loading import load_corpus
 from zoe.corpora.mapping.column_names import plain_name
-from zoe.corpora.mapping.rows import has_cells
-from zoe.corpora.origin import open_origin
+from zoe.corpora.views.instructions import instructions_in
+from zoe.corpora.views.seeds import read_seeds
 from zoe.text.guideline import Guideline
+from zoe.text.patterns import without_boilerplate
 
 ID = "id"
 _IDS = ("id", "seedid", "taskid", "seedtaskid", "uid", "name")
@@ -74,7 +77,11 @@ def shipped_seeds(corpus: Corpus) -> tuple[SeedFile, ...]:
 
 
 def examples_in(guideline: Guideline) -> SeedFile:
-    """The list under a line that announces examples, or else what it quotes or gives as an example."""
+    """Those that it lists as examples, or else what it quotes or gives as an example in passing."""
+    return SeedFile(guideline.name, tuple(map(Seed, _listed_examples(guideline) or guideline.example_phrases())))
+
+
+def _listed_examples(guideline: Guideline) -> list[str]:
     listed, is_announced = [], False
     for line in guideline.lines:
         item = _ITEM.fullmatch(line)
@@ -82,7 +89,7 @@ def examples_in(guideline: Guideline) -> SeedFile:
             listed.append(item[1])
         elif not item:
             is_announced = bool(_ANNOUNCES_EXAMPLES.search(line))
-    return SeedFile(guideline.name, tuple(map(Seed, listed or guideline.example_phrases())))
+    return listed
 
 
 def _is_prompt(entry: Any) -> bool:
@@ -99,26 +106,33 @@ def _named_file(typed: str) -> SeedFile:
 def _read_file(typed: str) -> SeedFile:
     path = Path(os.path.expanduser(typed))
     lasting = os.path.abspath(path) if os.path.exists(path) else typed
-    if path.suffix.lower() not in _GUIDELINES:
-        return SeedFile(path.name, tuple(_seeds_in(typed)), path=lasting)
-    examples = examples_in(read_guideline(path))
-    if not examples.seeds:
-        raise InputError(f"{path.name} has no example prompts. Quote them, or list them under a line 'Examples:'.")
-    return replace(examples, path=lasting)
+    listed = _listed_examples(read_guideline(path)) if path.suffix.lower() in _GUIDELINES else []
+    return SeedFile(path.name, tuple(map(Seed, listed) if listed else _seeds_in(typed)), path=lasting)
 
 
 def _seeds_in(reference: Any) -> Iterator[Seed]:
-    for table in open_origin(reference).tables:
-        for row in filter(has_cells, table.read()):
-            yield Seed(row.cells["instruction"], _labels(row.cells))
+    prompts = read_seeds(reference)
+    labels = _labels_in(reference)
+    for place, prompt in enumerate(without_boilerplate(prompts)):
+        yield Seed(prompt, labels[place] if len(labels) == len(prompts) else {})
 
 
-def _labels(cells: Mapping[str, Any]) -> dict[str, str]:
-    texts = {column: text_of(cell).strip() for column, cell in cells.items() if not isinstance(cell, list)}
-    labels = {column: text for column, text in texts.items() if text and names_batches(column)}
-    by_name = {plain_name(column): text for column, text in texts.items()}
-    named = next((by_name[name] for name in _IDS if by_name.get(name)), None)
-    return labels | ({ID: named} if named else {})
+def _labels_in(reference: Any) -> list[dict[str, str]]:
+    """For each seed of a table."""
+    try:
+        corpus = load_corpus(reference)
+        names = tables_of(corpus).names
+        wanted = {name: name for name in names if names_batches(name)}
+        ids = [name for known in _IDS for name in names if plain_name(name) == known]
+        if ids:
+            wanted[ID] = ids[0]
+        columns = {label: entries_by_record(corpus, name) for label, name in wanted.items()}
+    except InputError:  # a plain list
+        return []
+    return [
+        {label: cells[found.id][0] for label, cells in columns.items() if found.id in cells}
+        for found in instructions_in(corpus)
+    ]
 
 
 def names_batches(column: str) -> bool:

@@ -7,9 +7,9 @@ import numpy as np
 
 from zoe.audits.entry import AffectedRow
 from zoe.audits.openers import CountRow, OpenerRow, PatternRow, PhraseRow
+from zoe.audits.openers.contrast import Codes
 from zoe.audits.openers.opened import OpenedPrompts, numbered
 from zoe.audits.openers.phrases import sample_of, stock_phrases
-from zoe.audits.openers.contrast import Codes
 from zoe.core.finding import Figure, columns_of
 from zoe.core.prompted import Instruction
 from zoe.stats.bootstrap import wilson
@@ -30,7 +30,11 @@ def opener_rows(opened: OpenedPrompts, in_seeds: Counter[str]) -> list[OpenerRow
     return [
         {
             "opener": name,
-            **(_measured(opened, opened.openers, numbers.get(name, -1)) if name in leading else _counted(opened, counts[name])),
+            **(
+                _measured(opened, opened.openers, numbers.get(name, -1))
+                if name in leading
+                else _counted(opened, counts[name])
+            ),
             "seed_count": in_seeds[name],
             "seed_share": in_seeds[name] / in_seeds.total() if in_seeds else None,
         }
@@ -42,7 +46,7 @@ def opener_rows(opened: OpenedPrompts, in_seeds: Counter[str]) -> list[OpenerRow
 def pattern_rows(opened: OpenedPrompts) -> list[PatternRow]:
     """Each prompt has one pattern, as in the repair that caps them."""
     numbers = {"": 0}
-    patterns = numbered(patterns_of([found.prompt for found in opened.instructions]), numbers)
+    patterns = numbered(patterns_of(opened.prompts), numbers)
     counts = dict(zip(numbers, np.bincount(patterns).tolist(), strict=True))
     ranked = sorted((name for name in counts if name and counts[name] > 1), key=lambda name: (-counts[name], name))
     return [
@@ -69,9 +73,8 @@ def phrase_rows(instructions: Sequence[Instruction]) -> list[PhraseRow]:
 
 def affected_rows(opened: OpenedPrompts) -> list[AffectedRow]:
     """As `affected_table` gives them, without a bootstrap for each annotator."""
-    prompts = [found.prompt for found in opened.instructions]
-    dominant = dominant_patterns(prompts)
-    has_one = np.array([bool(dominant) and pattern_in(prompt, dominant) is not None for prompt in prompts])
+    dominant = dominant_patterns(opened.prompts)
+    has_one = np.array([pattern_in(name, dominant) is not None for name in opened.names])[opened.openers]
     by_annotator = defaultdict(list)
     for place, found in enumerate(opened.instructions):
         by_annotator[found.annotator].append(place)

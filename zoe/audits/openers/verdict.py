@@ -84,7 +84,7 @@ def _comparable(opened: OpenedPrompts, seeding: Seeding, earlier: set[str]) -> t
         batch = seeding.batch_of.get(found.id)
         if batch is None or (batch not in seeding.seeds and len(seeding.seeds) > 1):
             left_out[NO_SEEDS] += found.id not in earlier
-        elif comparable(found.prompt) in seeds:
+        elif comparable(opened.prompts[place]) in seeds:
             left_out[IS_A_SEED] += found.id not in earlier
         else:
             places.append(place)
@@ -159,7 +159,9 @@ def _opener_rows(
     """Those that add most to the effect come first."""
     prompts, excess = contrast.prompts, contrast.hits - contrast.shown * contrast.otherwise
     rows: list[SeededOpenerRow] = []
-    for opener in sorted(set(contrast.pair_openers.tolist()), key=lambda opener: (-excess[opener], opener))[:_MOST_ROWS]:
+    for opener in sorted(set(contrast.pair_openers.tolist()), key=lambda opener: (-excess[opener], opener))[
+        :_MOST_ROWS
+    ]:
         is_shown = np.isin(prompts.batches, contrast.pair_batches[contrast.pair_openers == opener])
         has_it = prompts.openers == opener
         rows.append(

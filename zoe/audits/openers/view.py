@@ -103,7 +103,7 @@ class OpenersView(AuditView):
 
 
 def suggested_cap(finding: Finding) -> float | None:
-    """The lowest round share that costs at most a quarter of the prompts. None where it would change next to nothing."""
+    """The lowest round share that costs at most a quarter of the prompts. None where it would change little."""
     rows = PATTERNS.rows(finding)
     shares = [row["value"] for row in rows]
     rest = 1 - sum(shares)
@@ -141,7 +141,11 @@ def table_blocks(finding: Finding) -> Iterator[Block]:
     yield Table("Each batch against the others", batches, shown=ROWS_SHOWN)
     openers = [
         _counted("Opener", row["opener"], row)
-        | ({} if row["seed_share"] is None else {"Seeds": row["seed_count"], "Of the seeds": percent(row["seed_share"])})
+        | (
+            {}
+            if row["seed_share"] is None
+            else {"Seeds": row["seed_count"], "Of the seeds": percent(row["seed_share"])}
+        )
         for row in OPENERS.rows(finding)
     ]
     yield Table("Openers", openers, shown=charts.MOST_BARS)
@@ -161,7 +165,13 @@ def _counted(heading: str, name: str, row: Mapping[str, Any]) -> Row:
 def prompt_cards(corpus: Corpus, start: str | None, ids: Sequence[str]) -> Iterator[str]:
     """`start` is marked, or else each prompt's opener."""
     for found in by_id(instructions_in(part_of(corpus, ids, corpus.name)), ids):
-        yield instruction_card(found, places_of(start or opener_of(found.prompt), found.prompt)[:1])
+        yield instruction_card(found, _opening_place(found.prompt, start or opener_of(found.prompt)))
+
+
+def _opening_place(prompt: str, start: str) -> list[Span]:
+    """A template before the request may have the same words. Only at the right place do they decide the opener."""
+    places = places_of(start, prompt)
+    return [place for place in places if opener_of(f"{prompt[: place.start]}zz ") == "zz"][:1] or places[:1]
 
 
 def phrase_cards(corpus: Corpus, phrase: str, ids: Sequence[str]) -> Iterator[str]:

@@ -52,8 +52,9 @@ def _card(finding: Finding, corpus: Corpus) -> None:
     verdict = verdict_of(finding, AUDITS[finding.kind].label)
     title, tone = verdict.title, verdict.tone
     rest = finding.summary.removeprefix(finding.headline).strip()
-    # Without a verdict, the rest says what is missing.
-    doubt = (finding.withheld or "") if finding.verdict else verdict.in_full.removeprefix(finding.headline).strip()
+    # Without a result, the rest says what is missing.
+    has_result = finding.status == "ok"
+    doubt = (finding.withheld or "") if has_result else verdict.in_full.removeprefix(finding.headline).strip()
     figure = glance(finding)
     with st.container(border=True, gap="xsmall", key=f"audit-{finding.kind}"):
         said, drawn = st.columns([3, 2], gap="medium") if figure else (st.container(), None)
@@ -62,7 +63,7 @@ def _card(finding: Finding, corpus: Corpus) -> None:
             step_buttons([audit_view(finding).evidence_step(finding), *next_steps(finding, corpus)], key=finding.kind)
         if drawn and figure:
             drawn.plotly_chart(figure, key=f"glance-{finding.kind}", config=_NO_TOOLS)
-        _details(finding, corpus, [rest] if rest and finding.verdict else [])
+        _details(finding, corpus, [rest] if rest and has_result else [])
 
 
 def _details(finding: Finding, corpus: Corpus, lines: list[str]) -> None:

@@ -71,7 +71,8 @@ class Head:
         with self.auditing():
             return cached_audit(self._corpus, kind, **options)
 
-    def show(self, plain: Finding) -> None:
+    def show(self, plain: Finding) -> Finding:
+        """It returns the finding with what "By" and "Against" add."""
         corpus, finding = self._corpus, self._followed(plain)
         share(audit_command(corpus.opened_as, finding), corpus=corpus, findings=[finding])
         with self._verdict:
@@ -87,6 +88,7 @@ class Head:
                 draw_groups(corpus, finding)
             else:
                 self._unasked = finding
+        return finding
 
     def annotators(self) -> None:
         """Unless "By" names a column, they come after the page's own evidence."""
