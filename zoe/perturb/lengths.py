@@ -1,8 +1,9 @@
 """Subsets of preferences in which length doesn't tell what is preferred."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
-from heapq import heapify, heappop, heappush
+from heapq import heappop, heappush
 from random import Random
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from zoe.core.prompted import RatedResponse
 
 _MOST_BINS = 10
 _FEWEST_IN_A_BIN = 40
+_CLEAR_LEAD = 2.5  # standard errors
 
 
 class LengthLead(NamedTuple):
@@ -20,42 +22,51 @@ class LengthLead(NamedTuple):
 
 
 def surplus_pairs(pairs: Sequence[LengthLead], random: Random) -> set[int]:
-    """The places of the fewest that even the wins out. They come from the differences at which one side leads most."""
-    total = sum(pair.lead for pair in pairs)
-    sign, surplus = (1 if total > 0 else -1), abs(total)
+    """The places of the fewest that even the wins out. They come from the differences at which one side leads most.
+
+    At a difference where the other side clearly leads, that is evened out first, or one lean would hide the other.
+    """
     places = [place for place, pair in enumerate(pairs) if pair.lead]
-    random.shuffle(places)
-    bins = []
-    for number, same in enumerate(_binned(places, [pair.difference for pair in pairs])):
-        lead, size = sum(sign * pairs[place].lead for place in same), sum(abs(pairs[place].lead) for place in same)
+    bins = _binned(places, [pair.difference for pair in pairs])
+    sign, dropped = 1 if sum(pair.lead for pair in pairs) > 0 else -1, set[int]()
+    for same in bins:
+        leads = [pairs[place].lead for place in same]
+        if -sign * sum(leads) > _CLEAR_LEAD * math.hypot(*leads):
+            dropped |= _evening_out([same], pairs, random)
+    return dropped | _evening_out([[place for place in same if place not in dropped] for same in bins], pairs, random)
+
+
+def _evening_out(bins: Sequence[Sequence[int]], pairs: Sequence[LengthLead], random: Random) -> set[int]:
+    total = sum(pairs[place].lead for same in bins for place in same)
+    sign, surplus, waiting = 1 if total > 0 else -1, abs(total), list[tuple[float, int, int, int, list[int]]]()
+    for number, same in enumerate(filter(None, bins)):
+        leads = [sign * pairs[place].lead for place in same]
+        lead, size = sum(leads), sum(map(abs, leads))
         leading = [place for place in same if sign * pairs[place].lead > 0]
         random.shuffle(leading)
-        bins.append((-lead / size, number, lead, size, leading))
-    heapify(bins)
+        heappush(waiting, (-lead / size, number, lead, size, leading))
     dropped = set()
-    while surplus and bins:
-        _, number, lead, size, leading = heappop(bins)
+    while surplus and waiting:
+        _, number, lead, size, leading = heappop(waiting)
         if not leading:
             continue
         place = leading.pop()
         if (votes := abs(pairs[place].lead)) <= surplus:
             dropped.add(place)
             surplus, lead, size = surplus - votes, lead - votes, size - votes
-        heappush(bins, (-lead / max(size, 1), number, lead, size, leading))
+        heappush(waiting, (-lead / max(size, 1), number, lead, size, leading))
     return dropped
 
 
 def surplus_ratings(ratings: Sequence[RatedResponse], random: Random) -> list[str]:
     """The ids without which good responses have the same share at every length. That share keeps the most."""
-    places = list(range(len(ratings)))
-    random.shuffle(places)
+    if len({rating.is_good for rating in ratings}) < 2:  # length then predicts nothing
+        return []
     bins = []
-    for same in _binned(places, [len(rating.response) for rating in ratings]):
+    for same in _binned(range(len(ratings)), [len(rating.response) for rating in ratings]):
         random.shuffle(same)
         good = [place for place in same if ratings[place].is_good]
         bins.append((good, [place for place in same if not ratings[place].is_good]))
-    if not all(any(side) for side in zip(*((len(good), len(bad)) for good, bad in bins), strict=True)):
-        return []  # with one label, length predicts nothing
 
     def kept(share: float) -> list[float]:
         return [min(len(good) / share, len(bad) / (1 - share)) for good, bad in bins]

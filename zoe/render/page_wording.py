@@ -41,6 +41,11 @@ PHRASES = {
         "its passages under Separator, or change the Shape to read it as one text, with the Document in "
     ),
     "what stands between them with --separator": f"what stands between them as the Separator {_COLUMNS}",
+    "give --column winner_from_0={column}. If": f"set “Winners are” to “Counted from 0” {_COLUMNS}. If",
+    "give --column winner_from_1={column}. If": "set it to “Counted from 1”. If",
+    "give --column a_wins={column}. If": "set it to “High for the first”. If",
+    "give --column b_wins={column} instead": "set it to “High for the second” instead",
+    "tell the winner, give --match-length": "tell the winner, ask the repair for such a subset",
     "Balance the evidence with `zoe repair`": "Balance the evidence with a repair",
     "name it with --column evidence_index=NAME": f"choose it as the Evidence index {_COLUMNS}",
     "use `zoe perturb rewrite`": "use the Perturbations page",

@@ -28,12 +28,13 @@ def patched_parquet(content: bytes, rows: RowPatches) -> bytes:
         "use_compliant_nested_type": not any(".list.item" in column.path_in_schema for column in columns),
         "store_schema": has_arrow_schema,
     }
-    written, done = io.BytesIO(), 0
-    with pq.ParquetWriter(written, file.schema_arrow, **options) as writer:
+    written, done, schema = io.BytesIO(), 0, _wide_enough(file.schema_arrow, rows)
+    with pq.ParquetWriter(written, schema, **options) as writer:
         for index in range(file.num_row_groups):
             group = file.read_row_group(index)
             numbers = range(done + 1, done + len(group) + 1)
-            changed = _patched_table(group, {number - done: rows[number] for number in numbers if number in rows})
+            patches = {number - done: rows[number] for number in numbers if number in rows}
+            changed = _patched_table(group, patches, schema)
             if len(changed):
                 writer.write_table(changed, row_group_size=len(changed))
             done += len(group)
@@ -109,7 +110,10 @@ def _save_split(table: SourceTable, rows: RowPatches, folder: Path) -> None:
             writer.write_table(changed, max_chunksize=1000)
         file.seek(0)
         fingerprint = hashlib.file_digest(file, "sha256").hexdigest()[:16]  # `datasets` keys its caches by it
-    original.info.write_to_directory(str(folder), pretty_print=True)
+    info = original.info.copy()
+    if changed.schema.types != original.features.arrow_schema.types:
+        info.features = original.features.from_arrow_schema(changed.schema)
+    info.write_to_directory(str(folder), pretty_print=True)
     state: dict[str, object] = {
         "_data_files": [{"filename": name}],
         "_fingerprint": fingerprint,
@@ -122,37 +126,43 @@ def _save_split(table: SourceTable, rows: RowPatches, folder: Path) -> None:
     write_json(folder / "state.json", state)
 
 
-def _patched_table(table: Any, rows: RowPatches) -> Any:
+def _patched_table(table: Any, rows: RowPatches, schema: Any = None) -> Any:
+    import pyarrow as pa
+
+    for index, wide in enumerate(schema or _wide_enough(table.schema, rows)):
+        if wide.type != table.field(index).type:
+            table = table.set_column(index, wide, pa.array(table.column(index).to_pylist(), wide.type))
     by_column: dict[str, Patches] = {}
     for number, patch in sorted(rows.items()):
         for name, cell_patch in patch.items() if isinstance(patch, dict) else ():
             by_column.setdefault(name, {})[number - 1] = cell_patch
     for name, cells in by_column.items():
         index = table.schema.get_all_field_indices(name)[-1]
-        column = _patched_column(_wide_enough(table, index, cells), cells)
-        table = table.set_column(index, table.field(index).with_type(column.type), column)
+        table = table.set_column(index, table.field(index), _patched_column(table.column(index), cells))
     table = table.combine_chunks()
     kept = [not isinstance(rows.get(number), Removal) for number in range(1, len(table) + 1)]
     return table if all(kept) else table.filter(kept)
 
 
-def _wide_enough(table: Any, index: int, cells: Patches) -> Any:
-    """A column of whole numbers may take the fractions of another, and an object the fields of another."""
+def _wide_enough(schema: Any, rows: RowPatches) -> Any:
+    """A column of whole numbers may take the fractions of another, and an empty one its texts."""
     import pyarrow as pa
 
-    column = table.column(index)
-    sources = {patch.source for patch in cells.values() if isinstance(patch, Replacement)} - {None}
-    types = {table.column(source).type for source in sources} - {column.type}
-    if not types or any(map(pa.types.is_dictionary, (column.type, *types))):
-        return column
-    try:
-        schemas = [pa.schema([("cell", kind)]) for kind in (column.type, *types)]
-        return pa.chunked_array([column.to_pylist()], pa.unify_schemas(schemas, promote_options="permissive")[0].type)
-    except pa.ArrowException:
-        raise InputError(
-            f"The columns '{table.field(index).name}' and '{min(sources)}' have different types, so their values "
-            "can't change places. Write .jsonl."
-        ) from None
+    cells = (cell for patch in rows.values() if isinstance(patch, dict) for cell in patch.items())
+    moves = {(name, patch.source) for name, patch in cells if isinstance(patch, Replacement) and patch.source}
+    for name, source in sorted(moves):
+        types = [schema.field(column).type for column in (name, source)]
+        if types[0] == types[1] or any(map(pa.types.is_dictionary, types)):
+            continue
+        try:
+            both = pa.unify_schemas([pa.schema([(name, kind)]) for kind in types], promote_options="permissive")
+        except pa.ArrowException:
+            raise InputError(
+                f"The columns '{name}' and '{source}' have different types, so their values can't change places. "
+                "Write .jsonl."
+            ) from None
+        schema = schema.set(schema.get_field_index(name), both.field(0))
+    return schema
 
 
 def _patched_column(column: Any, cells: Patches) -> Any:

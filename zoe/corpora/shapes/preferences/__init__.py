@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 
 from zoe.core.prompted import PreferencePair
 from zoe.corpora.mapping.clues import COMMON_ROLES, Clues, ColumnRole
 from zoe.corpora.mapping.column_names import plain_name
-from zoe.corpora.mapping.shape import ANY_TABLE, RecordKind, TableShape, most_common
+from zoe.corpora.mapping.shape import ANY_TABLE, Meanings, RecordKind, TableShape, most_common
 from zoe.corpora.reading import Profile
 from zoe.corpora.shapes.preferences.matching import (
     OUTCOME_ROLES,
@@ -16,6 +17,7 @@ from zoe.corpora.shapes.preferences.matching import (
     match_preferred,
     needs_a_winner,
 )
+from zoe.corpora.shapes.preferences.numbering import STATING_ROLES
 from zoe.corpora.shapes.preferences.outlines import outline_of
 from zoe.corpora.shapes.preferences.unread import unread_in_pairs
 
@@ -67,6 +69,7 @@ _ROLES = {
         " | messages conversation | history post info.post info | source src article",
         lambda clues, column: plain_name(column) not in ("source", "info") or _is_varied(clues, column),
         first_will_do=True,
+        is_prominent=True,
     ),
     "chosen": _found_by_its_matcher("chosen"),
     "rejected": _found_by_its_matcher("rejected"),
@@ -76,7 +79,7 @@ _ROLES = {
         "responses completions outputs generations summaries replies | answers candidates", lists_two
     ),
     **{role: _found_by_its_matcher() for role in OUTCOME_ROLES},
-    "winner": _found_by_its_matcher("winner"),
+    "winner": replace(_found_by_its_matcher("winner"), is_prominent=True),
     "annotator": ColumnRole(
         f"judge voter judge_id voter_id {COMMON_ROLES['annotator'].names}", _suits_voter, first_will_do=True
     ),
@@ -90,6 +93,17 @@ def _is_varied(clues: Clues, column: str) -> bool:
     return sum(len(text.split(maxsplit=5)) > 5 for text in set(texts)) > len(texts) / 10
 
 
+_MEANINGS = Meanings(
+    "winner",
+    "Winners are",
+    dict(
+        zip(
+            STATING_ROLES,
+            ("Counted from 0", "Counted from 1", "High for the first", "High for the second"),
+            strict=True,
+        )
+    ),
+)
 _READER = f"{__name__}.reader:read"
 _OTHERS = ("messages", "prompted", "turns", "passages", "labelled")
 
@@ -116,6 +130,7 @@ SHAPES = {
         column_roles=_VOTE_ROLES,
         before=("preferred", "listed", *_OTHERS),
         also_needs=needs_a_winner,
+        meanings=_MEANINGS,
     ),
     "listed": TableShape(
         "One row a list of two responses and a winner",
@@ -128,5 +143,6 @@ SHAPES = {
         column_roles=_VOTE_ROLES,
         before=("preferred", *_OTHERS),
         also_needs=needs_a_winner,
+        meanings=_MEANINGS,
     ),
 }

@@ -32,8 +32,16 @@ _PLAIN_SIDES = {
     "accepted": "rejected",
 }
 _OTHER_SIDES = {
-    "winner": "loser", "winning": "losing", "win": "lose", "better": "worse", "best": "worst", "good": "bad",
-    "positive": "negative", "pos": "neg", "j": "k", "w": "l",
+    "winner": "loser",
+    "winning": "losing",
+    "win": "lose",
+    "better": "worse",
+    "best": "worst",
+    "good": "bad",
+    "positive": "negative",
+    "pos": "neg",
+    "j": "k",
+    "w": "l",
 }
 _NOUNS = RESPONSE_WORDS | TEXT_WORDS | {"y"}
 _SCORE_WORDS = word_set("score rating reward")
@@ -143,7 +151,9 @@ def _outcome(header: Header, free: Sequence[str], *, vague: bool) -> dict[str, s
         is_counted = "votes_a" in found
         if winner := _winner(header.clues, rest, vague=vague and not is_counted):
             found["winner"] = winner
-    elif header.named.isdisjoint(STATING_ROLES) and "winner" not in header.named:
+    elif stated := header.named.intersection(STATING_ROLES):
+        found["winner"] = header.said[min(stated)]
+    elif "winner" not in header.named:
         return {}
     return {role: column for role, column in found.items() if role not in header.said}
 

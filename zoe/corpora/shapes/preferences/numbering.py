@@ -118,5 +118,5 @@ def question(table: str, numbers: Collection[float], clues: NumberClues) -> str:
         f"If 0 is {first} and 1 is {second}, give --column winner_from_0={column}. "
         f"If they are 1 and 2, give --column winner_from_1={column}. "
         f"If true or a high number means that {first} won, give --column a_wins={column}. "
-        f"If it means that {second} won, give --column b_wins={column}."
+        f"If it means that {second} won, give --column b_wins={column} instead."
     )

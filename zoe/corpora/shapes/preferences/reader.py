@@ -2,14 +2,17 @@
 
 from array import array
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from zoe.core.errors import InputError
 from zoe.core.progress import counted
 from zoe.core.prompted import PreferencePair
 from zoe.core.records import Skipped
+from zoe.corpora.files.members import SPLIT_NAMES
 from zoe.corpora.files.table import TableRow
-from zoe.corpora.mapping.rows import MappedRow, MappedTable, has_cells
+from zoe.corpora.mapping.rows import MappedTable, as_text, has_cells
+from zoe.corpora.mapping.shape import ANY_TABLE
 from zoe.corpora.mapping.traces import RowTrace
 from zoe.corpora.reading import Hints, Outlined, Profile, Reading
 from zoe.corpora.shapes.preferences.outlines import PairOutline, pair_key_of, prompt_key_of
@@ -37,8 +40,7 @@ class PairTable:
     def __init__(self, source: MappedTable) -> None:
         self.source, self.sides = source, PairSides(source)
         self.winners = None if "chosen" in source.columns else PairWinners(source, self.sides)
-        self._has_names = not source.columns.keys().isdisjoint(("id", "split", "group", "annotator"))
-        self._split = MappedRow(source, TableRow("", {}), 0).split
+        self._naming = [(role, source.columns[role]) for role in ANY_TABLE if role in source.columns]
 
     def rows(self) -> Iterator[tuple[int, TableRow]]:
         """Numbered as `rows_of` does."""
@@ -53,17 +55,17 @@ class PairTable:
 
     def outline(self, row: TableRow, number: int, index: int) -> PairOutline | Skipped:
         prompt, first, second, outcome = self.judged(row)
-        name, split, group, annotator = f"{self.source.table.split}-{number}", self._split, None, None
-        if self._has_names:
-            mapped = MappedRow(self.source, row, number)
-            name, split, group, annotator = mapped.id, mapped.split, mapped.name("group"), mapped.name("annotator")
+        # As a `MappedRow` names it, in a third of the time.
+        named = {role: as_text(row.cells.get(column)).strip() for role, column in self._naming}
+        name = named.get("id") or f"{self.source.table.split}-{number}"
+        split = _split_named(named.get("split") or self.source.table.split)
         if isinstance(outcome, str):
             return Skipped(name, split, outcome, f"{self.source.table.name}, {row.place}")
         prompt_key, pair_key = prompt_key_of(prompt), pair_key_of(prompt, first, second)
         return PairOutline(
             id=name,
             split=split,
-            group=group or prompt_key or f"{pair_key:016x}",
+            group=named.get("group") or prompt_key or f"{pair_key:016x}",
             lengths=(len(first), len(second)),
             winner=None if outcome[0] == TIE else outcome[0],
             has_order=self.winners is not None,
@@ -71,13 +73,15 @@ class PairTable:
             prompt_key=prompt_key,
             pair_key=pair_key,
             votes=outcome[1],
-            annotator=annotator,
+            annotator=named.get("annotator") or None,
             is_reversed=first > second,
             source=index,
         )
 
     def pair(self, row: TableRow, outline: PairOutline) -> PreferencePair:
         prompt, first, second = self.sides.texts(row.cells)
+        if pair_key_of(prompt, first, second) != outline.pair_key:
+            raise _changed(self)
         return PreferencePair(
             id=outline.id,
             split=outline.split,
@@ -139,14 +143,17 @@ class PairRows(Outlined[PairOutline, PreferencePair]):
             )
             for row in rows if wanted else ():
                 if outline := wanted.pop(row.number, None):
-                    pair = found[outline.source] = table.pair(row, outline)
-                    if pair_key_of(pair.prompt, *pair.responses) != outline.pair_key:
-                        raise _changed(table)
+                    found[outline.source] = table.pair(row, outline)
                 if not wanted:
                     break
             if wanted:
                 raise _changed(table)
         return [found[outline.source] for outline in outlines]
+
+
+@lru_cache(maxsize=256)
+def _split_named(name: str) -> str:
+    return SPLIT_NAMES.get(name.lower(), name.lower())
 
 
 def _changed(table: PairTable) -> InputError:

@@ -40,7 +40,8 @@ class PairSides:
         self._lists_turns = "prompt" in columns and lists_texts(clues.cells(columns["prompt"])) and lists_texts(cells)
         are_conversations = self._lists_turns or self._share_their_first_text(source)
         self._lists_others = not are_conversations  # a list of bare texts is then several responses
-        self._are_spelt = are_conversations or spells_messages(cells)
+        rejects_several = [lists_texts(clues.cells(name)) for name in named] == [False, True]
+        self._are_spelt = are_conversations or rejects_several or spells_messages(cells)
         self._spelt_prompts = {
             name
             for name in self.prompt_columns
@@ -73,7 +74,7 @@ class PairSides:
         for column in self.prompt_columns:
             cell = cells.get(column)
             part = prompt_text(as_value(cell) if column in self._spelt_prompts else cell, (first, second))
-            prompt = with_part(prompt, part)
+            prompt = with_part(prompt, part) if prompt else part
         if start:
             return with_part(prompt, start), first, second
         if prompt and first.startswith(prompt) and second.startswith(prompt) and prompt not in (first, second):

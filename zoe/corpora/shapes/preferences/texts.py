@@ -21,6 +21,9 @@ _OPENS_A_RESPONSE = re.compile(
     r"(?im)(?:^|(?<=\s))(?:#+ ?)?(?:assistant|response|gpt|bot|ai):|<\|im_start\|>assistant|<\|assistant\|>|\[/INST\]"
     r"|assistant<\|end_header_id\|>|<start_of_turn>model"
 )
+_OPENS_A_PROMPT = re.compile(
+    r"(?i)^\s*(?:(?:#+ ?)?(?:human|user|instruction):|<\|im_start\|>user|<\|user\|>|(?:<s>)?\[INST\])"
+)
 _SENTENCE_ENDS = ("\n", ". ", "? ", "! ", "。", "？", "！")
 
 Said = tuple[bool, str]  # whether it is the assistant's, and the text
@@ -43,6 +46,8 @@ def _has_messages(value: Any) -> bool:
 
 def plain_text(value: Any) -> str:
     """Of a text, a message or its parts."""
+    if isinstance(value, str) and value.isascii() and "\r" not in value:  # the commonest, sooner
+        return value.strip()
     if isinstance(value, list):
         return "\n".join(filter(None, map(plain_text, value)))
     if not isinstance(value, dict):
@@ -60,7 +65,7 @@ def messages_in(items: list[Any]) -> list[Said]:
         if isinstance(item, dict):
             speaker, content = item.get("role") or item.get("from") or item.get("speaker"), item.get("content")
             is_plain = len(item) == 2 and isinstance(content, str)
-            text = as_text(content).strip() if is_plain else plain_text(item)
+            text = plain_text(content if is_plain else item)
             messages.append((not isinstance(speaker, str) or _is_assistant(speaker), text))
         elif item is not None:
             messages.append((True, plain_text(item)))
@@ -73,6 +78,8 @@ def _is_assistant(speaker: str) -> bool:
 
 
 def prompt_text(value: Any, responses: Sequence[str]) -> str:
+    if isinstance(value, str):
+        return plain_text(value)
     if isinstance(value, dict) and isinstance(value.get("messages"), list):
         value = value["messages"]
     if not isinstance(value, list):
@@ -136,7 +143,7 @@ class SharedStart:
         start = first[: _common_length(first, second)]
         if self.marker and (at := start.rfind(self.marker)) >= 0:
             end = at + len(self.marker)
-            return start[:at].strip(), first[end:].strip(), second[end:].strip()
+            return _OPENS_A_PROMPT.sub("", start[:at]).strip(), first[end:].strip(), second[end:].strip()
         if len(start) in (len(first), len(second)):
             start = start[:-1]  # a response is never empty
         # Responses may share their first words too, so a prompt ends with its sentence where it has one.

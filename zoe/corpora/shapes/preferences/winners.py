@@ -24,10 +24,7 @@ Outcome = tuple[int, Votes | None]  # FIRST, SECOND or TIE
 class PairWinners:
     def __init__(self, source: MappedTable, sides: PairSides) -> None:
         self._source, self._sides, columns = source, sides, source.columns
-        stated = [role for role in STATING_ROLES if role in columns]
-        if len(stated) > 1:
-            raise InputError(f"A winner's numbers have one meaning. Keep one of the roles {' and '.join(stated)}.")
-        self._stated = next(iter(stated), None)
+        self._stated = next((role for role in STATING_ROLES if role in columns), None)
         self.column = columns.get(self._stated or "winner")
         self.voters = _with_other_voters(self.column, source) if self.column else []
         self.counts = [columns[role] for role in ("votes_a", "votes_b", "votes_tie") if role in columns]
@@ -50,7 +47,7 @@ class PairWinners:
 
     def outcome(self, cells: Cells, responses: Sequence[str]) -> Outcome | str:
         """Or else the reason why the row has none."""
-        counts = [as_number(cells.get(name)) or 0 for name in self.counts]
+        counts = [as_number(cells.get(name)) or 0 for name in self.counts] if self.counts else []
         if not self.column:
             return _counted(counts) if counts else self._by_scores(cells)
         cell = as_value(cells.get(self.column)) if self._is_spelt else cells.get(self.column)
