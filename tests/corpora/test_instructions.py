@@ -52,6 +52,7 @@ LAYOUTS = {
     "alpaca with no instruction": lambda p, r: {"instruction": "", "input": p, "output": r},
     "dolly": lambda p, r: {"instruction": p, "context": "", "response": r, "category": "open_qa"},
     "with a category": lambda p, r: {"prompt": p, "completion": r, "category": "rivers"},
+    "magpie": lambda p, r: {"instruction": p, "response": r, "knowledge": "It calls for a map."},
     "orca": lambda p, r: {"system_prompt": SYSTEM, "question": p, "response": r},
     "nested": lambda p, r: {"example": {"instruction": p, "output": r}, "meta": {"source": "atlas"}},
     "a message each": lambda p, r: {"prompt": messages(("user", p)), "completion": messages(("assistant", r))},
@@ -63,7 +64,7 @@ LAYOUTS = {
             *messages(("tool", "{}"), ("assistant", r)),
         ]
     },
-    "a batch's requests": lambda p, r: {"method": "POST", "body": {"messages": chat(p, r)}},
+    "a batch's requests": lambda p, r: {"url": "/v1/chat/completions", "body": {"messages": chat(p, r)}},
     "anthropic": lambda p, r: {"system": parts(SYSTEM), "messages": chat(parts(p), parts(r))},
     "sharegpt": lambda p, r: {"conversations": [{"from": "human", "value": p}, {"from": "gpt", "value": r}]},
     "alpaca's template": lambda p, r: {"text": ALPACA.format(p, r) + "</s>"},
@@ -183,6 +184,27 @@ def test_repeats_and_a_groups_rows_are_together(load):
         assert list(map(groups.index, groups)) == expected
 
 
+PAIRS = {
+    "texts": lambda p, r: {"prompt": p, "chosen": r, "rejected": "No."},
+    "a system column": lambda p, r: {"system": f"Say: {r}", "question": p, "chosen": r, "rejected": "No."},
+    "messages": lambda p, r: {
+        "prompt": messages(("system", f"Say: {r}"), ("user", p), ("assistant", "Where?"), ("user", "Anywhere.")),
+        "chosen": r,
+        "rejected": "No.",
+    },
+    "conversations": lambda p, r: {
+        side: [*messages(("system", f"Say: {r}")), *chat(p, said)]
+        for side, said in (("chosen", r), ("rejected", "No."))
+    },
+}
+
+
+@pytest.mark.parametrize("layout", PAIRS)
+def test_a_pairs_instruction_is_its_first_user_message(load, layout):
+    corpus = load([PAIRS[layout](*task) for task in TASKS])
+    assert [(found.prompt, found.responses[0]) for found in instructions_in(corpus)] == TASKS
+
+
 MARKED = {
     "chats": lambda p, r: {"messages": chat(p, r)},
     **{
@@ -207,6 +229,18 @@ def test_marked_responses(load, layout, marks):
     expected = [(response, row % 3 == 0) for row, (_, response) in enumerate(TASKS)]
     assert [(rated.response, rated.is_good) for rated in ratings_in(corpus)] == expected
     assert (corpus.profile.also_holds, corpus.profile.unread) == ((INSTRUCTIONS, RATINGS), ())
+
+
+def test_marks_are_judged_by_the_whole_file(load):
+    def labelled(*labels):
+        return [{"messages": chat(f"Name river {row}.", "The Exe."), "label": mark} for row, mark in enumerate(labels)]
+
+    assert len(ratings_in(load(labelled(*[None] * 200, *[True, False] * 20)))) == 40
+    assert load(labelled(*[0, 1] * 100, "flase")).notes[0].endswith("left out: 1, such as 'flase'.")
+    classes = labelled(*[0, 1] * 100, *[2] * 20)
+    assert (ratings_in(load(classes)), load(classes).profile.unread) == ([], ("its labels",))
+    with pytest.raises(InputError, match="'label' has: 0, 1, 2"):
+        load(classes, columns={"rating": "label"})
 
 
 def test_a_row_without_its_mark_keeps_its_prompt(load):
@@ -241,8 +275,10 @@ SEEDS = {
     "questions.jsonl": as_json_lines({"question": prompt} for prompt in PROMPTS),
     "objects.txt": as_json_lines({"instruction": prompt, "name": "name a river by length"} for prompt in PROMPTS),
     "chats.jsonl": as_json_lines({"messages": messages(("user", prompt))} for prompt in PROMPTS),
+    "tagged.jsonl": as_json_lines({"prompt": prompt, "checks": ["length:short", "case:lower"]} for prompt in PROMPTS),
     "texts.csv": as_csv([["text"], *([prompt] for prompt in PROMPTS)]),
     "tasks.csv": as_csv([["id", "task"], *enumerate(PROMPTS)]),
+    "titled.csv": as_csv([["The seeds of our first week"], [], ["prompt"], *([prompt] for prompt in PROMPTS)]),
     "bare.csv": as_csv([prompt] for prompt in PROMPTS),
     "named.csv": as_csv([["Aufgabe"], *([prompt] for prompt in PROMPTS)]),
     "list.md": "# Seeds\n\n" + "\n".join(f"- {prompt}" for prompt in PROMPTS),

@@ -154,6 +154,20 @@ def test_chats_that_the_assistant_opens_have_nothing_to_cap(tmp_path):
         capped(tmp_path, [{"messages": messages(("assistant", "Which film?"), ("user", "Any."))}], 0.5)
 
 
+def test_pairs_are_capped_by_their_first_user_message(tmp_path):
+    pairs = [
+        {
+            "prompt": messages(("system", f"Be {row}."), ("user", task["instruction"])),
+            "chosen": "Yes.",
+            "rejected": "No.",
+        }
+        for row, task in enumerate(rows_of([6, 2, 2]))
+    ]
+    repaired = zoe.repair(save(tmp_path / "a.jsonl", as_json_lines(pairs)), cap=0.34)
+    shares = [found.figures["top_opener_share"].value for found in (repaired.before, repaired.after)]
+    assert (len(repaired.rows), shares) == (6, pytest.approx([0.6, 1 / 3]))
+
+
 def test_a_workbook_stays_one(tmp_path):
     rows = rows_of([5, 2])
     corpus = zoe.load(save(tmp_path / "a.xlsx", as_xlsx(data=[list(rows[0]), *(list(row.values()) for row in rows)])))

@@ -12,7 +12,7 @@ from zoe.corpora.corpus import DUPLICATE, Corpus
 from zoe.corpora.views import INSTRUCTIONS
 from zoe.corpora.views.instructions import comparable, instructions_in
 from zoe.corpora.writing.patched_corpus import Balanced
-from zoe.corpora.writing.removals import without_records
+from zoe.corpora.writing.removals import with_tables, without_records
 from zoe.stats.seeds import derive_seed
 from zoe.text.patterns import opener_of, without_boilerplate
 
@@ -27,6 +27,7 @@ ByOpener = Mapping[str, Sequence[Instruction]]
 def cap_patterns(corpus: Corpus, seed: int, *, cap: float | None = None) -> Balanced:
     if cap is None:
         return _unchanged(corpus)
+    with_tables(corpus)  # before any cap is suggested
     by_opener = _by_opener(corpus)
     sizes = [len(same) for same in by_opener.values()]
     _require_possible(cap, len(sizes), corpus.name)

@@ -5,7 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from zoe.core.prompted import Instruction, PreferencePair
 from zoe.core.records import Dialogue, GroundedExample, Record
+from zoe.corpora.columns.tables import tables_of
 from zoe.corpora.corpus import Corpus
+from zoe.corpora.mapping.rows import MappedRow, rows_of
+from zoe.corpora.shapes.dialogues.messages import first_user_message, messages_of
+from zoe.corpora.shapes.dialogues.tuning import joined_in
+from zoe.corpora.shapes.preferences.sides import PairSides
 from zoe.corpora.views import INSTRUCTIONS, has_prompts
 from zoe.text.words import single_spaced
 
@@ -38,6 +43,7 @@ def comparable(prompt: str) -> str:
 def _asked_in(corpus: Corpus) -> Iterator[tuple[Record, str, tuple[str, ...]]]:
     """Each record that has a prompt, with it and the responses."""
     may_greet = INSTRUCTIONS in corpus.profile.also_holds
+    first_messages = _first_messages(corpus) if corpus.holds(PreferencePair) else {}
     last_row = None
     for record in corpus.usable():
         if isinstance(record, Dialogue):
@@ -46,12 +52,31 @@ def _asked_in(corpus: Corpus) -> Iterator[tuple[Record, str, tuple[str, ...]]]:
             if first and (may_greet or first is turns[0]):
                 yield record, first.text, tuple(turn.text for turn in turns if turn.role == "assistant")
         elif isinstance(record, PreferencePair) and record.prompt.strip():
-            yield record, record.prompt, record.responses
+            yield record, first_messages.get(record.prompt) or record.prompt, record.responses
         elif isinstance(record, GroundedExample) and record.question.strip():
             is_follow_up = bool(record.history) or (record.row is not None and record.row == last_row)
             last_row = record.row
             if not is_follow_up:
                 yield record, record.question, (record.target,)
+
+
+def _first_messages(corpus: Corpus) -> dict[str, str | None]:
+    """By a pair's prompt, which is all that stands before its responses: a system message and later turns too."""
+    found = {}
+    for source in tables_of(corpus).tables:
+        if any(_first_message(MappedRow(source, row, row.number)) for row in source.table.sample):
+            sides = PairSides(source)
+            found |= {sides.texts(row.row.cells)[0]: _first_message(row) for row in rows_of([source])}
+    return found
+
+
+def _first_message(row: MappedRow) -> str | None:
+    for role in filter(row.has, ("prompt", "chosen", "response_a")):
+        if message := first_user_message(row.source.columns[role], row.cell(role)):
+            return message
+    if row.has("prompt") and joined_in(row.source).system:
+        return next((message.turn().text for message in messages_of(row, ()) or () if message.speaker == "user"), None)
+    return None
 
 
 def _groups(named: Sequence[str], prompts: Sequence[str]) -> list[str]:

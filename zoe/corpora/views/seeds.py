@@ -13,13 +13,16 @@ from zoe.corpora.files.table import SAMPLE_ROWS, FileHints
 from zoe.corpora.guidelines import SUFFIXES, read_guideline
 from zoe.corpora.loading import is_named, load_corpus
 from zoe.corpora.mapping.clues import most
+from zoe.corpora.mapping.column_names import is_known
 from zoe.corpora.mapping.rows import as_text, as_value
 from zoe.corpora.origin import Reference, locate, open_origin
+from zoe.corpora.shapes.dialogues.templates import templated_parts
 from zoe.corpora.views.instructions import instructions_in
 from zoe.text.words import words
 
 _WHAT_SEEDS_ARE = "Seed tasks are a text file with one task a line, or a file of instructions, prompts or chats."
 _LIST_ITEM = re.compile(r"(?:-|\d+\.) (.+)")
+_TITLE_ROWS = 10
 _GRIDS = (".csv", ".tsv", ".xlsx")
 
 
@@ -76,8 +79,11 @@ def _only_column(path: Path) -> list[str] | None:
     if len(tables) != 1 or len(tables[0].columns) != 1:
         return None
     cells = [as_text(cell) for row in tables[0].read() for cell in row.cells.values()]
-    if any(as_value(cell) is not cell for cell in cells[:2]):  # chats
+    if most([as_value(cell) is not cell or templated_parts(cell) for cell in cells[1:SAMPLE_ROWS]]):  # chats
         return None
+    named = [number for number, cell in enumerate(cells[:_TITLE_ROWS]) if is_known(cell)]
+    if named:
+        return cells[named[0] + 1 :]
     return cells[1:] if cells and len(words(cells[0])) < 3 else cells
 
 

@@ -19,7 +19,8 @@ def without_records(corpus: Corpus, ids: Iterable[str], *, drops_duplicates: boo
     A row that was skipped as a duplicate goes with its record, whose place it would take in the copy. With
     `drops_duplicates`, all of them go.
     """
-    source, ids = _with_tables(corpus), list(ids)
+    source, ids = with_tables(corpus), list(ids)
+    _require_unchanged(source.tables)
     removed: set[int] = set()
     placed: set[int] | None = None
     if ids or drops_duplicates:
@@ -41,7 +42,8 @@ def without_records(corpus: Corpus, ids: Iterable[str], *, drops_duplicates: boo
     return PatchedCorpus(source, sizes, dict(patches))
 
 
-def _with_tables(corpus: Corpus) -> Corpus:
+def with_tables(corpus: Corpus) -> Corpus:
+    """Or else why no row of it can be left out."""
     source = with_files(corpus)
     if source.documents:
         raise InputError(
@@ -51,7 +53,6 @@ def _with_tables(corpus: Corpus) -> Corpus:
         raise InputError(
             f"{corpus.name} was kept by an earlier release, without its original file. To repair it, add it again."
         )
-    _require_unchanged(source.tables)
     return source
 
 

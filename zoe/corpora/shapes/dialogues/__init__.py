@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from zoe.core.records import Dialogue
 from zoe.corpora.mapping.clues import Clues, ColumnRole, Groups, first_group, most
 from zoe.corpora.mapping.column_names import ASSISTANT_TEXTS, ASSISTANTS, USER_TEXTS, USERS, likeliest, plain_name
-from zoe.corpora.mapping.rows import MappedTable
+from zoe.corpora.mapping.rows import MappedTable, as_list, as_text
 from zoe.corpora.mapping.shape import ANY_TABLE, Fit, Header, RecordKind, ShapeClaim, TableShape, Vouch, most_common
 from zoe.corpora.reading import Profile
 from zoe.corpora.shapes.dialogues.messages import looks_like_a_dialogue, people_texts
@@ -79,7 +79,13 @@ def _choose_messages(clues: Clues, named: Groups, free: Sequence[str]) -> list[s
     free = clues.without_controls(free)
     if named or any(likeliest(other, free) for other in ("label", "target", "speaker")):
         return first_group(named)
+    if {"prompt", "instruction"}.intersection(map(plain_name, free)):  # beside it, "length:short" is a tag and no turn
+        free = [column for column in free if any(" " in text for text in _listed_texts(clues, column))]
     return [column for column in free if clues.suits(_ROLES["messages"], column)]
+
+
+def _listed_texts(clues: Clues, column: str) -> Iterator[str]:
+    return (as_text(item) for cell in clues.cells(column) for item in as_list(cell) or [cell])
 
 
 def _suits_one_side(clues: Clues, column: str) -> bool:

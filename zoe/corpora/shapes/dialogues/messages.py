@@ -106,6 +106,12 @@ def _history(column: str, cell: Any) -> Iterator[Message]:
                 yield Message(speaker, [whole_text(column, text, (turn, side))])
 
 
+def first_user_message(column: str, cell: Any) -> str | None:
+    """Of a list of messages."""
+    turns = (message.turn() for message in _messages_in(column, as_list(cell) or [], ()) or ())
+    return next((turn.text for turn in turns if turn.text and known_role(turn.speaker) == "user"), None)
+
+
 def system_message(row: MappedRow) -> Message | None:
     """One that stands in a column beside the chat."""
     column = joined_in(row.source).system

@@ -1,10 +1,11 @@
 """The mark that says whether a chat's last response is good, as KTO's files have it."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from zoe.corpora.files.table import text_of
-from zoe.corpora.mapping.clues import Clues, ColumnRole, Groups, first_group, most
+from zoe.corpora.mapping.clues import Clues, ColumnRole, Groups, first_group
 from zoe.corpora.mapping.column_names import plain_name
 from zoe.corpora.mapping.speakers import without_zero_fraction
 
@@ -21,12 +22,17 @@ def is_good(cell: Any) -> bool | None:
     return False if text == "-1" else _MARKS.get(plain_name(text))
 
 
-def _holds_marks(clues: Clues, column: str) -> bool:
-    """A few may be mistyped, but a third value is a scale or a class."""
-    marks = {text: is_good(text) for text in clues.texts(column)}
-    if {"0", "-1"} <= marks.keys():
+def are_marks(counts: Mapping[str, int]) -> bool:
+    """From how often a column has each text. A few may be mistyped, but a third value is a scale or a class."""
+    if {"0", "-1"} <= counts.keys():
         return False
-    return most([marks[text] is not None for text in clues.texts(column)], 0.97)
+    return sum(count for text, count in counts.items() if is_good(text) is not None) > 0.97 * sum(counts.values())
+
+
+def _holds_marks(clues: Clues, column: str) -> bool:
+    """The first rows may have none yet."""
+    texts = clues.texts(column) or [text_of(row.cells.get(column)).strip() for row in clues.table.spread_sample]
+    return are_marks(Counter(filter(None, texts)))
 
 
 def _choose(clues: Clues, named: Groups, free: Sequence[str]) -> list[str]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
+from zoe.core.errors import InputError
 from zoe.core.records import Dialogue, Skipped, Turn
 from zoe.corpora.files.table import spread
 from zoe.corpora.mapping.annotations import annotations_of, spans_on
@@ -19,7 +20,7 @@ from zoe.corpora.shapes.dialogues import EMPTY_TURN
 from zoe.corpora.shapes.dialogues.chat_rows import ChatRows, gather_rows
 from zoe.corpora.shapes.dialogues.messages import in_time_order, messages_of, system_message
 from zoe.corpora.shapes.dialogues.purpose import are_instructions
-from zoe.corpora.shapes.dialogues.ratings import is_good
+from zoe.corpora.shapes.dialogues.ratings import are_marks, is_good
 from zoe.corpora.shapes.dialogues.retrieval.reader import read_chat_passages
 from zoe.corpora.shapes.dialogues.tuning import has_optional_context
 from zoe.corpora.shapes.dialogues.unread import HOW_TO_MARK, seem_to_hold_passages
@@ -54,10 +55,14 @@ def read_messages(tables: Sequence[MappedTable], hints: Hints) -> Reading:
     if grounded := read_chat_passages(chats, hints):
         return grounded
     records: list[Dialogue | Skipped] = []
-    trace = RowTrace(tables)
+    trace, marks = RowTrace(tables), Counter[str]()
     for name, rows in chats.dialogues():
         trace.add(rows)
+        if mark := rows[-1].name("rating"):
+            marks[mark] += 1
         records.append(_chat(name, rows, chats.speakers))
+    if marks and not are_marks(marks):
+        records = _without_marks(records, marks, hints)
     if "dialogue" not in tables[0].columns:
         records = _grouped_apart(records)
     reading = replace(dialogue_reading(records, chats.assistants), also_read=chats.columns_without_a_role)
@@ -67,6 +72,9 @@ def read_messages(tables: Sequence[MappedTable], hints: Hints) -> Reading:
     sample = spread(record for record in reading.records() if isinstance(record, Dialogue))
     if not is_log and are_instructions(sample, tables[0]):
         reading = _as_instructions(reading, chats)
+    if RATINGS in reading.profile.also_holds and (unclear := [mark for mark in marks if is_good(mark) is None]):
+        note = f"Marks that say neither good nor bad were left out: {sum(map(marks.__getitem__, unclear)):,}"
+        reading = replace(reading, notes=[*reading.notes, f"{note}, such as '{unclear[0][:40]}'."])
     if hints.separator is None and not has_optional_context(tables[0]) and seem_to_hold_passages(sample):
         reading = replace(reading, notes=[*reading.notes, HOW_TO_MARK])
     return _with_notes(trace.behind(reading), chats.gathered)
@@ -80,6 +88,16 @@ def _chat(name: str, rows: Sequence[MappedRow], speakers: Collection[str]) -> Di
     if turns and turns[0].speaker != "system" and (system := system_message(rows[0])):
         turns.insert(0, system.turn())
     return _dialogue(name, rows, turns)
+
+
+def _without_marks(
+    records: Sequence[Dialogue | Skipped], marks: Counter[str], hints: Hints
+) -> list[Dialogue | Skipped]:
+    """A file may be sorted by its classes, so that its first rows show only two of them."""
+    if column := hints.columns.get("rating"):
+        found = ", ".join(mark[:20] for mark, _ in marks.most_common(5))
+        raise InputError(f"A rating is good or bad, such as true or false, or 1 or 0. '{column}' has: {found}.")
+    return [replace(record, is_good=None) if isinstance(record, Dialogue) else record for record in records]
 
 
 def _as_instructions(reading: Reading, chats: ChatRows) -> Reading:

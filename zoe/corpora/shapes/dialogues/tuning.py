@@ -17,12 +17,12 @@ _INSTRUCTIONS = ("instruction", "instructions")
 _TASKS = ("task", "seedtask", "seed")  # or the name of a task, or a random seed
 _PROMPTS = (*_INSTRUCTIONS, "prompt", "question", "query", "problem", "input", "inputs", "inputtext", *_TASKS)
 _RESPONSES = (
-    *("output", "response", "completion", "answer", "outputs", "targets", "outputtext", "targettext", "target"),
-    *("generation", "solution"),
+    *("output", "response", "completion", "solution", "answer", "outputs", "targets", "outputtext", "targettext"),
+    *("target", "generation"),
 )
 _INPUTS = ("input", "context", "question", "query")
 _SYSTEMS = ("system", "systemprompt", "systemmessage")
-_REASONING = ("reasoning", "thinking", "solution", "explanation", "rationale", "cot", "complexcot")
+_REASONING = ("reasoning", "thinking", "explanation", "rationale", "cot")
 _CLASSES = ("label", "labels", "goldlabel", "class", "sentiment", "polarity", "isduplicate")
 
 _OF_A_MESSAGE = re.compile(r"\.(?:content|text|value)$")
@@ -74,10 +74,10 @@ def instruction_columns(header: Header) -> dict[str, str]:
     read = {prompt, response, joined.system, joined.history, joined.instances, *copies_of(clues.table, prompt, free)}
     if not is_a_document(clues.table, joined.input):
         read.add(joined.input)
-    rest = [name for name in filled if name not in read]
+    rest = [name for name in filled if name not in (*read, *remarks_in(clues))]
     if likeliest("document", rest) or likeliest("text", rest):
         return {}
-    is_rated = bool(response) and "rating" in header.found and _field(prompt) != "question"
+    is_rated = bool(response) and "rating" in header.found and _field(response or "") != "answer"  # as in WikiQA
     if _called(_CLASSES, rest) and not is_rated and not (joined.is_instruction and response):
         return {}
     if not joined.is_instruction and _may_have_a_role(clues, rest, prompt, has_response=bool(response)):
@@ -94,8 +94,16 @@ def _may_have_a_role(clues: Clues, rest: Sequence[str], prompt: str, *, has_resp
     if not has_response:
         return bool(likeliest("target", rest)) or any(map(clues.is_prose, rest)) or not clues.is_prose(prompt)
     length = median(map(len, clues.texts(prompt)))
-    others = (name for name in rest if _field(name) not in (*_REASONING, *_RESPONSES) and clues.cells(name))
-    return any(median(map(len, clues.texts(name))) > length and " " in clues.texts(name)[0] for name in others)
+    others = (name for name in rest if not _field(name).endswith((*_REASONING, *_RESPONSES, "question", "prompt")))
+    return any(median(map(len, clues.texts(name))) > length and clues.is_prose(name) for name in others)
+
+
+def remarks_in(clues: Clues) -> list[str]:
+    """Magpie's `knowledge` says in a sentence what an instruction calls for. It is no document."""
+    knowledge, response = _called(("knowledge",), clues.table.columns), response_among(clues.table.columns)
+    if not (knowledge and response and _called(_INSTRUCTIONS, clues.table.columns)):
+        return []
+    return [knowledge] if sum(map(len, clues.texts(knowledge))) < sum(map(len, clues.texts(response))) else []
 
 
 def is_a_document(table: SourceTable, column: str | None) -> bool:
@@ -133,7 +141,7 @@ def also_read_in(source: MappedTable) -> list[str]:
     if joined.history and all(as_list(cell) is not None for cell in Clues(source.table).cells(joined.history)):
         names.append(joined.history)
     copies = copies_of(source.table, source.columns["prompt"], source.free) if "prompt" in source.columns else []
-    return [*filter(None, names), *copies, "tools"]
+    return [*filter(None, names), *copies, *remarks_in(Clues(source.table)), "tools"]
 
 
 def _called(names: Sequence[str], columns: Sequence[str]) -> str | None:

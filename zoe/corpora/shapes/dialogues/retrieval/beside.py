@@ -10,6 +10,7 @@ from zoe.corpora.mapping.column_names import by_likelihood, plain_name
 from zoe.corpora.mapping.rows import MappedRow, MappedTable, as_list, as_text, whole_text
 from zoe.corpora.mapping.unread import is_long
 from zoe.corpora.shapes.dialogues.retrieval.chats import ChatTurn, GivenText
+from zoe.corpora.shapes.dialogues.tuning import remarks_in
 
 _OTHER_NAMES = ("sources", "searchresults", "references", "snippets", "retrieveddocuments", "retrieveddocs")
 
@@ -36,6 +37,7 @@ class Beside(NamedTuple):
 def column_beside(source: MappedTable) -> Beside | None:
     clues = Clues(source.table)
     free = [column for column in source.free if plain_name(column) not in ("text", "options", "candidates")]
+    free = [column for column in free if column not in remarks_in(clues)]
     named = [name for role in ("passages", "document") for group in by_likelihood(role, free) for name in group]
     for column in (*named, *(name for name in free if plain_name(name) in _OTHER_NAMES)):
         cells: Sequence[Any] = clues.cells(column)
