@@ -62,7 +62,7 @@ def _asked_in(corpus: Corpus) -> Iterator[tuple[Record, str, tuple[str, ...]]]:
 
 def _first_messages(corpus: Corpus) -> dict[str, str | None]:
     """By a pair's prompt, which is all that stands before its responses: a system message and later turns too."""
-    found = {}
+    found: dict[str, str | None] = {}
     for source in tables_of(corpus).tables:
         if any(_first_message(MappedRow(source, row, row.number)) for row in source.table.sample):
             sides = PairSides(source)
