@@ -70,6 +70,7 @@ PREFERRED = {
     "hh": lambda p, c, r: {"chosen": _hh(p, c), "rejected": _hh(p, r)},
     "shared start": lambda p, c, r: {"chosen": f"{p} {c}", "rejected": f"{p} {r}"},
     "prompt repeated": lambda p, c, r: {"prompt": p, "chosen": f"{p} {c}", "rejected": f"{p} {r}"},
+    "nested": lambda p, c, r: {"pair": {"prompt": p, "chosen": c, "rejected": r}},
     "orca": lambda p, c, r: {"system": "", "question": p, "chosen": c, "rejected": r, "chosen_model": model(c)},
     "alpaca": lambda p, c, r: {"instruction": p, "input": "", "chosen": c, "rejected": r},
     "stack exchange": lambda p, c, r: {"question": p, "response_j": c, "response_k": r},
@@ -89,6 +90,7 @@ PREFERRED = {
 
 COMPARED = {
     "llmbar": lambda p, a, b, w: {"input": p, "output_1": a, "output_2": b, "label": w + 1},
+    "exponents": lambda p, a, b, w: numbered(p, a, b, label=f"{w + 1:.2E}"),
     "letters": lambda p, a, b, w: two(p, a, b, winner="AB"[w], len_a=len(a), len_b=len(b), topic="mills"),
     "words": lambda p, a, b, w: two(p, a, b, preference=f"Response {'AB'[w]} is much better"),
     "comparison": lambda p, a, b, w: two(p, a, b, label=("A>B", "B>A")[w]),
@@ -172,7 +174,9 @@ COMPARED = {
     "counts": lambda p, a, b, w: two(p, a, b, votes_a=(4, 1)[w], votes_b=(1, 4)[w], votes_tie=1),
     "listed counts": lambda p, a, b, w: two(p, a, b, vote_counts=[[4, 1, 1], [1, 4, 1]][w]),
     "named counts": lambda p, a, b, w: two(p, a, b, votes={"a": (4, 1)[w], "b": (1, 4)[w], "tie": 1}),
-    "pandalm": lambda p, a, b, w: numbered(p, a, b, annotator1=w + 1, annotator2=0, annotator3=w + 1),
+    "pandalm": lambda p, a, b, w: numbered(
+        p, a, b, annotator1=w + 1, annotator2=0 if "4" in p else w + 1, annotator3=w + 1
+    ),
 }
 
 FORMATS = (".jsonl", ".json", "keyed.json", "split.json", ".csv", ".xlsx", ".parquet", "dataset")

@@ -96,7 +96,7 @@ def test_flawed_rows_are_skipped_with_their_place_and_equal_responses_stay(load)
 
 @pytest.mark.parametrize(
     ("layout", "values"),
-    [(two, (0, 1)), (numbered, (0, 1)), (two, (1, 1)), (two, (0, 1, 2)), (two, (-1, 0, 1)), (two, (True, False))],
+    [(two, (0, 1)), (numbered, (0, 1)), (two, (1, 1)), (numbered, (0, 1, 2)), (two, (-1, 0, 1)), (two, (True, False))],
 )
 def test_numbers_that_could_mean_either_response_are_a_question(load, layout, values):
     with pytest.raises(zoe.InputError, match="--column a_wins=label") as asked:
@@ -123,6 +123,11 @@ def test_the_whole_file_decides_what_its_numbers_mean(load):
     assert winners(load([two(f"Q{n}", "Yes", "No", label=1 + n // 300) for n in range(301)]))[-2:] == [0, 1]
     with pytest.raises(zoe.InputError, match="could mean either"):
         load([numbered(f"Q{n}", "Yes", "No", label=1 - n // 300) for n in range(301)])
+
+
+def test_one_slip_among_the_numbers_is_skipped(load):
+    corpus = load([numbered("Q", "Yes", "No", label=label) for label in (1, 2, 2, 1, 22)])
+    assert winners(corpus) == [0, 1, 1, 0] and corpus.source.skipped == {"unknown winner": 1}
 
 
 def test_scores_show_what_the_numbers_mean(load):

@@ -185,6 +185,12 @@ def test_rows_that_cannot_turn_are_counted_and_the_others_make_up_for_them(tmp_p
     assert "'rationale' may name" in repair.notes()[-2] and repair.notes()[-1].endswith("as they are: shown_first.")
 
 
+def test_a_row_stays_where_a_text_shows_both_responses(tmp_path):
+    rows = [two(p, a, b, winner="A", shown=f"1. {a} 2. {b}") for p, a, b, _ in FIRST_WINS]
+    repair, copied = repaired_rows(tmp_path, rows)
+    assert copied == rows and "'shown' shows both responses" in repair.why_it_remains(repair.after)[1]
+
+
 def test_fields_that_only_look_paired_stay(tmp_path):
     rest = {"turn_1": "Hi", "turn_2": "Bye", "longer_wins": 1, "confidence": 2, "batch": "A"}
     _, copied = repaired_rows(tmp_path, [numbered(p, a, b, winner=1, **rest) for p, a, b, _ in FIRST_WINS])

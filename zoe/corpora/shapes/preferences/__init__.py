@@ -1,11 +1,11 @@
 """Tables of preference pairs: a chosen and a rejected response, or two responses and their winner."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from zoe.core.prompted import PreferencePair
-from zoe.corpora.mapping.clues import COMMON_ROLES, Clues, ColumnRole
+from zoe.corpora.mapping.clues import COMMON_ROLES, Clues, ColumnRole, Groups, first_group
 from zoe.corpora.mapping.column_names import plain_name
 from zoe.corpora.mapping.shape import ANY_TABLE, Meanings, RecordKind, TableShape, most_common
 from zoe.corpora.reading import Profile
@@ -57,6 +57,17 @@ def _suits_voter(clues: Clues, column: str) -> bool:
     return plain_name(column) != "user" and not clues.is_prose(column)
 
 
+def _is_varied(clues: Clues, column: str) -> bool:
+    """Not the name of a data set."""
+    texts = clues.texts(column)
+    return sum(len(text.split(maxsplit=5)) > 5 for text in set(texts)) > len(texts) / 10
+
+
+def _choose_prompt(clues: Clues, named: Groups, free: Sequence[str]) -> list[str]:
+    """It may stand in an object, as the responses do."""
+    return first_group(named) or [name for name in free if name.endswith((".prompt", ".instruction", ".question"))]
+
+
 def _found_by_its_matcher(names: str = "") -> ColumnRole:
     """Its names mark a header, but a name alone gives no column the role."""
     return ColumnRole(names, lambda clues, column: False)
@@ -67,7 +78,8 @@ _ROLES = {
         "prompt prompt.content prompt.value prompt.text | instruction | question question.full_text question.text"
         " query | conversations input.messages | user_prompt user_input user_message problem | context | input"
         " | messages conversation | history post info.post info | source src article",
-        lambda clues, column: plain_name(column) not in ("source", "info") or _is_varied(clues, column),
+        lambda clues, column: plain_name(column) not in ("source", "src", "info") or _is_varied(clues, column),
+        _choose_prompt,
         first_will_do=True,
         is_prominent=True,
     ),
@@ -85,14 +97,6 @@ _ROLES = {
     ),
 }
 _VOTE_ROLES = {**_ROLES, "id": ColumnRole(COMMON_ROLES["id"].names, _names_rows, first_will_do=True)}
-
-
-def _is_varied(clues: Clues, column: str) -> bool:
-    """Not the name of a data set."""
-    texts = clues.texts(column)
-    return sum(len(text.split(maxsplit=5)) > 5 for text in set(texts)) > len(texts) / 10
-
-
 _MEANINGS = Meanings(
     "winner",
     "Winners are",
@@ -105,7 +109,7 @@ _MEANINGS = Meanings(
     ),
 )
 _READER = f"{__name__}.reader:read"
-_OTHERS = ("messages", "prompted", "turns", "passages", "labelled")
+_OTHERS = ("choices", "messages", "prompted", "turns", "passages", "labelled")
 
 SHAPES = {
     "preferred": TableShape(

@@ -104,8 +104,8 @@ class Followers:
             names_a_response = any(not RESPONSE_WORDS.isdisjoint(parts_of(text)) for text in texts)
             numbering = FROM_0 if self._winners.marks == ("0", "1") or 0 in numbers else FROM_1
             return (Following.VERDICT, numbering) if is_named or names_a_response else (Following.UNCLEAR, None)
-        if numbering := self._numbering(words, numbers):
-            return Following.VERDICT, numbering
+        if known := self._numbering(words, numbers):
+            return Following.VERDICT, known
         is_hinted = (not _HINTS.isdisjoint(words) and len(numbers) < 10) or not _ORDER_WORDS.isdisjoint(words)
         return Following.UNCLEAR if is_hinted and "strength" not in words else Following.NOTHING, None
 

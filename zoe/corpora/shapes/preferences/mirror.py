@@ -19,7 +19,7 @@ from zoe.corpora.writing.patched_corpus import item_of
 from zoe.corpora.writing.patches import ItemMoves, NewValue, Patch, Patches, Replacement, patched
 from zoe.corpora.writing.workbooks import formula_cells
 
-_SHORTEST_QUOTE = 20
+_SHORTEST_QUOTES = 40
 _OTHER_SIDE = {FIRST: SECOND, SECOND: FIRST, TIE: TIE}
 
 
@@ -57,7 +57,7 @@ class PairMirror:
     def patch(self, row: TableRow) -> Patches:
         """Raises OrderHeld."""
         prompt, first, second, outcome = self._table.judged(row)
-        if names_both_places(prompt) and first in prompt and second in prompt:
+        if _shows_both(prompt, (first, second)):
             raise OrderHeld("the prompt shows both responses in their order")
         item = item_of(row)
         patches = self._of_object(item, "", _Shown(prompt, (first, second), self._winners.names_in(row.cells)))
@@ -164,7 +164,7 @@ class PairMirror:
     def _relabelled(self, text: str, name: str, shown: _Shown) -> str:
         if text.strip() in (shown.prompt, *shown.responses) or text.strip().casefold() in shown.names:
             return text
-        if all(len(response) >= _SHORTEST_QUOTE and response in text for response in shown.responses):
+        if _shows_both(text, shown.responses):
             raise OrderHeld(f"'{name}' shows both responses in their order")
         is_comment = not COMMENT_WORDS.isdisjoint(parts_of(name))
         if not (is_comment or (" " in text and points_at_a_place(text))):
@@ -176,6 +176,14 @@ class PairMirror:
         if new != text:
             self.relabelled[name] = None
         return new
+
+
+def _shows_both(text: str, responses: tuple[str, str]) -> bool:
+    """As a prompt for a judge does. Short ones, such as "yes" and "no", may stand in any text."""
+    shorter, longer = sorted(responses, key=len)
+    if longer not in text or shorter not in text.replace(longer, "", 1):
+        return False
+    return len(shorter) + len(longer) >= _SHORTEST_QUOTES or names_both_places(text)
 
 
 def _of_verdict(value: Any, numbering: Numbering | None, shown: _Shown) -> Patch | None:

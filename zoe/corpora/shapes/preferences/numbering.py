@@ -1,6 +1,6 @@
 """What the numbers in a column of winners mean. A wrong guess would flip every verdict, so doubt is a question."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from zoe.corpora.shapes.preferences.names import parts_of, word_set
@@ -25,8 +25,8 @@ class NumberClues:
     scored: Sequence[tuple[float, int]] = ()  # some rows' numbers, each with the side whose score is higher
 
 
-def numbering_of(verdicts: Collection[Verdict], clues: NumberClues) -> Numbering | None:
-    """None where they could mean either response."""
+def numbering_of(verdicts: Mapping[Verdict, int], clues: NumberClues) -> Numbering | None:
+    """From how often each verdict was given. None where they could mean either response."""
     numbers = {verdict.number for verdict in verdicts if verdict.number is not None}
     if clues.stated:
         return _as_stated(numbers, clues.stated)
@@ -75,25 +75,27 @@ def _by_scores(numbers: Collection[float], clues: NumberClues) -> Numbering | No
     return None
 
 
-def _by_range(numbers: Collection[float], verdicts: Collection[Verdict], clues: NumberClues) -> Numbering | None:
+def _by_range(numbers: Collection[float], verdicts: Mapping[Verdict, int], clues: NumberClues) -> Numbering | None:
     if any(verdict.is_flag for verdict in verdicts):
         return None
     is_from_1, is_from_0 = (all(low <= number <= low + 1 for number in numbers) for low in (1, 0))
-    if clues.marks == ("0", "1") and set(numbers) <= {-1, 0, 0.5, 1} and (-1 not in numbers or is_index(clues)):
+    if clues.marks == ("0", "1") and set(numbers) <= {-1, 0, 0.5, 1} and (-1 not in numbers or _is_index(clues)):
         return FROM_0
     if is_from_1 and (max(numbers) > 1 or clues.marks == ("1", "2")) and clues.marks != ("0", "1"):
         return FROM_1
-    if clues.marks == ("1", "2") and {1, 2} <= set(numbers) and len(set(numbers) - {1, 1.5, 2}) == 1:
-        return FROM_1 if all(FROM_1.side_of(number) is not None for number in numbers) else None
+    given = {number: sum(verdicts[found] for found in verdicts if found.number == number) for number in (1, 2)}
+    others = {verdict: count for verdict, count in verdicts.items() if verdict.number not in (None, 1, 1.5, 2)}
+    if clues.marks == ("1", "2") and len(others) == 1 and sum(others.values()) < min(given.values()):
+        return FROM_1  # with a tie or a slip. A 0 that is as common as the others may be the first response.
     if set(numbers) == {-1, 1, 2}:
         return FROM_1
     are_worded = all(verdict.is_worded for verdict in verdicts if verdict.number is not None)
-    if is_from_0 and 0 in numbers and clues.marks != ("1", "2") and (is_index(clues) or are_worded):
+    if is_from_0 and 0 in numbers and clues.marks != ("1", "2") and (_is_index(clues) or are_worded):
         return FROM_0
     return None
 
 
-def is_index(clues: NumberClues) -> bool:
+def _is_index(clues: NumberClues) -> bool:
     return clues.is_listed or not _INDEX_WORDS.isdisjoint(parts_of(clues.column))
 
 

@@ -1,5 +1,6 @@
 """The little that an audit needs of every pair, so that a million fit in memory."""
 
+import unicodedata
 from dataclasses import dataclass, field
 
 from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
@@ -43,7 +44,8 @@ def outline_of(pair: PreferencePair) -> PairOutline:
 
 
 def prompt_key_of(prompt: str) -> str:
-    return prompt and xxh3_64_hexdigest(" ".join(prompt.casefold().split()).encode(errors="replace"))
+    plain = unicodedata.normalize("NFC", prompt.casefold())
+    return prompt and xxh3_64_hexdigest(" ".join(plain.split()).encode(errors="replace"))
 
 
 def pair_key_of(prompt: str, first: str, second: str) -> int:

@@ -33,7 +33,8 @@ class PairSides:
         columns, clues = source.columns, Clues(source.table)
         self.listed = columns.get("responses")
         named = [columns[role] for role in ("chosen", "rejected", "response_a", "response_b") if role in columns]
-        self._first, self._second = [_with_other_forms(name, source) for name in named] or ((), ())
+        forms = [_with_other_forms(name, source) for name in named] or [(), ()]
+        self._first, self._second = forms[0], forms[1]
         self.prompt_columns = _prompt_columns(source)
         cells = [cell for name in named for cell in clues.cells(name)]
         # Chatbot Arena lists each turn's prompt in one column, and each turn's response in the others.

@@ -12,7 +12,7 @@ FIRST, SECOND, TIE = 0, 1, 2  # also the places in a pair's `votes`
 
 _LONGEST = 60
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|[A-Z]|\d+|[^\W\d_]+|[<>=~]")
-_NUMBER = re.compile(r"[-+−]?\d+(?:[.,]\d+)?")
+_NUMBER = re.compile(r"[-+−]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d\d?)?")
 _SIDES = (("a", "b"), ("first", "second"), ("left", "right"), ("one", "two"))
 _SIDE_OF = {word: side for words in _SIDES for side, word in enumerate(words)}
 _FLAGS = (("true", "false"), ("yes", "no"))
@@ -103,6 +103,7 @@ def cased_like(old: str, new: str) -> str:
 
 
 def _spelt_like(old: str, number: float) -> str:
-    decimals = len(re.split("[.,]", f"{old}.")[1])
-    spelt = f"{number + 0.0:.{decimals}f}"
+    digits, notation, _ = re.split("([eEf])", f"{old}f", maxsplit=1)
+    decimals = len(re.split("[.,]", f"{digits}.")[1])
+    spelt = f"{number + 0.0:.{decimals}{notation}}"
     return spelt.replace(".", ",") if "," in old else spelt

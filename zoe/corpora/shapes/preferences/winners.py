@@ -1,6 +1,7 @@
 """How one table says who won: by a verdict, a name, a text, several votes or two scores."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -39,11 +40,12 @@ class PairWinners:
         self._is_spelt = most([as_value(cell) is not cell for cell in cells], 0.8)
         self.is_text = self._quotes_the_responses()
         self.names = self._name_columns()
-        self._seen: set[Verdict] = set()
+        self._seen: Counter[Verdict] = Counter()
         self.numbering: Numbering | None = None
         for row in source.table.sample:
             self.outcome(row.cells, sides.texts(row.cells)[1:])
         self.numbering = self._numbering()
+        self._seen.clear()
 
     def outcome(self, cells: Cells, responses: Sequence[str]) -> Outcome | str:
         """Or else the reason why the row has none."""
@@ -102,7 +104,7 @@ class PairWinners:
             return None
         if self.has_third and verdict.number == (2 if self.marks == ("0", "1") else 3):
             return None
-        self._seen.add(verdict)
+        self._seen[verdict] += 1
         return self.numbering.side_of(verdict.number) if self.numbering else None
 
     def names_in(self, cells: Cells) -> list[str]:
@@ -176,7 +178,7 @@ def quoted_text(cell: Any, responses: Sequence[str]) -> str:
 def count_keys(cell: Mapping[Any, Any]) -> dict[int | None, Any]:
     """The keys of an object such as {"a": 3, "b": 1, "tie": 0}, by their sides."""
     verdicts = {key: verdict_in(str(key)) for key in cell}
-    return {verdict and verdict.side: key for key, verdict in verdicts.items()}
+    return {verdict.side if verdict else None: key for key, verdict in verdicts.items()}
 
 
 def _counts_in(cell: Any) -> list[float]:
