@@ -206,24 +206,17 @@ def about_the_mill(number):
 
 
 UNREAD = {
-    "a list": ("options", lambda n: {"text": f"Q{n}", "choices": quiz(n), "label": n % 4}),
-    "a list by any name": ("options", lambda n: {"text": f"Q{n}", "Antworten": quiz(n), "label": n % 4}),
-    "lettered columns": (
-        "options",
-        lambda n: {"text": f"Q{n}", **dict(zip("ABCD", quiz(n), strict=True)), "label": "A"},
-    ),
+    "a list by any name": ("options", lambda n: {"text": f"Q{n}", "Auswahl": quiz(n), "label": n % 4}),
+    "a row an option": ("options", lambda n: {"text": f"Q{n}", "option": f"fig {n}", "is_correct": n < 3}),
     "any columns": (
         "options",
         lambda n: {"text": "Q", **dict(zip("wxyz", quiz(n), strict=True)), "label": "AB"[n % 2]},
     ),
-    "endings": ("options", lambda n: {"text": "Q", "ending0": "a", "ending1": "b", "label": n % 2}),
-    "in the text": ("options", lambda n: {"text": lettered(n), "label": "ABCD"[n % 4]}),
     "beside a document": (
         "options",
         lambda n: {"article": DOCUMENT, "question": "?", "options": quiz(n), "answer": "rye"},
     ),
-    "as passages": ("options", lambda n: {"question": "Which?", "options": quiz(n), "answer": f"fig {n}"}),
-    "in a chat": ("options", lambda n: asked([("user", lettered(n))], "B")),
+    "in a chat": ("options", lambda n: asked([("user", lettered(n))], "Hard to say")),
     "chosen": ("chosen", lambda n: {"prompt": messages(("user", f"Q{n}")), "chosen": "Yes", "rejected": "No"}),
     "chosen as text": ("chosen", lambda n: {"text": f"Q{n}", "chosen": "Yes", "rejected": "No", "label": n % 2}),
     "compared": ("compares", lambda n: {"text": "Q", "output_1": "It is so", "output_2": "It is not", "label": n % 2}),

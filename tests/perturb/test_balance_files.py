@@ -116,12 +116,12 @@ def test_json_lines_are_written_without_being_held(tmp_path):
 
 def test_what_cannot_be_repaired_or_written_gets_one_message(tmp_path, call):
     file = save(tmp_path / "mine.jsonl", as_json_lines(ROWS))
-    options = [{"question": r.question, "options": list(r.claims), "answer": r.claims[0]} for r in MADE]
+    options = [{"question": r.question, "distractors": list(r.claims[1:]), "answer": r.claims[0]} for r in MADE]
     refused = {
         "is an input here": (file, file),
         "End the name with one of": (file, tmp_path / "new.docx"),
         "holds labelled": ("demo-nli", tmp_path / "new.jsonl"),
-        "a question's options": (save(tmp_path / "quiz.jsonl", as_json_lines(options)), tmp_path / "new.jsonl"),
+        "no order to balance": (save(tmp_path / "quiz.jsonl", as_json_lines(options)), tmp_path / "new.jsonl"),
     }
     for message, (corpus, output) in refused.items():
         assert message in call("repair", corpus, "-o", output, code=2).err

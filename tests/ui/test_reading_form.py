@@ -108,3 +108,14 @@ def test_doubted_assistants_are_confirmed_by_choosing_them(tmp_path):
     app = form(save(tmp_path / "talks.csv", as_csv([("conversation_id", "prompt", "response"), *rows])))
     assert app.session_state["corpus"].profile.roles_are_guessed
     assert not set_to(app, "Which speakers are assistants?", ["assistant"]).profile.roles_are_guessed
+
+
+def test_the_columns_of_options_and_the_count_of_answers_can_be_chosen(tmp_path):
+    rows = [(f"What is {n}?", "oak", "rye", "fig", 1 + n % 2) for n in range(12)]
+    path = save(tmp_path / "quiz.csv", as_csv([("question", "A", "B", "C", "answer"), *rows]))
+    app = form(path)
+    assert (app.session_state["corpus"], control(app, "Options").value) == (None, ["A", "B", "C"])
+    corpus = set_to(app, "Answers are", "answer_from_1")
+    assert is_as_with(corpus, path, answer_from_1="answer")
+    assert form(path, corpus.hints).session_state["corpus"].hints == corpus.hints
+    assert is_as_with(set_to(app, "Options", ["C", "A"]), path, options="C,A", answer_from_1="answer")

@@ -97,6 +97,9 @@ def _has_options(clues: Clues, free: Sequence[str], answer: str) -> bool:
         is_listed = are_many(len(as_list(cell) or ()) > 1 for cell in clues.cells(column))
         if _OPTION_LIST.fullmatch(plain_name(column)) or (is_listed and _picks_from(clues, answer, column)):
             return True
+    plain = set(map(plain_name, clues.table.columns))
+    if plain & {"option", "choice"} and plain & {"iscorrect", "correct"}:  # a row for each option
+        return True
     answers = set(clues.texts(answer))
     for stem, names in _enumerated(free).items():
         is_varied = all(len(set(clues.texts(name))) > 2 * len(answers) for name in names)

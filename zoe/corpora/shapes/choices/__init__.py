@@ -80,7 +80,7 @@ SHAPES = {
         required=matcher.ROLES[:1],
         optional=matcher.ROLES[1:],
         column_roles=_ROLES,
-        before=("document",),
+        before=("passages",),
         also_needs=matcher.also_needs,
         meanings=Meanings(
             "answer",

@@ -150,7 +150,7 @@ class AnswerStyle:
         return SEVERAL if len(answer) > 1 and (_SEVERAL_KEYS.fullmatch(answer) or as_list(answer)) else NOT_AN_OPTION
 
 
-Answered = tuple[Answer, Options, Labels]
+Answered = tuple[Answer, Options, Labels, *tuple[Any, ...]]
 
 TEXT_OR_KEY = "text or key"
 ZERO_OR_ONE = "0 or 1"
@@ -159,28 +159,28 @@ ZERO_OR_ONE = "0 or 1"
 def style_of(questions: Sequence[Answered], first: int | None = None) -> AnswerStyle | str:
     """Or the doubt that the answers leave. `first` is given where the file says how it counts."""
     keys: Counter[tuple[str, int, Labels]] = Counter()
-    short = Counter([(answer, len(options), labels) for answer, options, labels in questions if _is_short(answer)])
+    short = Counter((asked[0], len(asked[1]), asked[2]) for asked in questions if len(asked[0]) <= _LONGEST_KEY)
     for (answer, count, labels), times in short.items():
-        key = _bare_key(answer)
+        key = _bare_key(answer) if isinstance(answer, str) else None
         if key and any(position_by_key(key.name, count, labels, start) is not None for start in (0, 1)):
             keys[key.name, count, labels] += times
-    texts = sum([answer in options for answer, options, _ in questions])
+    texts = sum([asked[0] in asked[1] for asked in questions])
     if keys.total() <= _NEARLY * texts:
         return AnswerStyle(is_text=texts > 0)
-    style = _numbered(keys) if first is None else AnswerStyle(first)
+    style = _numbered(keys)
+    if style == ZERO_OR_ONE and first is not None:
+        style = AnswerStyle(first)
     if texts <= _NEARLY * keys.total():
         return style
     as_text = AnswerStyle(is_text=True)
     if isinstance(style, str):
         return TEXT_OR_KEY
-    fitting = sum(isinstance(style.position(*question), int) for question in questions)
+    fitting = sum(isinstance(style.position(*asked[:3]), int) for asked in questions)
     if fitting <= _NEARLY * texts:
         return as_text
-    return style if all(style.position(*asked) == as_text.position(*asked) for asked in questions) else TEXT_OR_KEY
-
-
-def _is_short(answer: Answer) -> bool:
-    return len(answer) <= _LONGEST_KEY and isinstance(answer, str)
+    return (
+        style if all(style.position(*asked[:3]) == as_text.position(*asked[:3]) for asked in questions) else TEXT_OR_KEY
+    )
 
 
 def _numbered(keys: Counter[tuple[str, int, Labels]]) -> AnswerStyle | str:

@@ -81,6 +81,8 @@ class OptionLayout:
         if isinstance(value, list):
             if value and isinstance(value[0], dict):
                 return _of_objects(value)
+            if value and isinstance(value[0], list):  # a row with several questions
+                return Offered()
             options = texts_of(value)
             if self.label_column is None:
                 return Offered(options)

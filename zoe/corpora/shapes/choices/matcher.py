@@ -118,7 +118,8 @@ def _claim(header: Header, columns: dict[str, str], *, is_named: bool) -> ShapeC
         return ShapeClaim(Fit.CERTAIN, columns)
     # No other shape could use it, and this one can say what is wrong with the answers.
     is_unclaimed = not reader.layout.is_in_question and not header.found & {"text", "document", "response", "messages"}
-    return ShapeClaim(Fit.USUAL, columns) if is_unclaimed else None
+    has_answers = any(role == "target" or role.startswith("evidence") for role in header.found)
+    return ShapeClaim(Fit.USUAL if has_answers else Fit.MARKED, columns) if is_unclaimed else None
 
 
 def _answers(header: Header, columns: Mapping[str, str], reader: QuestionTable) -> list[str]:

@@ -23,7 +23,6 @@ from zoe.corpora.shapes.choices.keys import (
     WITHHELD,
     ZERO_OR_ONE,
     Answer,
-    Answered,
     AnswerStyle,
     Labels,
     Options,
@@ -44,6 +43,8 @@ STYLES = {
     "answer_from_1": AnswerStyle(1),
     "answer_as_text": AnswerStyle(is_text=True),
 }
+
+_RowNames = tuple[str, str, str | None, str | None, int]  # its id, split, group, annotator and number
 
 _SHORTEST_PASSAGE = 12  # "N/A" is none
 _FEWEST_TO_BE_A_PREAMBLE = 50
@@ -153,29 +154,27 @@ def styles_of(tables: Sequence[QuestionTable], drafts: Sequence[Sequence[Draft]]
     """A file that leaves a doubt is read as all the files together are."""
     styles, of_all = [], None
     for table, held in zip(tables, drafts, strict=True):
-        style = table.said or style_of(_answered(held), table.first)
+        style = table.said or style_of(held, table.first)
         if isinstance(style, str) and len(tables) > 1:
-            style = of_all = of_all or style_of([asked for some in drafts for asked in _answered(some)])
+            of_all = of_all or style_of([draft for some in drafts for draft in some])
+            style = of_all if of_all in STYLES.values() else style
         if isinstance(style, str):
             raise InputError(_question_about(table.source, style))
         styles.append(style)
     return styles
 
 
-def _answered(drafts: Sequence[Draft]) -> list[Answered]:
-    return [draft[:3] for draft in drafts]
-
-
 def _question_about(source: MappedTable, doubt: str) -> str:
     name, column = source.table.name, source.columns["answer"]
-    numbers = f"--column answer_from_0={column} or --column answer_from_1={column}"
     if doubt == ZERO_OR_ONE:
         return (
-            f"In {name}, the numbers in '{column}' could count the options from 0 or from 1. Say which with {numbers}."
+            f"In {name}, the numbers in '{column}' could count the options from 0 or from 1. "
+            f"Say which with --column answer_from_0={column} or --column answer_from_1={column}."
         )
     return (
         f"In {name}, each answer in '{column}' could be an option's text or its place. "
-        f"Say which with --column answer_as_text={column}, {numbers}."
+        f"Say which with --column answer_as_text={column}, "
+        f"--column answer_from_0={column} or --column answer_from_1={column}."
     )
 
 
@@ -201,14 +200,6 @@ def read(tables: Sequence[MappedTable], hints: Hints) -> Reading:
     return RowTrace.of_single_rows(tables, range(len(records))).behind(reading)
 
 
-class _RowNames(NamedTuple):
-    id: str
-    split: str
-    group: str | None
-    annotator: str | None
-    number: int
-
-
 def _id_prefix(source: MappedTable, tables: Sequence[MappedTable]) -> str:
     """Several files of one split, as MMLU's subjects, each count their own rows."""
     table = source.table
@@ -228,9 +219,9 @@ def _drafts(reader: QuestionTable, prefix: str) -> tuple[list[Draft], list[_RowN
             mapped = MappedRow(source, row, number)
             in_split = splits.setdefault(mapped.split, mapped.split) if mapped.has("split") else split
             record_id = mapped.name("id") or f"{prefix}-{number}"
-            named.append(_RowNames(record_id, in_split, mapped.name("group"), mapped.name("annotator"), row.number))
+            named.append((record_id, in_split, mapped.name("group"), mapped.name("annotator"), row.number))
         else:
-            named.append(_RowNames(f"{prefix}-{number}", split, None, None, row.number))
+            named.append((f"{prefix}-{number}", split, None, None, row.number))
     return drafts, named
 
 

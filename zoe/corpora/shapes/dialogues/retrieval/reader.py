@@ -91,7 +91,8 @@ def _choose_a_passage(reader: ChatReader, sample: Sequence[Chat]) -> bool:
     if not _PLAIN_LIST.fullmatch(reader.templates.found[0].splitter.label):
         return False
     examples = [record for chat in sample for record in reader.records(chat) if isinstance(record, GroundedExample)]
-    return most([words(example.target) in map(words, example.unit_texts) for example in examples])
+    answers = ((words(example.target), list(map(words, example.unit_texts))) for example in examples)
+    return most([said in items or said[1:] in items for said, items in answers])  # also after its label
 
 
 def _are_one_order(questions: Sequence[str]) -> bool:
