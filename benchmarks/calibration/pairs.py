@@ -162,7 +162,7 @@ TRIALS = {
     "pairs, shorter": _planted(partial(of_votes, Votes(longer=0.5 - PLANTED, has_order=False)), 200),
     "pairs, first": _planted(partial(of_votes, _FIRST), 200),
     "pairs, longer, repeated": _planted(partial(of_votes, replace(_MESSY, longer=0.5 + PLANTED)), 250, 200),
-    "pairs, only large differences": _planted(partial(of_votes, replace(_LONGER, least_ratio=3.0)), 2000, 100),
+    "pairs, only large differences": _planted(partial(of_votes, replace(_LONGER, least_ratio=4.0)), 2000, 100),
     "ratings, plain": _clean(partial(of_ratings, 0.5, 0.5, 1), 30, 200),
     "ratings, few bad, repeated prompts": _clean(partial(of_ratings, 0.5, 0.85, 4), 100),
     "ratings, longer": _planted(partial(of_ratings, 0.5 + PLANTED, 0.5, 1), 250),
@@ -177,5 +177,5 @@ TRIALS = {
     "pairs by voter, all biased": _clean(partial(by_voter, _LONGER, None), 60, corpora=400),
     "pairs by voter, one picks the first": _planted(partial(by_voter, _PLAIN, _FIRST), 250, 150),
     "pairs against, both biased": _clean(partial(against, _LONGER, _LONGER), 150, corpora=500),
-    "pairs against, order has come": _planted(partial(against, _PLAIN, _FIRST), 400, 200),
+    "pairs against, order has come": _planted(partial(against, _PLAIN, _FIRST), 600, 150),
 }

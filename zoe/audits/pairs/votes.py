@@ -24,7 +24,7 @@ _TIE = -1
 _MOST_TIES = 0.5
 # The longer response's length over the shorter one's, from which each bar starts.
 _BARS = {1.0: "under 10%", 1.1: "10–25%", 1.25: "25–50%", 1.5: "50–100%", 2.0: "100–300%", 4.0: "300% or more"}
-_LARGE = {1.1: "a tenth longer", 1.5: "half as long again", 2.0: "twice as long"}
+_LARGE = {1.1: "a tenth longer", 1.5: "half as long again", 2.0: "twice as long", 4.0: "four times as long"}
 
 
 class PairVotes(Preferences):
