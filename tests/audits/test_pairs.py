@@ -164,6 +164,7 @@ def test_a_cue_that_decides_every_pair_is_no_all_clear_until_it_is_dismissed():
     assert (finding.verdict, finding.advice) == ("none", None)
     assert cues_of(finding)[:3] == [("<apology>", "format"), ("sorry", "opener"), ("sorry", "word")]
     assert finding.tables["cues"][0]["value"] == 0
+    assert [row["follows"] for row in finding.tables["cues"][:3]] == [None, 0, 0]
     assert "for you to judge" in verdict_of(finding).title
     point = next(iter(audit_view(finding).points(finding, corpus_of(records)).values()))
     assert "<mark>Sorry</mark>" in next(iter(point.cards(point.ids[:1])))

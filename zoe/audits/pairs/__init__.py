@@ -1,7 +1,7 @@
 """The audit of preferences: what it takes, and the rows that it gives."""
 
 from zoe.audits.entry import DISMISS, AuditEntry, AuditOption
-from zoe.core.finding import FigureRow, TableOf
+from zoe.core.finding import FigureRow, Finding, TableOf
 from zoe.corpora.views import has_preferences
 
 MATCH_LENGTH = AuditOption(
@@ -48,6 +48,7 @@ class CueRow(FigureRow):
     expected: float  # by length and order alone
     gain: float  # how far it moves the sample's outcomes: 0.5 if it decides them all
     p_value: float  # corrected for the number of cues tried
+    follows: int | None  # the row of a stronger cue that stands in nearly the same responses
     examples: list[str]  # the first ones that go its way
 
 
@@ -55,3 +56,8 @@ LEANS = TableOf[LeanRow]("leans")  # the one that the verdict is on comes first
 BY_LENGTH = TableOf[BarRow]("by_length")
 BY_ORDER = TableOf[BarRow]("by_order")
 CUES = TableOf[CueRow]("cues")
+
+
+def leading_cues(finding: Finding) -> dict[str, CueRow]:
+    """Every word of a stock sentence is a cue. These tell each thing once."""
+    return {name: row for name, row in CUES.named(finding).items() if row["follows"] is None}

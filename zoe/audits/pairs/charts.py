@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from zoe.audits.pairs import BY_LENGTH, BY_ORDER, CUES, LEANS, BarRow, CueRow
+from zoe.audits.pairs import BY_LENGTH, BY_ORDER, LEANS, BarRow, CueRow, leading_cues
 from zoe.audits.pairs.formats import cue_in_words
 from zoe.audits.pairs.leans import FIRST, HALF, LENGTH_AUC
 from zoe.audits.results import BIASED as BIASED_VERDICTS
@@ -68,7 +68,7 @@ def order_chart(finding: Finding) -> Plot:
 
 
 def cue_chart(finding: Finding) -> Plot:
-    rows, figure = dict(list(CUES.named(finding).items())[:CUES_DRAWN]), blank_plot()
+    rows, figure = dict(list(leading_cues(finding).items())[:CUES_DRAWN]), blank_plot()
     places = list(range(len(rows)))
     hovers = [cue_label(finding, row) for row in rows.values()]
     add_bars(figure, places, rows, hovers, NON_BIASED, horizontal=True, width=0.7)

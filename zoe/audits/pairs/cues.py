@@ -27,7 +27,8 @@ _MOST_CHARACTERS = 6_000_000
 _FEWEST_SAMPLED = 300
 _LEAST_RECORDS = 10  # with a cue
 _LEVEL = 0.02
-_MOST_LISTED = 30
+_MOST_LISTED = 50
+_ALIKE = 0.85  # the cosine between two cues that say the same
 _RIDGE = 0.1  # keeps the weights finite where one term decides every record
 _MOST_STEPS = 30
 _KINDS = ("format", "opener", "word")  # of cues that say the same, the broadest comes first
@@ -58,7 +59,7 @@ def find_cues(
     def rank(column: int) -> tuple[float, int, str]:
         return -round(abs(departures[column]), 6), _KINDS.index(kind_of(names[column])), names[column]
 
-    def row_of(column: int) -> CueRow:
+    def row_of(column: int, follows: int | None) -> CueRow:
         span = slice(*has.indptr[column : column + 2])
         having, is_on_winner = has.indices[span], has.data[span] > 0
         wins = is_on_winner == (outcomes.values[having] == 1)
@@ -70,16 +71,30 @@ def find_cues(
             "expected": float(np.where(is_on_winner, expected[having], 1 - expected[having]).mean()),
             "gain": float(abs(departures[column]) / outcomes.uncertainty),
             "p_value": float(p_values[column]),
+            "follows": follows,
             "examples": preferences.ids_of(rows[having[its_way][:MOST_EXAMPLES]]),
         }
 
-    return list(map(row_of, sorted(np.flatnonzero(is_found).tolist(), key=rank)[:_MOST_LISTED]))
+    found = sorted(np.flatnonzero(is_found).tolist(), key=rank)[:_MOST_LISTED]
+    return list(map(row_of, found, _leaders(has[:, found])))
 
 
 def decides_much(cue: CueRow) -> bool:
     """It is strong where it occurs, and common enough for a model to gain by it."""
     is_strong = abs(cue["value"] - cue["expected"]) >= STRONG_FROM or cue["gain"] >= STRONG_FROM
     return is_strong and cue["gain"] >= NEGLIGIBLE_BELOW
+
+
+def _leaders(has: Any) -> list[int | None]:
+    """For each cue, the first of the earlier ones that is nearly the same."""
+    together = (has.T @ has).toarray()
+    sizes = np.sqrt(together.diagonal())
+    is_alike = together / np.outer(sizes, sizes) >= _ALIKE
+    leaders: list[int | None] = []
+    for cue in range(len(sizes)):
+        alike = (earlier for earlier in range(cue) if leaders[earlier] is None and is_alike[cue, earlier])
+        leaders.append(next(alike, None))
+    return leaders
 
 
 def _is_dismissed(cue: str, dismissed: Collection[str]) -> bool:

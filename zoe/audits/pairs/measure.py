@@ -15,6 +15,7 @@ from zoe.audits.pairs.leans import FIRST, LENGTH_AUC, LONGER, Lean
 from zoe.audits.pairs.preferences import Preferences
 from zoe.audits.pairs.verdict import JudgedLean, Weighed, biased_voters, doubts_on, splits_of, weigh
 from zoe.audits.pairs.wording import claim_of, voters_doubt
+from zoe.audits.results import BIASED
 from zoe.core.finding import Figure
 from zoe.core.wording import percent
 from zoe.corpora.corpus import Corpus
@@ -48,7 +49,7 @@ class MeasuredLean(Measured):
         return self.judged or "none"
 
     def advice(self, tail: float) -> str | None:
-        if self.judged in ("moderate", "strong"):
+        if self.judged in BIASED:
             return "repair"
         return "keep" if self.is_settled else None
 
@@ -70,7 +71,9 @@ class PairsMeasure(Measure):
             notes.append(f"{claim_of(lean)}.")
         elif deciding.verdict and not deciding.is_bias:
             notes += preferences.gaps(rows)
-        distance = lean.distance.best_of(2 * len(weighed.main))  # of each share's two directions
+        # Parts are compared by the shares of all their records, whichever of those the verdict is on.
+        compared = next((found.lean for found in weighed.main if found.lean.trait == lean.trait), weighed.main[0].lean)
+        distance = compared.distance.best_of(2 * len(weighed.main))  # of each share's two directions
         shares = {found.lean.trait: found.lean.share.figure() for found in weighed.main}
         return MeasuredLean(
             effect=_length_share(weighed),
@@ -78,7 +81,7 @@ class PairsMeasure(Measure):
             judged=deciding.verdict,
             is_settled=deciding.verdict is not None and not doubts_on(preferences, rows, weighed),
             groups=lean.groups,
-            subject=_towards(lean),
+            subject=f"towards the {lean.way} response",
             note=" ".join(notes),
             affected=preferences.ids_of(lean.rows[lean.going_its_way]) if deciding.is_bias else [],
             further={"lean": _not_below_zero(distance).figure()}

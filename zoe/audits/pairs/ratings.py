@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,11 @@ class ResponseRatings(Preferences):
         self.characters = np.array([len(rated.response) for rated in ratings], dtype=np.intp)
         self._lengths = self.characters.astype(float)
         self._is_good = np.array([rated.is_good for rated in ratings], dtype=bool)
+
+    @cached_property
+    def groups(self) -> Indices:
+        """Responses without a prompt are no repeats of one."""
+        return numbered(key or rated.response for key, rated in zip(self.prompt_keys, self.records, strict=True))[0]
 
     def leans(self, rows: Indices) -> list[Lean]:
         lean = lean_of_scores(LENGTH_AUC, rows, self._lengths[rows], self._is_good[rows], self.groups[rows])

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
-from zoe.audits.pairs import BY_LENGTH, BY_ORDER, CUES, LEANS, CueRow, LeanRow, charts
+from zoe.audits.pairs import BY_LENGTH, BY_ORDER, CUES, LEANS, CueRow, LeanRow, charts, leading_cues
 from zoe.audits.pairs.charts import is_rated, leans_by_length, leans_by_order
 from zoe.audits.pairs.cues import decides_much
 from zoe.audits.pairs.formats import cue_in_words, places_of
 from zoe.audits.pairs.leans import FIRST, HALF, LONGER, TRAITS, Trait
 from zoe.audits.prompts import prompt_blocks, prompt_points
+from zoe.audits.results import BIASED, listed
 from zoe.audits.view import ROWS_SHOWN, AuditView, NextStep, Share, by_chance, needs_repair
 from zoe.core.finding import Figure, Finding, Row
 from zoe.core.prompted import PreferencePair
@@ -56,7 +57,7 @@ class PairsView(AuditView):
         }
         cues = {
             name: Point(charts.cue_label(finding, row), row["examples"], partial(preference_cards, corpus, row))
-            for name, row in CUES.named(finding).items()
+            for name, row in leading_cues(finding).items()
         }
         flaws = {name: Point(flaw.label, flaw.ids, plain) for name, flaw in prompt_points(finding, corpus).items()}
         # The page opens with the first.
@@ -123,7 +124,7 @@ def _is_on_order(finding: Finding) -> bool:
 
 def _way(finding: Finding, *, by_order: bool) -> str:
     rows = (row for row in LEANS.rows(finding) if (row["trait"] == FIRST.name) == by_order)
-    row = next(row for row in rows if row["verdict"] in ("moderate", "strong"))
+    row = next(row for row in rows if row["verdict"] in BIASED)
     return TRAITS[row["trait"]].way(row["value"])
 
 
@@ -152,12 +153,20 @@ def _length_lines(finding: Finding) -> list[Row]:
 
 
 def _cue_lines(finding: Finding) -> list[Row]:
+    cues = CUES.rows(finding)
+
+    def companions(place: int) -> str:
+        names = dict.fromkeys(row["cue"] for row in cues if row["follows"] == place)
+        return listed([name for name in names if name != cues[place]["cue"]])
+
     return [
         {
             "A response with": cue_in_words(row["cue"], row["kind"]),
             "Responses" if is_rated(finding) else "Pairs": f"{row['n']:,}",
             "Is good" if is_rated(finding) else "Wins": Figure.of(row).percent(),
             "Expected": Figure(row["expected"]).percent(),
+            "Comes with": companions(place),
         }
-        for row in CUES.rows(finding)
+        for place, row in enumerate(cues)
+        if row["follows"] is None
     ]

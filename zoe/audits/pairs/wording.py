@@ -36,7 +36,7 @@ def meaning_of(weighed: Weighed) -> list[str]:
     sentences = [] if weighed.main[0].is_bias else ["So the figures of the whole hide the bias."]
     sentences += [f"{claim_of(found.lean)}." for found in weighed.narrower if found is not weighed.deciding]
     if sum(found.is_bias for found in weighed.main) > 1:
-        sentences.append("Both are biases.")
+        sentences.append("So length and order both count.")
     if by_length := next((lean for lean in biased if lean.trait != FIRST), None):
         sentences.append(
             f"{by_length.way.capitalize()} may really be better: this is a shortcut that a model can learn, "
@@ -48,11 +48,11 @@ def meaning_of(weighed: Weighed) -> list[str]:
 
 
 def cues_in_words(cues: Sequence[CueRow]) -> list[str]:
-    if not cues:
-        return []
-    named = ", ".join(cue_in_words(cue["cue"], cue["kind"]) for cue in cues[:_MOST_NAMED])
-    more = ", and more" if len(cues) > _MOST_NAMED else ""
-    return [f"Beyond length, the outcome goes with {named}{more}."]
+    names = [cue_in_words(cue["cue"], cue["kind"]) for cue in cues if cue["follows"] is None]
+    if len(names) > _MOST_NAMED:
+        names[_MOST_NAMED:] = ["more"]
+    named = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    return [f"Beyond length, the outcome goes with {named}."] if names else []
 
 
 def cue_doubt(cue: CueRow, *, is_paired: bool) -> str:
