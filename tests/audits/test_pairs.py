@@ -92,6 +92,12 @@ def test_votes_on_one_pair_are_not_independent():
     assert repeated.figures["longer_share"].low <= alone.figures["longer_share"].low
 
 
+def test_a_column_of_groups_does_not_part_the_repeats_of_a_prompt():
+    once = pairs(60, longer=0.6, seed=1)
+    votes = [replace(pair, id=f"{pair.id}-{vote}", group=f"{pair.id}-{vote}") for pair in once for vote in range(20)]
+    assert audit(votes).verdict == "none"
+
+
 def test_one_prompt_with_most_of_the_pairs_decides_nothing():
     finding = audit([*pairs(900, longer=0.8, group="same", prompt="Same?"), *pairs(100, name="other")])
     assert finding.advice is None

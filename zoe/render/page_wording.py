@@ -42,6 +42,8 @@ PHRASES = {
     ),
     "what stands between them with --separator": f"what stands between them as the Separator {_COLUMNS}",
     "Balance the evidence with `zoe repair`": "Balance the evidence with a repair",
+    "Match lengths with `zoe repair --match-length`": "Match lengths with a repair",
+    "Balance the order with `zoe repair`": "Balance the order with a repair",
     "name it with --column evidence_index=NAME": f"choose it as the Evidence index {_COLUMNS}",
     "use `zoe perturb rewrite`": "use the Perturbations page",
     'as dialogues, give --separator ""': "as dialogues, tick “These are plain dialogues”",

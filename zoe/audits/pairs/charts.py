@@ -6,7 +6,7 @@ from zoe.audits.pairs import BY_LENGTH, BY_ORDER, LEANS, BarRow, CueRow, leading
 from zoe.audits.pairs.formats import cue_in_words
 from zoe.audits.pairs.leans import FIRST, HALF, LENGTH_AUC
 from zoe.audits.results import BIASED as BIASED_VERDICTS
-from zoe.core.finding import Figure, Finding
+from zoe.core.finding import Figure, Finding, columns_of
 from zoe.core.wording import percent
 from zoe.render.charts.parts import add_bars, finish_columns, finish_rows
 from zoe.render.charts.style import BIASED, NEUTRAL, NON_BIASED, PERCENT, Plot, blank_plot
@@ -45,9 +45,10 @@ def cue_label(finding: Finding, row: CueRow) -> str:
 
 def length_chart(finding: Finding) -> Plot:
     rows, figure = BY_LENGTH.named(finding), blank_plot()
-    even = finding.figures["good_share"].value or 0 if is_rated(finding) else HALF
+    even = (finding.figures["good_share"].value or 0) if is_rated(finding) else HALF
     labels = {name: length_label(finding, row) for name, row in rows.items()}
-    _add_shares(figure, rows, labels, even, is_biased=leans_by_length(finding), width=0.7)
+    marked = [leans_by_length(finding) and not (row["low"] or 0) <= even <= (row["high"] or 1) for row in rows.values()]
+    _add_shares(figure, rows, labels, marked)
     figure.add_hline(y=even, line=_EVEN)
     if is_rated(finding):
         titles = "The response's length, in characters", "Marked good"
@@ -61,7 +62,8 @@ def length_chart(finding: Finding) -> Plot:
 def order_chart(finding: Finding) -> Plot:
     rows, figure = BY_ORDER.named(finding), blank_plot()
     labels = {name: order_label(row) for name, row in rows.items()}
-    _add_shares(figure, rows, labels, HALF, is_biased=leans_by_order(finding), horizontal=True, width=0.7)
+    marked = [leans_by_order(finding) and (row["low"] or 0) > HALF for row in rows.values()]
+    _add_shares(figure, rows, labels, marked, horizontal=True)
     figure.add_vline(x=HALF, line=_EVEN)
     figure.update_xaxes(title="Share of wins", **_WHOLE_AXIS)
     return finish_rows(figure, [row["label"].capitalize() for row in rows.values()])
@@ -96,7 +98,7 @@ def shares_chart(finding: Finding) -> Plot:
         share = finding.figures[name]
         if share.value is not None:
             colour = BIASED if verdicts[name] in BIASED_VERDICTS else NON_BIASED
-            add_bars(figure, [place], {name: vars(share)}, [share.percent()], colour, width=0.6)
+            add_bars(figure, [place], {name: columns_of(share)}, [share.percent()], colour, width=0.6)
     figure.add_hline(y=HALF, line=_EVEN)
     figure.update_layout(barmode="overlay")
     figure.update_yaxes(title="Share of wins", **_WHOLE_AXIS)
@@ -113,18 +115,12 @@ def _add_shares(
     figure: Plot,
     rows: Mapping[str, BarRow],
     labels: Mapping[str, str],
-    even: float,
+    marked: Sequence[bool],
     *,
-    is_biased: bool,
     horizontal: bool = False,
-    width: float,
 ) -> None:
-    """Under a bias, the bars that are clearly off the line have its colour."""
-
-    def stands_out(row: BarRow) -> bool:
-        return is_biased and not (row["low"] or 0) <= even <= (row["high"] or 1)
-
-    colours: Sequence[str] = [BIASED if stands_out(row) else NON_BIASED for row in rows.values()]
+    """The marked bars have the colour of a bias."""
     hovers = [f"{labels[name]}, or {Figure.of(row).percent()}" for name, row in rows.items()]
-    add_bars(figure, range(len(rows)), rows, hovers, NON_BIASED, horizontal=horizontal, width=width)
+    add_bars(figure, range(len(rows)), rows, hovers, NON_BIASED, horizontal=horizontal, width=0.7)
+    colours = [BIASED if is_marked else NON_BIASED for is_marked in marked]
     figure.update_traces(marker_color=colours, selector={"type": "bar"})

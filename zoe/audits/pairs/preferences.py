@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from zoe.audits.pairs import MOST_EXAMPLES, BarRow
-from zoe.audits.pairs.leans import Indices, Lean, placed_among, share_of
+from zoe.audits.pairs.leans import HALF, Indices, Lean, placed_among, share_of
 from zoe.core.finding import Figure, Row, columns_of
 from zoe.stats.bootstrap import Array, Mask
 
@@ -88,7 +88,18 @@ class Preferences(ABC):
 
     @cached_property
     def groups(self) -> Indices:
-        return numbered(record.group for record in self.records)[0]
+        """A column of groups can join prompts, but never part the repeats of one."""
+        from scipy.sparse import coo_array
+        from scipy.sparse.csgraph import connected_components
+
+        named = numbered(record.group for record in self.records)[0]
+        keyed = zip(self.prompt_keys, self.records, strict=True)
+        prompts = numbered(key or record.group for key, record in keyed)[0]
+        if np.array_equal(named, prompts):
+            return named
+        size = len(named)
+        links = coo_array((np.ones(size), (named, size + prompts)), shape=(2 * size, 2 * size))
+        return np.asarray(connected_components(links, directed=False)[1][named], dtype=np.intp)
 
     @cached_property
     def by_split(self) -> dict[Any, Indices]:
@@ -101,9 +112,12 @@ class Preferences(ABC):
     def ids_of(self, rows: Indices) -> list[str]:
         return [self.records[row].id for row in rows.tolist()]
 
-    def bar(self, label: str, rows: Indices, hits: Mask, examples: Indices) -> BarRow:
-        share = share_of(hits, self.groups[rows]).figure() if len(rows) else Figure(None)
-        return {"label": label, **columns_of(share), "examples": self.ids_of(examples[:MOST_EXAMPLES])}
+    def bar(self, label: str, rows: Indices, hits: Mask, examples: Indices | None = None) -> BarRow:
+        """Without `examples` it lists its own records, and those with the commoner outcome first."""
+        share = share_of(hits, self.groups[rows])
+        if examples is None:
+            examples = rows[np.argsort(hits != (share.value >= HALF), kind="stable")]
+        return {"label": label, **columns_of(share.figure()), "examples": self.ids_of(examples[:MOST_EXAMPLES])}
 
 
 def numbered(keys: Iterable[Hashable]) -> tuple[Indices, list[Any]]:

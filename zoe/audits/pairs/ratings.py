@@ -74,7 +74,7 @@ class ResponseRatings(Preferences):
         for place in np.unique(places):
             rows = np.flatnonzero(places == place)
             ends = dict.fromkeys([f"{self.characters[rows].min():,}", f"{self.characters[rows].max():,}"])
-            bars.append(self.bar("–".join(ends), rows, self._is_good[rows], rows))
+            bars.append(self.bar("–".join(ends), rows, self._is_good[rows]))
         return {BY_LENGTH.name: list[Any](bars)}
 
     def flawed(self) -> dict[str, list[str]]:

@@ -77,27 +77,24 @@ class PairsView(AuditView):
     def remedy(self, finding: Finding) -> str:
         remedies = []
         if leans_by_length(finding):
-            matching = "Even out the lengths" if is_rated(finding) else "Match lengths with `zoe repair --match-length`"
             remedies.append(
-                f"{matching}, or train with a loss that controls for length, so that a model doesn't learn that "
-                f"{_way(finding, by_order=False)} is better. Read some examples first: it may really be."
+                "Match lengths with `zoe repair --match-length`, or train with a loss that controls for length, so "
+                f"that a model doesn't learn to prefer the {_way(finding, by_order=False)} response. "
+                "Read some examples first: it may really be better."
             )
         if leans_by_order(finding):
             remedies.append(
                 "Balance the order with `zoe repair`, so that a judge doesn't learn to pick the "
-                f"{_way(finding, by_order=True)} response. That doesn't mend votes which the order swayed: "
-                "show each pair in a random order when you collect more."
+                f"{_way(finding, by_order=True)} response. That doesn't mend votes which the order swayed."
             )
         return " ".join(remedies[::-1] if _is_on_order(finding) else remedies)
 
     def next_steps(self, finding: Finding, corpus: Corpus) -> Iterable[NextStep]:
-        if not needs_repair(finding) or is_rated(finding):
-            return
-        if leans_by_length(finding):
+        """Matching lengths balances the order too."""
+        if needs_repair(finding) and leans_by_length(finding):
             yield NextStep("Repair it, by matching lengths", finding.kind, {"repair": True, "match_length": True})
-        if leans_by_order(finding):
-            label = "Balance only the order" if leans_by_length(finding) else "Repair it"
-            yield NextStep(label, finding.kind, {"repair": True})
+        elif needs_repair(finding):
+            yield NextStep("Repair it", finding.kind, {"repair": True})
 
     def before_and_after(self, before: Finding, after: Finding) -> tuple[Plot, Plot] | None:
         if not (BY_LENGTH.rows(before) or BY_ORDER.rows(before)) or not LEANS.rows(after):

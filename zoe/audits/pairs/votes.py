@@ -90,7 +90,7 @@ class PairVotes(Preferences):
         unequal, ordered = np.flatnonzero(self._differs), np.flatnonzero(self._has_order)
         places = np.searchsorted(list(_BARS), self._ratios[unequal], "right") - 1
         parts = {label: unequal[places == place] for place, label in enumerate(_BARS.values())}
-        by_length = [self.bar(label, rows, self._longer_wins[rows], rows) for label, rows in parts.items() if len(rows)]
+        by_length = [self.bar(label, rows, self._longer_wins[rows]) for label, rows in parts.items() if len(rows)]
         decided, by_order = self.deciding(ordered), []
         for side, label in enumerate(FIRST.ways if len(decided) else ()):
             wins = self._winners[decided] == side

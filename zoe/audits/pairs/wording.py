@@ -35,8 +35,9 @@ def meaning_of(weighed: Weighed) -> list[str]:
         return ["An interval leaves out a half, but among several tests that may be luck."] if is_borderline else []
     sentences = [] if weighed.main[0].is_bias else ["So the figures of the whole hide the bias."]
     sentences += [f"{claim_of(found.lean)}." for found in weighed.narrower if found is not weighed.deciding]
-    if sum(found.is_bias for found in weighed.main) > 1:
-        sentences.append("So length and order both count.")
+    for found in weighed.main[1:]:
+        if found.is_bias:
+            sentences.append(f"The lean towards the {found.lean.way} is a {found.verdict} bias too.")
     if by_length := next((lean for lean in biased if lean.trait != FIRST), None):
         sentences.append(
             f"{by_length.way.capitalize()} may really be better: this is a shortcut that a model can learn, "
