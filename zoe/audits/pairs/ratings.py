@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,11 @@ class ResponseRatings(Preferences):
         self._lengths = self.characters.astype(float)
         self._is_good = np.array([rated.is_good for rated in ratings], dtype=bool)
 
+    @cached_property
+    def groups(self) -> Indices:
+        """Responses without a prompt are no repeats of one."""
+        return numbered(key or rated.response for key, rated in zip(self.prompt_keys, self.records, strict=True))[0]
+
     def leans(self, rows: Indices) -> list[Lean]:
         lean = lean_of_scores(LENGTH_AUC, rows, self._lengths[rows], self._is_good[rows], self.groups[rows])
         return [lean] if lean else []
@@ -68,7 +74,7 @@ class ResponseRatings(Preferences):
         for place in np.unique(places):
             rows = np.flatnonzero(places == place)
             ends = dict.fromkeys([f"{self.characters[rows].min():,}", f"{self.characters[rows].max():,}"])
-            bars.append(self.bar("–".join(ends), rows, self._is_good[rows], rows))
+            bars.append(self.bar("–".join(ends), rows, self._is_good[rows]))
         return {BY_LENGTH.name: list[Any](bars)}
 
     def flawed(self) -> dict[str, list[str]]:
