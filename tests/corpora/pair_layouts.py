@@ -70,7 +70,6 @@ PREFERRED = {
     "hh": lambda p, c, r: {"chosen": _hh(p, c), "rejected": _hh(p, r)},
     "shared start": lambda p, c, r: {"chosen": f"{p} {c}", "rejected": f"{p} {r}"},
     "prompt repeated": lambda p, c, r: {"prompt": p, "chosen": f"{p} {c}", "rejected": f"{p} {r}"},
-    "nested": lambda p, c, r: {"pair": {"prompt": p, "chosen": c, "rejected": r}},
     "orca": lambda p, c, r: {"system": "", "question": p, "chosen": c, "rejected": r, "chosen_model": model(c)},
     "alpaca": lambda p, c, r: {"instruction": p, "input": "", "chosen": c, "rejected": r},
     "stack exchange": lambda p, c, r: {"question": p, "response_j": c, "response_k": r},

@@ -217,9 +217,8 @@ UNREAD = {
         lambda n: {"article": DOCUMENT, "question": "?", "options": quiz(n), "answer": "rye"},
     ),
     "in a chat": ("options", lambda n: asked([("user", lettered(n))], "Hard to say")),
-    "chosen": ("chosen", lambda n: {"prompt": messages(("user", f"Q{n}")), "chosen": "Yes", "rejected": "No"}),
-    "chosen as text": ("chosen", lambda n: {"text": f"Q{n}", "chosen": "Yes", "rejected": "No", "label": n % 2}),
-    "compared": ("compares", lambda n: {"text": "Q", "output_1": "It is so", "output_2": "It is not", "label": n % 2}),
+    "chosen alone": ("chosen", lambda n: {"text": f"Q{n}", "chosen": "It is so", "label": n % 2}),
+    "compared": ("compares", lambda n: {"text": "Q", "output_1": "It is so", "output_2": "It is not", "label": "odd"}),
     "rated chats": ("labels", lambda n: {**asked([("user", f"Q{n}")]), "label": n % 5}),
     "a row a passage": (
         "ranks",

@@ -44,6 +44,11 @@ def test_two_responses_and_a_winner_are_read_as_they_come(tmp_path, name):
         assert pair_outlines(corpus) == list(map(outline_of, pairs_in(corpus)))
 
 
+def test_all_fields_may_stand_in_one_object(load):
+    corpus = load([{"pair": two(p, a, b, winner="AB"[w])} for p, a, b, w in CASES])
+    assert as_cases(corpus) == CASES
+
+
 def test_a_prompt_has_all_that_stands_before_the_responses(load):
     row = {"system": "Be brief.", "instruction": "Add.", "input": "1, 2", "history": [["Hi", "Hello"]]}
     (pair,) = pairs_in(load([row | {"chosen": "3", "rejected": "4"}]))

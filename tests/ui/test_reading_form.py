@@ -119,3 +119,13 @@ def test_the_columns_of_options_and_the_count_of_answers_can_be_chosen(tmp_path)
     assert is_as_with(corpus, path, answer_from_1="answer")
     assert form(path, corpus.hints).session_state["corpus"].hints == corpus.hints
     assert is_as_with(set_to(app, "Options", ["C", "A"]), path, options="C,A", answer_from_1="answer")
+
+
+def test_the_form_asks_what_a_winners_numbers_mean(tmp_path):
+    rows = [(f"What is {n}?", f"It is {n}, I think.", "It is not known.", n % 2) for n in range(12)]
+    path = save(tmp_path / "votes.csv", as_csv([("prompt", "response_a", "response_b", "label"), *rows]))
+    app = form(path)
+    assert (app.session_state["corpus"], control(app, "Winner").value) == (None, "label")
+    corpus = set_to(app, "Winners are", "a_wins")
+    assert is_as_with(corpus, path, a_wins="label")
+    assert form(path, corpus.hints).session_state["corpus"].hints == corpus.hints

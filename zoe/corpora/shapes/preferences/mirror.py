@@ -56,6 +56,9 @@ class PairMirror:
 
     def patch(self, row: TableRow) -> Patches:
         """Raises OrderHeld."""
+        table = self._table.source.table
+        if table.layout.column_numbers and len(table.layout.column_numbers) != len(table.columns):
+            raise OrderHeld("its columns are fields of objects inside its cells")
         prompt, first, second, outcome = self._table.judged(row)
         if _shows_both(prompt, (first, second)):
             raise OrderHeld("the prompt shows both responses in their order")
