@@ -31,7 +31,7 @@ from zoe.perturb.balance import balance
 from zoe.stats.seeds import derive_seed
 from zoe.text.anchors import anchoring
 
-FROZEN = "its options name each other"
+FROZEN = "their options name each other"
 NO_ORDER_MENDS = (
     "No order changes an option's length or its words: the longest stays the longest. "
     "To mend that, rewrite the wrong options."

@@ -7,7 +7,7 @@ phrases of ZOE's own are matched, so a `--flag` in a person's text stays as it i
 import re
 
 _COLUMNS = "under the file's Columns"
-_ANSWERS_ARE = f"Say which with “Answers are”, {_COLUMNS}"
+_ANSWERS_ARE = f"Say which with “Answers are”, {_COLUMNS}."
 
 # As the terminal says it, and as a page does. A {field} stands for any text.
 PHRASES = {
@@ -18,8 +18,8 @@ PHRASES = {
     "--column {role}=NAME for '{shape}'": "the Shape '{shape}'",
     "Say which with --column {role}=NAME": f"Choose it {_COLUMNS}",
     "Say which it is with --column {role}=NAME": f"Choose it {_COLUMNS}",
-    "Say which with --column answer_from_0={column} or --column answer_from_1={same}": _ANSWERS_ARE,
-    "Say which with --column answer_as_text={column}, --column answer_from_0={same} or --column answer_from_1={again}": (
+    "Say which with --column answer_from_0={column} or --column answer_from_1={same}.": _ANSWERS_ARE,
+    "Say which with --column answer_as_text={column}, --column answer_from_0={same} or --column answer_from_1={too}.": (
         _ANSWERS_ARE
     ),
     "Say which column it is with --column label=NAME": f"Choose the Label {_COLUMNS}",

@@ -18,7 +18,7 @@ from zoe.text.edits import Edit, edited
 
 # Why a question stays as it is.
 UNCLEAR_MENTION = "a text may point at an option's place in a way that ZOE can't follow"
-UNWRITABLE = "its cells can't take another order"
+UNWRITABLE = "their cells can't take another order"
 
 Order = Sequence[int]  # each slot's new option
 FindListing = Callable[[str], Listing | None]
