@@ -67,6 +67,8 @@ def test_mmlus_folder_is_read_whole_and_by_subject(corpora):
         MMLU_ROWS,
         [["Farming, part one"], [], *MMLU_ROWS],
         [[f"q{number}", *row] for number, row in enumerate(MMLU_ROWS)],
+        [[*row, "farming", ""] for row in MMLU_ROWS],
+        [["The mill stood by the river.", *row] for row in MMLU_ROWS],
     ],
 )
 @pytest.mark.parametrize("separator", ",;\t")

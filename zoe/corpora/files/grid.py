@@ -30,14 +30,21 @@ def first_rows(rows: Iterator[NumberedRow], hints: FileHints) -> list[NumberedRo
 
 
 def _first_question(rows: Sequence[Sequence[str]]) -> int | None:
-    """Where there is no header, as in MMLU: the first full row ends in an answer's letter, as those below it do."""
+    """Where there is no header, as in MMLU: the first full row has an answer's letter, as those below it do."""
     cells = list(map(filled, rows))
     first = next((index for index, row in enumerate(cells[:30]) if len(row) >= _FEWEST_IN_A_QUESTION), None)
     if first is None or all(len(cell.strip()) == 1 for cell in cells[first]) or any(map(is_known, cells[first][:1])):
         return None
-    are_letters = [bool(_ANSWER.fullmatch(row[-1])) for row in cells[first:]]
-    is_under_a_header = any(len(row) > 1 and any(map(is_known, row)) for row in cells[:first])
-    return first if are_letters[0] and sum(are_letters) >= 0.8 * len(are_letters) and not is_under_a_header else None
+    if any(len(row) > 1 and any(map(is_known, row)) for row in cells[:first]):
+        return None
+    columns = [[row[-1] for row in cells[first:]]]
+    if sum(bool(_ANSWER.fullmatch(cell)) for cell in cells[first]) == 1:  # a header has A, B and more
+        places = range(_FEWEST_IN_A_QUESTION - 1, len(rows[first]))
+        columns += [["".join(row[place : place + 1]) for row in rows[first:]] for place in places]
+    for column in columns:
+        if _ANSWER.fullmatch(column[0]) and sum(bool(_ANSWER.fullmatch(cell)) for cell in column) >= 0.8 * len(column):
+            return first
+    return None
 
 
 def grid_table(

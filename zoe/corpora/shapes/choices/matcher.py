@@ -1,10 +1,11 @@
 """Whether a table holds multiple-choice questions, and in which columns."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from statistics import median
 from typing import NamedTuple
 
 from zoe.corpora.files.table import SourceTable
-from zoe.corpora.mapping.clues import most
+from zoe.corpora.mapping.clues import Clues, most
 from zoe.corpora.mapping.column_names import columns_in, plain_name
 from zoe.corpora.mapping.rows import MappedTable
 from zoe.corpora.mapping.shape import ANY_TABLE, Fit, Header, ShapeClaim
@@ -16,6 +17,7 @@ ROLES = ("options", "question", "answer", "document", *STYLES, *ANY_TABLE)
 
 _MARKING = {"options", "answer", *STYLES}
 _READINGS = (AnswerStyle(0), AnswerStyle(1), AnswerStyle(is_text=True))
+_FEWEST_TO_COMPARE = 10
 _CHAT_PROMPTS = ("prompt", "instruction")
 
 
@@ -73,14 +75,33 @@ def _guesses(header: Header) -> Iterator[dict[str, str]]:
 
 
 def _without_names(header: Header, columns: Sequence[str]) -> Iterator[dict[str, str]]:
-    """As in MMLU: the question, its options, and the answer. An id may come first."""
-    answer = _said_answer(header) or {"answer": columns[-1]}
-    rest = [column for column in columns if column != answer["answer"]]
-    while rest and not any(" " in text or not text.isascii() for text in header.clues.texts(rest[0])):
+    """As in MMLU: the question, its options, and the answer. An id or a passage may come first, and a subject last."""
+    clues = header.clues
+    filled = [column for column in columns if clues.cells(column)]
+    lettered = [
+        column
+        for column in filled
+        if most([len(text.strip("()")) == 1 and not text.isdigit() for text in clues.texts(column)], 0.8)
+    ]
+    answer = _said_answer(header) or {"answer": [*columns, *filled, *lettered][-1]}
+    rest = [column for column in filled if int(column) < int(answer["answer"])] or filled
+    while rest and not any(" " in text or not text.isascii() for text in clues.texts(rest[0])):
         rest.pop(0)
+    passage = {}
+    if len(rest) > 3 and _is_unlike_the_options(clues, rest[1], rest[2:]):
+        passage, rest = {"document": rest[0]} if clues.is_prose(rest[0]) else {}, rest[1:]
     if rest and (header.said.get("options") or len(rest) != 2):
         options = header.said.get("options") or ",".join(rest[1:] or rest)
-        yield {"question": rest[0], "options": options, **answer}
+        guessed = {"question": rest[0], "options": options, **answer, **passage}
+        yield {role: column for role, column in guessed.items() if header.said.get(role) != ""}
+
+
+def _is_unlike_the_options(clues: Clues, column: str, options: Sequence[str]) -> bool:
+    """To take a question for the first option would shift every answer by one."""
+    if clues.holds_questions(column) and not clues.holds_questions(options[0]):
+        return True
+    length, *others = (median(map(len, clues.texts(name))) for name in (column, *options))
+    return len(clues.table.sample) >= _FEWEST_TO_COMPARE and length > 2 * max(others) + 10
 
 
 def _option_columns(header: Header) -> Iterator[str]:
