@@ -7,7 +7,7 @@ phrases of ZOE's own are matched, so a `--flag` in a person's text stays as it i
 import re
 
 _COLUMNS = "under the file's Columns"
-_ANSWERS_ARE = f"Say which with “Answers are”, {_COLUMNS}"
+_ANSWERS_ARE = f"Say which with “Answers are”, {_COLUMNS}."
 
 # As the terminal says it, and as a page does. A {field} stands for any text.
 PHRASES = {
@@ -18,8 +18,8 @@ PHRASES = {
     "--column {role}=NAME for '{shape}'": "the Shape '{shape}'",
     "Say which with --column {role}=NAME": f"Choose it {_COLUMNS}",
     "Say which it is with --column {role}=NAME": f"Choose it {_COLUMNS}",
-    "Say which with --column answer_from_0={column} or --column answer_from_1={same}": _ANSWERS_ARE,
-    "Say which with --column answer_as_text={column}, --column answer_from_0={same} or --column answer_from_1={again}": (
+    "Say which with --column answer_from_0={column} or --column answer_from_1={same}.": _ANSWERS_ARE,
+    "Say which with --column answer_as_text={column}, --column answer_from_0={same} or --column answer_from_1={too}.": (
         _ANSWERS_ARE
     ),
     "Say which column it is with --column label=NAME": f"Choose the Label {_COLUMNS}",
@@ -52,6 +52,8 @@ PHRASES = {
     "give --column b_wins={column} instead": "set it to “High for the second” instead",
     "tell the winner, give --match-length": "tell the winner, ask the repair for such a subset",
     "Balance the evidence with `zoe repair`": "Balance the evidence with a repair",
+    "Match lengths with `zoe repair --match-length`": "Match lengths with a repair",
+    "Balance the order with `zoe repair`": "Balance the order with a repair",
     "name it with --column evidence_index=NAME": f"choose it as the Evidence index {_COLUMNS}",
     "give --cap SHARE": "set a Cap",
     "use `zoe perturb rewrite`": "use the Perturbations page",
