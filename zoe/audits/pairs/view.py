@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
-from zoe.audits.pairs import BY_LENGTH, BY_ORDER, CUES, LEANS, CueRow, LeanRow, charts
+from zoe.audits.pairs import BY_LENGTH, BY_ORDER, CUES, LEANS, CueRow, LeanRow, charts, leading_cues
 from zoe.audits.pairs.charts import is_rated, leans_by_length, leans_by_order
 from zoe.audits.pairs.cues import decides_much
 from zoe.audits.pairs.formats import cue_in_words, places_of
 from zoe.audits.pairs.leans import FIRST, HALF, LONGER, TRAITS, Trait
 from zoe.audits.prompts import prompt_blocks, prompt_points
+from zoe.audits.results import BIASED, listed
 from zoe.audits.view import ROWS_SHOWN, AuditView, NextStep, Share, by_chance, needs_repair
 from zoe.core.finding import Figure, Finding, Row
 from zoe.core.prompted import PreferencePair
@@ -56,7 +57,7 @@ class PairsView(AuditView):
         }
         cues = {
             name: Point(charts.cue_label(finding, row), row["examples"], partial(preference_cards, corpus, row))
-            for name, row in CUES.named(finding).items()
+            for name, row in leading_cues(finding).items()
         }
         flaws = {name: Point(flaw.label, flaw.ids, plain) for name, flaw in prompt_points(finding, corpus).items()}
         # The page opens with the first.
@@ -76,27 +77,24 @@ class PairsView(AuditView):
     def remedy(self, finding: Finding) -> str:
         remedies = []
         if leans_by_length(finding):
-            matching = "Even out the lengths" if is_rated(finding) else "Match lengths with `zoe repair --match-length`"
             remedies.append(
-                f"{matching}, or train with a loss that controls for length, so that a model doesn't learn that "
-                f"{_way(finding, by_order=False)} is better. Read some examples first: it may really be."
+                "Match lengths with `zoe repair --match-length`, or train with a loss that controls for length, so "
+                f"that a model doesn't learn to prefer the {_way(finding, by_order=False)} response. "
+                "Read some examples first: it may really be better."
             )
         if leans_by_order(finding):
             remedies.append(
                 "Balance the order with `zoe repair`, so that a judge doesn't learn to pick the "
-                f"{_way(finding, by_order=True)} response. That doesn't mend votes which the order swayed: "
-                "show each pair in a random order when you collect more."
+                f"{_way(finding, by_order=True)} response. That doesn't mend votes which the order swayed."
             )
         return " ".join(remedies[::-1] if _is_on_order(finding) else remedies)
 
     def next_steps(self, finding: Finding, corpus: Corpus) -> Iterable[NextStep]:
-        if not needs_repair(finding) or is_rated(finding):
-            return
-        if leans_by_length(finding):
+        """Matching lengths balances the order too."""
+        if needs_repair(finding) and leans_by_length(finding):
             yield NextStep("Repair it, by matching lengths", finding.kind, {"repair": True, "match_length": True})
-        if leans_by_order(finding):
-            label = "Balance only the order" if leans_by_length(finding) else "Repair it"
-            yield NextStep(label, finding.kind, {"repair": True})
+        elif needs_repair(finding):
+            yield NextStep("Repair it", finding.kind, {"repair": True})
 
     def before_and_after(self, before: Finding, after: Finding) -> tuple[Plot, Plot] | None:
         if not (BY_LENGTH.rows(before) or BY_ORDER.rows(before)) or not LEANS.rows(after):
@@ -123,7 +121,7 @@ def _is_on_order(finding: Finding) -> bool:
 
 def _way(finding: Finding, *, by_order: bool) -> str:
     rows = (row for row in LEANS.rows(finding) if (row["trait"] == FIRST.name) == by_order)
-    row = next(row for row in rows if row["verdict"] in ("moderate", "strong"))
+    row = next(row for row in rows if row["verdict"] in BIASED)
     return TRAITS[row["trait"]].way(row["value"])
 
 
@@ -152,12 +150,20 @@ def _length_lines(finding: Finding) -> list[Row]:
 
 
 def _cue_lines(finding: Finding) -> list[Row]:
+    cues = CUES.rows(finding)
+
+    def companions(place: int) -> str:
+        names = dict.fromkeys(row["cue"] for row in cues if row["follows"] == place)
+        return listed([name for name in names if name != cues[place]["cue"]])
+
     return [
         {
             "A response with": cue_in_words(row["cue"], row["kind"]),
             "Responses" if is_rated(finding) else "Pairs": f"{row['n']:,}",
             "Is good" if is_rated(finding) else "Wins": Figure.of(row).percent(),
             "Expected": Figure(row["expected"]).percent(),
+            "Comes with": companions(place),
         }
-        for row in CUES.rows(finding)
+        for place, row in enumerate(cues)
+        if row["follows"] is None
     ]

@@ -33,14 +33,16 @@ class PairSides:
         columns, clues = source.columns, Clues(source.table)
         self.listed = columns.get("responses")
         named = [columns[role] for role in ("chosen", "rejected", "response_a", "response_b") if role in columns]
-        self._first, self._second = [_with_other_forms(name, source) for name in named] or ((), ())
+        forms = [_with_other_forms(name, source) for name in named] or [(), ()]
+        self._first, self._second = forms[0], forms[1]
         self.prompt_columns = _prompt_columns(source)
         cells = [cell for name in named for cell in clues.cells(name)]
         # Chatbot Arena lists each turn's prompt in one column, and each turn's response in the others.
         self._lists_turns = "prompt" in columns and lists_texts(clues.cells(columns["prompt"])) and lists_texts(cells)
         are_conversations = self._lists_turns or self._share_their_first_text(source)
         self._lists_others = not are_conversations  # a list of bare texts is then several responses
-        self._are_spelt = are_conversations or spells_messages(cells)
+        rejects_several = [lists_texts(clues.cells(name)) for name in named] == [False, True]
+        self._are_spelt = are_conversations or rejects_several or spells_messages(cells)
         self._spelt_prompts = {
             name
             for name in self.prompt_columns
@@ -73,7 +75,7 @@ class PairSides:
         for column in self.prompt_columns:
             cell = cells.get(column)
             part = prompt_text(as_value(cell) if column in self._spelt_prompts else cell, (first, second))
-            prompt = with_part(prompt, part)
+            prompt = with_part(prompt, part) if prompt else part
         if start:
             return with_part(prompt, start), first, second
         if prompt and first.startswith(prompt) and second.startswith(prompt) and prompt not in (first, second):
