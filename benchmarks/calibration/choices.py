@@ -191,9 +191,9 @@ TRIALS = {
     "choices, clean annotators": Trial(partial(_by_annotator, None, None), False, (60,), most_corpora=300),
     "choices, equally biased annotators": Trial(partial(_by_annotator, last, None), False, (60,), most_corpora=300),
     "choices, one annotator's long answers": _found(partial(_by_annotator, None, longest), sizes=(150,)),
-    "choices, against a clean corpus": Trial(partial(_against, None, None), False, (200,), most_corpora=300),
+    "choices, against a clean corpus": Trial(partial(_against, None, None), False, (200,), most_corpora=500),
     "choices, against an equally biased one": Trial(
-        partial(_against, longest, longest), False, (200,), most_corpora=300
+        partial(_against, longest, longest), False, (200,), most_corpora=500
     ),
     "choices, against one without long answers": _found(partial(_against, None, longest), sizes=(200,)),
 }

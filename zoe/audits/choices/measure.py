@@ -19,9 +19,11 @@ from zoe.corpora.corpus import Corpus
 from zoe.corpora.views.questions import questions_in
 from zoe.stats.estimates import Estimate
 from zoe.stats.proportions import TAIL
+from zoe.stats.rates import among
 from zoe.stats.verdicts import above_zero, admits_strong, below_zero
 
 GAIN = "shortcut_gain"
+_FOLLOWED_LOOKS = 2  # the shortcut that is followed leaves half of the level to the others
 _OTHER_LOOKS = 8  # each gets that part of the level, so that together they add few false alarms
 _PEAK = "the peak position"
 _LENGTHS = ("longest", "shortest")
@@ -103,8 +105,8 @@ class ChoicesMeasure(Measure):
         followed, *others = _changed(candidates) or candidates[:1]
         subject = f"from {followed.subject}"
         return MeasuredChange(
-            Measured(effect=followed.earlier, groups=old.groups, subject=subject),
-            Measured(effect=followed.later, groups=new.groups, subject=subject),
+            Measured(effect=among(followed.earlier, _FOLLOWED_LOOKS), groups=old.groups, subject=subject),
+            Measured(effect=among(followed.later, _FOLLOWED_LOOKS), groups=new.groups, subject=subject),
             [OtherChange(look.subject, look.earlier, look.later) for look in others],
             doubt=_doubt(old, new, candidates, followed),
             is_unbiased=not (old.found(TAIL) or new.found(TAIL)),
