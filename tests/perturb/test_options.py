@@ -151,6 +151,15 @@ def test_predictions_follow_and_grades_stay():
         assert (picked, row["grade"], row["num_correct"]) == (["fig", "rye", "rye"], "C", 1)
 
 
+def test_columns_for_each_option_follow_and_so_do_as_many_votes():
+    feedback = {"feedback_a": None, "feedback_b": "not rye", "feedback_c": "not fig", "feedback_d": "not ash"}
+    repaired = zoe.repair(question(**feedback, **{f"label{n}": letter for n, letter in enumerate("AABC", 1)}))
+    assert repaired.counts["balanced"] == 12
+    for row in repaired.rows:
+        assert [row[name] or "not oak" for name in feedback] == [f"not {text}" for text in row["options"]]
+        assert [row["options"]["ABCD".index(row[f"label{n}"])] for n in range(1, 5)] == ["oak", "oak", "rye", "fig"]
+
+
 def test_each_file_subject_and_split_is_balanced_and_the_seed_decides(tmp_path):
     for name in ("oak_train", "rye_train", "oak_dev"):
         rows = [TABLES["race"].row(q) | {"subject": f"s{n % 3}"} for n, q in enumerate(quiz(24, answer=3))]

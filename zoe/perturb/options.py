@@ -20,7 +20,7 @@ from zoe.corpora.reordering.stored import StoredRows
 from zoe.corpora.shapes.choices.keys import AnswerStyle
 from zoe.corpora.shapes.choices.layouts import letters
 from zoe.corpora.shapes.choices.moving.chats import ChatQuestions
-from zoe.corpora.shapes.choices.moving.followers import Followers
+from zoe.corpora.shapes.choices.moving.followers import OptionFollowers
 from zoe.corpora.shapes.choices.moving.questions import UNWRITABLE, StoredQuestion, Unwritable
 from zoe.corpora.shapes.choices.moving.tables import TableQuestions
 from zoe.corpora.shapes.choices.reader import STYLES
@@ -166,7 +166,7 @@ def _reported(
     corpus: Corpus,
     counts: Counter[str],
     held: dict[str, list[str]],
-    followers: Sequence[Followers],
+    followers: Sequence[OptionFollowers],
 ) -> Balanced:
     staying = counts["frozen"] + counts["held"]
     others = corpus.source.records - counts["balanced"] - counts["anchored_answers"] - staying

@@ -24,7 +24,7 @@ _FEWEST_IN_A_MIX = 30
 _STATED_TEXT = re.compile(r"(?i)\banswer(?: is:?|:)\s*(.+?)\s*$")
 
 
-class Exchange(NamedTuple):
+class ChoiceExchange(NamedTuple):
     turn: int  # the user's, which the assistant's reply follows
     listing: Listing
     options: Options
@@ -54,18 +54,18 @@ class Exchange(NamedTuple):
         return name == "A" and listing_in(self.reply) is not None
 
 
-def exchanges_in(turns: Sequence[Turn]) -> Iterator[Exchange]:
+def exchanges_in(turns: Sequence[Turn]) -> Iterator[ChoiceExchange]:
     """Those that put a question with options, the last first. A numbered list of steps or of tasks is none."""
     for number in range(len(turns) - 2, -1, -1):
         asked, reply = turns[number], turns[number + 1]
         if asked.role == "user" and reply.role == "assistant" and (listing := listing_in(asked.text)):
-            exchange = Exchange(number, listing, listing.options(asked.text), reply.text)
+            exchange = ChoiceExchange(number, listing, listing.options(asked.text), reply.text)
             looks_like_one = listing.labels[:3] == ("A", "B", "C")
             if looks_like_one or exchange.position(AnswerStyle(is_text=listing.labels[:1] != ("1",))) != NO_CHOICE:
                 yield exchange
 
 
-def style_of_replies(exchanges: Iterable[Exchange]) -> AnswerStyle:
+def style_of_replies(exchanges: Iterable[ChoiceExchange]) -> AnswerStyle:
     """Where the options are numbers or letters themselves, the whole file says whether a reply is a label."""
     lead = 0
     for exchange in exchanges:
@@ -82,7 +82,7 @@ def questions_of(chats: Iterable[Dialogue]) -> list[ChoiceQuestion | Skipped]:
     return [_question(chat, exchange, style) for chat, exchange in found]
 
 
-def _question(chat: Dialogue, exchange: Exchange, style: AnswerStyle) -> ChoiceQuestion | Skipped:
+def _question(chat: Dialogue, exchange: ChoiceExchange, style: AnswerStyle) -> ChoiceQuestion | Skipped:
     position = exchange.position(style)
     if isinstance(position, str):
         return Skipped(chat.id, chat.split, position)
@@ -125,7 +125,7 @@ def with_questions(reading: Reading) -> Reading:
     return replace(reading, profile=profile, notes=notes)
 
 
-def _without_options(chat: Dialogue, exchanges: Sequence[Exchange]) -> Dialogue:
+def _without_options(chat: Dialogue, exchanges: Sequence[ChoiceExchange]) -> Dialogue:
     """A reply that repeats an option quotes no passage."""
     turns = list(chat.turns)
     for exchange in exchanges:

@@ -11,7 +11,7 @@ from zoe.corpora.mapping.rows import MappedTable
 from zoe.corpora.mapping.shape import ANY_TABLE, Fit, Header, ShapeClaim
 from zoe.corpora.shapes.choices import names
 from zoe.corpora.shapes.choices.keys import SEVERAL, WITHHELD, AnswerStyle, key_in
-from zoe.corpora.shapes.choices.reader import STYLES, Draft, QuestionTable
+from zoe.corpora.shapes.choices.reader import STYLES, QuestionDraft, QuestionTable
 
 ROLES = ("options", "question", "answer", "document", *STYLES, *ANY_TABLE)
 
@@ -176,7 +176,7 @@ def _fitting(table: SourceTable, columns: Mapping[str, str]) -> _Fitting:
     return _Fitting(round(fitting / max(len(found), 1), 1), certainty, is_key)
 
 
-def _is_convincing(reader: QuestionTable, drafts: Sequence[Draft], answer: str, fitting: _Fitting) -> bool:
+def _is_convincing(reader: QuestionTable, drafts: Sequence[QuestionDraft], answer: str, fitting: _Fitting) -> bool:
     layout, name = reader.layout, plain_name(answer)
     if fitting.share <= 0.5:
         return False

@@ -50,7 +50,7 @@ _SHORTEST_PASSAGE = 12  # "N/A" is none
 _FEWEST_TO_BE_A_PREAMBLE = 50
 
 
-class Draft(NamedTuple):
+class QuestionDraft(NamedTuple):
     """A question whose answer is still as the file has it."""
 
     answer: Answer
@@ -97,7 +97,7 @@ class QuestionTable:
     def rows(self) -> Iterator[TableRow]:
         return filter(has_cells, self.source.table.read())
 
-    def draft(self, cells: Cells) -> Draft:
+    def draft(self, cells: Cells) -> QuestionDraft:
         question_column, answer_column, passage_column = self._columns
         question = as_text(cells.get(question_column)).strip()
         passage = as_text(cells.get(passage_column)).strip() if passage_column else ""
@@ -110,10 +110,12 @@ class QuestionTable:
             if self._repeats_options and (listing := listing_in(question)) and listing.options(question) == options:
                 question = listing.question(question)
         if not self.has_order:
-            return _in_no_order(Draft(as_text(cells.get(answer_column)).strip(), options, (), question, passage), self)
+            return _in_no_order(
+                QuestionDraft(as_text(cells.get(answer_column)).strip(), options, (), question, passage), self
+            )
         if answer_column == self.layout.columns[0]:
-            return Draft(flagged or (), options, labels, question, passage)
-        return Draft(answer_in(self.answer_cell(cells), len(options)), options, labels, question, passage)
+            return QuestionDraft(flagged or (), options, labels, question, passage)
+        return QuestionDraft(answer_in(self.answer_cell(cells), len(options)), options, labels, question, passage)
 
     def answer_cell(self, cells: Cells) -> Any:
         cell = cells.get(self._columns[1])
@@ -131,7 +133,7 @@ class QuestionTable:
         return most([listing_in(text_of(row.cells.get(self._columns[0]))) for row in self.source.table.sample], 0.2)
 
 
-def _in_no_order(draft: Draft, table: QuestionTable) -> Draft:
+def _in_no_order(draft: QuestionDraft, table: QuestionTable) -> QuestionDraft:
     """The right one gets a place by its question's text, so that a model that is shown them can't go by the place."""
     right, wrong = str(draft.answer), list(draft.options)
     if not right:
@@ -142,7 +144,7 @@ def _in_no_order(draft: Draft, table: QuestionTable) -> Draft:
     return draft._replace(answer=(place,), options=(*wrong[:place], right, *wrong[place:]))
 
 
-def position_in(draft: Draft, style: AnswerStyle) -> int | str:
+def position_in(draft: QuestionDraft, style: AnswerStyle) -> int | str:
     """Of the right option, or the reason why the question can't be used."""
     if len(draft.options) < 2:
         return FEW_OPTIONS
@@ -150,7 +152,7 @@ def position_in(draft: Draft, style: AnswerStyle) -> int | str:
     return EMPTY_OPTION if "" in draft.options and position != WITHHELD else position
 
 
-def styles_of(tables: Sequence[QuestionTable], drafts: Sequence[Sequence[Draft]]) -> list[AnswerStyle]:
+def styles_of(tables: Sequence[QuestionTable], drafts: Sequence[Sequence[QuestionDraft]]) -> list[AnswerStyle]:
     """A file that leaves a doubt is read as all the files together are."""
     styles, of_all = [], None
     for table, held in zip(tables, drafts, strict=True):
@@ -208,7 +210,7 @@ def _id_prefix(source: MappedTable, tables: Sequence[MappedTable]) -> str:
     return table.split
 
 
-def _drafts(reader: QuestionTable, prefix: str) -> tuple[list[Draft], list[_RowNames]]:
+def _drafts(reader: QuestionTable, prefix: str) -> tuple[list[QuestionDraft], list[_RowNames]]:
     source, drafts, named = reader.source, [], []
     split = MappedRow(source, TableRow("", {}), 0).split
     has_names = not source.columns.keys().isdisjoint(("id", "split", "group", "annotator"))
@@ -225,7 +227,7 @@ def _drafts(reader: QuestionTable, prefix: str) -> tuple[list[Draft], list[_RowN
     return drafts, named
 
 
-def _preamble(drafts: Sequence[Sequence[Draft]]) -> str:
+def _preamble(drafts: Sequence[Sequence[QuestionDraft]]) -> str:
     """A passage that most of a large file shares is an instruction, and makes no group."""
     passages = Counter([draft.passage for held in drafts for draft in held])
     passage, count = next(iter(passages.most_common(1)), ("", 0))
@@ -233,7 +235,7 @@ def _preamble(drafts: Sequence[Sequence[Draft]]) -> str:
 
 
 def _records(
-    reader: QuestionTable, style: AnswerStyle, drafts: list[Draft], named: list[_RowNames], preamble: str
+    reader: QuestionTable, style: AnswerStyle, drafts: list[QuestionDraft], named: list[_RowNames], preamble: str
 ) -> Iterator[ChoiceQuestion | Skipped]:
     """It empties the lists, so that a large file is not held twice."""
     table, has_order = reader.source.table, reader.has_order
@@ -268,7 +270,7 @@ def _shown(labels: Labels, shared: dict[Any, Labels]) -> Labels:
     return shared.setdefault(labels, labels) if name_places(labels) else ()
 
 
-def _is_lettered(style: AnswerStyle, drafts: Sequence[Draft]) -> bool:
+def _is_lettered(style: AnswerStyle, drafts: Sequence[QuestionDraft]) -> bool:
     keys = [key_in(draft.answer) for draft in drafts[:200] if isinstance(draft.answer, str) and draft.answer]
     return not style.is_text and most([key and key.name.isalpha() for key in keys])
 

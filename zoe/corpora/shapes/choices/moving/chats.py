@@ -9,8 +9,8 @@ from zoe.corpora.corpus import Corpus
 from zoe.corpora.files.table import spread
 from zoe.corpora.mapping.rows import MappedRow, MappedTable, TextPlace, as_value, rows_of
 from zoe.corpora.reordering.holding import RowValue
-from zoe.corpora.shapes.choices.chats import Exchange, exchanges_in, style_of_replies
-from zoe.corpora.shapes.choices.moving.followers import Followers, Sampled, followers_in
+from zoe.corpora.shapes.choices.chats import ChoiceExchange, exchanges_in, style_of_replies
+from zoe.corpora.shapes.choices.moving.followers import OptionFollowers, SampledQuestion, followers_in
 from zoe.corpora.shapes.choices.moving.mentions import Lettering, Voice
 from zoe.corpora.shapes.choices.moving.questions import UNWRITABLE, StoredQuestion, cell_in
 from zoe.corpora.shapes.choices.moving.tables import add_followers
@@ -38,7 +38,7 @@ class ChatQuestions:
         for chat, exchange, answer, indices in self._asked:
             yield self._question(chat, exchange, answer, [self._rows[index] for index in indices])
 
-    def _followers_of(self, asked: Sequence[tuple[Dialogue, Exchange, int, Sequence[int]]]) -> Followers:
+    def _followers_of(self, asked: Sequence[tuple[Dialogue, ChoiceExchange, int, Sequence[int]]]) -> OptionFollowers:
         rows = [self._rows[indices[-1]] for *_, indices in asked]
         spoken = {place.column for row in rows for message in self._messages(row) for place in message.places}
         source = rows[0].source
@@ -46,7 +46,7 @@ class ChatQuestions:
         own = {column for role, column in source.columns.items() if role != "response"}
         free = [name for name in source.table.columns if name not in spoken and name not in own]
         sample = [
-            Sampled(row.row.cells, exchange.options, exchange.listing.labels, answer)
+            SampledQuestion(row.row.cells, exchange.options, exchange.listing.labels, answer)
             for row, (_, exchange, answer, _) in zip(rows, asked, strict=True)
         ]
         followers = followers_in(free, sample)
@@ -62,7 +62,9 @@ class ChatQuestions:
             return messages_of(row, self._speakers) or []
         return [Message(row.text("speaker"), row.places("text"))]
 
-    def _question(self, chat: Dialogue, exchange: Exchange, answer: int, rows: Sequence[MappedRow]) -> StoredQuestion:
+    def _question(
+        self, chat: Dialogue, exchange: ChoiceExchange, answer: int, rows: Sequence[MappedRow]
+    ) -> StoredQuestion:
         asked = chat.turns[exchange.turn].text
         lettering = Lettering(exchange.listing.question(asked), exchange.options, exchange.listing.labels, None)
         question = StoredQuestion(rows[-1], lettering, answer)

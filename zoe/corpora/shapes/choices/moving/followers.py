@@ -24,7 +24,7 @@ _NEARLY_ALL = 0.95
 _FEWEST_TO_AGREE = 8
 
 
-class Sampled(NamedTuple):
+class SampledQuestion(NamedTuple):
     cells: Cells
     options: Options
     labels: Labels
@@ -32,7 +32,7 @@ class Sampled(NamedTuple):
 
 
 @dataclass
-class Followers:
+class OptionFollowers:
     pointers: dict[str, AnswerStyle] = field(default_factory=dict)  # another answer, or a prediction
     lists: list[str] = field(default_factory=list)  # with a value for each option, also by its label
     sets: list[list[str]] = field(default_factory=list)  # of columns, one for each option
@@ -44,12 +44,13 @@ class Followers:
         return [*self.pointers, *self.lists, *(column for columns in self.sets for column in columns)]
 
 
-def followers_in(free: Sequence[str], sample: Sequence[Sampled]) -> Followers:
-    found = Followers()
+def followers_in(free: Sequence[str], sample: Sequence[SampledQuestion]) -> OptionFollowers:
+    found = OptionFollowers()
     size = max((len(row.options) for row in sample), default=0)
     for stem, columns in names.counted_sets(free).items():
         are_lettered = (names.counted(columns[0]) or ("", ""))[1] == "a"
-        if len(columns) == size and (_FOR_EACH.search(stem) or (are_lettered and size > 2)):
+        are_votes = most([re.fullmatch("[A-Za-z]", text_of(row.cells.get(columns[0]))) for row in sample])
+        if len(columns) == size and not are_votes and (_FOR_EACH.search(stem) or (are_lettered and size > 2)):
             found.sets.append(columns)
     for column in [column for column in free if column not in found.columns]:
         rows = [row for row in sample if text_of(row.cells.get(column)).strip()]
@@ -70,7 +71,7 @@ def _size(cell: Any) -> int | None:
     return len(value) if isinstance(value, list) or is_by_label else None
 
 
-def _add_list(found: Followers, column: str, rows: Sequence[Sampled]) -> None:
+def _add_list(found: OptionFollowers, column: str, rows: Sequence[SampledQuestion]) -> None:
     if any(isinstance(as_value(row.cells[column]), dict) for row in rows):
         found.lists.append(column)
         return
@@ -98,7 +99,7 @@ def _is_a_place(cell: Any, count: int) -> bool:
     return text_of(cell).isdecimal() and len(text_of(cell)) < 3 and int(text_of(cell)) <= count
 
 
-def _pointing(column: str, rows: Sequence[Sampled]) -> AnswerStyle | None:
+def _pointing(column: str, rows: Sequence[SampledQuestion]) -> AnswerStyle | None:
     """Under any name, a column that agrees with the answer is one. A grade from A to D is not."""
     answers = [answer_in(row.cells[column], len(row.options)) for row in rows]
     if most([answer in row.options for answer, row in zip(answers, rows, strict=True)], _NEARLY_ALL):

@@ -17,7 +17,7 @@ class Voice(Enum):
     OTHER = "any other field"
 
 
-class Mention(NamedTuple):
+class LabelMention(NamedTuple):
     start: int
     end: int
     option: int
@@ -81,7 +81,7 @@ class Lettering:
             name = str(slot + (first or 0)) if like.isdigit() else letter_of(slot)
         return name.lower() if like.islower() else name
 
-    def mentions_in(self, text: str, voice: Voice, key: Key | None = None) -> list[Mention] | None:
+    def mentions_in(self, text: str, voice: Voice, key: Key | None = None) -> list[LabelMention] | None:
         """`key` is the answer's own, where the text holds it. None where the text can't be followed."""
         text = _RANGE.sub(self._blank_if_all, text)
         if _BY_ITS_PLACE.search(text):
@@ -102,7 +102,7 @@ class Lettering:
                 return None
         return self._as_mentions(list(sure.values()))
 
-    def _in_the_question(self, text: str) -> list[Mention] | None:
+    def _in_the_question(self, text: str) -> list[LabelMention] | None:
         """A question that has its own options A and B is about those."""
         named = [name for name in self._names(_AFTER_OPTION, text) if not _stands_after(_AN_EXAMPLE, text, name)]
         starts = {name.start() for name in named}
@@ -169,9 +169,9 @@ class Lettering:
         is_all = named == ([0, last] if match["names"] is None else list(range(last + 1)))
         return " " * len(match[0]) if is_all else match[0]
 
-    def _as_mentions(self, names: list[re.Match[str]]) -> list[Mention]:
+    def _as_mentions(self, names: list[re.Match[str]]) -> list[LabelMention]:
         found = ((name, self.option_called(name[0])) for name in names)
-        return [Mention(*name.span(), option) for name, option in found if option is not None]
+        return [LabelMention(*name.span(), option) for name, option in found if option is not None]
 
 
 def _stands_after(pattern: re.Pattern[str], text: str, name: re.Match[str]) -> bool:

@@ -12,7 +12,7 @@ from zoe.corpora.mapping.rows import MappedRow, as_list, as_text, as_value
 from zoe.corpora.reordering.holding import Change, RowValue
 from zoe.corpora.shapes.choices.keys import AnswerStyle, Key, flagged_in, position_by_key
 from zoe.corpora.shapes.choices.listings import Listing, listing_in
-from zoe.corpora.shapes.choices.moving.mentions import Lettering, Mention, Voice
+from zoe.corpora.shapes.choices.moving.mentions import LabelMention, Lettering, Voice
 from zoe.corpora.writing.patches import ItemMoves, NewValue, Patch, Replacement, TextEdits
 from zoe.text.edits import Edit, edited
 
@@ -54,7 +54,8 @@ class StoredQuestion:
     def add_slots(self, cells: Sequence[RowValue], prefixes: Sequence[int] = ()) -> None:
         """A cell for each option. So many characters at the start of each are its label, and stay."""
         stored_as, types = self.row.source.table.layout.format, {type(cell.value) for cell in cells}
-        if type(None) in types or (stored_as in ("parquet", "dataset", "frame") and len(types) > 1):
+        is_absent = any(cell.path[0] not in self.row.row.cells for cell in cells)
+        if is_absent or (stored_as in ("parquet", "dataset", "frame") and len(types) > 1):
             self.held = UNWRITABLE
 
         def patch_of(slot: int, order: Order) -> Patch | None:
@@ -142,7 +143,13 @@ class StoredQuestion:
         return listing is not None
 
     def _reworded(
-        self, whole: str, span: Span, listing: Listing | None, mentions: list[Mention], find: FindListing, order: Order
+        self,
+        whole: str,
+        span: Span,
+        listing: Listing | None,
+        mentions: list[LabelMention],
+        find: FindListing,
+        order: Order,
     ) -> Patch:
         text = whole[slice(*span)]
         edits = [

@@ -16,7 +16,7 @@ from zoe.corpora.shapes.choices.layouts import (
     texts_of,
 )
 from zoe.corpora.shapes.choices.listings import prefixes_of
-from zoe.corpora.shapes.choices.moving.followers import Followers, Sampled, followers_in
+from zoe.corpora.shapes.choices.moving.followers import OptionFollowers, SampledQuestion, followers_in
 from zoe.corpora.shapes.choices.moving.mentions import Lettering, Voice
 from zoe.corpora.shapes.choices.moving.questions import UNWRITABLE, Order, StoredQuestion, cell_in
 from zoe.corpora.shapes.choices.reader import QuestionTable, position_in, styles_of
@@ -45,18 +45,18 @@ class TableQuestions:
                     yield question
 
 
-def _followers(reader: QuestionTable, style: AnswerStyle) -> Followers:
+def _followers(reader: QuestionTable, style: AnswerStyle) -> OptionFollowers:
     sample = []
     for row in reader.source.table.spread_sample:
         draft = reader.draft(row.cells)
         if isinstance(answer := position_in(draft, style), int):
-            sample.append(Sampled(row.cells, draft.options, draft.labels, answer))
+            sample.append(SampledQuestion(row.cells, draft.options, draft.labels, answer))
     source = reader.source
     free = [name for name in source.table.columns if name not in source.taken and name != reader.layout.label_column]
     return followers_in(free, sample)
 
 
-def add_followers(question: StoredQuestion, followers: Followers) -> None:
+def add_followers(question: StoredQuestion, followers: OptionFollowers) -> None:
     row, count = question.row, len(question.lettering.options)
     for column, style in followers.pointers.items():
         if text_of(row.row.cells.get(column)).strip():
