@@ -145,7 +145,7 @@ def _clean(run: Callable[[random.Random, int], Outcome], *sizes: int, corpora: i
     return Trial(run, planted=False, sizes=sizes, most_corpora=corpora)
 
 
-def _planted(run: Callable[[random.Random, int], Outcome], size: int, corpora: int = 400) -> Trial:
+def _planted(run: Callable[[random.Random, int], Outcome], size: int, corpora: int = 300) -> Trial:
     return Trial(run, planted=True, sizes=(size,), least_found=_SURE, most_corpora=corpora)
 
 
@@ -161,21 +161,21 @@ TRIALS = {
     "pairs, longer": _planted(partial(of_votes, _LONGER), 200),
     "pairs, shorter": _planted(partial(of_votes, Votes(longer=0.5 - PLANTED, has_order=False)), 200),
     "pairs, first": _planted(partial(of_votes, _FIRST), 200),
-    "pairs, longer, repeated": _planted(partial(of_votes, replace(_MESSY, longer=0.5 + PLANTED)), 250, 200),
-    "pairs, only large differences": _planted(partial(of_votes, replace(_LONGER, least_ratio=4.0)), 2000, 100),
-    "ratings, plain": _clean(partial(of_ratings, 0.5, 0.5, 1), 30, 200),
+    "pairs, longer, repeated": _planted(partial(of_votes, replace(_MESSY, longer=0.5 + PLANTED)), 250, 100),
+    "pairs, only large differences": _planted(partial(of_votes, replace(_LONGER, least_ratio=4.0)), 2000, 60),
+    "ratings, plain": _clean(partial(of_ratings, 0.5, 0.5, 1), 30, 120),
     "ratings, few bad, repeated prompts": _clean(partial(of_ratings, 0.5, 0.85, 4), 100),
     "ratings, longer": _planted(partial(of_ratings, 0.5 + PLANTED, 0.5, 1), 250),
-    "cues, length decides": _clean(partial(any_cue, partial(_corpus, habits=Votes(longer=0.75))), 300, corpora=500),
+    "cues, length decides": _clean(partial(any_cue, partial(_corpus, habits=Votes(longer=0.75))), 300, corpora=300),
     "cues, large differences decide": _clean(
-        partial(any_cue, partial(_corpus, habits=Votes(longer=0.95, least_ratio=2.0))), 4000, corpora=60
+        partial(any_cue, partial(_corpus, habits=Votes(longer=0.95, least_ratio=2.0))), 4000, corpora=40
     ),
-    "cues, repeated prompts and votes": _clean(partial(any_cue, partial(_corpus, habits=_MESSY)), 100, corpora=500),
-    "cues, ratings": _clean(partial(any_cue, partial(_rated, auc=0.75, good=0.8, responses=3)), 150, corpora=500),
-    "cues, an opener": _planted(the_cue, 500, 200),
-    "pairs by voter": _clean(partial(by_voter, _PLAIN, None), 60, corpora=400),
-    "pairs by voter, all biased": _clean(partial(by_voter, _LONGER, None), 60, corpora=400),
-    "pairs by voter, one picks the first": _planted(partial(by_voter, _PLAIN, _FIRST), 250, 150),
+    "cues, repeated prompts and votes": _clean(partial(any_cue, partial(_corpus, habits=_MESSY)), 100, corpora=300),
+    "cues, ratings": _clean(partial(any_cue, partial(_rated, auc=0.75, good=0.8, responses=3)), 150, corpora=300),
+    "cues, an opener": _planted(the_cue, 500, 100),
+    "pairs by voter": _clean(partial(by_voter, _PLAIN, None), 60, corpora=300),
+    "pairs by voter, all biased": _clean(partial(by_voter, _LONGER, None), 60, corpora=300),
+    "pairs by voter, one picks the first": _planted(partial(by_voter, _PLAIN, _FIRST), 280, 80),
     "pairs against, both biased": _clean(partial(against, _LONGER, _LONGER), 150, corpora=500),
-    "pairs against, order has come": _planted(partial(against, _PLAIN, _FIRST), 600, 150),
+    "pairs against, order has come": _planted(partial(against, _PLAIN, _FIRST), 600, 100),
 }

@@ -83,13 +83,13 @@ def lean_of_hits(trait: Trait, rows: Indices, hits: Mask, groups: Indices) -> Le
     if not len(rows):
         return None
     members = _numbered(groups)
-    sizes, wins = np.bincount(members), np.bincount(members, hits)
+    sizes, wins = np.bincount(members), _sums(hits, members)
     return Lean(trait, _share(wins, sizes), len(sizes), partial(_sign_test, wins, sizes), rows, hits)
 
 
 def share_of(hits: Mask, groups: Indices) -> Estimate:
     members = _numbered(groups)
-    return _share(np.bincount(members, hits), np.bincount(members))
+    return _share(_sums(hits, members), np.bincount(members))
 
 
 def lean_of_scores(trait: Trait, rows: Indices, scores: Array, is_good: Mask, groups: Indices) -> Lean | None:
@@ -97,12 +97,13 @@ def lean_of_scores(trait: Trait, rows: Indices, scores: Array, is_good: Mask, gr
     if is_good.all() or not is_good.any():
         return None
     members = _numbered(groups)
-    pulls, value, counts, freedoms = np.zeros(members.max() + 1), 0.0, [], []
-    for side in (~is_good, is_good):
-        placements = placed_among(scores[side], scores[~side])
-        placements = placements if is_good[side][0] else 1 - placements
-        value, sizes = float(placements.mean()), np.bincount(members[side], minlength=len(pulls))
-        pulls += _left_out(np.bincount(members[side], placements - value, len(pulls)), sizes)
+    count = int(members.max()) + 1
+    of_good = placed_among(scores[is_good], scores[~is_good])
+    of_bad = 1 - placed_among(scores[~is_good], scores[is_good])
+    value, pulls, counts, freedoms = float(of_good.mean()), np.zeros(count), [], []
+    for placements, theirs in ((of_good, members[is_good]), (of_bad, members[~is_good])):
+        sizes = np.bincount(theirs, minlength=count)
+        pulls = pulls + _left_out(_sums(placements - value, theirs, count), sizes)
         counts.append(int(np.count_nonzero(sizes)))
         freedoms.append(_kish(sizes))
     # Without a bias, the variance is that of a share of so many trials.
@@ -112,7 +113,7 @@ def lean_of_scores(trait: Trait, rows: Indices, scores: Array, is_good: Mask, gr
         most = min(most, 3 * freedoms[0] * freedoms[1] / (sum(freedoms) + 1))
     worth = min(most, _worth(value, pulls)) if 0 < value < 1 else most
     share = Estimate(value, len(rows), partial(_margins, value, worth, min(freedoms) - 1))
-    enough = min(len(pulls), 2 * min(counts))  # a thousand good responses say little beside three bad ones
+    enough = min(count, 2 * min(counts))  # a thousand good responses say little beside three bad ones
     hits = (scores > np.median(scores)) == is_good
     return Lean(trait, share, enough, partial(_rank_test, scores, is_good, members), rows, hits)
 
@@ -126,6 +127,10 @@ def placed_among(scores: Array, others: Array) -> Array:
 
 def _numbered(groups: Indices) -> Indices:
     return np.unique(groups, return_inverse=True)[1]
+
+
+def _sums(values: Array | Mask, members: Indices, groups: int = 0) -> Array:
+    return np.asarray(np.bincount(members, values, groups), dtype=float)
 
 
 def _share(wins: Array, sizes: Indices) -> Estimate:
