@@ -15,7 +15,7 @@ import numpy as np
 from zoe.audits.pairs import MOST_EXAMPLES, CueRow
 from zoe.audits.pairs.formats import OPENER, cues_in, kind_of
 from zoe.audits.pairs.leans import Indices, share_of
-from zoe.audits.pairs.preferences import Preferences, Texts
+from zoe.audits.pairs.preferences import Preferences, PromptAndResponses
 from zoe.core.finding import columns_of
 from zoe.stats.bootstrap import Array, summed_by_group
 from zoe.stats.proportions import corrected
@@ -42,7 +42,7 @@ def sample_for_cues(preferences: Preferences) -> Indices:
 
 
 def find_cues(
-    preferences: Preferences, rows: Indices, texts: Sequence[Texts], dismissed: Collection[str]
+    preferences: Preferences, rows: Indices, texts: Sequence[PromptAndResponses], dismissed: Collection[str]
 ) -> list[CueRow]:
     """The strongest first. Dismissed ones are accounted for as length is, so the words that come with them go too."""
     names, has = _cue_matrix(texts)
@@ -102,7 +102,7 @@ def _is_dismissed(cue: str, dismissed: Collection[str]) -> bool:
     return bool(dismissed) and (word in dismissed or lemma(word) in dismissed)
 
 
-def _cue_matrix(texts: Sequence[Texts]) -> tuple[list[str], Any]:
+def _cue_matrix(texts: Sequence[PromptAndResponses]) -> tuple[list[str], Any]:
     """Shape (records, cues): 1 where only the winner has a cue, or the single response; -1 where only the loser has."""
     from scipy.sparse import csr_array
 

@@ -30,7 +30,7 @@ class Outcomes:
 
 
 @dataclass(frozen=True)
-class Texts:
+class PromptAndResponses:
     prompt: str
     responses: tuple[str, ...]  # the winner's first
 
@@ -76,7 +76,7 @@ class Preferences(ABC):
         """The figures, for the summary."""
 
     @abstractmethod
-    def texts(self, ids: Sequence[str]) -> list[Texts]:
+    def texts(self, ids: Sequence[str]) -> list[PromptAndResponses]:
         """Each call may go through a large file."""
 
     @abstractmethod

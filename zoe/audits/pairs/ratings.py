@@ -18,7 +18,7 @@ from zoe.audits.pairs.leans import (
     lean_of_scores,
     placed_among,
 )
-from zoe.audits.pairs.preferences import LEAST_PART, Outcomes, Preferences, Texts, curve_terms, numbered
+from zoe.audits.pairs.preferences import LEAST_PART, Outcomes, Preferences, PromptAndResponses, curve_terms, numbered
 from zoe.audits.prompts import comparable
 from zoe.core.finding import Figure, Row
 from zoe.corpora.corpus import Corpus, by_id
@@ -90,8 +90,8 @@ class ResponseRatings(Preferences):
             f"{len(self.records) - good:,} bad responses. At 0.5, length tells nothing."
         ]
 
-    def texts(self, ids: Sequence[str]) -> list[Texts]:
-        return [Texts(rated.prompt, (rated.response,)) for rated in by_id(self.records, ids)]
+    def texts(self, ids: Sequence[str]) -> list[PromptAndResponses]:
+        return [PromptAndResponses(rated.prompt, (rated.response,)) for rated in by_id(self.records, ids)]
 
     def outcomes(self, rows: Indices) -> Outcomes:
         good, logs = self._is_good[rows].astype(float), np.log1p(self._lengths[rows])

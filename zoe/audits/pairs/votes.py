@@ -8,7 +8,7 @@ import numpy as np
 
 from zoe.audits.pairs import BY_LENGTH, BY_ORDER
 from zoe.audits.pairs.leans import FIRST, LONGER, Indices, Lean, lean_of_hits
-from zoe.audits.pairs.preferences import LEAST_PART, Outcomes, Preferences, Texts, curve_terms
+from zoe.audits.pairs.preferences import LEAST_PART, Outcomes, Preferences, PromptAndResponses, curve_terms
 from zoe.audits.scope import MOST_LOST
 from zoe.core.finding import Figure, Row
 from zoe.core.wording import percent
@@ -114,9 +114,12 @@ class PairVotes(Preferences):
             sentences.append(f"Ties stay out of the shares: {ties:,}, or {percent(ties / len(self.records))}.")
         return sentences
 
-    def texts(self, ids: Sequence[str]) -> list[Texts]:
+    def texts(self, ids: Sequence[str]) -> list[PromptAndResponses]:
         pairs = pairs_by_id(self._corpus, ids)
-        return [Texts(pair.prompt, pair.responses[::-1] if pair.winner == 1 else pair.responses) for pair in pairs]
+        return [
+            PromptAndResponses(pair.prompt, pair.responses[::-1] if pair.winner == 1 else pair.responses)
+            for pair in pairs
+        ]
 
     def outcomes(self, rows: Indices) -> Outcomes:
         """Every term changes its sign with the winner, so none can tell the outcome by how the pair is turned."""
