@@ -49,9 +49,10 @@ def move_button(arms: Sequence[Arm], shown: Sequence[Arm], judged: Arm, position
     """The test's verdict is on the link's last model. The page that it opens says which uploads stay behind."""
     tested = model_to_move(arms, judged)
     ordered = [*(arm for arm in shown if arm is not tested), tested] if tested else []
-    about = "Far evidence is often harder too. With the same examples at every position, only position is left."
+    words = rule_of_run(judged.run.spec).words
+    about = f"{words.harder} can be harder too. With the same examples at every position, only position is left."
     parameters: dict[str, link.Value] = {"run": [arm.run.id for arm in ordered], "moved": position}
-    link.go_button("Test by moving the evidence", "perturbations", parameters, help=about, disabled=not tested)
+    link.go_button(f"Test by moving {words.moving}", "perturbations", parameters, help=about, disabled=not tested)
     if not tested:
         small(CANNOT_MOVE)
 
@@ -78,7 +79,7 @@ def evidence(arms: list[Arm], judged: Arm, baseline: Arm, comparisons: Sequence[
             small(f"The cases below are those at: {', '.join(chosen)}.")
         else:
             small("Shaded: where the bias helps. Whiskers are 95% intervals. Click a point or a bar for its cases.")
-        if not rule.labels:
+        if rule.has_places:
             move_button(arms, shown, judged, rule.name)
     panels(shown, baseline, colours)
     if shown != arms:
@@ -95,7 +96,7 @@ def evidence(arms: list[Arm], judged: Arm, baseline: Arm, comparisons: Sequence[
         st.subheader("Where FT's gain comes from", anchor=False)
         chart(gain_bars(gains, rule.axis_title), key="gains")
         small(reading_of_gain(gains))
-    if not rule.labels:
+    if rule.has_places:
         answer_sources(arms, shown, comparisons, colours)
     if collecting := [arm for arm in (judged, *arms) if method_entry(arm.run.spec.method).collects_responses]:
         st.subheader("Inside ZOE", anchor=False)

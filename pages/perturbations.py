@@ -3,8 +3,9 @@ import streamlit as st
 from zoe import ui
 from zoe.core.records import GroundedExample
 from zoe.corpora.labelled_view import why_unlabelled
+from zoe.corpora.views.examples import as_grounded
 from zoe.experiments import describe, move, perturbation
-from zoe.tasks import TASKS
+from zoe.tasks import tasks_for
 from zoe.ui.audits.page import verdict
 from zoe.ui.corpora.picker import demo_buttons, name_corpus_of_runs, required_corpus, warn_if_changed
 from zoe.ui.perturbations.form import launch_form, word_form
@@ -53,7 +54,7 @@ if link.get_all("run"):
     ui.end_page()
 
 corpus = required_corpus()
-has_documents = corpus.holds(GroundedExample)
+has_documents = as_grounded(corpus).holds(GroundedExample)
 word_tab, move_tab = st.tabs(
     [WORD, MOVE], default=MOVE if has_documents else WORD, key=f"test-{has_documents}", on_change="rerun"
 )
@@ -71,7 +72,7 @@ with word_tab:
     earlier_submissions(perturbation.KIND)
 
 with move_tab:
-    if move_tab.open and has_documents and corpus.profile.task in TASKS:
+    if move_tab.open and has_documents and tasks_for(corpus.profile):
         move_form(corpus)
     elif move_tab.open:
         callout(f"Moving the evidence needs documents with questions and answers, and {corpus.name} has none.")

@@ -16,6 +16,7 @@ Order = Literal["gain", "loss", "position"]
 
 # Why an example stays out of a verdict.
 CUT = "evidence cut by the input limit"
+PROMPT_CUT = "prompt cut by the input limit"
 MISSING = "missing or blank prediction"
 
 
@@ -58,17 +59,17 @@ def cases_of(run: Run, *, on_copies: bool = False) -> list[Case]:
             unit=row["unit"],
             score=row["scores"][metric],
             scores=row["scores"],
-            left_out=_why_left_out(row, is_uploaded=run.kind.is_uploaded),
+            left_out=_why_left_out(row, rule.words.cut, is_uploaded=run.kind.is_uploaded),
             is_scored=not (row.get("evidence_cut") or row.get("missing")),
         )
 
     return [case_of(example, rows[example.id]) for example in examples]
 
 
-def _why_left_out(row: PredictionRow, *, is_uploaded: bool) -> str | None:
+def _why_left_out(row: PredictionRow, needed: str, *, is_uploaded: bool) -> str | None:
     """In a file, a blank is as likely a call that failed. From a model that ZOE ran, it is the answer."""
     if row.get("evidence_cut"):
-        return CUT
+        return PROMPT_CUT if needed == "prompt" else CUT
     return MISSING if is_uploaded and not row["prediction"] else None
 
 
@@ -86,7 +87,7 @@ def select_cases(
 
     def matches(answers: Mapping[Run, Case]) -> bool:
         example = answers[run].example
-        texts = [example.id, example.question, example.document, *example.references]
+        texts = [example.id, example.passage, example.question, example.document, *example.references]
         texts += [case.prediction for case in answers.values()]
         at_position = not positions or rule.bin_label(rule.bin_of(answers[run].position)) in positions
         return at_position and any(wanted in text.casefold() for text in texts)

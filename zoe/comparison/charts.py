@@ -18,7 +18,7 @@ _TICKS_APART = 0.14  # of the axis, so that their numbers don't touch on a phone
 
 
 def scores_together(runs: Mapping[str, Finding], metric: str, colours: Mapping[str, str]) -> Plot:
-    """A line for each run. Labels have no order, so there the points stand alone."""
+    """A line for each run. Labels and patterns have no order, so there the points stand alone."""
     figure, rule, positions = blank_plot(), rule_of(next(iter(runs.values()))), _positions(runs)
     step = min(0.12, _SPREAD / len(runs))
     for number, ((name, finding), symbol) in enumerate(zip(runs.items(), cycle(SYMBOLS))):
@@ -31,7 +31,7 @@ def scores_together(runs: Mapping[str, Finding], metric: str, colours: Mapping[s
             customdata=[row["label"] for row in rows],
             hovertext=[as_hover(f"{name} at {_hover(row)}") for row in rows],
             hoverinfo="text",
-            mode="markers" if rule.labels else "lines+markers",
+            mode="lines+markers" if rule.has_places else "markers",
             marker={"size": 10, "symbol": symbol, "color": colours[name]},
             line={"color": colours[name], "width": 2},
             showlegend=True,

@@ -18,10 +18,10 @@ from zoe.comparison.judging import (
 )
 from zoe.comparison.pairing import Paired, left_out_of, pair
 from zoe.comparison.recovery import recoveries
-from zoe.comparison.scores import examples_of, metric_label, only_biased, rule_settings, warnings_of, without_shortcut
+from zoe.comparison.scores import examples_of, metric_label, only_biased, rule_settings, warnings_of
 from zoe.core.errors import InputError
 from zoe.core.finding import Figure, Finding, Row
-from zoe.core.wording import name_of, points, short_of
+from zoe.core.wording import name_of, points
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT
 from zoe.store.run import Run
 from zoe.tasks import main_metric
@@ -57,10 +57,11 @@ def comparable_arms(runs: Sequence[Run]) -> list[Arm]:
     first = runs[0]
     for run in runs[1:]:
         if not share_a_test_set(first, run):
+            moving = " Or test both by moving the evidence, which asks them the same questions."
             raise InputError(
                 f"Runs {first.id} ({_test_set(first)}) and {run.id} ({_test_set(run)}) have different test sets, "
-                "so their scores can't be compared. Use the same corpus, task, split seed and test size. "
-                "Or test both by moving the evidence, which asks them the same questions."
+                "so their scores can't be compared. Use the same corpus, task, split seed and test size."
+                f"{moving if rule_of_run(first.spec).has_places else ''}"
             )
         if metric_label(run) != metric_label(first):
             raise InputError(f"Run {first.id} is scored in {metric_label(first)}, and {run.id} in {metric_label(run)}.")
@@ -92,6 +93,8 @@ def share_a_test_set(first: Run, second: Run) -> bool:
 def _test_set(run: Run) -> str:
     spec, settings = run.spec, run.spec.settings
     place = f", biased {rule_of_run(spec).biased_in_words}" if spec.biased_place else ""
+    if spec.patterns:
+        place = f", biased where it opens with {rule_of_run(spec).biased_in_words}"
     return (
         f"{spec.source.name}, {settings.task}, {settings.test_size} test examples, "
         f"split seed {settings.split_seed}{place}"
@@ -150,19 +153,22 @@ def _as_it_stands(arm: Arm, baseline: Arm) -> dict[str, Figure]:
 
 
 def _summary(finding: Finding, arm: Arm, baseline: Arm, paired: Paired, judgement: Judgement) -> str:
-    spec, claim, overall = arm.run.spec, judgement.non_biased, judgement.overall
+    spec, claim, overall, rule = arm.run.spec, judgement.non_biased, judgement.overall, paired.subsets.rule
     biased, count = finding.figures["biased_difference"], compared(finding)["comparisons"]
     sentences = [_headline(arm, baseline, paired, judgement)]
     if arm.on_copies:
-        sentences.append("The test set has too few such examples, so this is from copies with the evidence moved.")
+        sentences.append(
+            f"The test set has too few such examples, so this is from copies with {rule.words.moving} moved."
+        )
     change = f"On these non-biased examples the change is {claim.figure.difference()}"
     metric = main_metric(spec.settings)[1].short
     if claim.verdict:
         sentences.append(f"{change} in {metric}: {non_biased_in_words(finding)}{why_not(claim, count)}.")
     elif claim.figure.n:
-        documents = short_of(paired.subsets.groups_in("non_biased"), MIN_GROUPS_FOR_VERDICT)
+        documents = rule.short_of(paired.subsets.groups_in("non_biased"), MIN_GROUPS_FOR_VERDICT)
         sentences.append(f"{change} in {metric}. They come from {documents}.")
-    mix = "over the whole test set" if spec.settings.test_mix or spec.labels else "at the corpus's own mix of positions"
+    is_own_mix = rule.has_places and not spec.settings.test_mix
+    mix = "at the corpus's own mix of positions" if is_own_mix else "over the whole test set"
     if arm.on_copies:
         mix = "over all the copies"
     if biased.n:
@@ -186,7 +192,7 @@ def _summary(finding: Finding, arm: Arm, baseline: Arm, paired: Paired, judgemen
 
 
 def _headline(arm: Arm, baseline: Arm, paired: Paired, judgement: Judgement) -> str:
-    claim, where = judgement.non_biased, without_shortcut(paired.subsets.rule)
+    claim, where = judgement.non_biased, paired.subsets.rule.words.without_shortcut
     run, other = name_of(arm.name), name_of(baseline.name)
     if judgement.overall.verdict == "worse" and claim.verdict == UNDETECTED:  # the figure that is no luck comes first
         loss = points(judgement.overall.figure.value)
@@ -253,7 +259,7 @@ def _warnings(arm: Arm, baseline: Arm, count: int) -> list[str]:
 
 
 def _what_intervals_cover(*arms: Arm) -> str:
-    opening = "The intervals cover the choice of test documents"
+    opening = f"The intervals cover the choice of test {rule_of_run(arms[0].run.spec).words.group}s"
     if any(arm.is_uploaded for arm in arms):
         return f"{opening}. A file holds one set of answers, and another seed or sample can move a score too."
     if _has_one_seed(*arms):

@@ -91,7 +91,7 @@ class Subsets:
             ]
 
         pooled = [{"label": self.rule.bin_label(row["position"]), **row} for row in rows(self.bins)]
-        return {"by_position": pooled if self.rule.labels else rows(self.positions), "by_pooled_position": pooled}
+        return {"by_position": rows(self.positions) if self.rule.has_places else pooled, "by_pooled_position": pooled}
 
     def _columns(self, values: Sequence[float] | Array, mask: Mask) -> Array:
         """For each label in the subset: its examples' values, and a one for each."""

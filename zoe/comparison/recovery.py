@@ -8,6 +8,7 @@ from zoe.comparison.judging import judge
 from zoe.comparison.pairing import pair
 from zoe.core.finding import Figure
 from zoe.stats.verdicts import NEGLIGIBLE_BELOW
+from zoe.tasks.position import rule_of_run
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,8 @@ def _in_words(recovery: Recovery) -> str:
     loss, plain = recovery.loss, recovery.plain.name
     difference = f"{recovery.yardstick.name} minus {plain} is {loss.points()} overall"
     if recovery.verdict is None:
-        return f"There are too few test documents to tell whether there was anything to win back: {difference}."
+        groups = f"{rule_of_run(recovery.plain.run.spec).words.group}s"
+        return f"There are too few test {groups} to tell whether there was anything to win back: {difference}."
     if recovery.verdict != "better":
         is_ruled_out = loss.high is not None and loss.high < NEGLIGIBLE_BELOW
         return f"There was nothing {'' if is_ruled_out else 'detectable '}to win back: {difference}."

@@ -46,11 +46,15 @@ def score_arm(arm: Arm) -> Finding:
         return np.array([[case.scores[metric] for case in cases] for cases in by_seed])
 
     figures, tables = subsets.means(scores_in(main), SHARE), subsets.by_position(scores_in(main), within=SHARE)
-    if not rule.labels:
+    if rule.unit == "option":  # the score already says whether the unit is right
+        unparsed = np.array([[case.unit is None for case in cases] for cases in by_seed], float)
+        figures["unparsed_share"] = subsets.mean(subsets.masks["overall"], unparsed, within=SHARE).figure
+    elif rule.has_places:
         on_evidence = np.array(
             [[case.unit in case.example.evidence_units for case in cases] for cases in by_seed], float
         )
         figures |= {f"right_unit_{name}": figure for name, figure in subsets.means(on_evidence, SHARE).items()}
+    if rule.has_places:
         pooled = [case for cases in by_seed for case in cases]
         given = [None if case.unit is None else rule.of_unit(case.example, case.unit) for case in pooled]
         rows = answer_positions(given, [case.position for case in pooled], rule)
@@ -89,7 +93,8 @@ def score_arm(arm: Arm) -> Finding:
 
 def rule_settings(rule: PositionRule) -> dict[str, Any]:
     """What `rule_of` reads back from a finding."""
-    return {"position": rule.name, "biased_place": rule.place, "unit": rule.unit, "labels": list(rule.labels)}
+    settings = {"position": rule.name, "biased_place": rule.place, "unit": rule.unit, "labels": list(rule.labels)}
+    return settings | {"patterns": list(rule.patterns)} if rule.patterns else settings
 
 
 def examples_of(arm: Arm) -> str:
@@ -102,15 +107,13 @@ def only_biased(subsets: Subsets) -> str | None:
         return None
     if subsets.rule.labels:
         return "Every scored pair has an artifact, so a model that follows artifacts alone could score as high."
+    rule = subsets.rule
+    if rule.patterns:
+        return "Every scored prompt opens with a dominant pattern, so the scores say nothing about other prompts."
     return (
-        f"Every scored example has its evidence {subsets.rule.biased_in_words}, so a model that looks only there "
-        "could score as high. It takes a test with the evidence moved to tell."
+        f"Every scored example has {rule.biased_trait()}, so a model that looks only there "
+        f"could score as high. It takes a test with {rule.words.moving} moved to tell."
     )
-
-
-def without_shortcut(rule: PositionRule) -> str:
-    """The non-biased examples, in words that need no explaining."""
-    return "where the wording doesn't give the label away" if rule.labels else "where the answer is in an unusual place"
 
 
 def _summary(arm: Arm, figures: dict[str, Figure], rule: PositionRule) -> str:
@@ -119,9 +122,9 @@ def _summary(arm: Arm, figures: dict[str, Figure], rule: PositionRule) -> str:
         return f"{name} has no test example that can be scored."
     biased, others = figures["biased"], figures["non_biased"]
     if others.n:
-        headline = f"{name} scores {others.value:.2f} {without_shortcut(rule)}."
+        headline = f"{name} scores {others.value:.2f} {rule.words.without_shortcut}."
     else:
-        headline = f"{name} scores {figures['overall'].value:.2f}, but it was not tested {without_shortcut(rule)}."
+        headline = f"{name} scores {figures['overall'].value:.2f}, but it was not tested {rule.words.without_shortcut}."
     if biased.n and others.n:
         scores = f"{others.score()} on these non-biased {examples_of(arm)}, and {biased.score()} on the biased ones"
     else:
@@ -132,6 +135,10 @@ def _summary(arm: Arm, figures: dict[str, Figure], rule: PositionRule) -> str:
 def warnings_of(arm: Arm) -> list[str]:
     """Whatever must go with its figures, from all of its seeds."""
     warnings = [warning for run in arm.runs for warning in (*run.spec.notes, *outlook(run))]
+    if arm.run.spec.unit == "option" and not arm.is_uploaded:  # a file's are listed in its notes
+        answers = [case for cases in arm.cases for case in cases if case.is_scored]
+        if unparsed := sum(case.unit is None for case in answers):
+            warnings.append(f"{unparsed:,} of {len(answers):,} answers name no single option, and count as wrong.")
     if revision := outdated_by(arm.run):
         warnings.append(f"This run is from an earlier release. {revision.change}.")
     return list(dict.fromkeys(warnings))
@@ -149,7 +156,7 @@ def answer_positions(given: list[int | None], true: list[int], rule: PositionRul
         {"position": position, "label": rule.bin_label(position), "answers": found[position], "true": wanted[position]}
         for position in sorted(wanted | found)
     ]
-    return [*rows, {"position": None, "label": "unlocated", "answers": given.count(None), "true": 0}]
+    return [*rows, {"position": None, "label": rule.words.unlocated, "answers": given.count(None), "true": 0}]
 
 
 def _as_score(figure: Figure) -> Figure:

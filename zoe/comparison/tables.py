@@ -13,7 +13,7 @@ from zoe.core.finding import Figure, Finding, Row
 from zoe.core.wording import corpus_label, counts
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, above_zero
 from zoe.store.tables import latex_table, markdown_table, table_bytes
-from zoe.tasks.position import rule_of_run
+from zoe.tasks.position import rule_of, rule_of_run
 
 FORMATS = {".csv": "CSV", ".md": "Markdown", ".tex": "LaTeX"}
 _MOST_COLUMNS = 5
@@ -101,7 +101,7 @@ def caveats_of(findings: Sequence[Finding]) -> list[str]:
 def _limits_of(finding: Finding) -> list[str]:
     limits = [f"Test examples left out: {counts(finding.left_out)}."] if finding.left_out else []
     if scored(finding)["on_copies"]:
-        limits.append("The scores are on copies of the test set with the evidence moved.")
+        limits.append(f"The scores are on copies of the test set with {rule_of(finding).words.moving} moved.")
     return list(filter(None, [*limits, unmoved_in_words(finding), finding.withheld]))
 
 
@@ -125,7 +125,7 @@ def right_unit_table(arms: Sequence[Arm], findings: Sequence[Finding]) -> list[R
 
 def reading_of_gaps(arms: Sequence[Arm]) -> str:
     """Whether the tuned models learnt the bias, as far as a gap can tell. BASE says that only of its own kin."""
-    harder = "Pairs without an artifact" if arms[0].run.spec.labels else "Far evidence"
+    harder = rule_of_run(arms[0].run.spec).words.harder
     opening = f"The gap is biased minus non-biased. {harder} can be harder for any model, so a gap alone is no proof."
     untuned, tuned = arm_of_method(arms, "base"), [arm for arm in arms if arm.is_tuned]
     kin = [arm for arm in tuned if untuned and not confounds(arm, untuned)]
@@ -149,7 +149,8 @@ def _against_untuned(arms: Sequence[Arm], untuned: Arm, subject: str, meaning_of
         if paired.subsets.groups_in("non_biased") >= MIN_GROUPS_FOR_VERDICT
     }
     if not widening:
-        return f"There are too few test documents to judge it against BASE's for {', '.join(pairs)}."
+        group = rule_of_run(untuned.run.spec).words.group
+        return f"There are too few test {group}s to judge it against BASE's for {', '.join(pairs)}."
     if wider := {name: figure for name, figure in widening.items() if above_zero(figure)}:
         return f"{subject} wider than BASE's for {_largest_first(wider)}, {meaning_of_wider}."
     return f"{subject} not detectably wider than BASE's for {_largest_first(widening)}."

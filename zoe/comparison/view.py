@@ -5,6 +5,7 @@ from functools import partial
 
 from zoe.comparison import compared, scored
 from zoe.comparison.arms import Arm
+from zoe.comparison.cards import case_card
 from zoe.comparison.cases import select_cases
 from zoe.comparison.charts import differences_by_position, gain_bars, score_panels, scores_together, sweep_lines
 from zoe.comparison.choices import choice_blocks
@@ -26,18 +27,18 @@ from zoe.comparison.tables import (
 from zoe.core.finding import Finding
 from zoe.methods.sweep import sweep_axes
 from zoe.render.blocks import Block, Chart, Examples, Notes, Table, Tone, figures_table, without_empty
-from zoe.render.cards import Answer, example_card
+from zoe.render.cards import Answer
 from zoe.render.charts.style import Plot
 from zoe.render.views import ModelView, verdict_of
 from zoe.tasks import main_metric
-from zoe.tasks.position import rule_of_run
+from zoe.tasks.position import rule_of, rule_of_run
 
 _MOST_REASONS = 4  # so that the report's first page stays one page
 
 
 class RunView(ModelView):
     def blocks(self, finding: Finding) -> Iterable[Block]:
-        yield Chart("Scores by position", partial(_lone_panel, finding))
+        yield Chart(f"Scores by {rule_of(finding).words.position}", partial(_lone_panel, finding))
         yield figures_table(finding.figures)
 
 
@@ -59,7 +60,7 @@ class ComparisonView(ModelView):
         return f"{self.models(finding)}: {title}", tone
 
     def blocks(self, finding: Finding) -> Iterable[Block]:
-        title = "The difference by position. The biased examples are shaded."
+        title = f"The difference by {rule_of(finding).words.position}. The biased examples are shaded."
         yield Chart(title, partial(differences_by_position, finding))
         yield Table(reading_of_ranking([finding]), difference_table([finding]))
 
@@ -95,7 +96,8 @@ def blocks_of_arms(arms: Sequence[Arm], scores: Sequence[Finding], comparisons: 
 
 
 def table_blocks(arms: Sequence[Arm], scores: Sequence[Finding], comparisons: Sequence[Finding]) -> list[Block]:
-    where = ", on copies of the test set with the evidence moved" if arms[0].on_copies else ""
+    moving = rule_of_run(arms[0].run.spec).words.moving
+    where = f", on copies of the test set with {moving} moved" if arms[0].on_copies else ""
     return without_empty(
         [
             Table(f"{metric_label(arms[0].run)}{where}. {reading_of_gaps(arms)}", score_table(arms, scores)),
@@ -129,7 +131,7 @@ def _lone_panel(finding: Finding) -> Plot:
 def _charts(arms: Sequence[Arm], scores: Sequence[Finding]) -> Iterable[Chart]:
     metric, colours = metric_label(arms[0].run), arm_colours(arms)
     panels = {arm.name: finding for arm, finding in zip(arms, scores, strict=True)}
-    title = "Scores by position. The biased examples are shaded."
+    title = f"Scores by {rule_of(scores[0]).words.position}. The biased examples are shaded."
     yield Chart(title, partial(scores_together, panels, metric, colours))
     if len(arms) > 1:
         figures = score_panels(panels, metric, colours)  # together, since they share a scale
@@ -148,8 +150,9 @@ def _gain_and_loss(arms: Sequence[Arm]) -> list[str]:
         return []
     colours = arm_colours(arms)
     return [
-        example_card(
+        case_card(
             answers[arms[0].run].example,
+            arms[0].run.spec.unit,
             f"{arms[-1].name}'s {which} change against {arms[0].name}" if len(arms) > 1 else "",
             [
                 Answer(arm.name, colours[arm.name], case.prediction, case.note(metric), case.unit)

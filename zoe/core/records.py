@@ -113,6 +113,10 @@ class GroundedExample(Record):
     labels: tuple[str, ...] = ()  # where the target is one of them
     artifact: str | None = None  # what gives that label away
     noun_phrases: tuple[Span, ...] = ()
+    fixed_units: tuple[int, ...] = ()  # that keep their slots, as "none of the above" must
+    option_labels: tuple[str, ...] = ()  # of a multiple-choice question, as its data names the slots
+    passage: str = ""  # that such a question is about
+    pattern: str | None = None  # the dominant pattern that an instruction opens with
 
     def __getstate__(self) -> dict[str, Any]:
         """Records travel between processes, and plain pairs pickle several times faster than spans."""
@@ -125,6 +129,16 @@ class GroundedExample(Record):
     @property
     def target(self) -> str:
         return self.references[0]
+
+    @property
+    def is_multiple_choice(self) -> bool:
+        """Its units are options, and its target is the right one's letter."""
+        return bool(self.option_labels)
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """The labels or letters that its target is one of."""
+        return self.slot_names if self.is_multiple_choice else self.labels
 
     @property
     def unit_texts(self) -> list[str]:

@@ -85,9 +85,9 @@ def too_few(what: str, count: int) -> str:
     return f"There are too few {what} to judge: {f'only {count:,}' if count else 'none'}."
 
 
-def short_of(documents: int, needed: int, purpose: str = "a verdict") -> str:
+def short_of(documents: int, needed: int, purpose: str = "a verdict", *, noun: str = "document") -> str:
     """Such as "4 documents, and a verdict needs 50"."""
-    return f"{documents:,} document{'' if documents == 1 else 's'}, and {purpose} needs {needed}"
+    return f"{documents:,} {noun}{'' if documents == 1 else 's'}, and {purpose} needs {needed}"
 
 
 def name_of(name: str) -> str:

@@ -127,8 +127,8 @@ class ComparedView(LaunchView):
     def test_set_facts(self, run: Run) -> dict[str, str]:
         spec = run.spec
         listed = {"Test set": f"{spec.split_rule}, split seed {spec.settings.split_seed}"}
-        if spec.biased_place:
-            listed["Biased examples"] = f"those with their evidence {rule_of_run(spec).biased_in_words}"
+        if spec.biased_place or spec.patterns:
+            listed["Biased examples"] = f"those with {rule_of_run(spec).biased_trait(owner='their')}"
         return listed
 
 

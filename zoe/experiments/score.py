@@ -15,6 +15,7 @@ from zoe.core.records import GroundedExample
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.predictions import Predictions
 from zoe.experiments.describe import ComparedView
+from zoe.experiments.option_numbers import with_letters
 from zoe.experiments.splits import digest_of
 from zoe.experiments.task_data import task_data, with_task
 from zoe.methods import OUTSIDE
@@ -23,6 +24,7 @@ from zoe.store.run import Run
 from zoe.store.spec import RunSpec, Settings, parse_settings
 from zoe.tasks import TASKS, get_task, main_metric
 from zoe.tasks.answers import answers_to, labels_named_by
+from zoe.tasks.letters import option_named_by
 from zoe.tasks.position import PositionRule, rule_of_run
 from zoe.tasks.task import scored_prediction
 from zoe.text.sentences import SPLITTER_VERSION
@@ -32,6 +34,7 @@ _OF_THE_TEST_SET = {"task", "prompt", "metric", "history_turns", "split_seed", "
 _IDS_SHOWN = 5
 _LEAST_LABELS = 0.2  # of the answers; with fewer, the file is for other labels
 _MOSTLY = 0.9
+_NAME_NO_OPTION = "name no single option"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +72,7 @@ class UploadView(ComparedView):
 def score_predictions(against: Corpus | Run, given: Predictions, *, name: str | None = None, **settings: Any) -> Run:
     """Against a run, the test set is the run's. Against a corpus, it is the rows of the file."""
     known = _of_run(against, given, settings) if isinstance(against, Run) else _of_corpus(against, given, settings)
-    answers = _answers(given, known)
+    answers, on_numbers = _answers(given, known)
     task, is_paired = get_task(known.settings.task), isinstance(against, Run)
     test = known.examples if is_paired else [example for example in known.examples if example.id in answers]
     rows = [scored_prediction(task, example, answers.get(example.id, ""), evidence_cut=False) for example in test]
@@ -84,12 +87,13 @@ def score_predictions(against: Corpus | Run, given: Predictions, *, name: str | 
         submission=submission,
         created=datetime.now().astimezone(),
         source=known.source,
-        notes=(*known.notes, *_mismatches(given, known, answers, is_paired=is_paired)),
+        notes=(*known.notes, *on_numbers, *_mismatches(given, known, answers, is_paired=is_paired)),
         settings=parse_settings(known.settings.model_dump(include=_OF_THE_TEST_SET) | {"test_size": len(test)}),
         position=known.rule.name,
         biased_place=known.rule.place,
         unit=known.rule.unit,
         labels=known.rule.labels,
+        patterns=known.rule.patterns,
         splitter_version=known.splitter_version,
         split_rule=known.split_rule,
         test_digest=against.spec.test_digest if isinstance(against, Run) else digest_of(test, known.rule),
@@ -173,8 +177,8 @@ def _as_number(example_id: str) -> str:
     return number[1] if number else example_id
 
 
-def _answers(given: Predictions, known: _TestSet) -> dict[str, str]:
-    """By example. A call that was tried again leaves a blank before its answer."""
+def _answers(given: Predictions, known: _TestSet) -> tuple[dict[str, str], list[str]]:
+    """By example, with notes on their reading. A call that was tried again leaves a blank before its answer."""
     if not known.ids:
         raise InputError(
             f"No id in {given.name} is in the test set. It starts with '{given.rows[0][0][:60]}', "
@@ -184,17 +188,32 @@ def _answers(given: Predictions, known: _TestSet) -> dict[str, str]:
     for written, prediction in given.rows:
         if written in known.ids and not answers.get(known.ids[written]):
             answers[known.ids[written]] = prediction
-    said, labels = list(filter(None, answers.values())), known.rule.labels
+    said, notes = list(filter(None, answers.values())), list[str]()
     if not said:
         raise InputError(f"Every prediction in {given.name} is blank.")
+    if known.examples[0].is_multiple_choice:
+        answers, notes = with_letters(answers, known.examples, given.name)
     _refuse_the_references(given, known, answers)
-    unread = [answer for answer in said if labels and not labels_named_by(answer, labels)]
+    unread = list(_unread(answers, known).values())
     if len(said) - len(unread) < _LEAST_LABELS * len(said):
+        labels = known.rule.labels
+        fault = f"are none of the labels: {_accepted(labels)}" if labels else f"{_NAME_NO_OPTION}, by letter or by text"
         raise InputError(
-            f"{len(unread):,} of the {len(said):,} predictions in {given.name}, such as '{unread[0][:60]}', "
-            f"are none of the labels: {_accepted(labels)}."
+            f"{len(unread):,} of the {len(said):,} predictions in {given.name}, such as '{unread[0][:60]}', {fault}."
         )
-    return answers
+    return answers, notes
+
+
+def _unread(answers: Mapping[str, str], known: _TestSet) -> dict[str, str]:
+    """By example: those that name none of its labels or options."""
+
+    def is_read(answer: str, example: GroundedExample) -> bool:
+        if example.is_multiple_choice:
+            return option_named_by(answer, example) is not None
+        return not example.labels or bool(labels_named_by(answer, example.labels))
+
+    examples = {example.id: example for example in known.examples}
+    return {name: answer for name, answer in answers.items() if answer and not is_read(answer, examples[name])}
 
 
 def _refuse_the_references(given: Predictions, known: _TestSet, answers: Mapping[str, str]) -> None:
@@ -212,6 +231,7 @@ def _refuse_the_references(given: Predictions, known: _TestSet, answers: Mapping
 def _mismatches(given: Predictions, known: _TestSet, answers: Mapping[str, str], *, is_paired: bool) -> list[str]:
     times = Counter(known.ids[written] for written, _ in given.rows if written in known.ids)
     labels, in_score_only = known.rule.labels, "are wrong in the score, and left out of comparisons"
+    fault = f"are none of the labels ({_accepted(labels)})" if labels else _NAME_NO_OPTION
     found = {
         "Missing ids, which have no prediction and are left out": [
             example.id for example in known.examples if example.id not in answers
@@ -223,10 +243,8 @@ def _mismatches(given: Predictions, known: _TestSet, answers: Mapping[str, str],
             dict.fromkeys(written for written, _ in given.rows if written not in known.ids)
         ),
         "Repeated ids, of which the first prediction counts": [name for name, count in times.items() if count > 1],
-        f"Predictions that are none of the labels ({_accepted(labels)}), which count as wrong": [
-            f"{example_id}: '{answer[:30]}'"
-            for example_id, answer in answers.items()
-            if labels and answer and not labels_named_by(answer, labels)
+        f"Predictions that {fault}, which count as wrong": [
+            f"{example_id}: '{answer[:30]}'" for example_id, answer in _unread(answers, known).items()
         ],
     }
     notes = [f"{what}: {len(ids):,} ({_first_few(ids)})." for what, ids in found.items() if ids]

@@ -31,6 +31,15 @@ _KEY_WORDS = 12
 
 
 @dataclass(frozen=True)
+class TaskData:
+    examples: list[GroundedExample]
+    rule: PositionRule
+    notes: tuple[str, ...] = ()
+    is_pooled: bool = False  # the corpus's own splits are set aside
+    training_notes: tuple[str, ...] = ()  # that hold only where a model is trained
+
+
+@dataclass(frozen=True)
 class Split:
     train: Examples
     dev: Examples
@@ -56,7 +65,7 @@ def make_split(
     With `shrink`, a size that isn't there gives what is, as a default does.
     """
     seed, biased_only = settings.split_seed, settings.train_on == "biased"
-    test, test_split, described = hold_out(examples, seed, partial)
+    test, test_split, described = hold_out(examples, seed, partial, rule.words.group)
     held_out = {example.group for example in test}
     pool = [
         example
@@ -65,7 +74,9 @@ def make_split(
     ]
     kind = "biased examples" if biased_only else "examples"
     if len({example.group for example in pool}) < 2:
-        raise InputError(f"Outside the test set, fewer than two documents have {kind}: training and dev need one each.")
+        raise InputError(
+            f"Outside the test set, fewer than two {rule.words.group}s have {kind}: training and dev need one each."
+        )
 
     def sample(offered: Examples, size: int | None, default: int, part: str, described: str) -> Examples:
         if size is not None and size > len(offered) and not shrink:
@@ -86,7 +97,7 @@ def make_split(
 
     rest = [example for example in pool if example.group not in dev_groups]
     default = PAPERS_TRAIN_SIZE if biased_only else len(rest)
-    train = sample(rest, settings.train_size, default, "train", f"{kind} outside the test and dev documents")
+    train = sample(rest, settings.train_size, default, "train", f"{kind} outside the test and dev {rule.words.group}s")
     set_apart = (
         held_out | dev_groups | {example.group for example in examples if own_dev.name and example.split == "dev"}
     )
@@ -105,7 +116,9 @@ def digest_of(test: Iterable[GroundedExample], rule: PositionRule) -> str:
     rows = []
     for example in test:
         chat = [json.dumps(example.chat_fields(), sort_keys=True)] if example.chat else []
-        rows.append((example.id, example.group, example.question, example.references, rule.of(example), *chat))
+        options = [example.passage, example.document] if example.is_multiple_choice else []
+        asked = example.id, example.group, example.question, example.references, rule.of(example)
+        rows.append((*asked, *chat, *options))
     return hashlib.sha256(json.dumps([rule.place or rule.name, sorted(rows)]).encode()).hexdigest()
 
 
@@ -130,14 +143,16 @@ def _apart(records: Sequence[R], name: str) -> OwnSplit:
     return OwnSplit(name, f"{overlap}, which are left out of training." if shared else None)
 
 
-def hold_out(examples: Sequence[R], seed: int, partial: bool) -> tuple[list[R], str | None, str]:
+def hold_out(
+    examples: Sequence[R], seed: int, partial: bool, noun: str = "document"
+) -> tuple[list[R], str | None, str]:
     """The test examples, the corpus's split if they are one, and the rule in words."""
     if name := own_split(examples, partial).name:
         return [example for example in examples if example.split == name], name, f"the corpus's own {name} split"
     groups = _groups(examples, seed, "test")
     divisor, share = (3, "a third") if len(groups) < 500 else (5, "a fifth")
     test = [example for group in groups[: max(1, len(groups) // divisor)] for example in group]
-    return test, None, f"{share} of the {len(groups):,} documents, pooled over all splits"
+    return test, None, f"{share} of the {len(groups):,} {noun}s, pooled over all splits"
 
 
 def _groups(examples: Iterable[R], seed: int, purpose: str) -> list[list[R]]:
@@ -165,14 +180,15 @@ def with_repeats_grouped(examples: list[GroundedExample], unit: str) -> tuple[li
         (_groups_sharing_a_question, "questions"),
         (partial(_groups_sharing_evidence, unit=unit), "evidence"),
     ):
-        if joined := _joined(examples, shared(examples)):
+        if joined := joined_groups(examples, shared(examples)):
             examples = joined
         else:
             notes.append(f"Most documents are linked by repeated {what}, so the test set shares some with training.")
     return examples, notes
 
 
-def _joined(examples: list[GroundedExample], shared: Sequence[set[str]]) -> list[GroundedExample] | None:
+def joined_groups(examples: list[GroundedExample], shared: Sequence[set[str]]) -> list[GroundedExample] | None:
+    """Each set of groups as one. None where one would then hold most of the examples."""
     from scipy.cluster.hierarchy import DisjointSet
 
     if not shared:

@@ -1,6 +1,5 @@
 """A corpus as a task's examples, and the settings that follow from the two."""
 
-from dataclasses import dataclass
 from itertools import islice
 
 from zoe.audits.artifacts.giveaways import artifact_finder
@@ -11,28 +10,31 @@ from zoe.corpora.documents.reframing import as_read_today
 from zoe.corpora.kept.batches import lacks_files
 from zoe.corpora.kept.imports import import_names
 from zoe.corpora.labelled_view import labelled_texts, why_unlabelled
-from zoe.experiments.splits import hold_out, with_repeats_grouped
+from zoe.corpora.views import has_preferences
+from zoe.corpora.views.examples import as_grounded
+from zoe.experiments.prompted_data import instruction_data, question_data
+from zoe.experiments.splits import TaskData, hold_out, with_repeats_grouped
 from zoe.store.spec import Settings
 from zoe.tasks import get_task, main_metric, tasks_for
 from zoe.tasks.nli import as_example, label_word
 from zoe.tasks.peak import rule_for
-from zoe.tasks.position import PositionRule, default_rule
+from zoe.tasks.position import default_rule
 from zoe.tasks.task import Task
 from zoe.tasks.template import check_template
 
 _MOST_LABELS = 20  # each is scored as an answer
 _LOOKED_AT = 100  # examples, to see whether a corpus has chats
-
-
-@dataclass(frozen=True)
-class TaskData:
-    examples: list[GroundedExample]
-    rule: PositionRule
-    notes: tuple[str, ...] = ()
+_PROMPTED = {"mcq": question_data, "instructions": instruction_data}
 
 
 def with_task(corpus: Corpus, wanted: Settings) -> Settings:
     """With the task, the prompt and the metric filled in and checked. Chats need no prompt, and get none."""
+    if has_preferences(corpus.profile):
+        raise InputError(
+            f"{corpus.name} holds preferences, and training on those stays TRL's job: DPOTrainer for pairs, and "
+            "KTOTrainer for responses marked good or bad. Plain fine-tuning would learn the bad responses too. "
+            "ZOE audits and repairs the file, and TRL reads the repaired copy as it read the original."
+        )
     served = tasks_for(corpus.profile)
     name = wanted.task if "task" in wanted.model_fields_set or not served else served[0]
     task = get_task(name)
@@ -45,15 +47,18 @@ def with_task(corpus: Corpus, wanted: Settings) -> Settings:
         lacking = {Dialogue: "dialogues without documents", LabelledText: "single texts"}
         holds = next((words for record, words in lacking.items() if corpus.holds(record)), corpus.profile.description)
         raise InputError(
-            f"The tasks need documents with answers or summaries, or labelled pairs of texts, and {corpus.name} holds "
-            f"{holds}, which ZOE has no task for."
+            "The tasks need documents with answers or summaries, multiple-choice questions, instructions or labelled "
+            f"pairs of texts, and {corpus.name} holds {holds}, which ZOE has no task for."
         )
     if name not in served:
         raise InputError(f"{corpus.name} doesn't serve the task {name}. Choose from: {', '.join(served)}.")
+    if wanted.prompt and not task.takes_a_prompt:
+        raise InputError(f"The task {name} takes no prompt, since a model gets the file's own messages as they are.")
     usual, metric = task.defaults(corpus.profile.unit)
+    of_catalogue = corpus.entry.prompt if corpus.entry and task.unit is None else None
     prompt = None
-    if wanted.prompt or not _has_chats(corpus, task):
-        prompt = (wanted.prompt or (corpus.entry and corpus.entry.prompt) or usual).strip()
+    if task.takes_a_prompt and (wanted.prompt or not _has_chats(corpus, task)):
+        prompt = (wanted.prompt or of_catalogue or usual).strip()
         check_template(prompt, task)
     settings = wanted.model_copy(update={"task": name, "prompt": prompt, "metric": wanted.metric or metric})
     main_metric(settings)
@@ -62,11 +67,19 @@ def with_task(corpus: Corpus, wanted: Settings) -> Settings:
 
 def _has_chats(corpus: Corpus, task: Task) -> bool:
     """That the task can use as they are, since its target is their answer."""
-    examples = islice(corpus.examples(), _LOOKED_AT) if corpus.holds(GroundedExample) else ()
+    examples = islice(corpus.examples(), _LOOKED_AT) if corpus.holds(GroundedExample) and not task.unit else ()
     return any(task.from_record(example).chat for example in examples)
 
 
+def unit_of(corpus: Corpus, task: str) -> str:
+    """Of the task's examples."""
+    return get_task(task).unit or as_grounded(corpus).profile.unit
+
+
 def task_data(corpus: Corpus, settings: Settings) -> TaskData:
+    if settings.task in _PROMPTED:
+        return _PROMPTED[settings.task](corpus, settings)
+    corpus = as_grounded(corpus)
     if corpus.holds(GroundedExample):
         return _grounded(corpus, settings)
     if reason := why_unlabelled(corpus):

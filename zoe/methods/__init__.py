@@ -54,7 +54,7 @@ class MethodEntry(Entry):
     """Its target is a `Method` class, or a function that returns one and so puts off importing torch."""
 
     colour: str  # apart from the others of its tasks for colour-blind eyes too, and visible in both themes
-    tasks: tuple[str, ...] = (*_GENERATIVE, "nli")
+    tasks: tuple[str, ...] = (*_GENERATIVE, "nli", "mcq", "instructions")
     trains: bool = True
     collects_responses: bool = False
     is_remedy: bool = False  # it changes the data, so it combines with others: `zoe+shuffle`
@@ -77,6 +77,7 @@ class MethodEntry(Entry):
     is_offered_with_remedies: bool = False
     export_note: str = ""  # what its exported weights need beyond `generate`
     has_own_prompts: bool = False  # so its model never sees the run's, and its card shows none
+    unfit_because: str = ""  # for the other tasks
     remedies: tuple["MethodEntry", ...] = ()
 
     @property
@@ -158,7 +159,7 @@ BUILT_IN = {
         "Our variant of ZOE, not the paper's: the responses follow a tag, which keeps their style out of the answers",
         "zoe.methods.zoe.method:TaggedZoe",
         "#7799DD",
-        _GENERATIVE,
+        (*_GENERATIVE, "instructions"),
         collects_responses=True,
         training_cost=1.1,
         settings="zoe.methods.zoe:TaggedSettings",
@@ -167,10 +168,11 @@ BUILT_IN = {
     ),
     "shuffle": MethodEntry(
         "shuffle",
-        "Reorders the passages or candidates, or moves the evidence's sentence, afresh in each epoch",
+        "Reorders the passages, candidates or options, or moves the evidence's sentence, afresh in each epoch",
         "zoe.methods.shuffle:Shuffle",
         "#AA3388",
-        _GENERATIVE,
+        (*_GENERATIVE, "mcq"),
+        unfit_because="it moves sentences, passages or options, and this task has none",
         is_remedy=True,
         settings="zoe.methods.shuffle:ShuffleSettings",
         caveats="zoe.methods.shuffle:caveats",
@@ -214,7 +216,7 @@ BUILT_IN = {
         "Random position ids in training",
         "zoe.methods.random_position:RandomPosition",
         "#55CC99",
-        _GENERATIVE,
+        (*_GENERATIVE, "mcq"),
         needs_t5=True,
         training_cost=1.2,
         can_be_chosen=True,

@@ -66,6 +66,12 @@ def caveats(train: Sequence[GroundedExample], unit: str) -> list[str]:
         notes.append(f"{told}, so a shuffled model can go by it in place of position. Take it out of the data.")
     if stray := stray_citation(train, unit):
         notes.append(f"{stray}, so shuffle would teach wrong citations. Cite as [1] does.")
+    stuck = sum(example.evidence_unit in example.fixed_units for example in train)
+    if anchored := sum(bool(example.fixed_units) for example in train):
+        notes.append(
+            f"{anchored:,} of {len(train):,} training questions have an option that refers to others, as “all of the "
+            f"above” does. Such options keep their place under shuffle, and so does the right one in {stuck:,}."
+        )
     together = sum(example.previous_unit in example.evidence_units for example in train)
     if together > _MANY_TOGETHER * len(train):
         notes.append(

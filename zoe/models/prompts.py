@@ -45,14 +45,18 @@ class PromptFrame(NamedTuple):
 
 
 def whole_prompt(example: GroundedExample, settings: Settings) -> Row:
-    """As a row of a file, for any model: a chat's `messages`, or a `prompt` and any `system` message."""
+    """As a row of a file, for any model: a chat's `messages`, or a `prompt` and any `system` message.
+
+    A multiple-choice question also has its options' `letters`.
+    """
     if uses_chat(example, settings.prompt):
         return chat_row(example)
     task = get_task(settings.task)
     template = settings.prompt or task.defaults()[0]
     head, tail = around_document(template, task, example, settings.history_turns)
     system = {"system": example.instruction} if example.instruction else {}
-    return {**system, "prompt": head + as_shown(example, template).document.rstrip() + tail}
+    letters = {"letters": list(example.choices)} if example.is_multiple_choice else {}
+    return {**system, "prompt": head + as_shown(example, template).document.rstrip() + tail, **letters}
 
 
 class PromptBuilder:
@@ -71,13 +75,21 @@ class PromptBuilder:
         """An opening, such as demonstrations, goes before a task's prompt where it has room."""
         pairs = zip(examples, openings or [""] * len(examples), strict=True)
         shown = [(as_shown(example, self.template), text) for example, text in pairs if not self.uses_chat(example)]
-        filled = iter(self._filled([(example, self._fitting_frame(example, opening)) for example, opening in shown]))
+        filled = iter(self._filled([self._framed(example, opening) for example, opening in shown]))
         chats = list(filter(self.uses_chat, examples))
         fitted = map(self._fitted, chats, self.whole_chats(chats))
         return [next(fitted if self.uses_chat(example) else filled) for example in examples]
 
     def uses_chat(self, example: GroundedExample) -> bool:
         return uses_chat(example, self._settings.prompt)
+
+    def whole_lengths(self, examples: Sequence[GroundedExample]) -> list[int]:
+        """In tokens, of the prompts that a cut would spoil: the person's chats, and multiple-choice questions."""
+        chats = self.whole_chats(list(filter(self.uses_chat, examples)))
+        questions = [self._framed(example, "") for example in examples if example.is_multiple_choice]
+        around = self._settings.max_input_tokens - self._room
+        lengths = (around + self._length(frame) + len(self.token_starts(whole.document)) for whole, frame in questions)
+        return [*(prompt.length for prompt in chats), *lengths]
 
     def whole_chats(self, examples: Sequence[GroundedExample]) -> Sequence[Prompt]:
         """The person's own messages, however long."""
@@ -94,7 +106,7 @@ class PromptBuilder:
         return self._room - self._length(self._fitting_frame(example, ""))
 
     def label_answers(self, example: GroundedExample) -> list[str]:
-        return [as_answered(label, example, self.template) for label in example.labels]
+        return [as_answered(label, example, self.template) for label in example.choices]
 
     def target_length(self, example: GroundedExample) -> int:
         """In tokens, before the answer limit cuts it."""
@@ -171,6 +183,15 @@ class PromptBuilder:
                 evidence_cut = starts[room] < max(span.end for span in example.all_evidence)
                 prompts.append(Prompt(frame.around(document[: starts[room]].rstrip()), self._room, evidence_cut, True))
         return prompts
+
+    def _framed(self, example: GroundedExample, opening: str) -> tuple[GroundedExample, PromptFrame]:
+        """A multiple-choice question needs its passage and every option, so all of its prompt stands as evidence."""
+        if not example.is_multiple_choice:
+            return example, self._fitting_frame(example, opening)
+        system, before, after = self._frame(example, 0, opening)
+        text = before + example.document + after
+        whole = Span(0, len(text.rstrip()))
+        return replace(example, document=text, units=(whole,), evidence=whole), PromptFrame(system, "", "")
 
     def _fitting_frame(self, example: GroundedExample, opening: str) -> PromptFrame:
         fewest = 0 if opening else 1  # the last resort has neither an opening nor a turn

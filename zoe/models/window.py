@@ -23,6 +23,8 @@ def around_evidence(example: GroundedExample, builder: PromptBuilder) -> Grounde
 
     None where the evidence alone is too long. A unit that is dropped stays as an empty one, so positions are kept.
     """
+    if example.is_multiple_choice:  # it can do without none of its options
+        return None
     starts, room = builder.token_starts(example.document), builder.room_for_document(example)
     for kept in (_with_their_units(example), sorted(example.all_evidence)):
         for spare in _SPARE_TOKENS:

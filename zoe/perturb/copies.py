@@ -29,10 +29,10 @@ def moved_copies(examples: Sequence[GroundedExample], *, wanted: int, seed: int)
     movable.sort(key=lambda example: derive_seed(seed, "copies", example.id))
     offset, copies = Random(derive_seed(seed, "copies")).random(), []
     for number, example in enumerate(movable):
-        places = len(places_of(example, "lead"))
-        count, start = min(places, ceil(wanted / len(movable))), (number + offset) / len(movable)
+        places = list(places_of(example, "lead"))
+        count, start = min(len(places), ceil(wanted / len(movable))), (number + offset) / len(movable)
         for turn in range(count):
-            place = int((turn + start) * places / count)
+            place = places[int((turn + start) * len(places) / count)]
             copies.append(replace(with_evidence_at(example, place), id=f"{example.id}@{place + 1}", split=MOVED))
     return copies
 

@@ -1,6 +1,7 @@
 """Put an example's evidence at another position in its document, and keep all else.
 
-Only units move. What stands between them, such as a header or a slot's label, stays where it is.
+Only units move. What stands between them, such as a header or a slot's label, stays where it is, and so does a
+fixed unit.
 """
 
 from bisect import bisect_left
@@ -20,6 +21,8 @@ def places_of(example: GroundedExample, position: str) -> dict[int, int]:
     """The positions that its evidence can take, each with the number of other units that then come before it."""
     gold = _gold_units(example)
     others = len(example.units) - len(gold)
+    if position == "lead" and example.fixed_units:
+        return {place: place for place in (gold if gold[0] in example.fixed_units else _free_slots(example))}
     if position == "lead":
         return {place: place for place in range(others + 1)}
     previous = example.previous_unit
@@ -32,9 +35,10 @@ def places_of(example: GroundedExample, position: str) -> dict[int, int]:
 def place_at(example: GroundedExample, position: str, slot: Slot) -> int | None:
     """None where it has no room. A lead position below zero counts from the end, so that -1 is the last."""
     places = places_of(example, position)
+    size = len(example.units) if example.fixed_units else len(places)
     if isinstance(slot, str):
-        return len(places) // 2
-    return places.get(slot + len(places) if position == "lead" and slot < 0 else slot)
+        return places.get(size // 2) if example.fixed_units else size // 2
+    return places.get(slot + size if position == "lead" and slot < 0 else slot)
 
 
 def has_room(example: GroundedExample, position: str, slots: Sequence[Slot]) -> bool:
@@ -54,8 +58,21 @@ def with_evidence_at(example: GroundedExample, place: int) -> GroundedExample:
 def order_at(example: GroundedExample, place: int) -> list[int]:
     """Each slot's new unit. Several gold units stand together, or one that stayed behind would hide the move."""
     gold = _gold_units(example)
-    others = [unit for unit in range(len(example.units)) if unit not in gold]
-    return [*others[:place], *gold, *others[place:]]
+    if gold[0] in example.fixed_units:
+        return list(range(len(example.units)))
+    others = [unit for unit in _free_slots(example) if unit not in gold]
+    place -= sum(unit < place for unit in example.fixed_units)
+    arriving = iter([*others[:place], *gold, *others[place:]])
+    return [unit if unit in example.fixed_units else next(arriving) for unit in range(len(example.units))]
+
+
+def _free_slots(example: GroundedExample) -> list[int]:
+    return [unit for unit in range(len(example.units)) if unit not in example.fixed_units]
+
+
+def _stays(example: GroundedExample, unit: int) -> bool:
+    start, end = example.units[unit]
+    return start == end or unit in example.fixed_units
 
 
 def with_evidence_scattered(example: GroundedExample, random: Random) -> GroundedExample:
@@ -82,21 +99,21 @@ def _gold_units(example: GroundedExample) -> list[int]:
 
 
 def _blocks(example: GroundedExample) -> list[list[int]]:
-    """What moves as one: each unit that has text, or the units that one piece of evidence runs over."""
+    """What moves as one: each unit that doesn't stay, or the units that one piece of evidence runs over."""
     joined = {unit for span in example.all_evidence for unit in _units_under(example, span)[1:]}
     blocks: list[list[int]] = []
-    for unit, (start, end) in enumerate(example.units):
-        if start < end and blocks and unit in joined:
+    for unit in (unit for unit in range(len(example.units)) if not _stays(example, unit)):
+        if blocks and unit in joined:
             blocks[-1].append(unit)
-        elif start < end:
+        else:
             blocks.append([unit])
     return blocks
 
 
 def _rearranged(example: GroundedExample, blocks: Sequence[Sequence[int]]) -> GroundedExample:
-    """Empty units keep their slots."""
+    """Empty and fixed units keep their slots."""
     arriving = (unit for block in blocks for unit in block)
-    order = [next(arriving) if start < end else unit for unit, (start, end) in enumerate(example.units)]
+    order = [unit if _stays(example, unit) else next(arriving) for unit in range(len(example.units))]
     return _in_order(example, order)
 
 

@@ -34,7 +34,7 @@ _Wording = tuple[str, str]  # the tokens before and after a number
 def tell_tale(examples: Sequence[GroundedExample], unit: str) -> str | None:
     """What moves with a unit and still tells its slot, so that a model can go by that wherever the unit stands."""
     sample = examples[:: len(examples) // _SAMPLE + 1]
-    asked = {tuple(filter(None, example.moving_texts)): example.question for example in sample}
+    asked = {_texts_that_move(example): example.question for example in sample}
     lists = [[_edges(text, unit) for text in texts] for texts in asked if len(texts) > 1]
     told = _telling_words(asked, unit)
     # Many texts open in a way of their own, as news does with a dateline. Labels tell several slots.
@@ -45,6 +45,10 @@ def tell_tale(examples: Sequence[GroundedExample], unit: str) -> str | None:
     if number := _telling_number(lists):
         return f"A number, as in “{number}”, gives the {unit}s' order, and moves with them"
     return None
+
+
+def _texts_that_move(example: GroundedExample) -> tuple[str, ...]:
+    return tuple(text for unit, text in enumerate(example.moving_texts) if text and unit not in example.fixed_units)
 
 
 def stray_citation(examples: Sequence[GroundedExample], unit: str) -> str | None:

@@ -29,6 +29,7 @@ from zoe.render.charts.style import CONFIG
 from zoe.render.html import block_html
 from zoe.render.views import blocks_of, view_of
 from zoe.store.tables import table_bytes
+from zoe.tasks.position import rule_of
 from zoe.version import VERSION
 
 _PLOTLY = "<!--plotly-->"
@@ -151,7 +152,9 @@ def _tested_on(findings: Sequence[Finding]) -> list[str]:
 def _examples_of(finding: Finding) -> str:
     count = max(figure.n for figure in finding.figures.values())
     left_out = f" Left out: {counts(finding.left_out)}." if finding.left_out else ""
-    what = "copies, with the evidence moved, of examples" if finding.settings.get("on_copies") else "examples"
+    what = "examples"
+    if finding.settings.get("on_copies"):
+        what = f"copies, with {rule_of(finding).words.moving} moved, of examples"
     return f"{count:,} {what} of {corpus_label(finding.source)}.{left_out}"
 
 

@@ -27,7 +27,8 @@ from zoe.store.setting import Setting, Swept
 # Format 2 adds fields to records and specifications, so format 1 opens as it is. But in format 1, a passage's unit
 # includes its slot's label. Format 3 adds `RunSpec.corpus`, and format 4 its candidates and the moved copies.
 # In format 5 a record may hold the person's chat, which a model gets where the settings have no prompt.
-RUN_FORMAT = 5
+# Format 6 adds `RunSpec.patterns`, and the fields of questions and instructions to records.
+RUN_FORMAT = 6
 
 Count = Annotated[int, Field(ge=1)]
 Seed = Annotated[int, Field(ge=0)]
@@ -239,9 +240,10 @@ class RunSpec(Spec):
     """Of a run of kind `train` or `score`."""
 
     corpus: str = ""  # the name or path that its corpus was opened by. Unless given, the source's name
-    position: Literal["relative", "lead", "artifact"]
+    position: Literal["relative", "lead", "artifact", "pattern"]
     unit: str = "sentence"
     labels: tuple[str, ...] = ()
+    patterns: tuple[str, ...] = ()  # the dominant ones, among the prompts outside the test set
     biased_place: str | None = None  # None is the paper's
     splitter_version: int
     split_rule: str

@@ -1,7 +1,9 @@
 """Tasks: what a model is asked, and how its answer is scored."""
 
+from zoe.core.prompted import ChoiceQuestion
 from zoe.core.registry import Entry, look_up
 from zoe.corpora.reading import Profile
+from zoe.corpora.views import INSTRUCTIONS, has_preferences, has_questions
 from zoe.store.spec import Settings
 from zoe.tasks.task import Metric, Task
 
@@ -13,7 +15,10 @@ TASKS = {
     ),
     "summarization": Entry("Summarization", "Article in; summary out", "zoe.tasks.generative:SUMMARIZATION"),
     "nli": Entry("Inference", "A pair of texts in; their label out", "zoe.tasks.nli:NLI"),
+    "mcq": Entry("Multiple choice", "A question and its options in; a letter out", "zoe.tasks.multiple_choice:MCQ"),
+    "instructions": Entry("Instructions", "The messages in; the response out", "zoe.tasks.instructions:INSTRUCTIONS"),
 }
+_OF_DOCUMENTS = ("cqa", "cqg", "kgc")
 
 
 def get_task(name: str) -> Task:
@@ -22,8 +27,18 @@ def get_task(name: str) -> Task:
 
 def tasks_for(profile: Profile) -> list[str]:
     """The tasks that a corpus serves, its own first."""
-    others = ["cqa", "cqg", "kgc"] if profile.task in ("cqa", "kgc") and profile.unit != "candidate" else []
-    return list(dict.fromkeys([profile.task, *others])) if profile.task else []
+    if has_preferences(profile):
+        return []
+    if profile.holds(ChoiceQuestion):
+        return ["mcq", *_OF_DOCUMENTS]  # which take the options for a document, and the right one's text for its answer
+    tasks = [profile.task] if profile.task else []
+    if profile.task in ("cqa", "kgc") and profile.unit != "candidate":
+        tasks += _OF_DOCUMENTS
+    if has_questions(profile):
+        tasks.append("mcq")
+    if INSTRUCTIONS in profile.also_holds:
+        tasks.append("instructions")
+    return list(dict.fromkeys(tasks))
 
 
 def main_metric(settings: Settings) -> tuple[str, Metric]:

@@ -1,5 +1,6 @@
 """The search for the peak: the place in a document that most exceeds its own chance of holding the evidence."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +22,7 @@ from zoe.tasks.position import PositionRule
 SEARCH_LEVEL = 0.01
 # One-sided 98.5%, and not 97.5%: a biased place that is only nearly one of ours shows a little less than its excess.
 _Z_UPPER = 2.170090
+_NEARLY_ALL = 0.95
 SAME_UNIT = Place(PREVIOUS, 0, 0)
 
 
@@ -175,6 +177,22 @@ def rule_for(records: Iterable[GroundedExample], paper: PositionRule) -> Positio
         if any(peak.is_real for peak in peaks if peak.place == paper.biased_place):
             break
     return paper
+
+
+def commonest_option(examples: Sequence[GroundedExample], first: PositionRule) -> tuple[PositionRule, bool]:
+    """The rule under which the peak among the letters is biased, and whether that peak is real.
+
+    The last place stands for itself only where the number of options varies.
+    """
+    trained_on = [example for example in examples if example.split == "train"]
+    peaks = []
+    for judged in [trained_on, examples] if 0 < len(trained_on) < len(examples) else [examples]:
+        found = find_peaks(map(Site.of, judged), first)
+        peaks.append(next(peak for peak in found if peak.place == LAST or peak.place.name.startswith("index")))
+    peak = next((peak for peak in peaks if peak.is_real), peaks[0])
+    size, count = Counter(len(example.units) for example in examples).most_common(1)[0]
+    is_a_letter = peak.place == LAST and count >= _NEARLY_ALL * len(examples)
+    return first.at(Place(START, size - 1, size - 1) if is_a_letter else peak.place), peak.is_real
 
 
 def places_to_search(size: NDArray[np.intp], previous: NDArray[np.intp], rule: PositionRule) -> list[Place]:

@@ -2,27 +2,46 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import ClassVar, Literal
 
 from zoe.core.finding import Finding
+from zoe.core.prompted import letter_of
 from zoe.core.records import GroundedExample
 from zoe.core.registry import look_up
+from zoe.core.wording import short_of
 from zoe.corpora.reading import Profile
 from zoe.store.spec import RunSpec
 from zoe.tasks.places import PREVIOUS, START, Place, Scale, place_named
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleWords:
+    """How messages speak of a kind of example."""
+
+    group: str = "document"  # what a split never cuts
+    position: str = "position"
+    moving: str = "the evidence"
+    without_shortcut: str = "where the answer is in an unusual place"
+    harder: str = "Far evidence"  # the non-biased examples, as a sentence's subject
+    unlocated: str = "unlocated"  # an answer that comes from no unit
+    cut: str = "evidence"  # what the input limit must leave whole
 
 
 @dataclass(frozen=True)
 class PositionRule:
     """Positions are counted on the scale of the biased place, so an example is biased if its position is."""
 
-    name: Literal["relative", "lead", "artifact"]
+    name: Literal["relative", "lead", "artifact", "pattern"]
     biased: tuple[int, ...]
     shown: tuple[int, int]  # score charts pool the positions from each end outwards
     unit: str = "sentence"
     labels: tuple[str, ...] = ()
     scale: Scale = START
     place: str | None = None  # the biased place's name, where it is not the paper's
+    patterns: tuple[str, ...] = ()
+
+    words: ClassVar[RuleWords] = RuleWords()
+    has_places: ClassVar[bool] = True  # so an answer comes from one, and the evidence can move to another
 
     @property
     def biased_place(self) -> Place:
@@ -32,6 +51,10 @@ class PositionRule:
     def biased_in_words(self) -> str:
         return self.biased_place.in_words(self.unit)
 
+    def biased_trait(self, owner: str = "its") -> str:
+        """What follows "a biased example has"."""
+        return f"{owner} evidence {self.biased_in_words}"
+
     @property
     def axis_title(self) -> str:
         return self.scale.title.format(unit=self.unit.capitalize())
@@ -40,6 +63,9 @@ class PositionRule:
     def heading(self) -> str:
         """Of a table's column of positions."""
         return self.axis_title if self.labels or self.scale not in (START, PREVIOUS) else "Position"
+
+    def short_of(self, groups: int, needed: int, purpose: str = "a verdict") -> str:
+        return short_of(groups, needed, purpose, noun=self.words.group)
 
     def at(self, place: Place) -> "PositionRule":
         """The rule under which another place is the biased one."""
@@ -93,6 +119,13 @@ class PositionRule:
 class ArtifactRule(PositionRule):
     """Labelled pairs have no position. In its place stands the label, first with an artifact and then without."""
 
+    words = RuleWords(
+        position="label",
+        without_shortcut="where the wording doesn't give the label away",
+        harder="Pairs without an artifact",
+    )
+    has_places = False
+
     @property
     def axis_title(self) -> str:
         return "Label, with an artifact and without"
@@ -112,15 +145,102 @@ class ArtifactRule(PositionRule):
         return ""
 
 
+class OptionRule(PositionRule):
+    """The options of multiple-choice questions go by their letters, unless they are counted from the end."""
+
+    words = RuleWords(
+        group="question",
+        moving="the right option",
+        without_shortcut="where the right option is not in its commonest place",
+        harder="The other questions",
+        unlocated="unparsed",
+        cut="prompt",
+    )
+
+    @property
+    def biased_in_words(self) -> str:
+        return f"at {letter_of(self.biased[0])}" if self.scale is START else "in the last place"
+
+    def biased_trait(self, owner: str = "its") -> str:
+        return f"{owner} right option {self.biased_in_words}"
+
+    @property
+    def axis_title(self) -> str:
+        return "Option" if self.scale is START else super().axis_title
+
+    @property
+    def heading(self) -> str:
+        return self.axis_title
+
+    def at(self, place: Place) -> PositionRule:
+        shown = self.shown if place.scale is START else place.shown
+        return replace(self, biased=(place.first,), shown=shown, scale=place.scale, place=place.name)
+
+    def bin_label(self, position_bin: int) -> str:
+        if self.scale is not START:
+            return super().bin_label(position_bin)
+        return letter_of(position_bin)
+
+    def caption(self, example: GroundedExample) -> str:
+        return f"option {example.target} of {len(example.units)}"
+
+
+class PatternRule(PositionRule):
+    """Instructions have no position. In its place stands each dominant pattern, and then all the other prompts."""
+
+    words = RuleWords(
+        group="prompt",
+        position="pattern",
+        without_shortcut="on prompts without a dominant pattern",
+        harder="Other kinds of prompt",
+        cut="prompt",
+    )
+    has_places = False
+
+    @property
+    def biased_in_words(self) -> str:
+        return " or ".join(f"“{pattern}”" for pattern in self.patterns)
+
+    def biased_trait(self, owner: str = "its") -> str:
+        return f"{owner} prompt opening with {self.biased_in_words}"
+
+    @property
+    def axis_title(self) -> str:
+        return "How the prompt opens"
+
+    @property
+    def heading(self) -> str:
+        return "Pattern"
+
+    def of(self, example: GroundedExample) -> int:
+        return self.patterns.index(example.pattern) if example.pattern else len(self.patterns)
+
+    def bin_label(self, position_bin: int) -> str:
+        return f"{self.patterns[position_bin]} …" if position_bin < len(self.patterns) else "the rest"
+
+    def named(self, label: str) -> str:
+        return label
+
+    def caption(self, example: GroundedExample) -> str:
+        return f"opens with “{example.pattern}”" if example.pattern else "no dominant pattern"
+
+
 RELATIVE = PositionRule("relative", (0, 1), (-3, 6), scale=PREVIOUS)
 LEAD = PositionRule("lead", (0,), (0, 5))
+_MOST_OPTIONS = 200  # so that no letter is pooled with another
 RULES: dict[str, PositionRule] = {rule.name: rule for rule in (RELATIVE, LEAD)}
 
 
-def position_rule(name: str, unit: str, labels: Sequence[str] = (), place: str | None = None) -> PositionRule:
+def position_rule(
+    name: str, unit: str, labels: Sequence[str] = (), place: str | None = None, patterns: Sequence[str] = ()
+) -> PositionRule:
+    if name == "pattern":
+        return PatternRule("pattern", tuple(range(len(patterns))), (0, len(patterns)), unit, patterns=tuple(patterns))
     if labels:
         return ArtifactRule("artifact", tuple(range(len(labels))), (0, 2 * len(labels) - 1), "pair", tuple(labels))
     rule = replace(look_up(RULES, name, "kind of position"), unit=unit)
+    if unit == "option" and rule.name == "lead":
+        rule = OptionRule("lead", (0,), (0, _MOST_OPTIONS - 1), unit)
     return rule.at(place_named(place)) if place else rule
 
 
@@ -131,9 +251,13 @@ def default_rule(profile: Profile, labels: Sequence[str] = ()) -> PositionRule:
 def rule_of(finding: Finding) -> PositionRule:
     settings = finding.settings
     return position_rule(
-        settings["position"], settings["unit"], settings.get("labels", ()), settings.get("biased_place")
+        settings["position"],
+        settings["unit"],
+        settings.get("labels", ()),
+        settings.get("biased_place"),
+        settings.get("patterns", ()),
     )
 
 
 def rule_of_run(spec: RunSpec) -> PositionRule:
-    return position_rule(spec.position, spec.unit, spec.labels, spec.biased_place)
+    return position_rule(spec.position, spec.unit, spec.labels, spec.biased_place, spec.patterns)

@@ -34,6 +34,14 @@ def _bleu_2(predictions: Sequence[str], examples: Sequence[GroundedExample]) -> 
     return metrics.bleu_2(predictions, [example.references for example in examples])
 
 
+def _source_of(answer: str, example: GroundedExample) -> int | None:
+    """A tie is no place, unless it is among units that all hold the evidence."""
+    found = Locator(example.unit_texts).all(answer)
+    if len(found) < 2:
+        return next(iter(found), None)
+    return example.evidence_unit if set(found) <= set(with_repeats_as_evidence(example).evidence_units) else None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Task:
     prompt: str  # words separate its parts, because FlanT5's vocabulary has no line break
@@ -43,7 +51,10 @@ class Task:
     fields: tuple[str, ...]  # that a prompt may have, beside the document
     metrics: Mapping[str, Metric]  # the first is the default
     alpha: float
-    prompting: Literal["instruction only", "diverse", "in-context"] = "instruction only"
+    prompting: Literal["instruction only", "diverse", "in-context", "likeliest letter"] = "instruction only"
+    takes_a_prompt: bool = True  # else a model gets the person's messages alone
+    unit: str | None = None  # where it is not the corpus's
+    source_of: Callable[[str, GroundedExample], int | None] = _source_of  # the unit that an answer came from
     dev_metric: str = "BLEU-2"
     dev_score: Callable[[Sequence[str], Sequence[GroundedExample]], float] = _bleu_2  # the paper's
     from_record: Callable[[GroundedExample], GroundedExample] = lambda record: record
@@ -64,19 +75,11 @@ class PredictionRow(TypedDict):
     missing: NotRequired[bool]  # from an uploaded file
 
 
-def _source_of(answer: str, example: GroundedExample) -> int | None:
-    """A tie is no place, unless it is among units that all hold the evidence."""
-    found = Locator(example.unit_texts).all(answer)
-    if len(found) < 2:
-        return next(iter(found), None)
-    return example.evidence_unit if set(found) <= set(with_repeats_as_evidence(example).evidence_units) else None
-
-
 def scored_prediction(task: Task, example: GroundedExample, answer: str, *, evidence_cut: bool) -> PredictionRow:
     return {
         "id": example.id,
         "prediction": answer,
-        "unit": None if example.labels else _source_of(answer, example),
+        "unit": None if example.labels else task.source_of(answer, example),
         "evidence_cut": evidence_cut,
         "scores": {name: metric.score(answer, example) for name, metric in task.metrics.items()},
     }

@@ -9,7 +9,7 @@ from zoe.tasks.answers import answers_to
 from zoe.tasks.task import Task
 from zoe.text import edits
 
-DOCUMENT_FIELDS = ("document", "options")  # the second puts a dash before each unit
+DOCUMENT_FIELDS = ("document", "options")  # the second puts a dash before each unit that has no letter
 _FIELD = re.compile(r"\{(\w+)\}")
 _DOCUMENT = re.compile(r"\{(?:document|options)\}")
 
@@ -50,7 +50,9 @@ def as_shown(example: GroundedExample, template: str) -> GroundedExample:
     if BETWEEN_MESSAGES in example.document:  # a template has one place for all of it
         breaks = [edits.Edit(*mark.span(), "\n\n") for mark in re.finditer(BETWEEN_MESSAGES, example.document)]
         example = example.with_document(edits.edited(example.document, breaks), lambda span: edits.moved(span, breaks))
-    return with_marks(example, [(unit.start, "- ") for unit in example.units]) if "{options}" in template else example
+    if "{options}" in template and not example.is_multiple_choice:
+        return with_marks(example, [(unit.start, "- ") for unit in example.units])
+    return example
 
 
 def as_answered(text: str, example: GroundedExample, template: str) -> str:
@@ -71,11 +73,14 @@ def around_document(template: str, task: Task, example: GroundedExample, turns: 
             task.turn.format(question=turn.question, answer=turn.answer or "unknown")
             for turn in (example.history[-turns:] if turns else ())
         ),
+        "passage": example.passage and f"Passage: {example.passage}\n",
         "question": example.question,
         "labels": " ".join(f"- {label}" for label in example.labels),
         "answers": " ".join(f"- {answer}" for answer in answers_to(tuple(example.labels)).values()),
         "answer": example.answer or "",
     }
     layout = without_instruction(template, task) if example.instruction else template
+    if example.passage and "{passage}" not in layout:  # its question can't be answered without it
+        layout = "{passage}" + layout
     head, tail = (_FIELD.sub(lambda field: values[field[1]], part) for part in _DOCUMENT.split(layout))
     return head.lstrip(), tail.rstrip()

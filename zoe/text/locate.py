@@ -35,6 +35,8 @@ def locate(answer: str, units: Sequence[str]) -> int | None:
 
 def with_repeats_as_evidence(example: GroundedExample) -> GroundedExample:
     """Overlapping chunks and duplicate hits hold the answer too, flagged or not. Left behind, one would hide a move."""
+    if example.is_multiple_choice:  # "wild cat" is no repeat of "cat"
+        return example
     locator, gold = Locator(example.moving_texts), set(example.evidence_units)
     texts = example.target, example.moving_texts[example.evidence_unit]
     repeats = {unit for holding in map(locator.containing, texts) if gold.intersection(holding) for unit in holding}

@@ -78,13 +78,30 @@ class RunContext:
         )
 
     def answers(self, examples: Sequence[GroundedExample], *, stage: str, untuned: bool = False) -> list[str]:
-        """The generated text or, where the target is a label, the likeliest label."""
+        """The generated text or, where the target is a label or a letter, the likeliest of those."""
         prompts = self.builder.prompts(examples)
-        if not (labels := examples[0].labels):
+        is_written = examples[0].is_multiple_choice and not self.workload.model.gives_probabilities
+        if is_written or not examples[0].choices:
             return self.generate(prompts, stage=stage, untuned=untuned)
-        answers = self.builder.label_answers(examples[0])
-        found = self.label_probabilities(prompts, answers, stage=stage, untuned=untuned)
-        return [labels[shares.index(max(shares))] for shares in found]
+        found = self.choice_shares(examples, prompts, stage=stage, untuned=untuned)
+        return [example.choices[shares.index(max(shares))] for example, shares in zip(examples, found, strict=True)]
+
+    def choice_shares(
+        self,
+        examples: Sequence[GroundedExample],
+        prompts: Sequence[Prompt],
+        *,
+        stage: str,
+        untuned: bool = False,
+        block: int | None = None,
+    ) -> list[list[float]]:
+        """The probabilities of each example's own choices. A question with fewer options has the first letters."""
+        answers = self.builder.label_answers(max(examples, key=lambda example: len(example.choices)))
+        found = self.label_probabilities(prompts, answers, stage=stage, untuned=untuned, block=block)
+        for index, example in enumerate(examples):
+            if len(shares := found[index][: len(example.choices)]) < len(answers):
+                found[index] = [share / (sum(shares) or 1) for share in shares]
+        return found
 
     def generate(
         self, prompts: Sequence[Prompt], *, stage: str, untuned: bool = False, block: int | None = None

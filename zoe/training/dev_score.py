@@ -106,4 +106,4 @@ def dev_score_in_words(run: Run) -> str:
     if settings.best_epoch == "paper":
         return get_task(settings.task).dev_metric
     metric = main_metric(settings)[1].short
-    return f"{metric} with the evidence moved" if run.has_records(DEV_COPIES) else metric
+    return f"{metric} with {rule_of_run(run.spec).words.moving} moved" if run.has_records(DEV_COPIES) else metric

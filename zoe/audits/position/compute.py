@@ -14,6 +14,7 @@ from zoe.core.outlines import Outline, Site
 from zoe.core.records import GroundedExample, Skipped
 from zoe.corpora.corpus import DUPLICATE, Corpus
 from zoe.corpora.documents.evidence import UNANSWERABLE
+from zoe.corpora.views.examples import as_grounded
 from zoe.stats import bootstrap
 from zoe.stats.verdicts import NEGLIGIBLE_BELOW, STRONG_FROM, admits_strong
 from zoe.tasks.peak import SEARCH_LEVEL, Peak, Sites, find_peaks
@@ -26,6 +27,7 @@ _TRAINING_SPLIT = "These figures are of the training split alone, since the othe
 
 
 def audit_position(corpus: Corpus, *, position: str | None = None) -> Finding:
+    corpus = as_grounded(corpus)
     profile = corpus.profile
     paper = position_rule(position, profile.unit) if position else default_rule(profile)
     settings = {"position": paper.name, "unit": paper.unit, "split": corpus.split}
@@ -99,7 +101,7 @@ def read_outlines(corpus: Corpus) -> tuple[list[Outline], list[SkippedRow], list
     """The examples, the table of the skipped records, and the sites of those whose candidates are known."""
     placed, undecided = [], []
     skipped: dict[str, list[str]] = defaultdict(list)
-    for record in corpus.outlines():
+    for record in as_grounded(corpus).outlines():
         if isinstance(record, Skipped):
             skipped[record.reason].append(record.id)
             if record.candidates:

@@ -12,6 +12,7 @@ from zoe.audits.position.parts import Indices, PeakSearch, PlaceCounts
 from zoe.audits.results import BIASED
 from zoe.core.outlines import Outline
 from zoe.corpora.corpus import Corpus
+from zoe.corpora.views.examples import as_grounded
 from zoe.stats.bootstrap import Mask
 from zoe.stats.proportions import TAIL
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, above_zero, audit_verdict, below_zero
@@ -192,7 +193,7 @@ class PositionMeasure(Measure):
 
     @cached_property
     def _examples(self) -> _Examples:
-        placed = (record for record in self.corpus.outlines() if isinstance(record, Outline))
+        placed = (record for record in as_grounded(self.corpus).outlines() if isinstance(record, Outline))
         return _Examples([outline for outline in placed if outline.site.has_choice], self._rule)
 
     @cached_property

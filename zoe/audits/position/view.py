@@ -9,12 +9,13 @@ from zoe.audits.view import AuditView, NextStep, Share, by_chance, needs_repair
 from zoe.core.finding import Figure, Finding, Row, TableOf
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.reordering.stored import why_not_writable
+from zoe.corpora.views.examples import as_grounded
 from zoe.render.blocks import Block, Chart, Table
 from zoe.render.cards import example_card
 from zoe.render.charts.parts import finish_columns
 from zoe.render.charts.style import BIASED, NEUTRAL, NON_BIASED, SHARE_AXIS, Plot, blank_plot
 from zoe.stats.verdicts import audit_verdict
-from zoe.tasks import TASKS
+from zoe.tasks import tasks_for
 from zoe.tasks.places import Scale, place_named
 from zoe.tasks.position import PositionRule, position_rule, rule_of
 
@@ -78,7 +79,7 @@ class PositionView(AuditView):
     def next_steps(self, finding: Finding, corpus: Corpus) -> Iterable[NextStep]:
         if needs_repair(finding) and why_not_writable(corpus) is None:
             yield NextStep("Repair it", finding.kind, {"repair": True})
-        if finding.figures and corpus.profile.task in TASKS:
+        if finding.figures and tasks_for(corpus.profile):
             yield NextStep("See if a model learns it", "train")
 
 
@@ -87,7 +88,7 @@ def _opening_place(finding: Finding) -> str:
 
 
 def position_cards(corpus: Corpus, rule: PositionRule, ids: Sequence[str]) -> Iterator[str]:
-    for example in corpus.look_up(ids):
+    for example in as_grounded(corpus).look_up(ids):
         caption = f"{example.id} · {rule.caption(example)}"
         yield example_card(example, f"{caption} · inferred" if example.evidence_inferred else caption)
 

@@ -9,6 +9,7 @@ from zoe.store.kind import RunKind
 from zoe.store.setting import Setting, declared
 from zoe.store.spec import Settings, Spec
 
+OPTION_UNITS = ("candidate", "option")  # each is a whole answer
 MIDDLE: Slot = "middle"
 CUT = "cut by the length limit"
 UNANSWERED = "has a missing or blank prediction"

@@ -13,8 +13,8 @@ from typing import Any
 
 from zoe.core.errors import InputError
 from zoe.core.finding import Source
-from zoe.core.records import GroundedExample
-from zoe.core.wording import Command, counts, flags, short_of
+from zoe.core.records import GroundedExample, Skipped
+from zoe.core.wording import Command, counts, flags
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.predictions import Predictions
 from zoe.experiments.move import CUT, MoveSpec
@@ -22,7 +22,7 @@ from zoe.experiments.move.outside import Outside, Prompts, answers_from, name_of
 from zoe.experiments.move.slots import shared_slots
 from zoe.experiments.move.unseen import Overlap, overlap_with, unseen_examples
 from zoe.experiments.move.variants import scored_moves, variants_of
-from zoe.experiments.task_data import with_task
+from zoe.experiments.task_data import unit_of, with_task
 from zoe.experiments.train.estimates import longest_of, moving_seconds, workload_of
 from zoe.experiments.train.needs import check_fit, check_legible, input_limit, prepared_for
 from zoe.experiments.train.notes import notes_on_chats
@@ -177,7 +177,7 @@ def _plan(
     wanted = _asked(corpus, runs, given)
     if isinstance(corpus, Corpus):
         source, opened_as, notes = corpus.source, corpus.opened_as, corpus.warnings
-        unit, has_dialogues = corpus.profile.unit, corpus.profile.has_dialogues
+        unit, has_dialogues = unit_of(corpus, wanted.task), corpus.profile.has_dialogues
     else:
         source, opened_as, notes = corpus.spec.source, (corpus.spec.corpus,), []
         unit, has_dialogues = corpus.spec.unit, corpus.spec.position == "relative"
@@ -216,7 +216,7 @@ def _plan(
         notes.append("The limits on tokens hold only for a model that ZOE loads. Other models get whole prompts.")
     groups = len({example.group for example in examples})
     if groups < MIN_GROUPS_FOR_VERDICT:
-        notes.append(f"The examples come from {short_of(groups, MIN_GROUPS_FOR_VERDICT)}.")
+        notes.append(f"The examples come from {rule.short_of(groups, MIN_GROUPS_FOR_VERDICT)}.")
     return MovePlan(
         command=_command(opened_as, named, {"position": rule.name, **given}),
         source=source,
@@ -273,7 +273,7 @@ def _rows_of(corpus: Corpus | Run, examples: Sequence[GroundedExample]) -> dict[
     if all(example.row is not None for example in examples):
         return {example.id: example.row or 0 for example in examples}
     records = replace(corpus, split=None).records() if isinstance(corpus, Corpus) else corpus.examples("test")
-    counted = {record.id: row for row, record in enumerate(records) if isinstance(record, GroundedExample)}
+    counted = {record.id: row for row, record in enumerate(records) if not isinstance(record, Skipped)}
     return {example.id: counted[example.id] for example in examples}
 
 
@@ -298,6 +298,8 @@ def _asked(corpus: Corpus | Run, runs: Sequence[Run], given: Mapping[str, Any]) 
     wanted = with_task(corpus, wanted) if isinstance(corpus, Corpus) else wanted
     if wanted.task == "nli":
         raise InputError("Moving the evidence needs documents, and the task nli has labelled pairs.")
+    if wanted.task == "instructions":
+        raise InputError("Moving the evidence needs documents or options, and instructions have neither.")
     return wanted
 
 

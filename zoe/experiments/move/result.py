@@ -12,7 +12,7 @@ from zoe.comparison.arms import labels
 from zoe.comparison.judging import is_too_much
 from zoe.core.errors import InputError
 from zoe.core.records import GroundedExample
-from zoe.experiments.move import CUT, UNANSWERED, MoveSpec
+from zoe.experiments.move import CUT, OPTION_UNITS, UNANSWERED, MoveSpec
 from zoe.experiments.move.citations import taken_apart
 from zoe.experiments.move.facts import facts_of
 from zoe.experiments.move.verdict import (
@@ -124,7 +124,9 @@ def _result(run: Run, name: str) -> ModelResult:
     scores, groups = every_score[kept], [example.group for example in examples]
     floors = _floors(answers, main_metric(spec.settings)[1].score)
     said = [[answer.words for answer in row] for row in answers]
-    facts = None if spec.unit == "candidate" else facts_of([row[0].example for row in answers], said, word_scores[kept])
+    facts = (
+        None if spec.unit in OPTION_UNITS else facts_of([row[0].example for row in answers], said, word_scores[kept])
+    )
     cited_facts = replace(facts, scores=facts.scores * citations[kept]) if facts and cites else facts
     stray = stray_citation(examples, spec.unit)
     return ModelResult(
@@ -158,7 +160,10 @@ def _answers_to(
     for slot, moved in zip(spec.positions, at_positions(example, spec.position, spec.positions), strict=True):
         row = stored[example.id, slot]
         text = row["prediction"]
-        if cited := taken_apart(text, moved):
+        if moved.is_multiple_choice:  # its words are the chosen option's, since a letter would fit any question
+            chosen = text if row["unit"] is None else moved.unit_texts[row["unit"]]
+            answers.append(ScoredAnswer(moved, text, chosen, row["scores"][metric], row["unit"]))
+        elif cited := taken_apart(text, moved):
             row = scored_prediction(task, cited.example, cited.words, evidence_cut=False)
             score = row["scores"][metric]
             answers.append(

@@ -8,8 +8,9 @@ from zoe.core.errors import InputError
 from zoe.core.records import GroundedExample
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.documents.reframing import with_frames_apart
-from zoe.experiments.splits import Examples, own_split
-from zoe.experiments.task_data import TaskData, task_data
+from zoe.experiments.move import OPTION_UNITS
+from zoe.experiments.splits import Examples, TaskData, own_split
+from zoe.experiments.task_data import task_data
 from zoe.stats.seeds import derive_seed
 from zoe.store.run import Run
 from zoe.store.spec import Settings
@@ -108,13 +109,15 @@ def _question(example: GroundedExample) -> str:
 
 def _answer(example: GroundedExample) -> str:
     """Without the slots that it cites, which a repair changes."""
+    if example.is_multiple_choice:
+        return _plain(example.unit_texts[example.evidence_unit])
     pieces = next((pieces for pieces in example.citing if example.written(pieces) == example.target), (example.target,))
     return _plain(" ".join(piece for piece in pieces if isinstance(piece, str)))
 
 
 def _gold(example: GroundedExample, unit: str) -> list[str]:
     """Many questions share an option, such as "Yes"."""
-    if unit == "candidate":
+    if unit in OPTION_UNITS:
         return []
     texts = example.moving_texts
     gold = [_plain(texts[index]) for index in example.evidence_units]
@@ -181,7 +184,7 @@ def _known_to(run: Run) -> set[Hashable]:
 def _contents(example: GroundedExample, unit: str) -> list[Hashable]:
     """Its units in any order, and each gold passage that is more than an option."""
     texts = example.moving_texts
-    if unit == "candidate":
-        return [(example.question, frozenset(texts))]
+    if unit in OPTION_UNITS:
+        return [(example.passage + example.question, frozenset(texts))]
     gold = [texts[index] for index in example.evidence_units if texts[index] != example.target]
     return [frozenset(texts), *(gold if unit == "passage" else ())]

@@ -15,13 +15,14 @@ from zoe.models.plain_text import Fallback, in_order, rewritten
 from zoe.models.prompts import Prompt, whole_prompt
 from zoe.store.run import Run
 from zoe.store.tables import as_markdown, markdown_table
+from zoe.tasks.position import rule_of_run
 from zoe.version import VERSION
 
 _SUBSETS = {
     "overall": "overall",
     "biased": "biased",
     "non_biased": "non-biased",
-    "moved_non_biased": "copies with the evidence moved to an unusual place",
+    "moved_non_biased": "copies with {moving} moved to an unusual place",
 }
 
 
@@ -29,8 +30,13 @@ def model_card(run: Run, builder: PromptTokenizer, *, is_encoder_decoder: bool) 
     spec, settings, finding = run.spec, run.spec.settings, score_run(run)
     entry, base = method_entry(spec.method), str(settings.model)
     base = Path(base).name if Path(base).is_absolute() else base
+    moving = rule_of_run(spec).words.moving
     scores = [
-        {"Test examples": subset, "Score": finding.figures[name].score(), "n": finding.figures[name].n}
+        {
+            "Test examples": subset.format(moving=moving),
+            "Score": finding.figures[name].score(),
+            "n": finding.figures[name].n,
+        }
         for name, subset in _SUBSETS.items()
         if name in finding.figures
     ]
@@ -69,13 +75,14 @@ def _use(run: Run, builder: PromptTokenizer, is_encoder_decoder: bool) -> list[s
     if "system" in example and chat and chat.template:
         fallbacks = list(chat.fallbacks({"messages": [{"role": role, "content": role} for role in ("system", "user")]}))
     lead = chat.before_answer if chat else ""
-    answers = zip(test[0].labels, builder.label_answers(test[0]), strict=True)
+    answers = zip(test[0].labels, builder.label_answers(test[0]) if test[0].labels else (), strict=True)
     code = snippet(
         example,
         chat,
         fallbacks=fallbacks,
         beside=sorted({key for prompt in prompts for key in as_row(prompt.messages)} - {"messages"}),
         answers={label: lead + answer for label, answer in answers},
+        before_letter=lead if test[0].is_multiple_choice else None,
         is_encoder_decoder=is_encoder_decoder,
         adds_end_token=bool(builder.end_tokens),
     )

@@ -54,7 +54,7 @@ def answer_positions(runs: Mapping[str, Finding], colours: Mapping[str, str]) ->
     first = next(iter(runs.values()))
     rule, figure = rule_of(first), go.Figure()
     used = {row["label"] for finding in runs.values() for row in ANSWER_POSITIONS.rows(finding)}
-    order = [*map(rule.bin_label, range(rule.shown[0], rule.shown[1] + 1)), "unlocated"]
+    order = [*map(rule.bin_label, range(rule.shown[0], rule.shown[1] + 1)), rule.words.unlocated]
     labels = [label for label in order if label in used]
     series: list[tuple[str, object, Finding, Literal["true", "answers"]]] = [("True answers", _TARGETS, first, "true")]
     series += [(name, {"color": colours[name]}, finding, "answers") for name, finding in runs.items()]

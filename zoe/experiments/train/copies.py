@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 from zoe.core.records import GroundedExample
-from zoe.core.wording import short_of
 from zoe.experiments.splits import Examples, Split
 from zoe.models.prompts import PromptBuilder
 from zoe.perturb.copies import DEV_COPIES, TEST_COPIES, moved_copies, original_id
@@ -21,8 +20,8 @@ _MANY_CUT = 0.2
 def plan_copies(
     split: Split, rule: PositionRule, builder: PromptBuilder, settings: Settings, *, order_is_a_cue: bool
 ) -> tuple[dict[str, Examples], list[str]]:
-    """By the name of their records, with the notes on them. Labelled pairs have nothing to move."""
-    if rule.labels:
+    """By the name of their records, with the notes on them. Labelled pairs and instructions have nothing to move."""
+    if not rule.has_places:
         return {}, []
     if obstacle := _obstacle([*split.train, *split.dev], rule.unit):
         effect = "So moved copies would prove nothing, and dev is scored as it is, which favours the shortcut"
@@ -50,8 +49,8 @@ def _test_copies(
     cut, notes = len(moved) - len(in_view(moved, builder)), []
     if cut > _MANY_CUT * len(moved):
         notes.append(
-            f"With the evidence moved, the input limit cuts it in {cut:,} of {len(moved):,} copies of the test set, "
-            "which no verdict can count. Raise the limit."
+            f"With {rule.words.moving} moved, the input limit cuts it in {cut:,} of {len(moved):,} copies of "
+            "the test set, which no verdict can count. Raise the limit."
         )
     if with_copies < MIN_GROUPS_FOR_VERDICT and as_it_is >= _HARDLY_ANY * with_copies:
         return [], notes
@@ -59,8 +58,8 @@ def _test_copies(
         return [], [f"{obstacle}, so moved copies of the test set would prove nothing. Mend that, and train again."]
     where = "where it is, and somewhere else" if order_is_a_cue else "in every place alike"
     note = (
-        f"The test set has non-biased examples in {short_of(as_it_is, MIN_GROUPS_FOR_VERDICT)}, "
-        f"so each run also answers {len(copies):,} copies of it, with the evidence {where}."
+        f"The test set has non-biased examples in {rule.short_of(as_it_is, MIN_GROUPS_FOR_VERDICT)}, "
+        f"so each run also answers {len(copies):,} copies of it, with {rule.words.moving} {where}."
     )
     return copies, [note, *notes]
 

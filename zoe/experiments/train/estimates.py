@@ -34,7 +34,8 @@ def workload_of(
 ) -> Workload:
     builder, memory = model.prompt_builder(settings), model.memory(settings, device, longest_of(prompts), learnt=learnt)
     target_tokens = fmean(min(builder.target_length(example), settings.max_new_tokens) for example in test[:200])
-    return Workload(model, settings, device, memory, target_tokens, len(test[0].labels))
+    choices = max(len(example.choices) for example in test) if model.gives_probabilities else 0
+    return Workload(model, settings, device, memory, target_tokens, choices)
 
 
 def training_stages(

@@ -30,15 +30,18 @@ _MOST_TARGETS = 0.2
 _MOST_INPUT_LETTERS = 0.1
 _LETTERS_SHOWN = 5
 
-_TOO_LONG = "evidence longer than the input limit"
 _ILLEGIBLE = "target in a script that the model can't write"
 
 
-def check_method(method: str, settings: Settings, profile: Profile, device: Device, *, has_labels: bool) -> None:
+def check_method(
+    method: str, settings: Settings, profile: Profile, device: Device, *, example: GroundedExample
+) -> None:
     entry, model = method_entry(method), find_model(str(settings.model))
     if settings.task not in entry.tasks:
         fitting = ", ".join(methods_for(settings.task, has_dialogues=profile.has_dialogues))
-        raise InputError(f"{entry.label} doesn't fit the task {settings.task}. Choose from: {fitting}.")
+        unfit = [part for part in entry.parts if part.unfit_because and settings.task not in part.tasks]
+        why = f": {unfit[0].unfit_because}" if unfit else ""
+        raise InputError(f"{entry.label} doesn't fit the task {settings.task}{why}. Choose from: {fitting}.")
     if entry.needs_dialogues and not profile.has_dialogues:
         raise InputError(f"{entry.label} needs dialogues, and this corpus has none.")
     if entry.is_yardstick and settings.train_on != "biased":
@@ -53,11 +56,11 @@ def check_method(method: str, settings: Settings, profile: Profile, device: Devi
         raise InputError(f"{entry.label} works on a T5's encoder, and {settings.model} is no T5.")
     if entry.needs_noun_phrases and not has_tagger():
         raise InputError(f"{entry.label}: {HOW_TO_GET}")
-    if has_labels:
+    if example.labels:
         _check_probabilities(model, "A task with labels")
     if responses := entry.responses(settings):
         responder = find_model(responses.model) if responses.model else model
-        if has_labels or responses.are_checked:
+        if example.choices or responses.are_checked:
             _check_probabilities(responder, f"On this task, {entry.label}")
         if responses.model:
             responder.prompt_builder(settings)  # which refuses a model without a tokenizer
@@ -102,18 +105,17 @@ def answer_limit(model: Model, settings: Settings, examples: Sequence[GroundedEx
     return max(settings.max_new_tokens, needed if most is None else min(needed, most))
 
 
-def limit_for_chats(builder: PromptBuilder, examples: Sequence[GroundedExample]) -> int:
-    """A round input limit that has room for each of the person's chats, or 0 without any."""
-    chats = builder.whole_chats(list(filter(builder.uses_chat, examples)))
-    longest = max((prompt.length + _SPARE_TOKENS for prompt in chats), default=0)
+def limit_for_all(builder: PromptBuilder, examples: Sequence[GroundedExample]) -> int:
+    """A round input limit that has room for each chat and each multiple-choice question, or 0 without any."""
+    longest = max((length + _SPARE_TOKENS for length in builder.whole_lengths(examples)), default=0)
     return _LIMIT_STEP * ceil(longest / _LIMIT_STEP)
 
 
 def input_limit(
     model: Model, settings: Settings, device: Device, examples: Sequence[GroundedExample], *, learnt: int
 ) -> int:
-    """The usual limit or, for longer chats, as much of what they need as the model and the device can take."""
-    needed = min(limit_for_chats(model.prompt_builder(settings), examples), _LONGEST_CHAT)
+    """The usual limit or, for longer chats or questions, as much as they need and the model and device can take."""
+    needed = min(limit_for_all(model.prompt_builder(settings), examples), _LONGEST_CHAT)
     for limit in range(needed, settings.max_input_tokens, -_LIMIT_STEP):
         if not model.why_unfit(settings, device, limit, learnt=learnt):
             return limit
@@ -127,7 +129,10 @@ def check_fit(model: Model, settings: Settings, device: Device, longest: int, *,
 
 def check_legible(model: str, builder: PromptBuilder, examples: Sequence[GroundedExample]) -> None:
     targets = [example.target for example in examples]
-    inputs = [*{example.document for example in examples}, *(example.question for example in examples)]
+    inputs = [
+        *{example.passage + example.document for example in examples},
+        *(example.question for example in examples),
+    ]
     if not (unknown := builder.unknown_letters([*targets, *inputs])):
         return
     unwritable = sum(not unknown.isdisjoint(target) for target in targets) / len(targets)
@@ -157,8 +162,11 @@ def _share_unknown(text: str, unknown: set[str]) -> float:
     return sum(letters.get(letter, 0) for letter in unknown) / max(1, sum(letters.values()))
 
 
-def fitted(split: Split, builder: PromptBuilder, limit: int) -> Split:
-    """Training and dev examples keep their evidence in the input, or are left out. The test set stays as it is."""
+def fitted(split: Split, builder: PromptBuilder, limit: int, needed: str) -> Split:
+    """Training and dev examples keep their evidence in the input, or are left out. The test set stays as it is.
+
+    `needed` is the word for that evidence.
+    """
     parts: dict[str, Examples] = {}
     left_out: Counter[str] = Counter()
     shortened = 0
@@ -167,7 +175,7 @@ def fitted(split: Split, builder: PromptBuilder, limit: int) -> Split:
         for example, prompt in zip(examples, builder.prompts(examples), strict=True):
             kept = around_evidence(example, builder) if prompt.evidence_cut else example
             if kept is None or example.id in illegible:
-                left_out[_TOO_LONG if kept is None else _ILLEGIBLE] += 1
+                left_out[f"{needed} longer than the input limit" if kept is None else _ILLEGIBLE] += 1
             else:
                 parts[part].append(kept)
                 shortened += prompt.evidence_cut
@@ -175,7 +183,7 @@ def fitted(split: Split, builder: PromptBuilder, limit: int) -> Split:
             raise InputError(f"The model can't write the script of any {part} example's target. Choose another model.")
         if not parts[part]:
             raise InputError(
-                f"An input limit of {limit} tokens cuts the evidence of every {part} example. Raise the limit."
+                f"An input limit of {limit} tokens cuts the {needed} of every {part} example. Raise the limit."
             )
     notes = list(split.notes)
     if shortened:

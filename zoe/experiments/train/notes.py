@@ -6,16 +6,16 @@ from collections.abc import Mapping, Sequence
 from zoe.core.finding import Row
 from zoe.core.records import GroundedExample
 from zoe.core.registry import resolve
-from zoe.core.wording import short_of
 from zoe.corpora.corpus import Corpus
 from zoe.experiments.splits import Split
-from zoe.experiments.train.needs import limit_for_chats
+from zoe.experiments.train.needs import limit_for_all
 from zoe.methods import method_entry
 from zoe.models.device import ANY_SCRIPT_MODEL
 from zoe.models.plain_text import in_order
 from zoe.models.prompts import Prompt, PromptBuilder
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT
 from zoe.store.spec import Settings
+from zoe.tasks import get_task
 from zoe.tasks.position import PositionRule
 
 _REPLACED = (
@@ -59,12 +59,9 @@ def caveats(
         notes += resolve(of_method)(train, rule.unit)
     groups = len({example.group for example in judged if not rule.is_biased(example)})
     if judged and not groups and not rule.labels:
-        notes.append(
-            f"Every test example that counts has its evidence {rule.biased_in_words}, so a comparison can give no "
-            "verdict."
-        )
+        notes.append(f"Every test example that counts has {rule.biased_trait()}, so a comparison can give no verdict.")
     elif groups < MIN_GROUPS_FOR_VERDICT:
-        notes.append(f"The non-biased test examples come from {short_of(groups, MIN_GROUPS_FOR_VERDICT)}.")
+        notes.append(f"The non-biased test examples come from {rule.short_of(groups, MIN_GROUPS_FOR_VERDICT)}.")
     return notes
 
 
@@ -85,12 +82,12 @@ def notes_on_chats(
     ]:
         lost = {
             "their oldest turns": sum(prompt.turns_dropped > 0 for prompt in prompts),
-            "some of their document": sum(prompt.is_cut for prompt in prompts),
+            f"some of their {get_task(settings.task).unit or 'document'}": sum(prompt.is_cut for prompt in prompts),
         }
         how = ", and ".join(f"{count:,} lose {what}" for what, count in lost.items() if count)
         notes.append(
             f"{len(shortened):,} of {len(chats):,} chats are longer than the limit of {settings.max_input_tokens:,} "
-            f"tokens: {how}. A limit of {limit_for_chats(builder, shortened):,} has room for all."
+            f"tokens: {how}. A limit of {limit_for_all(builder, shortened):,} has room for all."
         )
     if settings.history_turns != Settings.model_fields["history_turns"].default:
         notes.append("The number of earlier turns applies only to a task's prompt. These chats keep their own history.")
@@ -98,13 +95,17 @@ def notes_on_chats(
 
 
 def losses(
-    builder: PromptBuilder, settings: Settings, split: Split, prompts: Mapping[str, Sequence[Prompt]]
+    builder: PromptBuilder,
+    settings: Settings,
+    split: Split,
+    prompts: Mapping[str, Sequence[Prompt]],
+    rule: PositionRule,
 ) -> list[str]:
     """What the model doesn't get to see."""
     notes, examples = [], [*split.train, *split.dev, *split.test]
     if cut := sum(prompt.evidence_cut for prompt in prompts["test"]):
         notes.append(
-            f"The limit of {settings.max_input_tokens:,} tokens cuts the evidence of {cut:,} of "
+            f"The limit of {settings.max_input_tokens:,} tokens cuts the {rule.words.cut} of {cut:,} of "
             f"{len(split.test):,} test examples, which stay out of the verdict."
         )
     if cut := sum(builder.target_length(example) > settings.max_new_tokens for example in examples):

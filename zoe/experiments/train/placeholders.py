@@ -6,7 +6,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from zoe.core.finding import Row
+from zoe.core.prompted import ChoiceQuestion
 from zoe.core.records import BETWEEN_MESSAGES, GroundedExample, PastTurn, Span
+from zoe.corpora.views.examples import lettered_example
 from zoe.models.chats import earlier_turns, without_turns
 from zoe.models.prompts import whole_prompt
 from zoe.store.spec import Settings
@@ -25,6 +27,8 @@ def placeholder_prompt(examples: Sequence[GroundedExample], settings: Settings, 
     examples = examples[:_LOOKED_AT]
     if chats := [example for example in examples if uses_chat(example, settings.prompt)]:
         return _chat(chats, unit)
+    if examples[0].is_multiple_choice:
+        return whole_prompt(_question_like(examples[0]), settings)
     system = _shared((example.group, example.instruction) for example in examples) or "<system message>"
     has_history = any(example.history for example in examples)
     whole = Span(0, len(_DOCUMENT))
@@ -43,6 +47,14 @@ def placeholder_prompt(examples: Sequence[GroundedExample], settings: Settings, 
         labels=examples[0].labels,
     )
     return whole_prompt(example, settings)
+
+
+def _question_like(example: GroundedExample) -> GroundedExample:
+    options = tuple(f"<option {number}>" for number in range(1, len(example.units) + 1))
+    passage = "<passage>" if example.passage else ""
+    return lettered_example(
+        ChoiceQuestion(id="", split="", group="", question=_QUESTION, options=options, answer=0, passage=passage)
+    )
 
 
 def _chat(examples: Sequence[GroundedExample], unit: str) -> Row:
@@ -81,6 +93,8 @@ def _masked(example: GroundedExample, unit: str) -> Row:
 
 def _frame_of(example: GroundedExample, unit: str) -> str:
     """Its document's labels and separators, around names."""
+    if unit == "prompt":
+        return "<prompt>"
     if unit == "sentence":
         start, end = example.units[0].start, example.units[-1].end
         parts = [_DOCUMENT] * (1 + example.document.count(BETWEEN_MESSAGES, start, end))

@@ -92,7 +92,7 @@ class Plan:
     @property
     def line_up_in_words(self) -> str:
         """Empty unless a run chooses."""
-        return next((line_up_in_words(candidates, self.split.dev) for candidates in self.candidates.values()), "")
+        return next((line_up_in_words(tried, self.split.dev, self.rule) for tried in self.candidates.values()), "")
 
     def runs(self, *, name: str, submission: str) -> list[PreparedRun]:
         suffixes, runs, answered = self._suffixes(), [], {}
@@ -122,6 +122,7 @@ class Plan:
             position=self.rule.name,
             unit=self.rule.unit,
             labels=self.rule.labels,
+            patterns=self.rule.patterns,
             biased_place=self.rule.place,
             splitter_version=SPLITTER_VERSION,
             split_rule=self.split.rule,
@@ -152,7 +153,7 @@ def _command(corpus: Corpus, wanted: Settings, plan: Plan, sweep: Sweep) -> Comm
     asked |= plan.settings.model_dump(include={"task", "model", "epochs"})
     if "max_new_tokens" in wanted.model_fields_set or plan.settings.max_new_tokens != usual.max_new_tokens:
         asked["max_new_tokens"] = plan.settings.max_new_tokens
-    if plan.settings.prompt is None:  # for chats, the default depends on the machine
+    if plan.settings.prompt is None or plan.split.test[0].is_multiple_choice:  # the default depends on the machine
         asked["max_input_tokens"] = plan.settings.max_input_tokens
     asked["prompt"] = PROMPT_FILE if plan.settings.prompt != usual.prompt else None
     methods = list(dict.fromkeys(cell.method for cell in plan.cells))
@@ -167,10 +168,10 @@ def plan_cells(corpus: Corpus, wanted: Settings, cells: Sequence[SweepCell], *, 
     wanted = with_task(corpus, wanted)
     wanted = wanted.model_copy(update={"train_on": wanted.train_on or ("biased" if corpus.entry else "all")})
     data, sizes = task_data(corpus, wanted), {wanted.train_size, *(cell.settings.train_size for cell in cells)}
-    splits = {}
+    splits, is_pooled = {}, corpus.source.partial or data.is_pooled
     for size in sizes:
         sized = wanted.model_copy(update={"train_size": size})
-        splits[size] = make_split(data.examples, sized, data.rule, partial=corpus.source.partial, shrink=lenient)
+        splits[size] = make_split(data.examples, sized, data.rule, partial=is_pooled, shrink=lenient)
     split = max(splits.values(), key=lambda cut: len(cut.train))
 
     model = find_model(wanted.model or default_model(choose_device(wanted.device, available_devices())))
@@ -183,7 +184,7 @@ def plan_cells(corpus: Corpus, wanted: Settings, cells: Sequence[SweepCell], *, 
         settings = settings.model_copy(update={"max_input_tokens": limit})
     builder = model.prompt_builder(settings)
     check_legible(model.name, builder, whole)
-    split = fitted(split, builder, settings.max_input_tokens)
+    split = fitted(split, builder, settings.max_input_tokens, data.rule.words.cut)
     if any(method_entry(cell.method).is_yardstick for cell in cells):
         split = replace(split, natural=with_evidence_in_view(split.natural, builder))
     is_cue = order_is_a_cue([*split.train, *split.dev], settings.task, data.rule.unit)
@@ -197,7 +198,7 @@ def plan_cells(corpus: Corpus, wanted: Settings, cells: Sequence[SweepCell], *, 
     refused = {}
     for cell in dict.fromkeys(filled.values()):
         try:
-            check_method(*cell, corpus.profile, device, has_labels=bool(split.test[0].labels))
+            check_method(*cell, corpus.profile, device, example=split.test[0])
         except InputError as error:
             if not lenient:
                 raise
@@ -239,11 +240,12 @@ def plan_cells(corpus: Corpus, wanted: Settings, cells: Sequence[SweepCell], *, 
         notes=(
             *corpus.warnings,
             *data.notes,
+            *data.training_notes,
             *split.notes,
             *notes_on_copies,
             *caveats(corpus, [*methods, *tried], settings, data.rule, split.train, judged),
             *notes_on_chats(model.label, builder, settings, whole),
-            *losses(builder, settings, split, prompts),
+            *losses(builder, settings, split, prompts, data.rule),
         ),
     )
 

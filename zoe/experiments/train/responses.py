@@ -44,8 +44,10 @@ def responses_of(run: Run) -> list[StoredResponse]:
         position: int | None
         if example.labels:  # its place on the chart is that of the example under this label
             unit, position = None, rule.of(example) + example.labels.index(text) - example.labels.index(example.target)
+        elif not rule.has_places:
+            unit, position = None, rule.of(example)
         else:
-            unit = locate(text, example.unit_texts)
+            unit = example.choices.index(text) if example.choices else locate(text, example.unit_texts)
             position = None if unit is None else rule.of_unit(example, unit)
         responses.append(
             StoredResponse(example, text, row["dropped_by"] or KEPT, unit, position, _detail(row, example))
@@ -81,7 +83,7 @@ def reading_of_responses(run: Run, rows: Sequence[ResponsePositionRow]) -> str:
     kept, dropped = sum(row["kept"] for row in rows), sum(row["dropped"] for row in rows)
     opening, biased = f"ZOE kept {kept:,} of {kept + dropped:,} responses.", rule_of_run(run.spec).biased
     located = [row for row in rows if row["position"] is not None]
-    if run.spec.labels or not any(row["kept"] for row in located):
+    if not rule_of_run(run.spec).has_places or not any(row["kept"] for row in located):
         return opening
     others = [row for row in located if row["position"] not in biased]
     of_kept = sum(row["kept"] for row in others) / sum(row["kept"] for row in located)
@@ -93,7 +95,7 @@ def reading_of_responses(run: Run, rows: Sequence[ResponsePositionRow]) -> str:
 
 
 def _detail(row: Row, example: GroundedExample) -> str:
-    if example.labels:
+    if example.choices:
         return f"probability {row['probability']:.2f}"
     if not row.get("asked_for"):
         return f"ROUGE-L {row['overlap']:.2f}"

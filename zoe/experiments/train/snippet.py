@@ -27,15 +27,21 @@ def answer(row):
         written.pop()
     return tokenizer.decode(written, skip_special_tokens=True, clean_up_tokenization_spaces=False).strip()"""
 
-_CHOOSE = '''\
+_LOG_PROBABILITY = """\
 @torch.no_grad()
 def log_probability(prompt, text):
     target = {target}
     target = target[: model.generation_config.max_new_tokens]
     logits = {logits}
-    return logits.log_softmax(dim=-1)[range(len(target)), target].sum()
+    return logits.log_softmax(dim=-1)[range(len(target)), target].sum()"""
 
+_CHOOSE_A_LETTER = '''\
+def answer(row):
+    """The likeliest of the options' letters."""
+    prompt = encode(row)
+    return max(row["letters"], key=lambda letter: log_probability(prompt, {letter}))'''
 
+_CHOOSE_A_LABEL = '''\
 def answer(row):
     """The label whose whole answer is the likeliest."""
     answers = {answers!r}
@@ -58,20 +64,25 @@ def snippet(
     fallbacks: Sequence[Fallback],
     beside: Sequence[str],
     answers: Mapping[str, str],
+    before_letter: str | None,
     is_encoder_decoder: bool,
     adds_end_token: bool,
 ) -> str:
     """`beside` has the keys that the chat template takes with the messages, and `answers` has each label's.
 
     `chat` is None where the tokenizer adds a prompt's special tokens. Without `adds_end_token`, it ends a target too.
+    `before_letter` is None unless the answer is an option's letter.
     """
     parts = [_LOAD.format(auto="AutoModelForSeq2SeqLM" if is_encoder_decoder else "AutoModelForCausalLM")]
     if fallbacks:
         parts[0] += "\nChatRow = dict  # a row of a training file"
         parts += dict.fromkeys(inspect.getsource(fallback.rewrite).strip() for fallback in fallbacks)
     parts.append("\n    ".join(["def encode(row):", *_encoding(example, chat, fallbacks, beside)]))
-    if answers:
-        parts.append(_choosing(answers, is_encoder_decoder, adds_end_token))
+    if before_letter is not None:
+        letter = f"{before_letter!r} + letter" if before_letter else "letter"
+        parts += [_log_probability(is_encoder_decoder, adds_end_token), _CHOOSE_A_LETTER.format(letter=letter)]
+    elif answers:
+        parts += [_log_probability(is_encoder_decoder, adds_end_token), _CHOOSE_A_LABEL.format(answers=dict(answers))]
     else:
         parts.append(_GENERATE.format(start="1" if is_encoder_decoder else "ids.shape[1] "))
     parts.append(_ASK.format(example=pformat(example, width=100, sort_dicts=False).replace("\n", "\n" + " " * 10)))
@@ -109,11 +120,11 @@ def _as_messages(example: Row) -> list[str]:
     ]
 
 
-def _choosing(answers: Mapping[str, str], is_encoder_decoder: bool, adds_end_token: bool) -> str:
+def _log_probability(is_encoder_decoder: bool, adds_end_token: bool) -> str:
     target = 'tokenizer(text)["input_ids"]'
     if adds_end_token:
         target = 'tokenizer(text, add_special_tokens=False)["input_ids"] + model.generation_config.eos_token_id[:1]'
     logits = "model(torch.tensor([prompt + target[:-1]])).logits[0, -len(target) :]"
     if is_encoder_decoder:
         logits = "model(torch.tensor([prompt]), labels=torch.tensor([target])).logits[0]"
-    return _CHOOSE.format(target=target, logits=logits, answers=dict(answers))
+    return _LOG_PROBABILITY.format(target=target, logits=logits)

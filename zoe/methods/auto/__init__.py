@@ -56,13 +56,16 @@ def cell_of_candidate(candidate: Candidate) -> SweepCell:
 def _ideas(problem: Problem) -> list[Idea]:
     """The likeliest to win comes first, and is never raced: it may be slow to learn what the shortcut hid."""
     halfway, near_ft = (("averaged", {"tuned_share": share}, _WHOLE) for share in (0.5, 0.75))
-    if problem.has_labels:
+    task = problem.settings.task
+    if problem.has_labels or task not in method_entry("shuffle").tasks:
         evening_out: list[Idea] = [("reweight", {}, _WHOLE)] if problem.settings.train_on == "all" else []
-        return [halfway, ("zoe", {"alpha": 0.5}, _WHOLE), *evening_out, near_ft]
+        borrowing: Idea = ("zoe", {"alpha": 0.5}, _WHOLE) if problem.has_labels else ("zoe-tagged", {}, _WHOLE)
+        return [halfway, borrowing, *evening_out, near_ft]
     half_shuffled: Idea = ("shuffle", {"shuffled_share": 0.5}, _RACED)
     if problem.order_is_a_cue:
         return [("zoe-tagged", {}, _WHOLE), halfway, half_shuffled, ("shuffle", {}, _RACED), near_ft]
-    return [("shuffle", {}, _WHOLE), halfway, half_shuffled, ("zoe-tagged", {}, _RACED), near_ft]
+    borrower = "zoe-tagged" if task in method_entry("zoe-tagged").tasks else "zoe"
+    return [("shuffle", {}, _WHOLE), halfway, half_shuffled, (borrower, {}, _RACED), near_ft]
 
 
 @dataclass(frozen=True)

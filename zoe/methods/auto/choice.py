@@ -6,10 +6,10 @@ from typing import Literal, TypedDict
 
 from zoe.core.finding import Figure
 from zoe.core.records import GroundedExample
-from zoe.core.wording import short_of
 from zoe.stats.bootstrap import MIN_GROUPS_FOR_INTERVAL, Array
 from zoe.stats.verdicts import NEGLIGIBLE_BELOW, STRONG_FROM, above_zero
 from zoe.store.spec import Candidate
+from zoe.tasks.position import PositionRule, rule_of_run
 from zoe.training.dev_score import DevSet, dev_score_in_words
 
 Fate = Literal["chosen", "finished", "dropped early"]
@@ -91,7 +91,7 @@ def choose(dev: DevSet, outcomes: Sequence[Outcome]) -> tuple[Outcome, Choice]:
 def _why_plain(dev: DevSet, plain: Outcome, best_first: Sequence[tuple[str, Figure]]) -> str:
     documents = len({example.group for example in dev.examples})
     if documents < MIN_GROUPS_FOR_INTERVAL:
-        return f"auto kept FT without a fair try of any remedy: {_too_few_documents(documents)}"
+        return f"auto kept FT without a fair try of any remedy: {_too_few(documents, rule_of_run(dev.run.spec))}"
     if not best_first:
         return "auto kept FT: with a dev set so large beside the training set, no remedy fitted its budget."
     if shows_no_shortcut(dev, plain):
@@ -106,15 +106,15 @@ def _why_plain(dev: DevSet, plain: Outcome, best_first: Sequence[tuple[str, Figu
     return f"auto kept FT: {cause}. {nearest}{advice}"
 
 
-def line_up_in_words(candidates: Sequence[Candidate], dev: Sequence[GroundedExample]) -> str:
+def line_up_in_words(candidates: Sequence[Candidate], dev: Sequence[GroundedExample], rule: PositionRule) -> str:
     """For a plan."""
     documents = len({example.group for example in dev})
     if documents < MIN_GROUPS_FOR_INTERVAL:
-        return f"auto can only keep FT: {_too_few_documents(documents)}"
+        return f"auto can only keep FT: {_too_few(documents, rule)}"
     others = "; ".join([*(candidate.label for candidate in candidates[1:]), "and the remedies launched beside it"])
     return f"auto keeps FT unless one of these beats it on dev data: {others.removeprefix('and ')}."
 
 
-def _too_few_documents(count: int) -> str:
-    few = short_of(count, MIN_GROUPS_FOR_INTERVAL, "telling a gain from noise")
+def _too_few(groups: int, rule: PositionRule) -> str:
+    few = rule.short_of(groups, MIN_GROUPS_FOR_INTERVAL, "telling a gain from noise")
     return f"the dev set has {few}. Raise the dev size."

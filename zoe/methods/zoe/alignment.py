@@ -1,6 +1,7 @@
 """Alignment: drop the responses that would teach the model something false, and say if too little is left."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -129,14 +130,14 @@ def warnings_about(judged: Sequence[Judged], unit: str) -> list[str]:
 
 
 def _repeats_its_target(response: Response) -> bool:
-    return response.text == response.example.target if response.example.labels else overlap(response) >= _A_REPEAT
+    return response.text == response.example.target if response.example.choices else overlap(response) >= _A_REPEAT
 
 
 def _trials(responses: Sequence[Response]) -> list[tuple[bool, float]]:
     """For each example, whether the model was right, and the chance of that. No question is the right one."""
     if responses[0].asked_for:
         return []
-    if not responses[0].example.labels:
+    if not responses[0].example.choices:
         trials = []
         for response in responses:
             gold, units = response.example.evidence_units, response.example.unit_texts
@@ -146,5 +147,5 @@ def _trials(responses: Sequence[Response]) -> list[tuple[bool, float]]:
     by_example = groupby(responses, key=lambda response: response.example.id)
     likeliest = [max(labels, key=lambda response: response.probability or 0.0) for _, labels in by_example]
     targets = [response.example.target for response in likeliest]
-    shares = {label: targets.count(label) / len(targets) for label in responses[0].example.labels}
-    return [(response.text == response.example.target, shares[response.text]) for response in likeliest]
+    counts = Counter(targets)
+    return [(response.text == response.example.target, counts[response.text] / len(targets)) for response in likeliest]

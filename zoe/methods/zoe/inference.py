@@ -68,14 +68,19 @@ def with_least_probabilities(context: RunContext, questions: Sequence[Response])
 
 def in_context(context: RunContext, examples: Sequence[GroundedExample]) -> list[Response]:
     """Every label, with its probability after a few demonstrations."""
-    labels, openings = examples[0].labels, demonstrations(examples, context.task, context.builder.template)
+    return every_choice(context, examples, demonstrations(examples, context.task, context.builder.template))
+
+
+def every_choice(
+    context: RunContext, examples: Sequence[GroundedExample], openings: Sequence[str] = ()
+) -> list[Response]:
+    """Every label or letter, with its probability. Demonstrations of letters would bring the corpus's bias along."""
     prompts = context.builder.prompts(examples, openings)
-    answers = context.builder.label_answers(examples[0])
-    found = context.label_probabilities(prompts, answers, stage=stages.RESPONSES, untuned=True, block=BLOCK)
+    found = context.choice_shares(examples, prompts, stage=stages.RESPONSES, untuned=True, block=BLOCK)
     return [
         Response(example, label, probability=share)
         for example, shares in zip(examples, found, strict=True)
-        for label, share in zip(labels, shares, strict=True)
+        for label, share in zip(example.choices, shares, strict=True)
     ]
 
 

@@ -77,8 +77,9 @@ class TaggedZoe(Zoe):
 def _judged_responses(context: RunContext, examples: Sequence[GroundedExample]) -> tuple[list[Judged], float | None]:
     """With the threshold, where one was used."""
     settings, prompting = ZoeSettings.of(context.settings), context.task.prompting
-    if prompting == "in-context":
-        return alignment.align_labels(inference.in_context(context, examples), mask=settings.alignment), None
+    if prompting in ("in-context", "likeliest letter"):
+        choices = (inference.in_context if prompting == "in-context" else inference.every_choice)(context, examples)
+        return alignment.align_labels(choices, mask=settings.alignment), None
     responses = (inference.diverse if prompting == "diverse" else inference.instruction_only)(context, examples)
     if not settings.alignment:
         return alignment.unaligned(responses), None

@@ -9,6 +9,7 @@ from pathlib import Path
 import streamlit as st
 
 from zoe.comparison.arms import labels
+from zoe.comparison.cards import case_card
 from zoe.core.errors import InputError
 from zoe.core.finding import Source
 from zoe.core.wording import corpus_label, counts, duration
@@ -22,13 +23,12 @@ from zoe.models.kinds import suggested_models
 from zoe.perturb.move import at_positions
 from zoe.store.library import by_submission, example_runs, own_runs, statuses
 from zoe.store.run import Run
-from zoe.tasks.position import RULES
+from zoe.tasks.position import RULES, rule_of_run
 from zoe.ui.corpora.picker import typed_reference
 from zoe.ui.perturbations.submissions import draft_key, launch
 from zoe.ui.state import link, memory
 from zoe.ui.state.inputs import kept, linked, number_field, setting_field, tied
 from zoe.ui.widgets.share import share
-from zoe.ui.widgets.tables import example_card
 from zoe.ui.widgets.text import callout, end_page, explained, notes, small
 from zoe.ui.widgets.transfers import download, named, uploaded_path
 
@@ -118,12 +118,12 @@ def _preview(plan: MovePlan) -> None:
     notes([*plan.device_notes, *plan.all_notes])
     shown = at_positions(plan.examples[0], plan.rule.name, plan.positions)[-1]
     place = slot_in_words(plan.positions[-1], plan.rule.name, plan.rule.unit)
-    example_card(shown, f"{shown.id}, with its evidence at {place}")
+    st.html(case_card(shown, plan.rule.unit, f"{shown.id}, with its evidence at {place}"))
 
 
 def _ask_models(source: Source, compared: Sequence[Run]) -> list[str]:
     trained = [run for run, status in statuses() if status.state == "done" and run.kind.has_model]
-    trained = [run for run in trained if not run.spec.labels]
+    trained = [run for run in trained if rule_of_run(run.spec).has_places]
     names = _run_names(list(dict.fromkeys([*trained, *compared])))
     launches = by_submission(run for run in trained if run.spec.source.digest == source.digest)
     usual = compared or (launches[-1][:_MOST_PRESELECTED] if launches else ())

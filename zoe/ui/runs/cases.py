@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from zoe.comparison.arms import Arm
+from zoe.comparison.cards import case_card
 from zoe.comparison.cases import Order, select_cases
 from zoe.comparison.scores import examples_of
 from zoe.experiments.train.charts import response_positions as position_chart
@@ -20,7 +21,7 @@ from zoe.ui.runs import results
 from zoe.ui.state import memory
 from zoe.ui.state.inputs import kept, tied
 from zoe.ui.widgets.chart import chart, unmark
-from zoe.ui.widgets.tables import example_card, one_page
+from zoe.ui.widgets.tables import one_page
 from zoe.ui.widgets.text import small
 
 _CHARTS = "cases"
@@ -44,10 +45,11 @@ def browse_cases(
     arms: Sequence[Arm], judged: Arm, baseline: Arm, position_labels: Sequence[str], colours: Mapping[str, str]
 ) -> None:
     spec, cases = judged.run.spec, {arm.run: arm.cases[0] for arm in arms}
+    metric, rule = main_metric(spec.settings)[1].short, rule_of_run(spec)
     orders: dict[str, Order] = {
         "Largest gains first": "gain",
         "Largest losses first": "loss",
-        "By label" if spec.labels else "By position": "position",
+        f"By {rule.words.position}": "position",
     }
 
     def choose(chosen: list[str]) -> None:
@@ -56,16 +58,13 @@ def browse_cases(
 
     left, middle, right = st.columns(3)
     positions = filtered_positions(baseline, position_labels)
-    label = "Labels" if spec.labels else "Positions"
+    label = f"{rule.words.position.capitalize()}s"
     left.multiselect(label, position_labels, placeholder="All", **tied("case-positions", positions, choose))
     order = orders[middle.selectbox("Order", list(orders), **kept(_key("order", baseline)))]
-    search = right.text_input(
-        "Search", placeholder="Question, document, answer or id", **kept(_key("search", baseline))
-    )
+    search = right.text_input("Search", placeholder="Any text, or an id", **kept(_key("search", baseline)))
     selected = select_cases(cases, judged.run, baseline.run, positions=positions, search=search, order=order)
     count = f"{len(selected):,} of {len(cases[judged.run]):,} {examples_of(judged)}"
     small(f"{count}, with the first seed's answers" if any(len(arm.runs) > 1 for arm in arms) else count)
-    metric, rule = main_metric(spec.settings)[1].short, rule_of_run(spec)
     for answers in one_page(
         selected, key=repr((judged.run, baseline.run, positions, order, search)), size=_CASES_SHOWN
     ):
@@ -74,14 +73,11 @@ def browse_cases(
         if not (case.left_out or other.left_out):
             caption.append(f"{judged.name} − {baseline.name}: {case.score - other.score:+.2f}")
         given = {arm.name: answers[arm.run] for arm in arms if arm.run in answers}
-        example_card(
-            case.example,
-            " · ".join(filter(None, caption)),
-            [
-                Answer(name, colours[name], answer.prediction, answer.note(metric), answer.unit)
-                for name, answer in given.items()
-            ],
-        )
+        shown = [
+            Answer(name, colours[name], answer.prediction, answer.note(metric), answer.unit)
+            for name, answer in given.items()
+        ]
+        st.html(case_card(case.example, spec.unit, " · ".join(filter(None, caption)), shown))
 
 
 def _key(name: str, baseline: Arm) -> str:
@@ -105,4 +101,4 @@ def browse_responses(run: Run) -> None:
     chosen = [response for response in responses if response.fate == fate]
     for response in one_page(chosen, key=f"{run.id}-{fate}", size=3):
         answer = Answer("Response", colour, response.text, response.detail, response.unit)
-        example_card(response.example, response.example.id, [answer])
+        st.html(case_card(response.example, run.spec.unit, response.example.id, [answer]))

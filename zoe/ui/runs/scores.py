@@ -62,7 +62,10 @@ def answer_sources(
     right_units = right_unit_table(arms, list(map(results.finding, arms)))
     table(right_units, "answer-sources", whole=lambda: with_notes(right_units, caveats_of(comparisons)))
     unit = rule_of_run(arms[0].run.spec).unit
-    small(f"An answer comes from the {unit} that holds it, or else is most like it. A tie is unlocated.")
+    if unit == "option":
+        small("An answer names an option by its letter or its text. One that names none, or several, is unparsed.")
+    else:
+        small(f"An answer comes from the {unit} that holds it, or else is most like it. A tie is unlocated.")
 
 
 def _findings(arms: Sequence[Arm]) -> dict[str, Finding]:

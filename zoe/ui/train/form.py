@@ -19,7 +19,7 @@ from zoe.ui.corpora.picker import demo_buttons
 from zoe.ui.state import link, memory
 from zoe.ui.state.inputs import kept, list_field, number_field, setting_field
 from zoe.ui.train.fields import Draft, sweep_field, takes_a_list
-from zoe.ui.widgets.text import end_page, explained
+from zoe.ui.widgets.text import end_page, explained, small
 
 Fields = dict[str, Any]
 
@@ -56,7 +56,7 @@ def ask_main(corpus: Corpus, draft: Draft, devices: Sequence[Device]) -> Fields:
 
 def ask_the_rest(corpus: Corpus, draft: Draft, devices: Sequence[Device], main: Fields) -> Fields:
     usual = with_task(corpus, Settings(task=main["task"]))
-    groups = _groups(main["methods"], has_chats=usual.prompt is None)
+    groups = _groups(main["methods"], is_kept_whole=usual.prompt is None or get_task(usual.task).unit == "option")
     with st.expander("Prompt and metric"):
         fields = _ask_prompt(usual, draft)
     with st.expander("Sweeps and ablations"):
@@ -75,12 +75,12 @@ def ask_the_rest(corpus: Corpus, draft: Draft, devices: Sequence[Device], main: 
     return fields
 
 
-def _groups(methods: Sequence[str], *, has_chats: bool) -> dict[str, list[Setting]]:
+def _groups(methods: Sequence[str], *, is_kept_whole: bool) -> dict[str, list[Setting]]:
     """By their headings: the shared settings, and those of the chosen methods. The form's first ones have none."""
     headed = {name: (setting.group, setting) for name, setting in _SHARED.items()}
-    if has_chats:
+    if is_kept_whole:
         limit = _SHARED["max_input_tokens"]
-        headed[limit.name] = limit.group, replace(limit, default_in_words="1,024, or more if the chats need it")
+        headed[limit.name] = limit.group, replace(limit, default_in_words="1,024, or more if the prompts need it")
     for entry in (METHODS[part] for method in methods for part in method.split("+")):
         for name, setting in entry.own_settings.items():
             headed.setdefault(name, (setting.group or entry.label, setting))
@@ -166,14 +166,10 @@ def _ask_methods(corpus: Corpus, draft: Draft, task: str) -> list[str]:
 
 def _ask_prompt(usual: Settings, draft: Draft) -> Fields:
     name, task = usual.task, get_task(usual.task)
-    placeholders = ", ".join(f"`{{{field}}}`" for field in ("document", *task.fields))
-    about = f"Fields: {placeholders}. In the document's place, `{{options}}` lists its units with dashes."
-    if_empty = None if usual.prompt else "The model gets the chats' own messages. A prompt typed here replaces them."
-    prompt = st.text_area(
-        _SHARED["prompt"].label, usual.prompt or "", help=about, placeholder=if_empty, **kept(draft.key("prompt", name))
-    )
+    if not task.takes_a_prompt:
+        small("The model gets the file's own messages, through its chat template.")
     return {
-        "prompt": prompt if prompt and prompt.strip() else None,
+        "prompt": _ask_template(usual, draft) if task.takes_a_prompt else None,
         "metric": st.selectbox(
             _SHARED["metric"].label,
             list(dict.fromkeys([str(usual.metric), *task.metrics])),
@@ -181,6 +177,19 @@ def _ask_prompt(usual: Settings, draft: Draft) -> Fields:
             **kept(draft.key("metric", name)),
         ),
     }
+
+
+def _ask_template(usual: Settings, draft: Draft) -> str | None:
+    task = get_task(usual.task)
+    fields = ", ".join(f"`{{{field}}}`" for field in task.fields)
+    about = f"Fields: {', '.join(filter(None, ['`{document}`', fields]))}. "
+    about += "In the document's place, `{options}` lists its units with dashes."
+    if task.unit == "option":
+        about = f"Fields: {fields}, and `{{options}}`, which lists the options after their letters."
+    if_empty = None if usual.prompt else "The model gets the chats' own messages. A prompt typed here replaces them."
+    key = draft.key("prompt", usual.task)
+    prompt = st.text_area(_SHARED["prompt"].label, usual.prompt or "", help=about, placeholder=if_empty, **kept(key))
+    return prompt if prompt and prompt.strip() else None
 
 
 def _ask_seeds(draft: Draft) -> Fields:

@@ -75,10 +75,15 @@ def show_plan(plan: Plan, fields: Mapping[str, Any]) -> None:
 
 def _show_cut_evidence(plan: Plan) -> None:
     cut = sum(row["cut"] for row in plan.evidence_cut)
-    small(f"Evidence cut by the input limit: {cut:,} of {len(plan.split.test):,} test examples")
+    small(
+        f"{plan.rule.words.cut.capitalize()} cut by the input limit: {cut:,} of {len(plan.split.test):,} test examples"
+    )
     if cut:
         rows = [
-            {"Position": label, **{row["position"]: row[column] for row in plan.evidence_cut}}
+            {
+                plan.rule.words.position.capitalize(): label,
+                **{row["position"]: row[column] for row in plan.evidence_cut},
+            }
             for label, column in (("Examples", "examples"), ("Cut", "cut"))
         ]
         table(rows, "evidence-cut")

@@ -1,0 +1,100 @@
+"""Which option of a multiple-choice question a reply names. One that names none, or several, is never guessed at."""
+
+import re
+from collections.abc import Sequence
+
+from zoe.core.records import GroundedExample
+
+_REASONING = re.compile(r"^.*</think>", re.DOTALL)
+_MARKUP = re.compile(r"\\(?:boxed|text|textbf|mathrm)\b|\\[()\[\]]|</?answer>|[*_`$\"“”{}]")
+_AROUND = " .,:;!'()[]。，：（）"
+_NOUN = r"(?:option|choice|letter)\s+"
+_ANNOUNCING = re.compile(
+    r"(?:\b(?:answer|option|choice|letter)(?:\s+(?:is|would be|must be)\b\s*[:=]?|\s*[:=])"
+    r"|\bI(?:['’]d| would)? (?:choose|pick|select)\b|答案[是为]?[:：]?)\s*",
+    re.IGNORECASE,
+)
+_DENYING = re.compile(r"\b(?:incorrect|wrong|false|not the|if the|whether the)\s+$", re.IGNORECASE)
+_LEADING_LETTER = re.compile(
+    rf"(?P<noun>{_NOUN})?(?P<opening>[(\[])?(?P<letter>[a-z]{{1,2}})(?![\w'’-]|\.\w\.)(?P<closing>[)\].:,])?\s*",
+    re.IGNORECASE,
+)
+_CONFIRMING = re.compile(
+    r"is (?:the )?(?:correct|right|best|answer)\b|(?:because|since|explanation|reason\w*)\b|[-–—] ", re.IGNORECASE
+)
+_DOUBTING = re.compile(r"(?i:is (?:not|incorrect|wrong|false)\b)|(?:(?i:or|and)\s+|[/&]\s*)?\(?[A-Z](?:[).,]|$| or )")
+_END_OF_CLAUSE = re.compile(r"[.,;!](?: |$)| (?:because|since) ")
+
+
+def option_named_by(reply: str, example: GroundedExample) -> int | None:
+    """By its letter or its text: alone, at the reply's start, or after words such as "the answer is"."""
+    reply = " ".join(_REASONING.sub("", reply).split())
+    if reply in example.slot_names:  # as the prompt asks, even where an option's text is a letter too
+        return example.slot_names.index(reply)
+    if (alone := _named_alone(reply, example)) is not None:
+        return alone
+    reply = _MARKUP.sub("", reply.replace("\\boxed", " answer: ")).strip()
+    announced = {
+        _named_first(reply[found.end() :], example)
+        for found in _ANNOUNCING.finditer(reply)
+        if not _DENYING.search(reply, 0, found.start())
+    } - {None}
+    if announced:
+        return announced.pop() if len(announced) == 1 else None
+    return _named_by_letter(reply, example)
+
+
+def option_with_text(text: str, options: Sequence[str]) -> int | None:
+    """Case and a full stop count only where they tell options apart, as in genotypes. Of equal options, the first."""
+    for plain in (_spaced, _bare):
+        if matching := [option for option in options if plain(option) == plain(text) != ""]:
+            return options.index(matching[0]) if len(set(matching)) == 1 else None
+    return None
+
+
+def _spaced(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _bare(text: str) -> str:
+    return _spaced(_MARKUP.sub("", text)).rstrip(".!。").casefold()
+
+
+def _named_alone(text: str, example: GroundedExample) -> int | None:
+    """A letter comes before an option's text, and that before the data's own label, which may be a number."""
+    name = _MARKUP.sub("", text).strip(_AROUND).upper()
+    if name in example.slot_names:
+        return example.slot_names.index(name)
+    if (by_text := option_with_text(text, example.unit_texts)) is not None:
+        return by_text
+    labels = [label.upper() for label in example.option_labels]
+    return labels.index(name) if name in labels else None
+
+
+def _named_first(text: str, example: GroundedExample) -> int | None:
+    """Of what follows an announcement."""
+    if (alone := _named_alone(text, example)) is not None:
+        return alone
+    if (by_letter := _named_by_letter(text, example)) is not None:
+        return by_letter
+    if _LEADING_LETTER.match(text) and text[:1] in example.slot_names:
+        return None
+    clauses = (text[: end.start()] for end in reversed(list(_END_OF_CLAUSE.finditer(text))))
+    found = (option_with_text(clause, example.unit_texts) for clause in clauses)
+    return next((option for option in found if option is not None), None)
+
+
+def _named_by_letter(text: str, example: GroundedExample) -> int | None:
+    """Of a text that starts with it. "A cell" and "B cells" start with none."""
+    found = _LEADING_LETTER.match(text)
+    if found is None or found["letter"].upper() not in example.slot_names:
+        return None
+    option, rest, options = example.slot_names.index(found["letter"].upper()), text[found.end() :], example.unit_texts
+    if (by_text := option_with_text(rest.lstrip("-–—: "), options)) is not None:
+        if options[by_text] == options[option]:
+            return option
+        return None
+    if _DOUBTING.match(rest):
+        return None
+    is_marked = not rest or found["noun"] or found["opening"] or found["closing"]
+    return option if is_marked or _CONFIRMING.match(rest) else None
