@@ -41,6 +41,8 @@ def instruction_data(corpus: Corpus, settings: Settings) -> TaskData:
     """Every response of a chat goes by the pattern that the chat opens with, as the audit of openers does."""
     every = list(exchanges_in(corpus))
     chats = [chat for chat in every if chat.examples]
+    if not every:
+        raise InputError(f"No chat in {corpus.name} opens with the user's message, so it holds no instructions.")
     if not chats:
         raise InputError(
             f"{corpus.name} has prompts without responses, as a file of seed tasks does, so there is nothing to train "

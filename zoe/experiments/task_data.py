@@ -24,6 +24,7 @@ from zoe.tasks.template import check_template
 
 _MOST_LABELS = 20  # each is scored as an answer
 _LOOKED_AT = 100  # examples, to see whether a corpus has chats
+_AS_INSTRUCTIONS = " To train on the assistant's turns all the same, give --task instructions."
 _PROMPTED = {"mcq": question_data, "instructions": instruction_data}
 
 
@@ -38,6 +39,8 @@ def with_task(corpus: Corpus, wanted: Settings) -> Settings:
     served = tasks_for(corpus.profile)
     name = wanted.task if "task" in wanted.model_fields_set or not served else served[0]
     task = get_task(name)
+    if name == "instructions" and corpus.holds(Dialogue):  # the person knows best what their chats are for
+        served = [*served, name]
     if not served and corpus.holds(GroundedExample):
         raise InputError(
             f"{corpus.name} has evidence but no answers, or chats without questions, so it can only be audited. "
@@ -46,9 +49,10 @@ def with_task(corpus: Corpus, wanted: Settings) -> Settings:
     if not served:
         lacking = {Dialogue: "dialogues without documents", LabelledText: "single texts"}
         holds = next((words for record, words in lacking.items() if corpus.holds(record)), corpus.profile.description)
+        as_instructions = _AS_INSTRUCTIONS if corpus.holds(Dialogue) else ""
         raise InputError(
             "The tasks need documents with answers or summaries, multiple-choice questions, instructions or labelled "
-            f"pairs of texts, and {corpus.name} holds {holds}, which ZOE has no task for."
+            f"pairs of texts, and {corpus.name} holds {holds}, which ZOE has no task for.{as_instructions}"
         )
     if name not in served:
         raise InputError(f"{corpus.name} doesn't serve the task {name}. Choose from: {', '.join(served)}.")

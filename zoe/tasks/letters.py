@@ -22,7 +22,8 @@ _LEADING_LETTER = re.compile(
 _CONFIRMING = re.compile(
     r"is (?:the )?(?:correct|right|best|answer)\b|(?:because|since|explanation|reason\w*)\b|[-–—] ", re.IGNORECASE
 )
-_DOUBTING = re.compile(r"(?i:is (?:not|incorrect|wrong|false)\b)|(?:(?i:or|and)\s+|[/&]\s*)?\(?[A-Z](?:[).,]|$| or )")
+# A denial, or a second letter.
+_DOUBTING = re.compile(r"is (?:not|incorrect|wrong|false)\b|(?:[^.;]*\bor |and |[/&] ?)?\(?[A-Z](?:[).,]|$| or )")
 _END_OF_CLAUSE = re.compile(r"[.,;!](?: |$)| (?:because|since) ")
 
 
@@ -77,8 +78,6 @@ def _named_first(text: str, example: GroundedExample) -> int | None:
         return alone
     if (by_letter := _named_by_letter(text, example)) is not None:
         return by_letter
-    if _LEADING_LETTER.match(text) and text[:1] in example.slot_names:
-        return None
     clauses = (text[: end.start()] for end in reversed(list(_END_OF_CLAUSE.finditer(text))))
     found = (option_with_text(clause, example.unit_texts) for clause in clauses)
     return next((option for option in found if option is not None), None)
@@ -91,10 +90,8 @@ def _named_by_letter(text: str, example: GroundedExample) -> int | None:
         return None
     option, rest, options = example.slot_names.index(found["letter"].upper()), text[found.end() :], example.unit_texts
     if (by_text := option_with_text(rest.lstrip("-–—: "), options)) is not None:
-        if options[by_text] == options[option]:
-            return option
-        return None
-    if _DOUBTING.match(rest):
+        return option if options[by_text] == options[option] else None
+    if _DOUBTING.match(rest.removeprefix(options[option]).lstrip()):
         return None
     is_marked = not rest or found["noun"] or found["opening"] or found["closing"]
     return option if is_marked or _CONFIRMING.match(rest) else None

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import cycle
 from typing import Any
 
+from zoe.comparison.cards import case_card
 from zoe.comparison.colours import colours_of
 from zoe.comparison.tables import require_table_format, with_notes
 from zoe.core.finding import Figure, Finding, first_sentence
@@ -32,7 +33,7 @@ from zoe.experiments.move.tables import (
 from zoe.methods import OUTSIDE
 from zoe.perturb.move import at_positions
 from zoe.render.blocks import Block, Chart, Examples, Table, Tone, Verdict, without_empty
-from zoe.render.cards import Answer, example_card
+from zoe.render.cards import Answer
 from zoe.render.charts.parts import finish_columns, legend_name
 from zoe.render.charts.style import SYMBOLS, Plot, blank_plot
 from zoe.render.charts.text import as_hover
@@ -99,7 +100,8 @@ def changed_card(finding: Finding, row: ChangeRow, results: Sequence[ModelResult
         answers.append(Answer(result.name, colours[result.name], answer.prediction, note, answer.unit))
     moved = at_positions(model.examples[model.places[row["id"]]], spec.position, [row["position"]])[0]
     place = slot_in_words(row["position"], spec.position, spec.unit)
-    return example_card(moved, f"{row['change'].capitalize()}: {row['id']}, with its evidence at {place}", answers)
+    caption = f"{row['change'].capitalize()}: {row['id']}, with its evidence at {place}"
+    return case_card(moved, spec.unit, caption, answers)
 
 
 def paired_verdict(row: DifferenceRow) -> Verdict:

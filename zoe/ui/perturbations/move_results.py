@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from zoe.comparison.arms import labels
+from zoe.comparison.cards import case_card
 from zoe.core.finding import Finding
 from zoe.experiments.move.result import ModelResult
 from zoe.experiments.move.slots import slot_in_words
@@ -29,7 +30,7 @@ from zoe.ui.state import link
 from zoe.ui.state.inputs import tied
 from zoe.ui.widgets.evidence import Evidence, scope_of
 from zoe.ui.widgets.share import share
-from zoe.ui.widgets.tables import example_card, table
+from zoe.ui.widgets.tables import table
 from zoe.ui.widgets.text import notes, small
 
 
@@ -104,4 +105,5 @@ def _examples_at(slot: Slot, models: Sequence[ModelResult], finding: Finding, ev
             if (row := model.places.get(example_id)) is not None:
                 answer, note = model.answers[row][column], f"{metric} {model.scores[row, column]:.2f}"
                 answers.append(Answer(model.name, colours[model.name], answer.prediction, note, answer.unit))
-        example_card(at_positions(example, last.spec.position, [slot])[0], example_id, answers)
+        (moved,) = at_positions(example, last.spec.position, [slot])
+        st.html(case_card(moved, last.spec.unit, example_id, answers))

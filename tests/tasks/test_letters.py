@@ -1,0 +1,61 @@
+"""Which option a reply names."""
+
+import pytest
+
+from zoe.core.prompted import ChoiceQuestion
+from zoe.corpora.views.examples import lettered_example
+from zoe.tasks import get_task
+from zoe.tasks.letters import option_named_by
+
+CITIES = ("London", "Paris", "New York, NY", "A small town")
+
+
+def asked(options=CITIES, answer=1, **fields):
+    question = ChoiceQuestion(id="1", split="", group="1", question="Where?", options=options, answer=answer, **fields)
+    return lettered_example(question)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        *("B", "b", "(b)", "B.", "B)", "[B]", "**B**", " B\n", "B. Paris", "(B) Paris", "B - Paris", "B Paris"),
+        *("The answer is B.", "Answer: (b)", "The correct answer is: **B. Paris**", "Option B", "B is correct"),
+        *("paris.", "The answer is Paris.", "The answer is Paris, since it lies on the Seine.", "答案：B"),
+        *("$\\boxed{B}$", "So we get \\boxed{\\text{B}}.", "<think>Maybe A.</think> B", "<answer>B</answer>"),
+        *("B. It lies on the Seine.", "A city on the Seine is needed, so the answer is B", "I would choose B."),
+        "B. A city on the Seine.",
+        "One wrong answer is A. The right answer is B.",
+        "Answer: B Explanation: it lies on the Seine",
+    ],
+)
+def test_a_letter_or_an_option_s_text_names_it(reply):
+    assert option_named_by(reply, asked()) == 1
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        *("", "E", "I don't know", "A city in France", "B cells", "A or B", "A, B", "(A) or (B)", "B. London", "2"),
+        *("The answer is not B.", "B is wrong", "Option B is incorrect", "The answer is A. No, the answer is B."),
+        *("The answer is a city.", "London or Paris", "Not Paris", "D.C. is the capital", "The answer is B or C."),
+        "A. London B. Paris C. New York, NY D. A small town",
+        "A. Rome or B. Paris",
+    ],
+)
+def test_anything_else_is_never_guessed_at(reply):
+    assert option_named_by(reply, asked()) is None
+
+
+def test_texts_that_look_like_labels():
+    assert option_named_by("A small town", asked()) == 3
+    assert option_named_by("The answer is New York, NY.", asked()) == 2
+    assert option_named_by("The answer is A small town, since it is quiet.", asked()) == 3
+    assert [option_named_by(reply, asked(("B", "A", "O", "AB"))) for reply in ("A", "O", "AB")] == [0, 2, 3]
+    assert [option_named_by(reply, asked(("Tt", "TT", "tt"))) for reply in ("TT", "tt", "tT")] == [1, 2, None]
+    assert [option_named_by(reply, asked(("4", "-4", "4.5"))) for reply in ("4", "-4", "4.5")] == [0, 1, 2]
+    assert option_named_by("3", asked(labels=("1", "2", "3", "4"))) == 2
+
+
+def test_a_repeat_of_the_right_option_is_right():
+    score = get_task("mcq").metrics["accuracy"].score
+    assert [score(letter, asked(("cat", "wild cat", "cat"), answer=0)) for letter in "ABC"] == [1, 0, 1]
