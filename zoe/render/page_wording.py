@@ -43,6 +43,7 @@ PHRASES = {
     "what stands between them with --separator": f"what stands between them as the Separator {_COLUMNS}",
     "Balance the evidence with `zoe repair`": "Balance the evidence with a repair",
     "name it with --column evidence_index=NAME": f"choose it as the Evidence index {_COLUMNS}",
+    "give --cap SHARE": "set a Cap",
     "use `zoe perturb rewrite`": "use the Perturbations page",
     'as dialogues, give --separator ""': "as dialogues, tick “These are plain dialogues”",
     "for an assistant. Name it with --assistant": "for an assistant. Choose it under “Which speakers are assistants?”",
@@ -61,6 +62,7 @@ PHRASES = {
     ". `zoe audit {kind}` shows where": "",
     ", which -o FILE writes out. With --goal, only those steps move": "",
     "Give the goals with --goal": "Type the goals",
+    "which batch, with --seeds BATCH=FILE": "which batch, by uploading each file for its batch",
     " (`zoe data set` keeps that)": "",
     # Settings that a form labels otherwise
     "The lr can't be": "The learning rate can't be",
