@@ -7,6 +7,7 @@ phrases of ZOE's own are matched, so a `--flag` in a person's text stays as it i
 import re
 
 _COLUMNS = "under the file's Columns"
+_ANSWERS_ARE = f"Say which with “Answers are”, {_COLUMNS}"
 
 # As the terminal says it, and as a page does. A {field} stands for any text.
 PHRASES = {
@@ -17,6 +18,10 @@ PHRASES = {
     "--column {role}=NAME for '{shape}'": "the Shape '{shape}'",
     "Say which with --column {role}=NAME": f"Choose it {_COLUMNS}",
     "Say which it is with --column {role}=NAME": f"Choose it {_COLUMNS}",
+    "Say which with --column answer_from_0={column} or --column answer_from_1={same}": _ANSWERS_ARE,
+    "Say which with --column answer_as_text={column}, --column answer_from_0={same} or --column answer_from_1={again}": (
+        _ANSWERS_ARE
+    ),
     "Say which column it is with --column label=NAME": f"Choose the Label {_COLUMNS}",
     "under another name, give --column label=NAME": f"under another name, choose it as the Label {_COLUMNS}",
     "name it with --column label=NAME": f"choose it as the Label {_COLUMNS}",
@@ -41,6 +46,11 @@ PHRASES = {
         "its passages under Separator, or change the Shape to read it as one text, with the Document in "
     ),
     "what stands between them with --separator": f"what stands between them as the Separator {_COLUMNS}",
+    "give --column winner_from_0={column}. If": f"set “Winners are” to “Counted from 0” {_COLUMNS}. If",
+    "give --column winner_from_1={column}. If": "set it to “Counted from 1”. If",
+    "give --column a_wins={column}. If": "set it to “High for the first”. If",
+    "give --column b_wins={column} instead": "set it to “High for the second” instead",
+    "tell the winner, give --match-length": "tell the winner, ask the repair for such a subset",
     "Balance the evidence with `zoe repair`": "Balance the evidence with a repair",
     "name it with --column evidence_index=NAME": f"choose it as the Evidence index {_COLUMNS}",
     "give --cap SHARE": "set a Cap",

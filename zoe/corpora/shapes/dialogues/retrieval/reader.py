@@ -26,6 +26,7 @@ from zoe.text.words import words
 
 _AS_DIALOGUES = 'To read the rows as dialogues, give --separator "".'
 _PLAIN_LIST = re.compile(r"\(?\w[.)]|[-*•]")
+_OPTIONS_HEADING = re.compile(r"(?i)\b(?:options|choices) ?:\W*(?:\w\W+)?$")
 _WHERE = {"user": "the user's message", "system": "the system message", "tool": "a tool's result"}
 
 
@@ -75,8 +76,14 @@ def _have_options_too(reader: ChatReader, sample: Sequence[Chat]) -> bool:
     for chat in sample:
         for stretch in reader.stretches(chat)[:1]:
             document = stretch.located.layout.document
-            rest.append([turn._replace(text=turn.text.replace(document, "")) for turn in chat.turns])
+            rest.append([turn._replace(text=_without(document, turn.text)) for turn in chat.turns])
     return ask_to_choose(rest)
+
+
+def _without(document: str, text: str) -> str:
+    """A heading such as "Options:" goes with the list under it."""
+    before, found, after = text.partition(document) if document else (text, "", "")
+    return (_OPTIONS_HEADING.sub("", before) if found else before) + after
 
 
 def _choose_a_passage(reader: ChatReader, sample: Sequence[Chat]) -> bool:
@@ -84,7 +91,8 @@ def _choose_a_passage(reader: ChatReader, sample: Sequence[Chat]) -> bool:
     if not _PLAIN_LIST.fullmatch(reader.templates.found[0].splitter.label):
         return False
     examples = [record for chat in sample for record in reader.records(chat) if isinstance(record, GroundedExample)]
-    return most([words(example.target) in map(words, example.unit_texts) for example in examples])
+    answers = ((words(example.target), list(map(words, example.unit_texts))) for example in examples)
+    return most([said in items or said[1:] in items for said, items in answers])  # also after its label
 
 
 def _are_one_order(questions: Sequence[str]) -> bool:
