@@ -52,6 +52,7 @@ PHRASES = {
     "give --column b_wins={column} instead": "set it to “High for the second” instead",
     "tell the winner, give --match-length": "tell the winner, ask the repair for such a subset",
     "Balance the evidence with `zoe repair`": "Balance the evidence with a repair",
+    "Balance the options' order with `zoe repair`": "Balance the options' order with a repair",
     "name it with --column evidence_index=NAME": f"choose it as the Evidence index {_COLUMNS}",
     "give --cap SHARE": "set a Cap",
     "use `zoe perturb rewrite`": "use the Perturbations page",
