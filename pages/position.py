@@ -59,7 +59,8 @@ head.show(finding)
 if not finding.figures:
     head.lead_on()
 
-repair_box(corpus, finding)
+if AUDIT.suits(corpus.profile):  # a table of questions is repaired on its own audit's page
+    repair_box(corpus, finding)
 browse_positions(corpus, finding)
 head.annotators()
 how_understood(corpus)

@@ -72,6 +72,7 @@ def test_calls_of_tools_are_history_and_a_message_without_weight_is_no_target(ti
     plan = quick_plan(tiny_chat, corpus=saved(tmp_path / "tools.jsonl", rows), **WHOLE)
     examples = [example for part in plan.split.parts().values() for example in part]
     assert len(examples) == 30 and {example.target for example in examples} <= set(THINGS)
+    assert any("60 of the assistant's messages are only history" in note for note in plan.notes)
     fields = examples[0].chat_fields()
     assert [message["role"] for message in fields["messages"]] == ["user", "assistant", "user", "assistant", "tool"]
     assert fields["messages"][3]["tool_calls"] == call["tool_calls"] and fields["tools"] == rows[0]["tools"]

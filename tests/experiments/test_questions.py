@@ -4,12 +4,13 @@ import json
 import shutil
 from collections import Counter
 from dataclasses import replace
+from itertools import cycle
 from random import Random
 
 import pytest
 
 import zoe
-from tests.builders import executed, queued_launch, quick_plan
+from tests.builders import executed, finished_run, queued_launch, quick_plan
 from tests.experiments.test_chats import assert_reproduced, saved
 from zoe.comparison.scores import score_run
 from zoe.core.errors import InputError
@@ -18,6 +19,7 @@ from zoe.corpora.views.examples import lettered_example
 from zoe.experiments.train.export import prompts_of
 from zoe.experiments.train.responses import KEPT, response_positions, responses_of
 from zoe.models.kinds import find_model
+from zoe.models.prompts import whole_prompt
 from zoe.perturb.copies import moved_copies
 from zoe.perturb.move import at_positions, has_room, with_units_shuffled
 from zoe.perturb.tell_tales import tell_tale
@@ -230,6 +232,7 @@ def test_the_position_audit_takes_a_table_of_questions(quiz, tmp_path):
     assert (finding.verdict, finding.settings["biased_place"]) == ("strong", "index 2")
     clean = zoe.load(saved(tmp_path / "clean.jsonl", questions(share=0)))
     assert zoe.audit(clean, "position").verdict == "none"
+    assert zoe.audit(zoe.load("demo-choices"), "position").verdict in ("moderate", "strong")
 
 
 @pytest.mark.parametrize("task", ["mcq", "cqa"])
@@ -253,6 +256,40 @@ def test_moving_the_right_option_tells_a_reader_from_a_guesser(tmp_path, task):
 def test_the_earlier_tasks_still_take_the_options_for_a_document(model, quiz):
     plan = quick_plan(model, corpus=quiz, task="cqa")
     assert all(example.target == example.unit_texts[example.evidence_unit] for example in plan.split.train)
+
+
+def test_questions_inside_chats_serve_the_task(model, tmp_path):
+    def chat(row):
+        options = "".join(f"\n{letter}. {option}" for letter, option in zip("ABCD", row["choices"], strict=True))
+        said = {"user": row["question"] + options, "assistant": "ABCD"[row["answer"]]}
+        return {"messages": [{"role": role, "content": content} for role, content in said.items()]}
+
+    plan = quick_plan(model, ["shuffle"], corpus=saved(tmp_path / "chats.jsonl", list(map(chat, questions()))))
+    assert (plan.settings.task, plan.rule.biased_in_words) == ("mcq", "at C")
+
+
+def test_a_passage_reaches_the_model_under_any_prompt(model, tmp_path):
+    rows = [row | {"passage": f"Story {number // 3}."} for number, row in enumerate(questions(90))]
+    corpus, sizes = saved(tmp_path / "quiz.jsonl", rows), dict.fromkeys(("train_size", "dev_size", "test_size"))
+    for prompt in (None, "{question} {options}"):
+        plan = quick_plan(model, corpus=corpus, prompt=prompt, **sizes)
+        example = plan.split.test[0]
+        assert whole_prompt(example, plan.settings)["prompt"].startswith(f"Passage: {example.passage}\n")
+    assert {example.passage for example in plan.split.train}.isdisjoint(example.passage for example in plan.split.test)
+
+
+@pytest.mark.slow
+def test_a_model_without_probabilities_writes_its_answer(model, quiz, monkeypatch):
+    monkeypatch.setattr(type(find_model(model)), "gives_probabilities", False)
+    replies = cycle(["The answer is (a).", "No idea"])
+    monkeypatch.setattr(
+        "zoe.models.local.answerer.LocalAnswerer.generate", lambda _, chats: [next(replies) for _ in chats]
+    )
+    finding = score_run(finished_run(model, "base", corpus=quiz, **SMALL))
+    assert finding.figures["unparsed_share"].value == 0.5
+    assert "3 of 6 answers name no single option, and count as wrong." in finding.warnings
+    with pytest.raises(InputError, match="ZOE needs the probabilities of answers"):
+        quick_plan(model, ["zoe"], corpus=quiz)
 
 
 def test_methods_for_written_answers_are_refused(model, quiz):

@@ -52,6 +52,11 @@ def instruction_data(corpus: Corpus, settings: Settings) -> TaskData:
     examples, notes = _with_repeats_grouped(chats)
     if len(chats) < len(every):
         notes.append(f"{len(every) - len(chats):,} of {len(every):,} prompts have no response, and are left out.")
+    if history_only := sum(chat.history_only for chat in chats):
+        notes.append(
+            f"{history_only:,} of the assistant's messages are only history, and are neither learnt nor scored: calls "
+            "of tools, those inside a prompt, and those that the file keeps out of the loss."
+        )
     is_pooled, on_splits = _pooling(corpus, examples)
     held_out = {example.group for example in hold_out(examples, settings.split_seed, is_pooled)[0]}
     trained_on = {example.id for example in examples if example.group not in held_out}

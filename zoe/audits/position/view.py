@@ -7,6 +7,7 @@ from functools import partial
 from zoe.audits.position import PEAKS, HistogramRow, PeakRow
 from zoe.audits.view import AuditView, NextStep, Share, by_chance, needs_repair
 from zoe.core.finding import Figure, Finding, Row, TableOf
+from zoe.core.prompted import ChoiceQuestion
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.reordering.stored import why_not_writable
 from zoe.corpora.views.examples import as_grounded
@@ -78,7 +79,7 @@ class PositionView(AuditView):
 
     def next_steps(self, finding: Finding, corpus: Corpus) -> Iterable[NextStep]:
         if needs_repair(finding) and why_not_writable(corpus) is None:
-            yield NextStep("Repair it", finding.kind, {"repair": True})
+            yield NextStep("Repair it", "choices" if corpus.holds(ChoiceQuestion) else finding.kind, {"repair": True})
         if finding.figures and tasks_for(corpus.profile):
             yield NextStep("See if a model learns it", "train")
 

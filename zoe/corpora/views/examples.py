@@ -62,4 +62,6 @@ def _as_candidates(corpus: Corpus) -> Corpus:
         for question in questions_in(replace(corpus, split=None) if corpus.split else corpus):
             yield question if isinstance(question, Skipped) else candidate_example(question)
 
-    return replace(corpus, profile=replace(corpus.profile, kind="grounded", task="cqa", unit="candidate"), read=read)
+    profile = replace(corpus.profile, kind="grounded", task="cqa", unit="candidate")
+    # With its entry, a corpus of the catalogue would be judged by the paper's place, and not by its peak.
+    return replace(corpus, profile=profile, read=read, entry=None, known_partial=corpus.source.partial)

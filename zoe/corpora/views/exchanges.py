@@ -21,6 +21,7 @@ class Exchanges(NamedTuple):
     instruction: Instruction
     dialogue: Dialogue
     examples: list[GroundedExample]  # none where it has no response
+    history_only: int  # the assistant's other messages
 
 
 class _Messages(NamedTuple):
@@ -38,7 +39,11 @@ def exchanges_in(corpus: Corpus) -> Iterator[Exchanges]:
         targets = [target for target in said.targets if _last_prompt(said.messages[:target]) is not None]
         ids = [*(f"{dialogue.id}_q#{number}" for number in range(len(targets) - 1)), dialogue.id]
         examples = [_example(name, instruction, said, target) for name, target in zip(ids, targets, strict=False)]
-        yield Exchanges(instruction, dialogue, examples)
+        spoken = sum(
+            message.role == "assistant" and bool(message.fields or _text_of(message).strip())
+            for message in said.messages
+        )
+        yield Exchanges(instruction, dialogue, examples, spoken - len(examples))
 
 
 def _chats_in_rows(corpus: Corpus) -> dict[str, Chat]:
