@@ -16,6 +16,7 @@ from zoe.comparison.scores import score_run
 from zoe.core.errors import InputError
 from zoe.core.prompted import ChoiceQuestion
 from zoe.corpora.views.examples import lettered_example
+from zoe.experiments.move.plan import plan_prompts
 from zoe.experiments.train.export import prompts_of
 from zoe.experiments.train.responses import KEPT, response_positions, responses_of
 from zoe.models.kinds import find_model
@@ -251,6 +252,12 @@ def test_moving_the_right_option_tells_a_reader_from_a_guesser(tmp_path, task):
     reader = zoe.perturb_move(corpus, [lambda messages: reply(messages, None)], task=task)
     guesser = zoe.perturb_move(corpus, [lambda messages: reply(messages, 2)], task=task)
     assert (reader.verdict, reader.withheld, guesser.verdict) == ("none", None, "strong")
+
+
+def test_moving_spares_the_slot_of_an_anchor(tmp_path):
+    rows = [row | {"choices": [*row["choices"], "None of the above"]} for row in questions(20)]
+    plan = plan_prompts(zoe.load(saved(tmp_path / "quiz.jsonl", rows)), {})
+    assert (list(plan.positions), len(plan.examples)) == ([0, 1, 2, 3], 20)
 
 
 def test_the_earlier_tasks_still_take_the_options_for_a_document(model, quiz):

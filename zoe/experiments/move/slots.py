@@ -68,7 +68,9 @@ def _lead_slots(examples: Sequence[GroundedExample], needed: Sequence[Slot]) -> 
     # In documents of one length, the last position is also an index.
     distinct: dict[tuple[int | None, ...], Slot] = {}
     for slot in [*from_start, *middle, *from_end]:
-        distinct.setdefault(tuple(place_at(example, "lead", slot) for example in kept), slot)
+        places = tuple(place_at(example, "lead", slot) for example in kept)
+        if places.count(None) <= len(places) / 2:  # "none of the above" may hold that slot
+            distinct.setdefault(places, slot)
     return list(distinct.values())
 
 
