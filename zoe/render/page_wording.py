@@ -68,7 +68,9 @@ PHRASES = {
     "`zoe runs list` shows the runs in": "The Runs page shows the runs in",
     "Run `zoe tagger` to get it": "Press “Get the tagger” in the sidebar",
     "fetched: `python -m spacy download {name}` failed": "fetched: spaCy's own download failed",
-    ". To train on the assistant's turns all the same, give --task instructions": "",
+    "To train on the assistant's turns all the same, give --task instructions": (
+        "The command line can train on the assistant's turns all the same"
+    ),
     # Audits
     "Name them on its page, or with --goal NAME=PATTERN": "Name them to have their order checked",
     "Change the goals on this audit's page, or with --goal": "Change the goals or their patterns",
