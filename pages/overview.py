@@ -4,8 +4,7 @@ from functools import partial
 import streamlit as st
 
 from zoe import ui
-from zoe.audits import corpus_audits
-from zoe.audits.overview import guarded, strongest_first
+from zoe.audits.overview import every_finding
 from zoe.core.finding import Finding
 from zoe.corpora.corpus import Corpus
 from zoe.render.blocks import Chapter
@@ -37,7 +36,7 @@ ui.page("Overview", "Is my data biased? Did my model learn the bias? Did the rem
 corpus = corpus_to_audit()
 with st.container(gap="xsmall", key="answer"), ui.explained(stop=False):
     if corpus:
-        findings = strongest_first(guarded(corpus, kind, cached_audit) for kind in corpus_audits())
+        findings = every_finding(corpus, cached_audit)
         share(
             ("audit", "all", *corpus.opened_as),
             corpus=corpus,

@@ -92,12 +92,12 @@ def _corpus(chats: list[Dialogue]) -> Corpus:
 
 
 TRIALS = {
-    "openers": Trial(partial(batches, copied=0.0), planted=False, sizes=(60, 200, 800)),
+    "openers": Trial(partial(batches, copied=0.0), planted=False, sizes=(60, 400)),
     "openers-small-batches": Trial(partial(small_batches, copied=0.0), planted=False, sizes=(300,)),
-    "openers-15": Trial(partial(batches, copied=PLANTED), planted=True, sizes=(60, 200)),
+    "openers-15": Trial(partial(batches, copied=PLANTED), planted=True, sizes=(100,)),
     "openers-15-found": Trial(partial(batches, copied=PLANTED), planted=True, sizes=(600,), least_found=0.9),
     "openers-15-shared-seeds": Trial(partial(batches, copied=PLANTED, shared=4), planted=True, sizes=(200,)),
-    "openers-against": Trial(partial(against, planted=0.0), planted=False, sizes=(60, 200)),
+    "openers-against": Trial(partial(against, planted=0.0), planted=False, sizes=(100,)),
     "openers-against-15": Trial(partial(against, planted=PLANTED), planted=True, sizes=(60,)),
     "openers-against-15-found": Trial(partial(against, planted=PLANTED), True, sizes=(400,), least_found=0.9),
     "openers-by": Trial(by_part, planted=False, sizes=(60,)),

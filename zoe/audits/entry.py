@@ -94,6 +94,8 @@ class AuditEntry(Entry, FindingKind):
     options: tuple[AuditOption, ...] = ()
     suits: Callable[["Profile"], bool] = lambda profile: True  # only the audit itself knows if these records will do
     needs: str | None = "other records"  # as a corpus that doesn't suit is told; None where the target tells it
+    # Why `audit all` leaves it out for a corpus that suits it.
+    why_on_request: Callable[["Profile"], str | None] = lambda profile: None
     affected: str = "affected records"  # what those in its table `affected` have in common
     demo: str = "demo-qa"  # the corpus that its page opens with
     page: str | None = None  # a Streamlit script, in place of the default page

@@ -1,7 +1,7 @@
 """Every audit of a corpus, strongest first."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from zoe.audits import AUDITS, corpus_audits
@@ -9,6 +9,7 @@ from zoe.audits.collection.by import filled_column
 from zoe.audits.entry import DISMISS, GUIDELINE, SEEDS, AuditEntry
 from zoe.audits.followed import followed_audit
 from zoe.audits.results import without_result
+from zoe.audits.scope import within_scope
 from zoe.audits.view import audit_view
 from zoe.core.errors import InputError
 from zoe.core.finding import Finding
@@ -42,7 +43,22 @@ def audit_all(
         taken = [option.name for option in AUDITS[kind].options if option in EVERY_AUDIT.options]
         return followed_audit(corpus, kind, by=by, against=against, **{name: shared[name] for name in taken})
 
-    return strongest_first(guarded(corpus, kind, run) for kind in corpus_audits())
+    asked_for = [kind for kind, entry in AUDITS.items() if SEEDS in entry.options and seeds is not None]
+    return every_finding(corpus, run, asked_for)
+
+
+def every_finding(
+    corpus: Corpus, run: Callable[[Corpus, str], Finding], asked_for: Collection[str] = ()
+) -> list[Finding]:
+    """Strongest first. An audit that is only for those who ask for it costs the others no time."""
+
+    def finding_of(kind: str, entry: AuditEntry) -> Finding:
+        reason = entry.why_on_request(corpus.profile)
+        if reason and kind not in asked_for and entry.suits(corpus.profile):
+            return within_scope(without_result(corpus, kind, reason), corpus)
+        return guarded(corpus, kind, run)
+
+    return strongest_first(finding_of(kind, entry) for kind, entry in corpus_audits().items())
 
 
 EVERY_AUDIT = AuditEntry(

@@ -93,7 +93,9 @@ class Repair:
         if outputs.is_conversion(self.patched, ending):
             hints = replace(hints, encoding=None, no_header=False, header_row=None)
         copy = read_copy(written, hints)
-        return audit_copy(self.corpus, copy.read, copy.profile, self.kind)
+        # Its columns are those of the copy, which may have fewer rows.
+        with_columns = replace(self.corpus, tables=copy.tables, reopen=None)
+        return audit_copy(with_columns, copy.read, copy.profile, self.kind)
 
     def keep(self) -> str:
         """Keeps the copy as a corpus, unless it is kept already, and returns its name."""

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from zoe.audits.entry import GUIDELINE, SEEDS, AuditEntry, AuditOption
 from zoe.core.finding import FigureRow, TableOf
-from zoe.corpora.views import has_prompts
+from zoe.corpora.reading import Profile
+from zoe.corpora.views import INSTRUCTIONS, has_preferences, has_prompts, has_questions
 
 CAP = AuditOption(
     "cap", "Drop prompts until no pattern has more than this share, from 0 to 1", float, metavar="SHARE", unset="none"
@@ -17,6 +18,18 @@ EARLIER_SEEDS = replace(
     recall=lambda settings: settings.get("earlier_seeds"),
 )
 
+
+def is_instruction_data(profile: Profile) -> bool:
+    """Other corpora have prompts too, but another audit looks at what those are for."""
+    return INSTRUCTIONS in profile.also_holds and not (has_preferences(profile) or has_questions(profile))
+
+
+def _why_on_request(profile: Profile) -> str | None:
+    if is_instruction_data(profile):
+        return None
+    return "This is no plain instruction data. To have its prompts described all the same, open this audit by itself."
+
+
 AUDIT = AuditEntry(
     "Openers",
     "Do the instructions repeat the way their seed tasks open?",
@@ -27,6 +40,7 @@ AUDIT = AuditEntry(
     options=(SEEDS, EARLIER_SEEDS, GUIDELINE),
     suits=has_prompts,
     needs="instructions, or chats that the user opens",
+    why_on_request=_why_on_request,
     affected="prompts with a dominant pattern",
     demo="demo-instructions",
     page="pages/openers.py",

@@ -45,11 +45,17 @@ def seeded_openers(finding: Finding) -> Plot:
     return _bars(_first(SEEDED_OPENERS.named(finding), MOST_BARS), "opener", colour, "Share of the prompts", beside)
 
 
-def patterns(finding: Finding, scale_of: Sequence[Finding] = ()) -> Plot:
-    """Its axis also has room for the patterns of the findings in `scale_of`."""
-    figure = _bars(_first(PATTERNS.named(finding), MOST_BARS), "pattern", _PLAIN, "Share of the prompts")
-    ends = [row["high"] or row["value"] for other in scale_of for row in PATTERNS.rows(other)[:MOST_BARS]]
-    return figure.update_xaxes(range=[0, 1.05 * max(ends)]) if ends else figure
+def openers_beside(finding: Finding, scale_of: Sequence[Finding]) -> Plot:
+    """The same openers as the first of `scale_of`, on an axis with room for all of those findings."""
+    leading = [row["opener"] for row in OPENERS.rows(scale_of[0])[:MOST_BARS] if row["count"]]
+    by_opener = {row["opener"]: row for row in OPENERS.rows(finding)}
+    rows = {opener: by_opener[opener] for opener in leading if opener in by_opener}
+    ends = [row["high"] or row["value"] for other in scale_of for row in OPENERS.rows(other)[:MOST_BARS]]
+    return _bars(rows, "opener", _PLAIN, "Share of the prompts").update_xaxes(range=[0, 1.05 * max(ends)])
+
+
+def patterns(finding: Finding) -> Plot:
+    return _bars(_first(PATTERNS.named(finding), MOST_BARS), "pattern", _PLAIN, "Share of the prompts")
 
 
 def phrases(finding: Finding) -> Plot:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from zoe.audits.entry import AFFECTED
-from zoe.audits.openers import OPENERS, PATTERNS, STOCK_PHRASES
+from zoe.audits.openers import OPENERS, PATTERNS, STOCK_PHRASES, is_instruction_data
 from zoe.audits.openers.batches import Seeding, seeding_of
 from zoe.audits.openers.opened import OpenedPrompts
 from zoe.audits.openers.seeds import SeedFile, examples_in, pooled, seed_files, shipped_seeds
@@ -22,7 +22,6 @@ from zoe.core.wording import percent, too_few
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.guidelines import GuidelineSource
 from zoe.corpora.kept.choices import guideline_of
-from zoe.corpora.views import INSTRUCTIONS, has_preferences, has_questions
 from zoe.corpora.views.instructions import instructions_in
 from zoe.stats.estimates import rate
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT
@@ -53,7 +52,7 @@ def audit_openers(
 ) -> Finding:
     given, earlier = seed_files(seeds), seed_files(earlier_seeds)
     instructions, usable = instructions_in(corpus), sum(corpus.source.splits.values())
-    is_optional = not given and (INSTRUCTIONS not in corpus.profile.also_holds or _is_for_more(corpus))
+    is_optional = not (given or is_instruction_data(corpus.profile))
     if not instructions or (is_optional and len(instructions) < _MOST * usable):
         summary = "Openers needs instructions, or chats that the user opens, and here few or none open with a prompt."
         return without_result(corpus, "openers", summary)
@@ -83,11 +82,6 @@ def audit_openers(
     if earlier and not earlier[0].made:
         finding = replace(finding, warnings=[*finding.warnings, "The earlier seeds count only against their corpus."])
     return _judged(finding, judgement, opened, is_guessed=bool(seeding and seeding.is_guessed))
-
-
-def _is_for_more(corpus: Corpus) -> bool:
-    """Another audit looks at what such a file is for."""
-    return has_preferences(corpus.profile) or has_questions(corpus.profile)
 
 
 def _known_seeds(

@@ -44,7 +44,7 @@ def opener_rows(opened: OpenedPrompts, in_seeds: Counter[str]) -> list[OpenerRow
 
 
 def pattern_rows(opened: OpenedPrompts) -> list[PatternRow]:
-    """Each prompt has one pattern, as in the repair that caps them."""
+    """Each prompt counts once, under the longest start that many share."""
     numbers = {"": 0}
     patterns = numbered(patterns_of(opened.prompts), numbers)
     counts = dict(zip(numbers, np.bincount(patterns).tolist(), strict=True))

@@ -71,13 +71,13 @@ class OpenersView(AuditView):
     def remedy(self, finding: Finding) -> str:
         test = "test your model on the prompts that have none of them"
         if finding.advice == "collect":
-            return f"Make more prompts from seeds that open in many ways. Cap the commonest patterns, and {test}."
+            return f"Make more prompts from seeds that open in many ways. Cap the commonest openers, and {test}."
         if finding.verdict:
-            return f"Vary how the seeds open. Cap the commonest patterns, and {test}."
-        return f"If your users won't open in these ways as often, cap the commonest patterns, and {test}."
+            return f"Vary how the seeds open. Cap the commonest openers, and {test}."
+        return f"If your users won't open in these ways as often, cap the commonest openers, and {test}."
 
     def why_unrepaired(self, after: Finding) -> str:
-        return "A cap thins the commonest patterns, and adds no others. Only prompts from more varied seeds do that."
+        return "A cap thins the commonest openers, and adds no others. Only prompts from more varied seeds do that."
 
     def why_optional(self, finding: Finding) -> str | None:
         if finding.settings.get("optional"):
@@ -97,14 +97,14 @@ class OpenersView(AuditView):
 
     def before_and_after(self, before: Finding, after: Finding) -> tuple[Plot, Plot] | None:
         both = (before, after)
-        if not all(map(PATTERNS.rows, both)):
+        if not all(map(OPENERS.rows, both)):
             return None
-        return charts.patterns(before, both), charts.patterns(after, both)
+        return charts.openers_beside(before, both), charts.openers_beside(after, both)
 
 
 def suggested_cap(finding: Finding) -> float | None:
     """The lowest round share that costs at most a quarter of the prompts. None where it would change little."""
-    rows = PATTERNS.rows(finding)
+    rows = OPENERS.rows(finding)
     shares = [row["value"] for row in rows]
     rest = 1 - sum(shares)
     for cap in (cap for cap in _CAPS if rows and cap * rows[0]["n"] >= 2):
