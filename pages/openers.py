@@ -1,4 +1,7 @@
+import re
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -10,7 +13,7 @@ from zoe.core.finding import Finding
 from zoe.corpora.columns import GUIDELINE, read_column
 from zoe.corpora.columns.column import FILE
 from zoe.corpora.corpus import Corpus
-from zoe.render.blocks import Notes, Table, without_empty
+from zoe.render.blocks import Notes, Point, Table, without_empty
 from zoe.ui.audits.collection import usual_columns
 from zoe.ui.audits.followed import chart_title
 from zoe.ui.audits.following import offered_columns
@@ -20,11 +23,14 @@ from zoe.ui.corpora.guideline_box import guideline_box
 from zoe.ui.corpora.picker import required_corpus
 from zoe.ui.state import link
 from zoe.ui.widgets.evidence import Evidence, affected_records, scope_of
-from zoe.ui.widgets.tables import paged_table
+from zoe.ui.widgets.tables import one_page, paged_table
 from zoe.ui.widgets.text import explained, notes, small
 from zoe.ui.widgets.transfers import uploaded_path
 
 _MOST_BATCHES = 12
+_CARDS_ON_A_PAGE = 3
+_LISTS = ("Examples: click a chart above, or choose", "More examples: click a chart above, or choose")
+_PLAIN_NAME = re.compile(r"[^\W_]+(?:[ -][^\W_]+){0,3}")
 _ALL, _EARLIER = "All prompts", "The earlier corpus"
 _ABOUT_SEEDS = (
     "The tasks that the writers, people or a model, were shown: a text file with one a line, or a file of "
@@ -37,8 +43,9 @@ def ask_seeds(corpus: Corpus) -> dict[str, list[SeedFile]]:
     batches = _batches(corpus)
     with st.popover("Seeds"), st.container(width=440):
         small(_ABOUT_SEEDS)
-        # A tab's title is Markdown, so the batch's own name stands inside it.
-        titles = [_ALL, *(f"Batch {number}" for number in range(1, len(batches) + 1))]
+        # A tab's title is Markdown, so it takes only plain names.
+        are_plain = all(map(_PLAIN_NAME.fullmatch, batches))
+        titles = [_ALL, *(batches if are_plain else (f"Batch {number + 1}" for number in range(len(batches))))]
         tabs = st.tabs([*titles, _EARLIER] if link.get("against") else titles)
         with tabs[0]:
             for_all = _uploaded("all")
@@ -74,16 +81,25 @@ def _uploaded(whose: str) -> list[SeedFile]:
 
 
 def browse_openers(corpus: Corpus, finding: Finding) -> None:
-    points = view.OpenersView().points(finding, corpus)
-    evidence = Evidence(scope_of(finding), {name: point.label for name, point in points.items()})
-    for number, chart in enumerate(view.chart_blocks(finding)):
-        if number % 2 == 0:
-            columns = st.columns(2, gap="large")
-        with columns[number % 2]:
-            chart_title(chart.title)
-            evidence.chart(chart.draw(), str(number))
-    if points:
-        evidence.browse(lambda name: evidence.cards(points[name].ids, points[name].cards))
+    """Two charts stand in a row, and their examples follow it, so that a click shows its effect."""
+    points, charts = view.OpenersView().points(finding, corpus), list(view.charts_by_table(finding).items())
+    for start in range(0, len(charts), 2):
+        row = dict(charts[start : start + 2])
+        names = {name: point.label for name, point in points.items() if name.partition(":")[0] in row}
+        evidence = Evidence(f"{scope_of(finding)}-{start}", names)
+        for column, (table, chart) in zip(st.columns(2, gap="large"), row.items(), strict=False):
+            with column:
+                chart_title(chart.title)
+                evidence.chart(chart.draw(), table)
+        if names:
+            evidence.browse(partial(_examples, evidence.key, points), _LISTS[start // 2])
+
+
+def _examples(key: str, points: Mapping[str, Point], name: str) -> None:
+    if not points[name].ids:
+        small("No prompt opens so.")
+    for card in points[name].cards(one_page(points[name].ids, key=f"{key}-{name}", size=_CARDS_ON_A_PAGE)):
+        st.html(card)
 
 
 def draw_figures(finding: Finding) -> None:

@@ -79,7 +79,7 @@ def _bars(rows: Rows, column: str, colour: str, title: str, beside: Beside | Non
         add_bars(figure, [place + 0.2 for place in places], seconds, said, NEUTRAL, name=beside.name, **look)
     else:
         add_bars(figure, places, rows, hovers, colour, horizontal=True, width=0.62)
-    ticks = [wrapped(row[column], 24, lines) for row in rows.values()]
+    ticks = [wrapped(row[column], 26, lines) for row in rows.values()]
     figure.update_layout(barmode="overlay")
     figure.update_xaxes(**SHARE_AXIS, title=title, showgrid=True)
     figure.update_yaxes(tickvals=places, ticktext=ticks, range=[len(ticks) - 0.5, -0.5], showgrid=False, zeroline=False)

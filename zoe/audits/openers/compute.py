@@ -73,12 +73,9 @@ def audit_openers(
         },
         left_out={NO_PROMPT: usable - len(instructions)} if usable > len(instructions) else {},
     )
-    if earlier and earlier[0].made and known.prompts and not is_optional:
+    judgement = judge(opened, seeding) if seeding else Judgement(doubt=_what_would_tell(files, known))
+    if not (judgement.verdict or is_optional) and earlier and earlier[0].made and known.prompts:
         judgement = _against_earlier(corpus, instructions, known.prompts, earlier)
-    elif seeding:
-        judgement = judge(opened, seeding)
-    else:
-        judgement = Judgement(doubt=_what_would_tell(files, known))
     if earlier and not earlier[0].made:
         finding = replace(finding, warnings=[*finding.warnings, "The earlier seeds count only against their corpus."])
     return _judged(finding, judgement, opened, is_guessed=bool(seeding and seeding.is_guessed))
@@ -129,7 +126,7 @@ def _described(corpus: Corpus, opened: OpenedPrompts, seeds: _Seeds) -> Finding:
         },
         warnings=warnings,
         checked=f"how {len(instructions):,} prompts open"
-        + (f", beside {in_seeds.total():,} {seeds.noun}s from {', '.join(seeds.names)}" if in_seeds else ""),
+        + (f", beside the {seeds.noun}s from {', '.join(seeds.names)} ({in_seeds.total():,})" if in_seeds else ""),
     )
     return replace(finding, summary=" ".join([*_description(finding, seeds.noun), *repeats.sentences]))
 

@@ -28,6 +28,8 @@ _DEMO_SEEDS = "seeds.jsonl"
 _ANNOUNCES_EXAMPLES = re.compile(r"(?i)\b(?:examples?|samples?|seeds?)\b")
 _ITEM = re.compile(r"(?:[-*+•◦▪‣–·]|\(?\d{1,3}[.):])\s+(.+)")
 _FILE_NAME = re.compile(r"\.\w{2,8}\Z")
+_SENTENCE_ENDS = tuple(".?!:。？！：")
+_LEAST_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -60,11 +62,11 @@ def seed_files(given: Any) -> tuple[SeedFile, ...]:
     if isinstance(given, str | os.PathLike):
         return (_named_file(os.fspath(given)),)
     if isinstance(given, list | tuple) and not any(isinstance(entry, Mapping) for entry in given):
-        if given and all(map(_is_prompt, given)):
-            return (SeedFile("the given seeds", tuple(map(Seed, given))),)
+        if _are_prompts(given):
+            return (SeedFile("a list", tuple(map(Seed, given))),)
         return tuple(file for entry in given for file in seed_files(entry))
     if isinstance(given, list | tuple) or hasattr(given, "shape"):
-        return (SeedFile("the given seeds", tuple(_seeds_in(given))),)
+        return (SeedFile("a table", tuple(_seeds_in(given))),)
     raise InputError(f"Seeds are a file, a list of files or of prompts, or a mapping from batches, not {given!r:.60}.")
 
 
@@ -92,8 +94,14 @@ def _listed_examples(guideline: Guideline) -> list[str]:
     return listed
 
 
-def _is_prompt(entry: Any) -> bool:
-    return isinstance(entry, str) and not (_FILE_NAME.search(entry) or os.path.exists(entry)) and " " in entry.strip()
+def _are_prompts(entries: Sequence[Any]) -> bool:
+    """A mistyped file's name must not pass for a seed, so most must be sentences, or several words long."""
+
+    def is_prompt(entry: str) -> bool:
+        is_file = _FILE_NAME.search(entry) or os.path.exists(entry) or os.path.exists(entry.partition("=")[2])
+        return not is_file and (entry.rstrip().endswith(_SENTENCE_ENDS) or len(entry.split()) >= _LEAST_WORDS)
+
+    return all(isinstance(entry, str) for entry in entries) and 2 * sum(map(is_prompt, entries)) > len(entries)
 
 
 def _named_file(typed: str) -> SeedFile:

@@ -7,7 +7,7 @@ from typing import Any
 
 from zoe.audits.openers import OPENERS, PATTERNS, SEEDED_BATCHES, SEEDED_OPENERS, STOCK_PHRASES, charts
 from zoe.audits.openers.phrases import places_of
-from zoe.audits.prompts import prompt_blocks, prompt_points
+from zoe.audits.prompts import prompt_blocks
 from zoe.audits.results import listed
 from zoe.audits.view import LONGEST_WORD, ROWS_SHOWN, AuditView, NextStep, Share, needs_repair
 from zoe.core.finding import Figure, Finding, Row
@@ -32,7 +32,7 @@ class OpenersView(AuditView):
     noun = "priming by the seeds"
 
     def evidence(self, finding: Finding) -> Iterable[Block]:
-        yield from chart_blocks(finding)
+        yield from charts_by_table(finding).values()
         yield from table_blocks(finding)
 
     def cards(self, finding: Finding, corpus: Corpus, affected: Sequence[str]) -> Iterable[str]:
@@ -52,7 +52,7 @@ class OpenersView(AuditView):
                 if row["examples"] or not row["value"]:
                     said = f"{label.format(shortened(row[column], 60))} ({len(row['examples']):,})"
                     points[name] = Point(said, row["examples"], partial(cards, corpus, row[column]))
-        return points | prompt_points(finding, corpus)
+        return points
 
     def glance(self, finding: Finding) -> Sequence[Share]:
         figures = finding.figures
@@ -74,7 +74,8 @@ class OpenersView(AuditView):
             return f"Make more prompts from seeds that open in many ways. Cap the commonest openers, and {test}."
         if finding.verdict:
             return f"Vary how the seeds open. Cap the commonest openers, and {test}."
-        return f"If your users won't open in these ways as often, cap the commonest openers, and {test}."
+        leading = listed([row["opener"] for row in OPENERS.rows(finding)[:3] if row["count"]])
+        return f"If real prompts will open less often with {leading}, cap these openers, and {test}."
 
     def why_unrepaired(self, after: Finding) -> str:
         return "A cap thins the commonest openers, and adds no others. Only prompts from more varied seeds do that."
@@ -116,15 +117,14 @@ def suggested_cap(finding: Finding) -> float | None:
     return None
 
 
-def chart_blocks(finding: Finding) -> Iterator[Chart]:
-    for table, title, draw in (
+def charts_by_table(finding: Finding) -> dict[str, Chart]:
+    every = (
         (SEEDED_OPENERS, "Openers that set a batch's seeds apart", charts.seeded_openers),
         (OPENERS, "The commonest openers", charts.openers),
         (PATTERNS, "The commonest patterns", charts.patterns),
         (STOCK_PHRASES, "Stock phrases in the responses", charts.phrases),
-    ):
-        if table.rows(finding):
-            yield Chart(title, partial(draw, finding))
+    )
+    return {table.name: Chart(title, partial(draw, finding)) for table, title, draw in every if table.rows(finding)}
 
 
 def table_blocks(finding: Finding) -> Iterator[Block]:
