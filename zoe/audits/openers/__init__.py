@@ -8,7 +8,7 @@ from zoe.corpora.reading import Profile
 from zoe.corpora.views import INSTRUCTIONS, has_preferences, has_prompts, has_questions
 
 CAP = AuditOption(
-    "cap", "Drop prompts until no pattern has more than this share, from 0 to 1", float, metavar="SHARE", unset="none"
+    "cap", "Drop prompts until no opener has more than this share, from 0 to 1", float, metavar="SHARE", unset="none"
 )
 EARLIER_SEEDS = replace(
     SEEDS,

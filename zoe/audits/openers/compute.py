@@ -114,6 +114,7 @@ def _described(corpus: Corpus, opened: OpenedPrompts, seeds: _Seeds) -> Finding:
         figures={
             "top_opener_share": opened.top()[1].figure(),
             "seed_opener_share": rate(as_seeds, opened.groups).figure() if in_seeds else Figure(None),
+            "answered": Figure(sum(any(found.responses) for found in instructions), n=len(instructions)),
             **repeats.figures,
         },
         tables={

@@ -20,7 +20,7 @@ from zoe.render.blocks import Block, Chart, Point, Table
 from zoe.render.cards import instruction_card
 from zoe.render.charts.style import Plot
 from zoe.render.charts.text import shortened
-from zoe.tasks import TASKS
+from zoe.tasks import tasks_for
 from zoe.text.patterns import opener_of
 
 _CAPS = (0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5)
@@ -93,7 +93,7 @@ class OpenersView(AuditView):
             return
         if cap := suggested_cap(finding):
             yield NextStep("Cap the commonest", finding.kind, {"repair": True, "cap": f"{cap:g}"})
-        if corpus.profile.task in TASKS:
+        if tasks_for(corpus.profile) and finding.figures["answered"].value:
             yield NextStep("Does a model learn it?" if needs_repair(finding) else "Train on it", "train")
 
     def before_and_after(self, before: Finding, after: Finding) -> tuple[Plot, Plot] | None:
