@@ -69,7 +69,7 @@ class AuditView(View):
 
     def part_verdicts(self, finding: Finding) -> dict[str, str]:
         rows = needing_repair(finding) if finding.settings.get("by_is_asked") and not ALONE.rows(finding) else []
-        return {f"{finding.settings['by']} '{row['group']}'": row["verdict"] for row in rows}
+        return {f"{finding.settings['by']} '{row['group']}'": str(row["verdict"]) for row in rows}
 
     def examples(self, finding: Finding, behind: Corpus) -> Iterable[Block]:
         if affected := [record for row in AFFECTED.rows(finding) for record in row["examples"][:EXAMPLES_SHOWN]]:

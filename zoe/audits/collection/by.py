@@ -77,7 +77,7 @@ def _rows(measure: Measure, column: Column) -> list[GroupRow]:
         advice, note = part.advice(tail) if is_judged else None, part.note
         if advice == "keep" and lost[name] > MOST_LOST * (lost[name] + len(ids)):
             advice, note = None, f"{note} {lost[name]:,} more of its records could not be checked.".strip()
-        verdict, excess = part.verdict(tail) if is_judged else TOO_LITTLE, over_rest.get(name, Figure(None))
+        verdict, excess = _verdict_of(part, tail), over_rest.get(name, Figure(None))
         is_worse = above_zero(excess) and (excess.value or 0) >= NEGLIGIBLE_BELOW
         further = {**part.further, "over_rest": excess}
         rows.append(
@@ -97,6 +97,12 @@ def _rows(measure: Measure, column: Column) -> list[GroupRow]:
             }
         )
     return rows
+
+
+def _verdict_of(part: Measured, tail: float) -> str | None:
+    if not part.is_enough:
+        return TOO_LITTLE
+    return None if part.only_describes else part.verdict(tail)
 
 
 def _under(guidelines: Mapping[str, str], ids: Sequence[str]) -> str | None:

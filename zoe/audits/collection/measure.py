@@ -27,6 +27,7 @@ class Measured:
     note: str = ""  # a sentence, where the figure is not quite the audit's own
     affected: Sequence[str] = ()  # the ids of the records that show it
     only_asks: bool = False  # the pattern may be the task itself
+    only_describes: bool = False  # parts are compared by it, but no level of it is a bias by itself
     further: Mapping[str, Figure] = field(default_factory=dict)  # to show beside it
 
     @property
@@ -38,11 +39,13 @@ class Measured:
     def is_enough(self) -> bool:
         return self.harm is not None and self.groups >= MIN_GROUPS_FOR_VERDICT
 
-    def verdict(self, tail: float) -> str | None:
-        """Asked only where there is enough. None where no level of the figure is a bias by itself."""
+    def verdict(self, tail: float) -> str:
+        """Asked only where there is enough."""
         return audit_verdict(self.effect.figure(tail)) if self.effect else "none"
 
     def advice(self, tail: float) -> str | None:
+        if self.only_describes:
+            return None
         if self.verdict(tail) in ("moderate", "strong"):
             return None if self.only_asks else "repair"
         return None if self.effect is None or admits_strong(self.effect.figure()) else "keep"

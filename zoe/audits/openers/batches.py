@@ -134,7 +134,8 @@ def _are_mostly_known(found: Mapping[str, str | None], entries: Collection[str])
 def _seed_columns(corpus: Corpus) -> dict[str, dict[str, Entries]]:
     """By column and record."""
     columns: dict[str, dict[str, Entries]] = defaultdict(dict)
-    for member, ids in [(batch.corpus, batch.ids) for batch in batches_of(corpus)] or [(corpus, None)]:
+    members: list[tuple[Corpus, Mapping[str, str] | None]] = [(batch.corpus, batch.ids) for batch in batches_of(corpus)]
+    for member, ids in members or [(corpus, None)]:
         with suppress(InputError):  # a damaged copy leaves what the records hold
             for name in tables_of(member).names:
                 if _SEED_COLUMN.fullmatch(plain_name(name)):

@@ -1,7 +1,7 @@
 """The top opener's share in any part of a corpus."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -16,17 +16,6 @@ from zoe.core.finding import Figure
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.kept.choices import guideline_of
 from zoe.corpora.views.instructions import instructions_in
-
-
-@dataclass(frozen=True, kw_only=True)
-class Concentration(Measured):
-    """Parts and corpora can be compared by it, but no level of it is a bias by itself."""
-
-    def verdict(self, tail: float) -> None:
-        return None
-
-    def advice(self, tail: float) -> None:
-        return None
 
 
 class OpenersMeasure(Measure):
@@ -44,17 +33,18 @@ class OpenersMeasure(Measure):
         opened = self._opened
         places = np.array([self._places[record] for record in ids if record in self._places], dtype=np.intp)
         if not len(places):
-            return Concentration(effect=None, groups=0)
+            return Measured(effect=None, groups=0)
         opener, share = opened.top(places)
         if not opener:
-            return Concentration(effect=None, groups=0)
+            return Measured(effect=None, groups=0)
         having, others = places[opened.openers[places] == opener], len(opened.openers) - len(places)
         elsewhere = (int(self._counts[opener]) - len(having)) / others if others else None
-        return Concentration(
+        return Measured(
             effect=share,
             groups=len(np.unique(opened.groups[places])),
             subject=f"'{opened.names[opener]}'",
             affected=opened.ids(having),
+            only_describes=True,
             further={"its_share_elsewhere": Figure(elsewhere, n=others)},
         )
 
