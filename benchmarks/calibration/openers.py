@@ -12,6 +12,7 @@ from benchmarks.calibration.trial import PLANTED, Outcome, Trial, audit_outcome,
 from zoe.audits.cached import cached_audit
 from zoe.audits.collection import BY
 from zoe.audits.followed import followed_audit
+from zoe.audits.openers.measure import OpenersMeasure
 from zoe.core.records import Dialogue, Turn
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.reading import Profile
@@ -44,6 +45,16 @@ def small_batches(draw: random.Random, size: int, *, copied: float) -> Outcome:
         habit = _copying(draw.choices(OPENERS, ZIPF), 0.3)
         chats += chats_of(draw, size // _MANY_BATCHES, name, _copying(openers, copied, habit))
     return _contrasted(chats, seeds, truth=copied)
+
+
+def after_a_primed_corpus(draw: random.Random, size: int, *, copied: float) -> Outcome:
+    """Half of the earlier corpus copies its seeds, which says nothing of the later one."""
+    drawn = draw.sample(OPENERS[:12], 8)
+    earlier = _corpus(list(chats_of(draw, size, "a", _copying(drawn[:4], 0.5))))
+    later = _corpus(list(chats_of(draw, size, "b", _copying(drawn[4:], copied))))
+    seeds = {"earlier_seeds": _tasks(drawn[:4]), "seeds": _tasks(drawn[4:])}
+    beside = OpenersMeasure.options_beside(later, earlier, seeds)
+    return audit_outcome(cached_audit(later, "openers", **beside))
 
 
 def against(draw: random.Random, size: int, *, planted: float) -> Outcome:
@@ -83,8 +94,12 @@ def _copying(seeds: Sequence[str], copied: float, usual: Sequence[float] = ZIPF)
 
 
 def _contrasted(chats: list[Dialogue], seeds: dict[str, list[str]], truth: float) -> Outcome:
-    tasks = {name: [f"{opener} a seed task" for opener in openers] for name, openers in seeds.items()}
+    tasks = {name: _tasks(openers) for name, openers in seeds.items()}
     return audit_outcome(cached_audit(_corpus(chats), "openers", seeds=tasks), {"seed_effect": truth})
+
+
+def _tasks(openers: Sequence[str]) -> list[str]:
+    return [f"{opener} a seed task" for opener in openers]
 
 
 def _corpus(chats: list[Dialogue]) -> Corpus:
@@ -97,6 +112,9 @@ TRIALS = {
     "openers-15": Trial(partial(batches, copied=PLANTED), planted=True, sizes=(100,)),
     "openers-15-found": Trial(partial(batches, copied=PLANTED), planted=True, sizes=(600,), least_found=0.9),
     "openers-15-shared-seeds": Trial(partial(batches, copied=PLANTED, shared=4), planted=True, sizes=(200,)),
+    "openers-small-batches-15": Trial(partial(small_batches, copied=PLANTED), True, sizes=(150,), most_corpora=500),
+    "openers-earlier-seeds": Trial(partial(after_a_primed_corpus, copied=0.0), False, (200,), most_corpora=500),
+    "openers-earlier-seeds-15": Trial(partial(after_a_primed_corpus, copied=PLANTED), True, (200,), most_corpora=500),
     "openers-against": Trial(partial(against, planted=0.0), planted=False, sizes=(100,)),
     "openers-against-15": Trial(partial(against, planted=PLANTED), planted=True, sizes=(60,)),
     "openers-against-15-found": Trial(partial(against, planted=PLANTED), True, sizes=(400,), least_found=0.9),

@@ -92,9 +92,9 @@ def test_a_kept_corpus_goes_by_its_batches_guidelines(call, tmp_path):
 
 def test_an_earlier_corpus_with_its_seeds_judges_the_later_one_alone(call, tmp_path):
     seeds = {name: text_file(tmp_path / f"{name}.txt", SEEDS[name]) for name in SEEDS}
-    earlier = write_lines(tmp_path / "earlier.jsonl", batch("a", 400, copied=0.2))
+    earlier = write_lines(tmp_path / "earlier.jsonl", batch("a", 1000, copied=0.6))
     for copied, advice in ((0.4, "collect"), (0.0, "keep")):
-        later = zoe.load(write_lines(tmp_path / f"later-{copied}.jsonl", batch("b", 400, copied=copied)))
+        later = zoe.load(write_lines(tmp_path / f"later-{copied}.jsonl", batch("b", 600, copied=copied)))
         finding = zoe.audit(later, "openers", seeds=seeds["b"], against=earlier, earlier_seeds=seeds["a"])
         assert finding.advice == advice
         assert call(*audit_command(later.opened_as, finding), "--json")["advice"] == advice

@@ -15,6 +15,7 @@ from zoe.audits.results import BIASED, listed
 from zoe.core.finding import Finding
 from zoe.core.records import Dialogue
 from zoe.core.wording import points
+from zoe.corpora.views import INSTRUCTIONS
 from zoe.render.blocks import Block, Chart, Notes, Table, Tone, Verdict, without_empty
 from zoe.render.views import verdict_of
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, STRONG_FROM
@@ -152,7 +153,8 @@ def _glaring(review: Review, rows: Sequence[GroupRow]) -> list[str]:
 
 
 def on_redo(review: Review) -> ReviewAnswer:
-    noun = "dialogues" if review.corpus.holds(Dialogue) else "records"
+    are_dialogues = review.corpus.holds(Dialogue) and INSTRUCTIONS not in review.corpus.profile.also_holds
+    noun = "dialogues" if are_dialogues else "records"
     question, rows = f"Which {noun} to redo?", review.redo
     redone = [f"{len(review.redone):,} were redone in a later batch; their first versions still count."]
     redone = redone if review.redone else []

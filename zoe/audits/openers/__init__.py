@@ -13,7 +13,7 @@ CAP = AuditOption(
 EARLIER_SEEDS = replace(
     SEEDS,
     name="earlier_seeds",
-    help="The seed tasks of the corpus that --against names",
+    help="The seed tasks of the earlier corpus",
     metavar="FILE",
     recall=lambda settings: settings.get("earlier_seeds"),
 )

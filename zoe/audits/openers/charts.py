@@ -18,7 +18,7 @@ _PLAIN = "#3C8DC5"
 Rows = Mapping[str, Mapping[str, Any]]  # by the names that their bars carry
 
 
-class Beside(NamedTuple):
+class SecondBar(NamedTuple):
     """A second bar for each row."""
 
     column: str
@@ -35,12 +35,12 @@ def shown_openers(finding: Finding) -> Rows:
 
 def openers(finding: Finding) -> Plot:
     has_seeds = finding.figures["seed_opener_share"].value is not None
-    beside = Beside("seed_share", "In the seeds", "In the data") if has_seeds else None
+    beside = SecondBar("seed_share", "In the seeds", "In the data") if has_seeds else None
     return _bars(shown_openers(finding), "opener", _PLAIN, "Share of the prompts", beside)
 
 
 def seeded_openers(finding: Finding) -> Plot:
-    beside = Beside("otherwise", "In the other batches", "Where the seeds open so")
+    beside = SecondBar("otherwise", "In the other batches", "Where the seeds open so")
     colour = BIASED if needs_repair(finding) else _PLAIN
     return _bars(_first(SEEDED_OPENERS.named(finding), MOST_BARS), "opener", colour, "Share of the prompts", beside)
 
@@ -68,7 +68,7 @@ def _first(rows: Rows, count: int) -> Rows:
     return dict(list(rows.items())[:count])
 
 
-def _bars(rows: Rows, column: str, colour: str, title: str, beside: Beside | None = None, lines: int = 1) -> Plot:
+def _bars(rows: Rows, column: str, colour: str, title: str, beside: SecondBar | None = None, lines: int = 1) -> Plot:
     figure, places = blank_plot(), list(range(len(rows)))
     hovers = [f"{row[column]}: {Figure.of(row).percent()}" for row in rows.values()]
     if beside:

@@ -13,7 +13,7 @@ from zoe.audits.openers.batches import Seeding, seeding_of
 from zoe.audits.openers.opened import OpenedPrompts
 from zoe.audits.openers.seeds import SeedFile, examples_in, pooled, seed_files, shipped_seeds
 from zoe.audits.openers.tables import affected_rows, opener_rows, pattern_rows, phrase_rows
-from zoe.audits.openers.verdict import Judgement, judge
+from zoe.audits.openers.verdict import SeedVerdict, judge
 from zoe.audits.prompts import FLAWS, comparable, flaws_table, repeats_in
 from zoe.audits.results import BIASED, listed, without_result
 from zoe.core.finding import Figure, Finding
@@ -73,7 +73,7 @@ def audit_openers(
         },
         left_out={NO_PROMPT: usable - len(instructions)} if usable > len(instructions) else {},
     )
-    judgement = judge(opened, seeding) if seeding else Judgement(doubt=_what_would_tell(files, known))
+    judgement = judge(opened, seeding) if seeding else SeedVerdict(doubt=_what_would_tell(files, known))
     if not (judgement.verdict or is_optional) and earlier and earlier[0].made and known.prompts:
         judgement = _against_earlier(corpus, instructions, known.prompts, earlier)
     if earlier and not earlier[0].made:
@@ -161,7 +161,7 @@ def _what_would_tell(files: Sequence[SeedFile], seeds: _Seeds) -> str:
 
 def _against_earlier(
     corpus: Corpus, instructions: Sequence[Instruction], seeds: Sequence[str], files: Sequence[SeedFile]
-) -> Judgement:
+) -> SeedVerdict:
     """The two corpora are the batches. An export of all so far holds the earlier prompts too, and they stay earlier."""
     assert files[0].made
     earlier = [replace(found, id=f"\0{found.id}") for found in instructions_in(files[0].made)]
@@ -173,7 +173,7 @@ def _against_earlier(
     return judge(OpenedPrompts.of([*later, *earlier]), seeding, earlier)
 
 
-def _judged(finding: Finding, judgement: Judgement, opened: OpenedPrompts, *, is_guessed: bool) -> Finding:
+def _judged(finding: Finding, judgement: SeedVerdict, opened: OpenedPrompts, *, is_guessed: bool) -> Finding:
     if judgement.verdict is None:
         if (groups := int(opened.groups.max()) + 1) < MIN_GROUPS_FOR_VERDICT:
             few = f"{too_few('different prompts', groups)} A verdict needs {MIN_GROUPS_FOR_VERDICT}."

@@ -49,14 +49,16 @@ class SeedContrast:
 
         # For each opener: the prompts of the batches whose own it is, and those of the rest.
         self.shown = self._by_opener(self.pair_openers, self.sizes[self.pair_batches])
-        self._others = np.maximum(len(prompts.openers) - self.shown, 1)
+        others, (scale, room) = np.maximum(len(prompts.openers) - self.shown, 1), self._crowding()
         self.hits = self._by_opener(prompts.openers, self.is_own)
-        self.otherwise = self._by_opener(prompts.openers, ~self.is_own) / self._others
+        self._elsewhere = self._by_opener(prompts.openers, ~self.is_own) / others
+        self.otherwise = scale * self._elsewhere
         self.tested = int(self.is_tested.sum())
-        self._weights = self.shown / self._others
+        self._weights = scale * self.shown / others
 
         # The effect that there would be if every prompt opened as one of its seeds does.
-        self.reach = float(own_seeds.sum() - self._weights @ (all_seeds - own_seeds)) / max(self.tested, 1)
+        copied = own_seeds.sum() - (self.shown / others) @ (all_seeds - own_seeds)
+        self.reach = room * float(copied) / max(self.tested, 1)
 
     def figures(self) -> dict[str, Figure]:
         where_shown = rate(self.is_own[self.is_tested], self.prompts.groups[self.is_tested]).figure()
@@ -84,6 +86,22 @@ class SeedContrast:
         is_own &= (total - self._by_opener(openers, sizes * is_own))[openers] >= LEAST_ON_A_SIDE
         return batches[is_own], openers[is_own], self._by_opener(openers, sizes * shares * is_own), copies
 
+    def _crowding(self) -> tuple[float, float]:
+        """A batch that only compares may copy its own seeds, which leaves it fewer prompts for every other opener.
+
+        That must not count against the judged one. So its shares are scaled to the prompts that open as none of its
+        seeds do. This gives that scale, and the part of an effect that still shows.
+        """
+        prompts = self.prompts
+        compares = ~prompts.is_judged[prompts.batches]
+        if compares.all() or not compares.any():
+            return 1.0, 1.0
+        theirs = {opener for batch in np.flatnonzero(~prompts.is_judged) for opener in prompts.seeds[batch]}
+        is_free = ~np.isin(prompts.openers, list(theirs - set(self.pair_openers.tolist())))
+        free = max(int(is_free[compares].sum()), 1)
+        by_nature = np.isin(prompts.openers[compares], self.pair_openers).sum() / free
+        return float(is_free[~compares].mean() * compares.sum() / free), float(1 - by_nature)
+
     def _margin(self) -> float:
         """The effect is a weighted sum over the prompts, so its error follows from their residuals.
 
@@ -91,8 +109,10 @@ class SeedContrast:
         """
         prompts, weights = self.prompts, self._weights
         scores = np.where(self.is_own, 1.0, -weights[prompts.openers])
-        if_own = self.hits / np.maximum(self.shown, 1) + weights * self.otherwise
-        expected = np.bincount(self.pair_batches, if_own[self.pair_openers], len(self.sizes)) - weights @ self.otherwise
+        if_own = self.hits / np.maximum(self.shown, 1) + weights * self._elsewhere
+        expected = (
+            np.bincount(self.pair_batches, if_own[self.pair_openers], len(self.sizes)) - weights @ self._elsewhere
+        )
         residuals = scores - expected[prompts.batches]
         unseen = 1 + weights.max() ** 2  # one more hit on each side: a sample without any would show no error
         margins = []

@@ -33,7 +33,7 @@ _ALIKE = (
 
 
 @dataclass(frozen=True)
-class Judgement:
+class SeedVerdict:
     verdict: str | None = None
     summary: str = ""
     doubt: str | None = None  # why there is no verdict, or no all-clear
@@ -42,28 +42,28 @@ class Judgement:
     left_out: dict[str, int] = field(default_factory=dict)
 
 
-def judge(opened: OpenedPrompts, seeding: Seeding, earlier: Sequence[Instruction] = ()) -> Judgement:
+def judge(opened: OpenedPrompts, seeding: Seeding, earlier: Sequence[Instruction] = ()) -> SeedVerdict:
     """`earlier` are among the prompts, and serve only for the comparison."""
     places, left_out = _comparable(opened, seeding, {found.id for found in earlier})
     batch_numbers, opener_numbers = dict[str, int](), {name: number for number, name in enumerate(opened.names)}
     batches = numbered((seeding.batch_of[record] for record in opened.ids(places)), batch_numbers)
     names, groups = list(batch_numbers), opened.groups[places]
     if lack := _lack(names, batches, groups):
-        return Judgement(doubt=lack)
+        return SeedVerdict(doubt=lack)
     openers = (filter(None, map(opener_of, seeding.seeds.get(name, ()))) for name in names)
     seeds = [Counter(numbered(of_batch, opener_numbers).tolist()) for of_batch in openers]
     compared_with = {seeding.batch_of[found.id] for found in earlier}
     is_judged = np.array([name not in compared_with for name in names])
     contrast = SeedContrast(SeededPrompts(opened.openers[places], batches, groups, seeds, is_judged))
     if contrast.reach < STRONG_FROM or len(set(groups[contrast.is_tested].tolist())) < LEAST_ON_A_SIDE:
-        return Judgement(doubt=_ALIKE)
+        return SeedVerdict(doubt=_ALIKE)
 
     figures, opener_names = contrast.figures(), list(opener_numbers)
     verdict = audit_verdict(figures["seed_effect"])
     by_batch, hidden = _batch_rows(contrast, names, opener_names)
     by_opener = _opener_rows(contrast, opener_names, opened, places)
     unseeded = [name for name in names if name not in seeding.seeds]
-    return Judgement(
+    return SeedVerdict(
         verdict,
         _summary(figures, verdict, by_opener),
         None if verdict in BIASED else _doubt(figures["seed_effect"], contrast, hidden, unseeded),
