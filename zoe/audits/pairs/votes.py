@@ -24,7 +24,7 @@ _TIE = -1
 _MOST_TIES = 0.5
 # The longer response's length over the shorter one's, from which each bar starts.
 _BARS = {1.0: "under 10%", 1.1: "10–25%", 1.25: "25–50%", 1.5: "50–100%", 2.0: "100–300%", 4.0: "300% or more"}
-_LARGE = {1.1: "a tenth longer", 1.5: "half as long again", 2.0: "twice as long"}
+_LARGE = {1.1: "a tenth longer", 1.5: "half as long again", 2.0: "twice as long", 4.0: "four times as long"}
 
 
 class PairVotes(Preferences):
@@ -90,7 +90,7 @@ class PairVotes(Preferences):
         unequal, ordered = np.flatnonzero(self._differs), np.flatnonzero(self._has_order)
         places = np.searchsorted(list(_BARS), self._ratios[unequal], "right") - 1
         parts = {label: unequal[places == place] for place, label in enumerate(_BARS.values())}
-        by_length = [self.bar(label, rows, self._longer_wins[rows], rows) for label, rows in parts.items() if len(rows)]
+        by_length = [self.bar(label, rows, self._longer_wins[rows]) for label, rows in parts.items() if len(rows)]
         decided, by_order = self.deciding(ordered), []
         for side, label in enumerate(FIRST.ways if len(decided) else ()):
             wins = self._winners[decided] == side
