@@ -7,6 +7,7 @@ the seeds alone, so nothing is searched for, and the result needs no correction.
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -96,7 +97,7 @@ class SeedContrast:
         compares = ~prompts.is_judged[prompts.batches]
         if compares.all() or not compares.any():
             return 1.0, 1.0
-        theirs = {opener for batch in np.flatnonzero(~prompts.is_judged) for opener in prompts.seeds[batch]}
+        theirs = {opener for seeds in compress(prompts.seeds, ~prompts.is_judged) for opener in seeds}
         is_free = ~np.isin(prompts.openers, list(theirs - set(self.pair_openers.tolist())))
         free = max(int(is_free[compares].sum()), 1)
         by_nature = np.isin(prompts.openers[compares], self.pair_openers).sum() / free
