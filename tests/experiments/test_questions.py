@@ -236,6 +236,11 @@ def test_the_position_audit_takes_a_table_of_questions(quiz, tmp_path):
     assert zoe.audit(zoe.load("demo-choices"), "position").verdict in ("moderate", "strong")
 
 
+def test_among_all_audits_position_gives_way_to_choices(quiz):
+    verdicts = {finding.kind: finding.verdict for finding in zoe.audit(zoe.load(quiz), "all")}
+    assert (verdicts["choices"], verdicts["position"]) == ("strong", None)
+
+
 @pytest.mark.parametrize("task", ["mcq", "cqa"])
 def test_moving_the_right_option_tells_a_reader_from_a_guesser(tmp_path, task):
     corpus = zoe.load(saved(tmp_path / "quiz.jsonl", questions(80)))

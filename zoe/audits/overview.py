@@ -72,7 +72,7 @@ EVERY_AUDIT = AuditEntry(
 
 def likely_audits(profile: Profile) -> dict[str, bool]:
     """Whether each audit suits this kind of records. Only the audit itself knows if these records will do."""
-    return {kind: entry.suits(profile) for kind, entry in corpus_audits().items()}
+    return {kind: entry.suits(profile) and not entry.why_on_request(profile) for kind, entry in corpus_audits().items()}
 
 
 def guarded(corpus: Corpus, kind: str, run: Callable[[Corpus, str], Finding]) -> Finding:

@@ -4,7 +4,10 @@ from typing import TypedDict
 
 from zoe.audits.entry import AuditEntry, AuditOption
 from zoe.core.finding import FigureRow, TableOf
+from zoe.core.prompted import ChoiceQuestion
 from zoe.core.records import GroundedExample
+
+_IN_CHOICES = "The audit of multiple choice covers the position of the right option."
 
 AUDIT = AuditEntry(
     "Position",
@@ -14,8 +17,9 @@ AUDIT = AuditEntry(
     view="zoe.audits.position.view:PositionView",
     measure="zoe.audits.position.measure:PositionMeasure",
     options=(AuditOption("position", "relative (the default for dialogues) or lead"),),
-    suits=lambda profile: profile.holds(GroundedExample),
+    suits=lambda profile: profile.holds(GroundedExample) or profile.holds(ChoiceQuestion),
     needs=None,
+    why_on_request=lambda profile: _IN_CHOICES if profile.holds(ChoiceQuestion) else None,
     affected="examples at a biased position",
     page="pages/position.py",
     uses_choices=False,
