@@ -17,8 +17,10 @@ from zoe.stats.seeds import derive_seed
 from zoe.store import files
 
 # Each module has its TRIALS, by name.
-FAMILIES = ("position", "words", "comparisons", "perturbations", "moves", "collection", "groups", "pilots")
-FAMILIES += ("choices", "pairs", "openers")
+FAMILIES = (
+    *("position", "words", "choices", "pairs", "openers"),
+    *("comparisons", "perturbations", "moves", "collection", "groups", "pilots"),
+)
 MOST_ERRORS = 0.05
 RESULTS = Path(__file__).parents[1] / "results" / "calibration.json"
 

@@ -40,7 +40,7 @@ def batches(draw: random.Random, size: int, *, copied: float, shared: int = 0) -
 def small_batches(draw: random.Random, size: int, *, copied: float) -> Outcome:
     """Each has one seed, and a habit of its own that owes nothing to that seed."""
     seeds = {str(number): draw.choices(OPENERS, ZIPF) for number in range(_MANY_BATCHES)}
-    chats = []
+    chats: list[Dialogue] = []
     for name, openers in seeds.items():
         habit = _copying(draw.choices(OPENERS, ZIPF), 0.3)
         chats += chats_of(draw, size // _MANY_BATCHES, name, _copying(openers, copied, habit))

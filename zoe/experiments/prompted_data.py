@@ -14,7 +14,7 @@ from zoe.experiments.splits import Examples, TaskData, hold_out, joined_groups, 
 from zoe.store.spec import Settings
 from zoe.tasks.peak import commonest_option
 from zoe.tasks.position import position_rule
-from zoe.text.patterns import dominant_patterns, pattern_in
+from zoe.text.patterns import dominant_patterns, pattern_in, without_boilerplate
 
 _FEWEST_TO_TRAIN_ON = 100
 _STOCK_OPENING = 0.1  # one that more than this share of the chats have is a greeting, and gives nothing away
@@ -48,7 +48,8 @@ def instruction_data(corpus: Corpus, settings: Settings) -> TaskData:
             f"{corpus.name} has prompts without responses, as a file of seed tasks does, so there is nothing to train "
             "on or to score against. It can be audited, or serve as the seeds in another corpus's audit."
         )
-    openings = [chat.instruction.prompt for chat in chats for _ in chat.examples]
+    prompts = without_boilerplate([chat.instruction.prompt for chat in chats])
+    openings = [prompt for chat, prompt in zip(chats, prompts, strict=True) for _ in chat.examples]
     examples, notes = _with_repeats_grouped(chats)
     if len(chats) < len(every):
         notes.append(f"{len(every) - len(chats):,} of {len(every):,} prompts have no response, and are left out.")
@@ -60,7 +61,9 @@ def instruction_data(corpus: Corpus, settings: Settings) -> TaskData:
     is_pooled, on_splits = _pooling(corpus, examples)
     held_out = {example.group for example in hold_out(examples, settings.split_seed, is_pooled)[0]}
     trained_on = {example.id for example in examples if example.group not in held_out}
-    patterns = dominant_patterns([chat.instruction.prompt for chat in chats if chat.dialogue.id in trained_on])
+    patterns = dominant_patterns(
+        [prompt for chat, prompt in zip(chats, prompts, strict=True) if chat.dialogue.id in trained_on]
+    )
     rule = position_rule("pattern", "prompt", patterns=patterns)
     if patterns:
         notes.append(

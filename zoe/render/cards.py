@@ -9,7 +9,6 @@ from html import escape
 from itertools import pairwise
 from typing import Any
 
-from zoe.core.prompted import ChoiceQuestion, Instruction, PreferencePair, RatedResponse
 from zoe.core.records import BETWEEN_MESSAGES, Dialogue, GroundedExample, LabelledText, Span, Turn
 from zoe.render.charts.style import NEUTRAL, TRUE
 from zoe.render.html import card, tag
@@ -116,42 +115,6 @@ def text_card(text: LabelledText, places: Sequence[Iterable[Span]] = ((), ())) -
     return card(caption, [marked(part, in_part) for part, in_part in parts])
 
 
-def question_card(question: ChoiceQuestion) -> str:
-    """The right option is marked."""
-    lines = [marked(text, ()) for text in (question.passage, question.question) if text]
-    for place, (label, option) in enumerate(zip(question.labels or question.letters, question.options, strict=True)):
-        is_right = place == question.answer
-        lines.append(
-            tag(label, TRUE if is_right else NEUTRAL) + marked(option, [Span(0, len(option))] if is_right else ())
-        )
-    return card(" · ".join(filter(None, (question.id, question.annotator))), lines)
-
-
-def pair_card(pair: PreferencePair, places: Sequence[Iterable[Span]] = ((), ())) -> str:
-    """`places` has those to mark in each response."""
-    lines = [tag("Prompt", NEUTRAL) + marked(pair.prompt, ())] if pair.prompt else []
-    for side, (response, in_response) in enumerate(zip(pair.responses, places, strict=True)):
-        if pair.has_order:
-            name = ("First", "Second")[side] + {side: ", wins", None: ", tied"}.get(pair.winner, "")
-        else:
-            name = {side: "Chosen", None: "Tied"}.get(pair.winner, "Rejected")
-        colour = TRUE if side == pair.winner else NEUTRAL
-        lines.append(tag(f"{name} · {len(response):,} characters", colour) + marked(response, in_response))
-    return card(" · ".join(filter(None, (pair.id, pair.annotator))), lines)
-
-
-def rating_card(rated: RatedResponse, places: Iterable[Span] = ()) -> str:
-    name = f"{'Good' if rated.is_good else 'Bad'} · {len(rated.response):,} characters"
-    response = tag(name, TRUE if rated.is_good else NEUTRAL) + marked(rated.response, places)
-    return card(rated.id, [tag("Prompt", NEUTRAL) + marked(rated.prompt, ()), response])
-
-
-def instruction_card(instruction: Instruction, in_prompt: Iterable[Span] = (), in_response: Iterable[Span] = ()) -> str:
-    lines = [tag("Prompt", NEUTRAL) + marked(instruction.prompt, in_prompt)]
-    lines += [tag("Response", NEUTRAL) + marked(response, in_response) for response in instruction.responses[:1]]
-    return card(instruction.id, lines)
-
-
 @singledispatch
 def record_card(record: Any) -> str:
     """A record with nothing marked. A type that registers no card shows its fields."""
@@ -160,7 +123,5 @@ def record_card(record: Any) -> str:
 
 
 record_card.register(LabelledText, text_card)
-record_card.register(ChoiceQuestion, question_card)
-record_card.register(PreferencePair, pair_card)
 record_card.register(GroundedExample, lambda example: example_card(example, example.id))
 record_card.register(Dialogue, lambda dialogue: card(dialogue.id, [turn_line(turn, ()) for turn in dialogue.turns]))

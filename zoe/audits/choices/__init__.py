@@ -28,7 +28,7 @@ AUDIT = AuditEntry(
 )
 
 
-class AnswerPositionRow(TypedDict):
+class OptionPlaceRow(TypedDict):
     position: int  # from 0
     label: str  # as the data names it
     count: int
@@ -59,7 +59,7 @@ class CueWordRow(FigureRow):
     examples: list[str]  # the first ones
 
 
-POSITIONS = TableOf[AnswerPositionRow]("positions")
-PART_POSITIONS = TableOf[AnswerPositionRow]("part_positions")  # where only some of the questions show a position bias
+POSITIONS = TableOf[OptionPlaceRow]("positions")
+PART_POSITIONS = TableOf[OptionPlaceRow]("part_positions")  # where only some of the questions show a position bias
 SHORTCUTS = TableOf[ShortcutRow]("shortcuts")  # the verdict is on the first
 CUES = TableOf[CueWordRow]("cues")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from zoe.audits.choices import CUES, SHORTCUTS, AnswerPositionRow, ShortcutRow
+from zoe.audits.choices import CUES, SHORTCUTS, OptionPlaceRow, ShortcutRow
 from zoe.audits.choices.verdict import word_in_a_sentence
 from zoe.audits.results import BIASED as BIASED_VERDICTS
 from zoe.core.finding import Figure, Finding, TableOf
@@ -14,7 +14,7 @@ from zoe.render.charts.text import as_hover, width_of, wrapped
 _SERIES = (("Stands out", BIASED, True), ("Others", NON_BIASED, False))
 
 
-def positions_chart(finding: Finding, table: TableOf[AnswerPositionRow]) -> Plot:
+def positions_chart(finding: Finding, table: TableOf[OptionPlaceRow]) -> Plot:
     rows, figure = table.named(finding), blank_plot()
     total = sum(row["count"] for row in rows.values())
     has_bias = any(row["is_biased"] for row in rows.values())

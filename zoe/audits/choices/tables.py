@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from zoe.audits.choices import AnswerPositionRow, CueWordRow, ShortcutRow
+from zoe.audits.choices import CueWordRow, OptionPlaceRow, ShortcutRow
 from zoe.audits.choices.questions import Indices, QuestionArrays, numbered
 from zoe.audits.choices.rules import LAST
 from zoe.audits.choices.search import Search
@@ -29,7 +29,7 @@ REPEATED_OPTION = "an option that is given twice"
 CONFLICTING = "a repeat with another right answer"
 
 
-def position_rows(search: Search, among: str = "") -> list[AnswerPositionRow]:
+def position_rows(search: Search, among: str = "") -> list[OptionPlaceRow]:
     questions = search.rules.questions
     rows = search.parts[among][0] if among else search.rows
     rows = rows[questions.has_order[rows]]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from zoe.audits.choices import CUES, PART_POSITIONS, POSITIONS, SHORTCUTS, AnswerPositionRow, ShortcutRow
+from zoe.audits.choices import CUES, PART_POSITIONS, POSITIONS, SHORTCUTS, OptionPlaceRow, ShortcutRow
 from zoe.audits.choices.charts import cues_chart, positions_chart, shortcut_name, shortcuts_chart
 from zoe.audits.choices.verdict import word_in_a_sentence
 from zoe.audits.prompts import prompt_blocks, prompt_points
@@ -15,8 +15,8 @@ from zoe.core.prompted import ChoiceQuestion
 from zoe.corpora.corpus import Corpus, by_id
 from zoe.corpora.views.questions import questions_in
 from zoe.render.blocks import Block, Chart, Point, Table
-from zoe.render.cards import question_card
 from zoe.render.charts.style import Plot
+from zoe.render.prompt_cards import question_card
 from zoe.tasks import TASKS
 
 _MANY_ANCHORED = 0.1
@@ -144,7 +144,7 @@ def _shortcut_line(row: ShortcutRow) -> Row:
     }
 
 
-def _position_lines(rows: Sequence[AnswerPositionRow]) -> list[Row]:
+def _position_lines(rows: Sequence[OptionPlaceRow]) -> list[Row]:
     tallest = max((row["count"] for row in rows), default=1)
     return [
         {

@@ -17,9 +17,9 @@ from zoe.corpora.corpus import Corpus, by_id
 from zoe.corpora.parts import part_of
 from zoe.corpora.views.instructions import instructions_in
 from zoe.render.blocks import Block, Chart, Point, Table
-from zoe.render.cards import instruction_card
 from zoe.render.charts.style import Plot
 from zoe.render.charts.text import shortened
+from zoe.render.prompt_cards import instruction_card
 from zoe.tasks import tasks_for
 from zoe.text.patterns import opener_of
 

@@ -17,8 +17,8 @@ from zoe.core.records import Span
 from zoe.corpora.corpus import Corpus, by_id
 from zoe.corpora.views.preferences import pairs_by_id, ratings_in
 from zoe.render.blocks import Block, Chart, Point, Table, Tone
-from zoe.render.cards import pair_card, rating_card
 from zoe.render.charts.style import Plot
+from zoe.render.prompt_cards import pair_card, rating_card
 
 
 class PairsView(AuditView):

@@ -21,7 +21,7 @@ SUMMARY_NAMES = ("summary", "highlights", "abstract")
 
 IGNORE = "ignore"  # given like a role, for the columns that no model sees, with commas between them
 SPEAKER_NAMES = {*USERS.split(), *ASSISTANTS.split()}
-_ALSO_VALUES = {"support", "problem", "goal", "stem"}  # names of columns that are labels or options as often
+_ALSO_VALUES = {"support", "problem", "goal", "stem", "post"}  # names of columns that are labels or options as often
 
 # Exports that keep a record's own fields inside an object, and the number that a repeated header's copies get.
 _AROUND_A_NAME = re.compile(r"^(?:data|fields|row|item|inputs|outputs)\.| \(\d+\)$")

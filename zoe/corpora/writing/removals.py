@@ -1,14 +1,13 @@
 """A corpus's own files without the rows of some records."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from zoe.core.errors import InputError
 from zoe.corpora.columns.placing import placement_of
-from zoe.corpora.columns.tables import with_files
 from zoe.corpora.corpus import Corpus
-from zoe.corpora.mapping.rows import MappedRow, MappedTable, rows_of
-from zoe.corpora.writing.outputs import require_unchanged
+from zoe.corpora.mapping.rows import MappedRow, rows_of
+from zoe.corpora.writing.originals import unchanged_source
 from zoe.corpora.writing.patched_corpus import PatchedCorpus
 from zoe.corpora.writing.patches import Patch, Removal
 
@@ -20,7 +19,6 @@ def without_records(corpus: Corpus, ids: Iterable[str], *, drops_duplicates: boo
     `drops_duplicates`, all of them go.
     """
     source, ids = with_tables(corpus), list(ids)
-    _require_unchanged(source.tables)
     removed: set[int] = set()
     placed: set[int] | None = None
     if ids or drops_duplicates:
@@ -44,22 +42,12 @@ def without_records(corpus: Corpus, ids: Iterable[str], *, drops_duplicates: boo
 
 def with_tables(corpus: Corpus) -> Corpus:
     """Or else why no row of it can be left out."""
-    source = with_files(corpus)
+    source = unchanged_source(corpus)
     if source.documents:
         raise InputError(
             f"ZOE can't write {corpus.format} with records left out. Save the data as a table or as chats."
         )
-    if not source.tables:
-        raise InputError(
-            f"{corpus.name} was kept by an earlier release, without its original file. To repair it, add it again."
-        )
     return source
-
-
-def _require_unchanged(tables: Sequence[MappedTable]) -> None:
-    members = {member.name: member for mapped in tables if (member := mapped.table.layout.member)}
-    for member in members.values():
-        require_unchanged(member)
 
 
 def _content(row: MappedRow) -> tuple[str, ...]:

@@ -33,7 +33,7 @@ _DIFFERENCES = word_set("diff difference delta margin gap")
 _SIGNED = Numbering(-1, 1, is_scale=True)
 
 
-class Following(Enum):
+class Dependence(Enum):
     VERDICT = auto()  # it names a side, and then the other
     SIDE_LIST = auto()  # an item for each response
     UNCLEAR = auto()  # it may belong to the order, in a way that can't be told
@@ -75,39 +75,39 @@ class Followers:
             return False
         return twins.marks in (self._winners.marks, ("a", "b")) or not stem.isdisjoint(COMMENT_WORDS)
 
-    def following(self, name: str, value: Any) -> tuple[Following, Numbering | None]:
+    def following(self, name: str, value: Any) -> tuple[Dependence, Numbering | None]:
         """`value` stands in for the sample where that lacks the field."""
         values = self._values.get(name) or [value]
         *above, last = name.split(".")
         words = [word for part in parts_of(last) for word in singular([part]) if not word.isdigit()]
         if all(isinstance(found, list) and len(found) == 2 for found in values) and _VERDICTS.isdisjoint(words):
             is_known = self._is_listed or not _OF_A_RESPONSE.isdisjoint(words) or words[-1:] == ["ranking"]
-            return Following.SIDE_LIST if is_known else Following.UNCLEAR, None
+            return Dependence.SIDE_LIST if is_known else Dependence.UNCLEAR, None
         if not _VERDICTS.isdisjoint(words) and are_counts(name, values):
-            return Following.SIDE_LIST, None
+            return Dependence.SIDE_LIST, None
         if last in VOTE_KEYS and above and not _VERDICTS.isdisjoint(singular(parts_of(above[-1]))):
             words = ["vote"]
         votes = [vote for found in values for vote in (found if isinstance(found, list) else [found])]
         return self._as_verdicts(words, [text_of(vote) for vote in votes if text_of(vote).strip()])
 
-    def _as_verdicts(self, words: Sequence[str], texts: Sequence[str]) -> tuple[Following, Numbering | None]:
+    def _as_verdicts(self, words: Sequence[str], texts: Sequence[str]) -> tuple[Dependence, Numbering | None]:
         verdicts = [verdict for verdict in map(verdict_in, texts) if verdict]
         numbers = {verdict.number for verdict in verdicts if verdict.number is not None}
         has_sides = any(verdict.side in (FIRST, SECOND) for verdict in verdicts)
         if not _DIFFERENCES.isdisjoint(words) and min(numbers, default=0) < 0:
-            return Following.UNCLEAR, None
+            return Dependence.UNCLEAR, None
         if 2 * len(verdicts) <= len(texts) or not (numbers or has_sides):
             is_about_order = not _ORDER_WORDS.isdisjoint(words) and COMMENT_WORDS.isdisjoint(words)
-            return Following.UNCLEAR if is_about_order else Following.NOTHING, None
+            return Dependence.UNCLEAR if is_about_order else Dependence.NOTHING, None
         if not numbers or all(verdict.is_worded for verdict in verdicts if verdict.number is not None):
             is_named = not _HINTS.isdisjoint(words) or not VOTER_WORDS.isdisjoint(words)
             names_a_response = any(not RESPONSE_WORDS.isdisjoint(parts_of(text)) for text in texts)
             numbering = FROM_0 if self._winners.marks == ("0", "1") or 0 in numbers else FROM_1
-            return (Following.VERDICT, numbering) if is_named or names_a_response else (Following.UNCLEAR, None)
+            return (Dependence.VERDICT, numbering) if is_named or names_a_response else (Dependence.UNCLEAR, None)
         if known := self._numbering(words, numbers):
-            return Following.VERDICT, known
+            return Dependence.VERDICT, known
         is_hinted = (not _HINTS.isdisjoint(words) and len(numbers) < 10) or not _ORDER_WORDS.isdisjoint(words)
-        return Following.UNCLEAR if is_hinted and "strength" not in words else Following.NOTHING, None
+        return Dependence.UNCLEAR if is_hinted and "strength" not in words else Dependence.NOTHING, None
 
     def _numbering(self, words: Sequence[str], numbers: set[float]) -> Numbering | None:
         """Only its middle matters here, and not which way it runs."""

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from zoe.corpora.files.table import TableRow, text_of
 from zoe.corpora.mapping.column_names import plain_name
 from zoe.corpora.mapping.rows import as_value
-from zoe.corpora.shapes.preferences.followers import Followers, Following, field_name
+from zoe.corpora.shapes.preferences.followers import Dependence, Followers, field_name
 from zoe.corpora.shapes.preferences.mentions import names_both_places, points_at_a_place, relabelled
 from zoe.corpora.shapes.preferences.names import COMMENT_WORDS, parts_of
 from zoe.corpora.shapes.preferences.reader import PairTable
@@ -49,7 +49,7 @@ class PairMirror:
         self._role_twins = [(first, second) for first, second in pairs if first and second]
         self._formulas = formula_cells(source.table) if source.table.layout.format == "workbook" else set()
         self._partners: dict[tuple[str, tuple[Any, ...]], dict[Any, Any]] = {}
-        self._followings: dict[str, tuple[Following, Numbering | None]] = {}
+        self._followings: dict[str, tuple[Dependence, Numbering | None]] = {}
         self.followed: dict[str, None] = {}  # the fields that changed in any row
         self.unclear: dict[str, None] = {}
         self.relabelled: dict[str, None] = {}
@@ -149,17 +149,17 @@ class PairMirror:
         if name not in self._followings:
             self._followings[name] = self._followers.following(name, value)
         following, numbering = self._followings[name]
-        if following is Following.UNCLEAR:
+        if following is Dependence.UNCLEAR:
             self.unclear[name] = None
-        if following is Following.SIDE_LIST:
+        if following is Dependence.SIDE_LIST:
             self.followed[name] = None
             return _exchanging_two(value)
         if isinstance(value, list):
             return _of_items([self._of_other(item, name, shown) for item in value])
-        if following is Following.VERDICT and verdict_in(text_of(value)):
+        if following is Dependence.VERDICT and verdict_in(text_of(value)):
             self.followed[name] = None
             return _of_verdict(value, numbering, shown)
-        if following is Following.UNCLEAR or not isinstance(value, str):
+        if following is Dependence.UNCLEAR or not isinstance(value, str):
             return None
         new = self._relabelled(value, name, shown)
         return None if new == value else NewValue(new)

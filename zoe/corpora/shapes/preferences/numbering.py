@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from zoe.corpora.shapes.preferences.names import parts_of, word_set
-from zoe.corpora.shapes.preferences.verdicts import FIRST, SECOND, TIE, Numbering, Verdict
+from zoe.corpora.shapes.preferences.verdicts import FIRST, SECOND, TIE, Numbering, Vote
 
 FROM_0, FROM_1, ONE_IS_FIRST = Numbering(0, 1), Numbering(1, 2), Numbering(1, 0)
 # To give the winner's column one of these roles says what its numbers mean.
@@ -25,7 +25,7 @@ class NumberClues:
     scored: Sequence[tuple[float, int]] = ()  # some rows' numbers, each with the side whose score is higher
 
 
-def numbering_of(verdicts: Mapping[Verdict, int], clues: NumberClues) -> Numbering | None:
+def numbering_of(verdicts: Mapping[Vote, int], clues: NumberClues) -> Numbering | None:
     """From how often each verdict was given. None where they could mean either response."""
     numbers = {verdict.number for verdict in verdicts if verdict.number is not None}
     if clues.stated:
@@ -75,7 +75,7 @@ def _by_scores(numbers: Collection[float], clues: NumberClues) -> Numbering | No
     return None
 
 
-def _by_range(numbers: Collection[float], verdicts: Mapping[Verdict, int], clues: NumberClues) -> Numbering | None:
+def _by_range(numbers: Collection[float], verdicts: Mapping[Vote, int], clues: NumberClues) -> Numbering | None:
     if any(verdict.is_flag for verdict in verdicts):
         return None
     is_from_1, is_from_0 = (all(low <= number <= low + 1 for number in numbers) for low in (1, 0))

@@ -24,7 +24,7 @@ _FILLERS |= word_set("significantly strong slight better best wins win won winne
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class Vote:
     """A side, or else a number that only the whole file can explain."""
 
     side: int | None = None
@@ -34,24 +34,24 @@ class Verdict:
 
 
 @lru_cache(maxsize=4096)
-def verdict_in(text: str) -> Verdict | None:
+def verdict_in(text: str) -> Vote | None:
     text = text.strip()
     if len(text) > _LONGEST:
         return None
     if _NUMBER.fullmatch(text):
-        return Verdict(number=float(text.replace(",", ".").replace("−", "-")))
+        return Vote(number=float(text.replace(",", ".").replace("−", "-")))
     words = tuple(word.casefold() for word in _WORD.findall(text))
     if len(words) == 1 and any(words[0] in flags for flags in _FLAGS):
-        return Verdict(number=1 if words[0] in ("true", "yes") else 0, is_flag=True)
+        return Vote(number=1 if words[0] in ("true", "yes") else 0, is_flag=True)
     named = [word for word in words if word in _SIDE_OF or word.isdigit()]
     is_tie = not _TIES.isdisjoint(words) and len(set(named)) != 1 and "not" not in words
     if is_tie or words in _TIE_PHRASES:
-        return Verdict(TIE)
+        return Vote(TIE)
     is_compared = len(named) == 2 and not {"<", ">", "than"}.isdisjoint(words)
     if not (len(named) == 1 or is_compared) or not set(words) - {*named, "<", ">"} <= _FILLERS:
         return None
     winner = named[-1] if "<" in words else named[0]
-    return Verdict(number=int(winner), is_worded=True) if winner.isdigit() else Verdict(_SIDE_OF[winner])
+    return Vote(number=int(winner), is_worded=True) if winner.isdigit() else Vote(_SIDE_OF[winner])
 
 
 @dataclass(frozen=True)

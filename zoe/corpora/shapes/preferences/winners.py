@@ -13,7 +13,7 @@ from zoe.corpora.shapes.preferences.names import VERDICT_WORDS, VOTER_WORDS, par
 from zoe.corpora.shapes.preferences.numbering import STATING_ROLES, NumberClues, meaning, numbering_of, question
 from zoe.corpora.shapes.preferences.sides import Cells, PairSides
 from zoe.corpora.shapes.preferences.texts import plain_text, prompt_text
-from zoe.corpora.shapes.preferences.verdicts import FIRST, SECOND, TIE, Numbering, Verdict, verdict_in
+from zoe.corpora.shapes.preferences.verdicts import FIRST, SECOND, TIE, Numbering, Vote, verdict_in
 
 NO_WINNER, UNKNOWN_WINNER = "no winner", "unknown winner"
 VOTE_KEYS = ("winner", "vote", "preference", "choice", "label", "verdict", "preferred", "score", "value")
@@ -40,7 +40,7 @@ class PairWinners:
         self._is_spelt = most([as_value(cell) is not cell for cell in cells], 0.8)
         self.is_text = self._quotes_the_responses()
         self.names = self._name_columns()
-        self._seen: Counter[Verdict] = Counter()
+        self._seen: Counter[Vote] = Counter()
         self.numbering: Numbering | None = None
         for row in source.table.sample:
             self.outcome(row.cells, sides.texts(row.cells)[1:])
@@ -132,14 +132,14 @@ class PairWinners:
         found = []
         for row in self._source.table.sample if self.column and not self.class_names else ():
             cell, responses = row.cells.get(self.column or ""), self._sides.texts(row.cells)[1:]
-            if text_of(cell).strip() and verdict_in(text_of(cell)) != Verdict(TIE):
+            if text_of(cell).strip() and verdict_in(text_of(cell)) != Vote(TIE):
                 found.append(quoted_text(as_value(cell) if self._is_spelt else cell, responses) in responses)
         return most(found, 0.9)
 
     def _name_columns(self) -> tuple[str, str] | None:
         """Such as `model_a` and `model_b`, where the winner is one of their cells."""
         rows = [(self._verdict_text(row.cells.get(self.column or "")), row.cells) for row in self._source.table.sample]
-        rows = [(text.casefold(), cells) for text, cells in rows if text and verdict_in(text) != Verdict(TIE)]
+        rows = [(text.casefold(), cells) for text, cells in rows if text and verdict_in(text) != Vote(TIE)]
         verdicts = {verdict_in(text) for text, _ in rows}
         are_small_numbers = all(found and not found.is_worded and abs(found.number or 0) < 10 for found in verdicts)
         is_lettered = all(found and found.side is not None for found in verdicts)
