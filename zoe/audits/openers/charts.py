@@ -18,7 +18,7 @@ _PLAIN = "#3C8DC5"
 Rows = Mapping[str, Mapping[str, Any]]  # by the names that their bars carry
 
 
-class Beside(NamedTuple):
+class SecondBar(NamedTuple):
     """A second bar for each row."""
 
     column: str
@@ -35,21 +35,27 @@ def shown_openers(finding: Finding) -> Rows:
 
 def openers(finding: Finding) -> Plot:
     has_seeds = finding.figures["seed_opener_share"].value is not None
-    beside = Beside("seed_share", "In the seeds", "In the data") if has_seeds else None
+    beside = SecondBar("seed_share", "In the seeds", "In the data") if has_seeds else None
     return _bars(shown_openers(finding), "opener", _PLAIN, "Share of the prompts", beside)
 
 
 def seeded_openers(finding: Finding) -> Plot:
-    beside = Beside("otherwise", "In the other batches", "Where the seeds open so")
+    beside = SecondBar("otherwise", "In the other batches", "Where the seeds open so")
     colour = BIASED if needs_repair(finding) else _PLAIN
     return _bars(_first(SEEDED_OPENERS.named(finding), MOST_BARS), "opener", colour, "Share of the prompts", beside)
 
 
-def patterns(finding: Finding, scale_of: Sequence[Finding] = ()) -> Plot:
-    """Its axis also has room for the patterns of the findings in `scale_of`."""
-    figure = _bars(_first(PATTERNS.named(finding), MOST_BARS), "pattern", _PLAIN, "Share of the prompts")
-    ends = [row["high"] or row["value"] for other in scale_of for row in PATTERNS.rows(other)[:MOST_BARS]]
-    return figure.update_xaxes(range=[0, 1.05 * max(ends)]) if ends else figure
+def openers_beside(finding: Finding, scale_of: Sequence[Finding]) -> Plot:
+    """The same openers as the first of `scale_of`, on an axis with room for all of those findings."""
+    leading = [row["opener"] for row in OPENERS.rows(scale_of[0])[:MOST_BARS] if row["count"]]
+    by_opener = {row["opener"]: row for row in OPENERS.rows(finding)}
+    rows = {opener: by_opener[opener] for opener in leading if opener in by_opener}
+    ends = [row["high"] or row["value"] for other in scale_of for row in OPENERS.rows(other)[:MOST_BARS]]
+    return _bars(rows, "opener", _PLAIN, "Share of the prompts").update_xaxes(range=[0, 1.05 * max(ends)])
+
+
+def patterns(finding: Finding) -> Plot:
+    return _bars(_first(PATTERNS.named(finding), MOST_BARS), "pattern", _PLAIN, "Share of the prompts")
 
 
 def phrases(finding: Finding) -> Plot:
@@ -62,7 +68,7 @@ def _first(rows: Rows, count: int) -> Rows:
     return dict(list(rows.items())[:count])
 
 
-def _bars(rows: Rows, column: str, colour: str, title: str, beside: Beside | None = None, lines: int = 1) -> Plot:
+def _bars(rows: Rows, column: str, colour: str, title: str, beside: SecondBar | None = None, lines: int = 1) -> Plot:
     figure, places = blank_plot(), list(range(len(rows)))
     hovers = [f"{row[column]}: {Figure.of(row).percent()}" for row in rows.values()]
     if beside:
@@ -73,7 +79,7 @@ def _bars(rows: Rows, column: str, colour: str, title: str, beside: Beside | Non
         add_bars(figure, [place + 0.2 for place in places], seconds, said, NEUTRAL, name=beside.name, **look)
     else:
         add_bars(figure, places, rows, hovers, colour, horizontal=True, width=0.62)
-    ticks = [wrapped(row[column], 24, lines) for row in rows.values()]
+    ticks = [wrapped(row[column], 26, lines) for row in rows.values()]
     figure.update_layout(barmode="overlay")
     figure.update_xaxes(**SHARE_AXIS, title=title, showgrid=True)
     figure.update_yaxes(tickvals=places, ticktext=ticks, range=[len(ticks) - 0.5, -0.5], showgrid=False, zeroline=False)

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from zoe.audits.entry import AFFECTED
-from zoe.audits.openers import OPENERS, PATTERNS, STOCK_PHRASES
+from zoe.audits.openers import OPENERS, PATTERNS, STOCK_PHRASES, is_instruction_data
 from zoe.audits.openers.batches import Seeding, seeding_of
 from zoe.audits.openers.opened import OpenedPrompts
 from zoe.audits.openers.seeds import SeedFile, examples_in, pooled, seed_files, shipped_seeds
 from zoe.audits.openers.tables import affected_rows, opener_rows, pattern_rows, phrase_rows
-from zoe.audits.openers.verdict import Judgement, judge
+from zoe.audits.openers.verdict import SeedVerdict, judge
 from zoe.audits.prompts import FLAWS, comparable, flaws_table, repeats_in
 from zoe.audits.results import BIASED, listed, without_result
 from zoe.core.finding import Figure, Finding
@@ -22,7 +22,6 @@ from zoe.core.wording import percent, too_few
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.guidelines import GuidelineSource
 from zoe.corpora.kept.choices import guideline_of
-from zoe.corpora.views import INSTRUCTIONS, has_preferences, has_questions
 from zoe.corpora.views.instructions import instructions_in
 from zoe.stats.estimates import rate
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT
@@ -53,7 +52,7 @@ def audit_openers(
 ) -> Finding:
     given, earlier = seed_files(seeds), seed_files(earlier_seeds)
     instructions, usable = instructions_in(corpus), sum(corpus.source.splits.values())
-    is_optional = not given and (INSTRUCTIONS not in corpus.profile.also_holds or _is_for_more(corpus))
+    is_optional = not (given or is_instruction_data(corpus.profile))
     if not instructions or (is_optional and len(instructions) < _MOST * usable):
         summary = "Openers needs instructions, or chats that the user opens, and here few or none open with a prompt."
         return without_result(corpus, "openers", summary)
@@ -74,20 +73,12 @@ def audit_openers(
         },
         left_out={NO_PROMPT: usable - len(instructions)} if usable > len(instructions) else {},
     )
-    if earlier and earlier[0].made and known.prompts and not is_optional:
+    judgement = judge(opened, seeding) if seeding else SeedVerdict(doubt=_what_would_tell(files, known))
+    if not (judgement.verdict or is_optional) and earlier and earlier[0].made and known.prompts:
         judgement = _against_earlier(corpus, instructions, known.prompts, earlier)
-    elif seeding:
-        judgement = judge(opened, seeding)
-    else:
-        judgement = Judgement(doubt=_what_would_tell(files, known))
     if earlier and not earlier[0].made:
         finding = replace(finding, warnings=[*finding.warnings, "The earlier seeds count only against their corpus."])
     return _judged(finding, judgement, opened, is_guessed=bool(seeding and seeding.is_guessed))
-
-
-def _is_for_more(corpus: Corpus) -> bool:
-    """Another audit looks at what such a file is for."""
-    return has_preferences(corpus.profile) or has_questions(corpus.profile)
 
 
 def _known_seeds(
@@ -123,6 +114,7 @@ def _described(corpus: Corpus, opened: OpenedPrompts, seeds: _Seeds) -> Finding:
         figures={
             "top_opener_share": opened.top()[1].figure(),
             "seed_opener_share": rate(as_seeds, opened.groups).figure() if in_seeds else Figure(None),
+            "answered": Figure(sum(any(found.responses) for found in instructions), n=len(instructions)),
             **repeats.figures,
         },
         tables={
@@ -135,7 +127,7 @@ def _described(corpus: Corpus, opened: OpenedPrompts, seeds: _Seeds) -> Finding:
         },
         warnings=warnings,
         checked=f"how {len(instructions):,} prompts open"
-        + (f", beside {in_seeds.total():,} {seeds.noun}s from {', '.join(seeds.names)}" if in_seeds else ""),
+        + (f", beside the {seeds.noun}s from {', '.join(seeds.names)} ({in_seeds.total():,})" if in_seeds else ""),
     )
     return replace(finding, summary=" ".join([*_description(finding, seeds.noun), *repeats.sentences]))
 
@@ -169,7 +161,7 @@ def _what_would_tell(files: Sequence[SeedFile], seeds: _Seeds) -> str:
 
 def _against_earlier(
     corpus: Corpus, instructions: Sequence[Instruction], seeds: Sequence[str], files: Sequence[SeedFile]
-) -> Judgement:
+) -> SeedVerdict:
     """The two corpora are the batches. An export of all so far holds the earlier prompts too, and they stay earlier."""
     assert files[0].made
     earlier = [replace(found, id=f"\0{found.id}") for found in instructions_in(files[0].made)]
@@ -181,7 +173,7 @@ def _against_earlier(
     return judge(OpenedPrompts.of([*later, *earlier]), seeding, earlier)
 
 
-def _judged(finding: Finding, judgement: Judgement, opened: OpenedPrompts, *, is_guessed: bool) -> Finding:
+def _judged(finding: Finding, judgement: SeedVerdict, opened: OpenedPrompts, *, is_guessed: bool) -> Finding:
     if judgement.verdict is None:
         if (groups := int(opened.groups.max()) + 1) < MIN_GROUPS_FOR_VERDICT:
             few = f"{too_few('different prompts', groups)} A verdict needs {MIN_GROUPS_FOR_VERDICT}."

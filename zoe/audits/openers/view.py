@@ -7,7 +7,7 @@ from typing import Any
 
 from zoe.audits.openers import OPENERS, PATTERNS, SEEDED_BATCHES, SEEDED_OPENERS, STOCK_PHRASES, charts
 from zoe.audits.openers.phrases import places_of
-from zoe.audits.prompts import prompt_blocks, prompt_points
+from zoe.audits.prompts import prompt_blocks
 from zoe.audits.results import listed
 from zoe.audits.view import LONGEST_WORD, ROWS_SHOWN, AuditView, NextStep, Share, needs_repair
 from zoe.core.finding import Figure, Finding, Row
@@ -17,10 +17,10 @@ from zoe.corpora.corpus import Corpus, by_id
 from zoe.corpora.parts import part_of
 from zoe.corpora.views.instructions import instructions_in
 from zoe.render.blocks import Block, Chart, Point, Table
-from zoe.render.cards import instruction_card
 from zoe.render.charts.style import Plot
 from zoe.render.charts.text import shortened
-from zoe.tasks import TASKS
+from zoe.render.prompt_cards import instruction_card
+from zoe.tasks import tasks_for
 from zoe.text.patterns import opener_of
 
 _CAPS = (0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5)
@@ -32,7 +32,7 @@ class OpenersView(AuditView):
     noun = "priming by the seeds"
 
     def evidence(self, finding: Finding) -> Iterable[Block]:
-        yield from chart_blocks(finding)
+        yield from charts_by_table(finding).values()
         yield from table_blocks(finding)
 
     def cards(self, finding: Finding, corpus: Corpus, affected: Sequence[str]) -> Iterable[str]:
@@ -52,7 +52,7 @@ class OpenersView(AuditView):
                 if row["examples"] or not row["value"]:
                     said = f"{label.format(shortened(row[column], 60))} ({len(row['examples']):,})"
                     points[name] = Point(said, row["examples"], partial(cards, corpus, row[column]))
-        return points | prompt_points(finding, corpus)
+        return points
 
     def glance(self, finding: Finding) -> Sequence[Share]:
         figures = finding.figures
@@ -71,13 +71,14 @@ class OpenersView(AuditView):
     def remedy(self, finding: Finding) -> str:
         test = "test your model on the prompts that have none of them"
         if finding.advice == "collect":
-            return f"Make more prompts from seeds that open in many ways. Cap the commonest patterns, and {test}."
+            return f"Make more prompts from seeds that open in many ways. Cap the commonest openers, and {test}."
         if finding.verdict:
-            return f"Vary how the seeds open. Cap the commonest patterns, and {test}."
-        return f"If your users won't open in these ways as often, cap the commonest patterns, and {test}."
+            return f"Vary how the seeds open. Cap the commonest openers, and {test}."
+        leading = listed([row["opener"] for row in OPENERS.rows(finding)[:3] if row["count"]])
+        return f"If real prompts will open less often with {leading}, cap these openers, and {test}."
 
     def why_unrepaired(self, after: Finding) -> str:
-        return "A cap thins the commonest patterns, and adds no others. Only prompts from more varied seeds do that."
+        return "A cap thins the commonest openers, and adds no others. Only prompts from more varied seeds do that."
 
     def why_optional(self, finding: Finding) -> str | None:
         if finding.settings.get("optional"):
@@ -92,19 +93,19 @@ class OpenersView(AuditView):
             return
         if cap := suggested_cap(finding):
             yield NextStep("Cap the commonest", finding.kind, {"repair": True, "cap": f"{cap:g}"})
-        if corpus.profile.task in TASKS:
+        if tasks_for(corpus.profile) and finding.figures["answered"].value:
             yield NextStep("Does a model learn it?" if needs_repair(finding) else "Train on it", "train")
 
     def before_and_after(self, before: Finding, after: Finding) -> tuple[Plot, Plot] | None:
         both = (before, after)
-        if not all(map(PATTERNS.rows, both)):
+        if not all(map(OPENERS.rows, both)):
             return None
-        return charts.patterns(before, both), charts.patterns(after, both)
+        return charts.openers_beside(before, both), charts.openers_beside(after, both)
 
 
 def suggested_cap(finding: Finding) -> float | None:
     """The lowest round share that costs at most a quarter of the prompts. None where it would change little."""
-    rows = PATTERNS.rows(finding)
+    rows = OPENERS.rows(finding)
     shares = [row["value"] for row in rows]
     rest = 1 - sum(shares)
     for cap in (cap for cap in _CAPS if rows and cap * rows[0]["n"] >= 2):
@@ -116,15 +117,14 @@ def suggested_cap(finding: Finding) -> float | None:
     return None
 
 
-def chart_blocks(finding: Finding) -> Iterator[Chart]:
-    for table, title, draw in (
+def charts_by_table(finding: Finding) -> dict[str, Chart]:
+    every = (
         (SEEDED_OPENERS, "Openers that set a batch's seeds apart", charts.seeded_openers),
         (OPENERS, "The commonest openers", charts.openers),
         (PATTERNS, "The commonest patterns", charts.patterns),
         (STOCK_PHRASES, "Stock phrases in the responses", charts.phrases),
-    ):
-        if table.rows(finding):
-            yield Chart(title, partial(draw, finding))
+    )
+    return {table.name: Chart(title, partial(draw, finding)) for table, title, draw in every if table.rows(finding)}
 
 
 def table_blocks(finding: Finding) -> Iterator[Block]:
