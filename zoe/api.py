@@ -134,14 +134,16 @@ def rewrite(
     return repairer.remove(rate=rate, seed=seed) if remove else repairer.repair(phrases, rate=rate, seed=seed)
 
 
-def repair(corpus: Openable, *, seed: int = 0, **options: Any) -> repairs.AnyRepair:
+def repair(
+    corpus: Openable, *, seed: int = 0, match_length: bool = False, cap: float | None = None
+) -> repairs.AnyRepair:
     """A copy of the corpus with its evidence, options or responses balanced over the slots.
 
     Only `match_length=True`, for preferences, and `cap=SHARE`, for instructions, drop records.
 
     It has `rows` and `write(path)`, and the audit `before` and `after`.
     """
-    return repairs.repair(_opened(corpus), seed=seed, **options)
+    return repairs.repair(_opened(corpus), seed=seed, match_length=match_length, cap=cap)
 
 
 def perturb_test(

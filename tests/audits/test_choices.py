@@ -19,7 +19,7 @@ from benchmarks.calibration.choices import (
     shortest,
 )
 from tests.builders import ROOT
-from zoe.audits.choices import CUES, PART_POSITIONS, POSITIONS, SHORTCUTS, options_only, tables
+from zoe.audits.choices import CUES, PART_POSITIONS, POSITIONS, SHORTCUTS, options_only
 from zoe.audits.collection import BY, OTHER_CHANGES
 from zoe.audits.followed import followed_audit
 from zoe.audits.prompts import FLAWS, SHARED
@@ -185,13 +185,13 @@ def test_a_full_stop_on_the_right_option_alone_is_a_cue(rng):
     assert "Right options more often have '.' at the end" in audit(records).summary
 
 
-def test_a_large_corpus_is_sampled_and_its_lists_are_bounded(rng, monkeypatch):
+def test_a_large_corpus_is_sampled_and_only_its_bars_lists_are_bounded(rng, monkeypatch):
     monkeypatch.setattr(options_only, "_MOST_OPTIONS", 1200)
-    monkeypatch.setattr(tables, "MOST_AFFECTED", 50)
     finding = audit(questions(rng, 1200, last, gain=0.7))
     assert (finding.figures["options_only_accuracy"].n, finding.figures["peak_share"].n) == (300, 1200)
     assert "a seeded sample of 300 of the 1,200" in " ".join(finding.warnings)
-    assert [len(finding.tables[name][-1]["examples"]) for name in ("positions", "affected")] == [1000, 50]
+    last_place, affected = (finding.tables[name][-1] for name in ("positions", "affected"))
+    assert (len(last_place["examples"]), len(affected["examples"])) == (1000, last_place["count"])
 
 
 def test_a_file_that_shows_no_order_gets_no_position_verdict(rng):

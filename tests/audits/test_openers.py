@@ -203,3 +203,27 @@ def test_the_report_says_what_was_found_and_what_would_give_a_verdict(tmp_path):
     assert "Openers: described, with no verdict" in text
     assert "give the seed tasks of two batches" in text
     assert "<mark>Write</mark>" in text
+
+
+def quiz_rows(count):
+    draw = Random(0)
+    listed = ("\n".join(f"{letter}. {noise(draw)}" for letter in "ABCD") for _ in range(count))
+    return [{"instruction": f"Which is {noise(draw)}?\n{options}", "output": draw.choice("ABCD")} for options in listed]
+
+
+@pytest.mark.parametrize(("others", "action"), [(0, "keep"), (600, None)])
+def test_clean_questions_clear_a_quiz_but_not_the_instructions_around_them(others, action):
+    findings = zoe.audit(quiz_rows(600) + batch("a", 600, copied=0.4)[:others], "all")
+    by_kind = {finding.kind: finding for finding in findings}
+    assert by_kind["choices"].advice == "keep"
+    assert by_kind["openers"].only_describes
+    assert zoe.advise(findings).action == action
+
+
+def test_too_few_replies_for_echo_do_not_hold_back_rated_chats(corpora):
+    findings = zoe.audit(corpora / "llama-factory" / "kto_en_demo.json", "all")
+    assert {finding.kind: finding.advice for finding in findings if finding.figures} == {
+        "pairs": "keep",
+        "lexical": None,
+    }
+    assert zoe.advise(findings).action == "keep"

@@ -71,7 +71,7 @@ def audit_choices(corpus: Corpus) -> Finding:
         summary=" ".join([judged.summary, *repeats.sentences]),
         figures=_shares(search) | _counts(flawed, len(usable)) | repeats.figures,
         tables=rows | repeats.tables,
-        warnings=[*corpus.warnings, *_notes(search, len(affected))],
+        warnings=[*corpus.warnings, *_notes(search)],
         checked=f"the options' {clues} in {len(usable):,} {'question' if len(usable) == 1 else 'questions'}",
         left_out={reason: count for reason, count in left_out.items() if count != corpus.source.skipped.get(reason)},
         withheld=judged.withheld,
@@ -103,7 +103,7 @@ def _counts(flawed: Mapping[str, Sequence[str]], total: int) -> dict[str, Figure
     return {name: Figure(count, n=total) for name, count in counts.items()}
 
 
-def _notes(search: Search, affected: int) -> Iterator[str]:
+def _notes(search: Search) -> Iterator[str]:
     questions, sampled = search.rules.questions, len(search.rules.model.rows)
     if sampled < len(search.rows):
         yield f"The options-only model saw a seeded sample of {sampled:,} of the {len(search.rows):,} questions."
@@ -114,8 +114,6 @@ def _notes(search: Search, affected: int) -> Iterator[str]:
             f"{pattern} That is no part of the verdict, since a model sees one question at a time. Shuffle the rows "
             "before you show several in one prompt, split the file by its row numbers, or give it to people."
         )
-    if affected > tables.MOST_AFFECTED:
-        yield f"The shortcut answers {affected:,} questions, of which the first {tables.MOST_AFFECTED:,} are listed."
 
 
 def _pattern_in_order(questions: QuestionArrays) -> str:

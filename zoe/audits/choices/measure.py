@@ -11,7 +11,6 @@ from zoe.audits.choices.questions import QuestionArrays
 from zoe.audits.choices.rules import Rules
 from zoe.audits.choices.search import Search
 from zoe.audits.choices.shortcuts import Shortcut
-from zoe.audits.choices.tables import MOST_AFFECTED
 from zoe.audits.collection.measure import Measure, Measured, MeasuredChange, NothingToCompare, OtherChange
 from zoe.audits.results import BIASED
 from zoe.core.prompted import ChoiceQuestion
@@ -86,7 +85,7 @@ class ChoicesMeasure(Measure):
             effect=search.gain_of("position") if "position" in search.main else None,
             groups=search.groups,
             subject=_subject(shortcut),
-            affected=self._questions.ids(affected[: 1 + MOST_AFFECTED * len(rows) // len(self._rows)]),
+            affected=self._questions.ids(affected),
             only_asks=bool(biased) and not search.needs_repair(tail),
             further={GAIN: gain.figure()},
             search=search,

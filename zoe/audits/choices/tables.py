@@ -18,7 +18,6 @@ from zoe.stats.estimates import rate
 from zoe.stats.proportions import TAIL
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT
 
-MOST_AFFECTED = 50_000  # ids in a Finding, which is cached and printed whole
 _MOST_CUES = 8
 _MOST_CUE_EXAMPLES = 100
 _FEWEST_WITH_AN_ANCHOR = 10
@@ -101,14 +100,14 @@ def cue_rows(search: Search) -> list[CueWordRow]:
 
 def affected_rows(questions: QuestionArrays, affected: Indices) -> list[AffectedRow]:
     """A row for each annotator, or one row where the data names none, with the most affected first."""
-    is_affected, is_listed = np.zeros((2, len(questions.every)), dtype=bool)
-    is_affected[affected], is_listed[affected[:MOST_AFFECTED]] = True, True
+    is_affected = np.zeros(len(questions.every), dtype=bool)
+    is_affected[affected] = True
     annotators = numbered(question.annotator for question in questions.records)
     rows: list[AffectedRow] = [
         {
             "annotator": questions.records[theirs[0]].annotator,
             **columns_of(rate(is_affected[theirs], questions.groups[theirs]).figure()),
-            "examples": questions.ids(theirs[is_listed[theirs]]),
+            "examples": questions.ids(theirs[is_affected[theirs]]),
         }
         for theirs in np.split(np.argsort(annotators, kind="stable"), np.bincount(annotators).cumsum()[:-1])
     ]

@@ -29,7 +29,9 @@ def groups_in_words(finding: Finding) -> str:
     if worse := [row for row in judged if row["is_worse"]]:
         named = "; ".join(_with_figure(finding, row) for row in worse[:_MOST_NAMED])
         more = f"; and {len(worse) - _MOST_NAMED:,} more" if len(worse) > _MOST_NAMED else ""
-        return f"By {column}, worse than the rest in {figure_in_words(finding)}: {named}{more}.{small}"
+        rest = [row for row in needing_repair(finding) if not row["is_worse"]]
+        also = f" A bias also shows in {_names(rest)}." if rest else ""
+        return f"By {column}, worse than the rest in {figure_in_words(finding)}: {named}{more}.{also}{small}"
     biased = needing_repair(finding)
     if all(row.get("over_rest") is None for row in judged):
         return f"By {column}, only '{judged[0]['group']}' has enough data, so there is none to compare it with."

@@ -25,6 +25,7 @@ from zoe.core.wording import more_than, percent, too_few
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.guidelines import GuidelineSource, read_guideline
 from zoe.corpora.kept.choices import guideline_of
+from zoe.corpora.views import INSTRUCTIONS
 from zoe.stats.bootstrap import wilson
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT
 from zoe.store import files
@@ -91,6 +92,7 @@ def audit_lexical(
             "verbs": verbs,
             "dismissed": dismissed,
             "split": corpus.split,
+            **({"optional": True} if INSTRUCTIONS in corpus.profile.also_holds and not (given or counts) else {}),
         },
         summary=conclusion.summary or "",
         tables={"primed_words": list[Any](primed)},

@@ -98,6 +98,11 @@ class LexicalView(AuditView):
     def dismissable(self, finding: Finding) -> Iterable[str]:
         return [row["word"] for row in PRIMED_WORDS.rows(finding)]
 
+    def why_optional(self, finding: Finding) -> str | None:
+        if finding.settings.get("optional") and finding.advice is None:
+            return "these are chats with a model, and without a guideline it can only find echo"
+        return None
+
     def checks_rewording(self, corpus: Corpus) -> bool:
         return corpus.holds(Dialogue)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from zoe.audits.entry import GUIDELINE, SEEDS, AuditEntry, AuditOption
 from zoe.core.finding import FigureRow, TableOf
 from zoe.corpora.reading import Profile
-from zoe.corpora.views import INSTRUCTIONS, has_preferences, has_prompts, has_questions
+from zoe.corpora.views import INSTRUCTIONS, has_preferences, has_prompts
 
 CAP = AuditOption(
     "cap", "Drop prompts until no opener has more than this share, from 0 to 1", float, metavar="SHARE", unset="none"
@@ -21,7 +21,7 @@ EARLIER_SEEDS = replace(
 
 def is_instruction_data(profile: Profile) -> bool:
     """Other corpora have prompts too, but another audit looks at what those are for."""
-    return INSTRUCTIONS in profile.also_holds and not (has_preferences(profile) or has_questions(profile))
+    return INSTRUCTIONS in profile.also_holds and not has_preferences(profile)
 
 
 def _why_on_request(profile: Profile) -> str | None:

@@ -16,6 +16,7 @@ from zoe.audits.openers.tables import affected_rows, opener_rows, pattern_rows, 
 from zoe.audits.openers.verdict import SeedVerdict, judge
 from zoe.audits.prompts import FLAWS, comparable, flaws_table, repeats_in
 from zoe.audits.results import BIASED, listed, without_result
+from zoe.audits.scope import MOST_LOST
 from zoe.core.finding import Figure, Finding
 from zoe.core.prompted import Instruction
 from zoe.core.wording import percent, too_few
@@ -23,6 +24,7 @@ from zoe.corpora.corpus import Corpus
 from zoe.corpora.guidelines import GuidelineSource
 from zoe.corpora.kept.choices import guideline_of
 from zoe.corpora.views.instructions import instructions_in
+from zoe.corpora.views.questions import questions_in
 from zoe.stats.estimates import rate
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT
 from zoe.text.patterns import opener_of
@@ -52,7 +54,7 @@ def audit_openers(
 ) -> Finding:
     given, earlier = seed_files(seeds), seed_files(earlier_seeds)
     instructions, usable = instructions_in(corpus), sum(corpus.source.splits.values())
-    is_optional = not (given or is_instruction_data(corpus.profile))
+    is_optional = not given and (not is_instruction_data(corpus.profile) or _is_a_quiz(corpus, usable))
     if not instructions or (is_optional and len(instructions) < _MOST * usable):
         summary = "Openers needs instructions, or chats that the user opens, and here few or none open with a prompt."
         return without_result(corpus, "openers", summary)
@@ -79,6 +81,11 @@ def audit_openers(
     if earlier and not earlier[0].made:
         finding = replace(finding, warnings=[*finding.warnings, "The earlier seeds count only against their corpus."])
     return _judged(finding, judgement, opened, is_guessed=bool(seeding and seeding.is_guessed))
+
+
+def _is_a_quiz(corpus: Corpus, usable: int) -> bool:
+    """A few clean questions among other instructions must not clear the file."""
+    return len(questions_in(corpus)) >= (1 - MOST_LOST) * usable
 
 
 def _known_seeds(
