@@ -17,7 +17,7 @@ from zoe.ui.state import link
 from zoe.ui.train.preview import quick_demo_button
 from zoe.ui.widgets.share import share
 
-DEMOS = ("demo-qa", "demo-retrieval", "demo-dialogues", "demo-nli")
+DEMOS = ("demo-qa", "demo-retrieval", "demo-dialogues", "demo-nli", "demo-choices", "demo-pairs", "demo-instructions")
 ABOUT_THE_EXAMPLES = (
     "Fine-tuning (**FT**) can teach a model where answers usually sit, in place of how to find them. "
     "**ZOE** counters that with the responses of the untuned model (**BASE**), and **auto** tries several remedies "

@@ -227,3 +227,9 @@ def test_too_few_replies_for_echo_do_not_hold_back_rated_chats(corpora):
         "lexical": None,
     }
     assert zoe.advise(findings).action == "keep"
+
+
+def test_seed_tasks_beside_the_data_count_neither_in_it_nor_in_its_copy():
+    capped = zoe.repair("demo-instructions", cap=0.1)
+    assert capped.after.source.records == len(capped.rows)
+    assert capped.after.figures["top_opener_share"].value <= 0.1

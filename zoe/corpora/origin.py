@@ -20,6 +20,8 @@ from zoe.corpora.official import mutual, recognise
 from zoe.store.access import is_allowed, require_allowed
 from zoe.store.paths import corpus_folders
 
+_SEED_FILES = ("seeds", "seed_tasks")
+
 
 class InMemory(Protocol):
     """A pandas frame, or a `Dataset` or `DatasetDict`."""
@@ -80,6 +82,9 @@ def open_origin(reference: Reference, hints: FileHints = NO_FILE_HINTS) -> Origi
     members, lacks_files = entry.members_in(path) if entry else (members_of(path), False)
     guideline = guideline_in(path) if path.is_dir() else None
     members = [member for member in members if member.path != guideline]
+    seeds = [member for member in members if member.name.partition(".")[0].lower() in _SEED_FILES]
+    seeds = seeds if len(seeds) < len(members) else []
+    members = [member for member in members if member not in seeds]
     origin = Origin(
         name=entry.name if entry else path.name,
         identity=entry.name if entry else str(path),
@@ -103,6 +108,7 @@ def open_origin(reference: Reference, hints: FileHints = NO_FILE_HINTS) -> Origi
     for member in members if entry or not others else others:
         contents.add(member)
     notes = ["The .txt files beside the data were left out."] if not entry and 0 < len(others) < len(members) else []
+    notes += [f"{member.name} was left out, since seed tasks are no part of the data." for member in seeds]
     official: dict[str, list[JsonFile]] = defaultdict(list)
     for file in contents.documents:
         if name := recognise(file):

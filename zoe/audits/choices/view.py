@@ -17,7 +17,7 @@ from zoe.corpora.views.questions import questions_in
 from zoe.render.blocks import Block, Chart, Point, Table
 from zoe.render.charts.style import Plot
 from zoe.render.prompt_cards import question_card
-from zoe.tasks import TASKS
+from zoe.tasks import tasks_for
 
 _MANY_ANCHORED = 0.1
 _TRAITS = {"length": {"longest", "shortest"}, "wording": {"wording"}}
@@ -92,7 +92,7 @@ class ChoicesView(AuditView):
     def next_steps(self, finding: Finding, corpus: Corpus) -> Iterable[NextStep]:
         if any(row["clue"] == "position" for row in _to_mend(finding)):
             yield NextStep("Repair it", finding.kind, {"repair": True})
-        if finding.figures and corpus.profile.task in TASKS:
+        if finding.figures and tasks_for(corpus.profile):
             yield NextStep("See if a model learns it", "train")
 
     def why_unrepaired(self, after: Finding) -> str:

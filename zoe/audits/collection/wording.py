@@ -30,7 +30,7 @@ def groups_in_words(finding: Finding) -> str:
         named = "; ".join(_with_figure(finding, row) for row in worse[:_MOST_NAMED])
         more = f"; and {len(worse) - _MOST_NAMED:,} more" if len(worse) > _MOST_NAMED else ""
         rest = [row for row in needing_repair(finding) if not row["is_worse"]]
-        also = f" A bias also shows in {_names(rest)}." if rest else ""
+        also = f" A bias also shows in {_names(rest)}." if rest and finding.settings["by_is_asked"] else ""
         return f"By {column}, worse than the rest in {figure_in_words(finding)}: {named}{more}.{also}{small}"
     biased = needing_repair(finding)
     if all(row.get("over_rest") is None for row in judged):

@@ -10,10 +10,12 @@ from zoe.audits.entry import AuditOption
 from zoe.audits.repairs import AnyRepair, repair
 from zoe.audits.view import audit_view
 from zoe.core.finding import Finding
+from zoe.core.records import GroundedExample
 from zoe.core.wording import flags
 from zoe.corpora.corpus import Corpus
+from zoe.corpora.views.examples import as_grounded
 from zoe.render.views import verdict_of
-from zoe.tasks import TASKS
+from zoe.tasks import tasks_for
 from zoe.ui.audits.options import option_control
 from zoe.ui.state import link
 from zoe.ui.state.inputs import kept, linked
@@ -50,17 +52,22 @@ def repair_box(corpus: Corpus, finding: Finding) -> None:
             download("Download the repaired corpus", lambda: repaired.content(ending), name, type="primary")
         notes([repaired.summary, *repaired.notes(ending)])
         share(("repair", *corpus.opened_as, *flags({**options, "seed": seed or None}), "-o", name))
-        if corpus.profile.task in TASKS:
+        if tasks_for(corpus.profile):
             _next_steps(repaired)
 
 
 def _next_steps(repaired: AnyRepair) -> None:
-    small(
-        "To see whether the repair helps, train on the original and on the copy, and test both runs with the evidence "
-        "moved. Either button keeps the copy among your corpora."
-    )
+    steps = {"train": "Train on the copy"}
+    if as_grounded(repaired.corpus).holds(GroundedExample):
+        steps["perturbations"] = "Test a model on the copy"
+        small(
+            "To see whether the repair helps, train on the original and on the copy, and test both runs with the "
+            "evidence moved. Either button keeps the copy among your corpora."
+        )
+    else:
+        small("This keeps the copy among your corpora.")
     with st.container(horizontal=True):
-        for page, label in (("train", "Train on the copy"), ("perturbations", "Test a model on the copy")):
+        for page, label in steps.items():
             if st.button(label, key=f"go-{page}-repaired"):
                 with st.spinner("Keeping it"):
                     name = repaired.keep()
