@@ -39,6 +39,7 @@ NO_ORDER_MENDS = (
 
 _SUBJECT = ColumnRole("subject subject_name | category topic domain task discipline field subdomain | source dataset")
 _IDS_SHOWN = 3
+_COUNTS_SHOWN = ("balanced", "anchored", "anchored_answers", "frozen", "held", "relabelled", "unsorted", "changed")
 
 
 class _Seat(NamedTuple):
@@ -67,10 +68,11 @@ def balance_options(corpus: Corpus, seed: int) -> Balanced:
             try:
                 stored.add(question.changes(order))
             except Unwritable:
-                counts.update(held=1, balanced=-1 if seat.answer not in seat.fixed else 0)
+                counts.update(held=1, anchored=-1 if seat.fixed else 0)
+                counts["anchored_answers" if seat.answer in seat.fixed else "balanced"] -= 1
                 held[UNWRITABLE].append(question.row.place)
             else:
-                counts.update(changed=1, relabelled=int(question.relabels))
+                counts.update(changed=1, relabelled=int(question.relabels), unsorted=int(question.is_unsorted))
     patched = stored.patched()
     if isinstance(questions, TableQuestions) and corpus.holds(ChoiceQuestion):
         patched = _with_style(patched, questions.styles)
@@ -172,17 +174,23 @@ def _reported(
     others = corpus.source.records - counts["balanced"] - counts["anchored_answers"] - staying
     parts = {
         "Questions whose right answer was spread evenly over the places": counts["balanced"],
-        "With an option such as “all of the above”, which keeps its place": counts["anchored"],
+        "Whose right answer is one such as “all of the above”, which keeps its place": counts["anchored_answers"],
         "Left as they are, since their options name each other": counts["frozen"],
         "Left as they are for another reason": counts["held"],
-        "With letters in a text that were relabelled": counts["relabelled"],
         "Other records, copied as they are": max(others, 0),
     }
     sentences = [f"{part}: {count:,}." for number, (part, count) in enumerate(parts.items()) if count or number == 0]
+    if counts["relabelled"]:
+        sentences.append(f"Letters in a text were relabelled in {counts['relabelled']:,} of all these.")
     undone = [
         f"Questions that stay as they are, since {reason}: {len(places):,}, such as {'; '.join(places[:_IDS_SHOWN])}."
         for reason, places in held.items()
     ]
+    if counts["unsorted"]:
+        undone.append(
+            "Texts that go through the options in their old order, since the entries lean on each other: "
+            f"{counts['unsorted']:,}. Their letters are true, but their first entry is still the one that was first."
+        )
     if unclear := _names(column for found in followers for column in found.unclear):
         undone.append(
             f"These may depend on the options' order, but ZOE can't tell, so they stay as they are: {unclear}."
@@ -193,7 +201,7 @@ def _reported(
         "Questions whose right answer is one such as “all of the above”, and stays": counts["anchored_answers"],
         "Questions that were left as they are": staying,
     }
-    shown = {name: counts[name] for name in ("balanced", "anchored", "frozen", "held", "relabelled", "changed")}
+    shown = {name: counts[name] for name in _COUNTS_SHOWN}
     reasons = [NO_ORDER_MENDS, *(f"{limit}: {count:,}." for limit, count in limits.items() if count)]
     return Balanced(patched, shown, " ".join(sentences), [*notes, *undone], reasons, undone)
 

@@ -11,6 +11,7 @@ from zoe.corpora.mapping.rows import MappedRow, MappedTable, TextPlace, as_value
 from zoe.corpora.reordering.holding import RowValue
 from zoe.corpora.shapes.choices.chats import ChoiceExchange, exchanges_in, style_of_replies
 from zoe.corpora.shapes.choices.moving.followers import OptionFollowers, SampledQuestion, followers_in
+from zoe.corpora.shapes.choices.moving.habits import SampledText, habit_of
 from zoe.corpora.shapes.choices.moving.mentions import Lettering, Voice
 from zoe.corpora.shapes.choices.moving.questions import UNWRITABLE, StoredQuestion, cell_in
 from zoe.corpora.shapes.choices.moving.tables import add_followers
@@ -28,6 +29,8 @@ class ChatQuestions:
             for chat, exchange in found
             if isinstance(answer := exchange.position(self._style), int)
         ]
+        replies = (SampledText(exchange.reply, len(exchange.options), answer) for _, exchange, answer, _ in self._asked)
+        self._habit = habit_of(spread(replies))
         wanted = {index for *_, indices in self._asked for index in indices}
         self._rows = {row.index: row for row in rows_of(tables) if row.index in wanted}
         by_table = groupby(self._asked, key=lambda asked: self._rows[asked[3][-1]].source.table.name)
@@ -66,8 +69,8 @@ class ChatQuestions:
         self, chat: Dialogue, exchange: ChoiceExchange, answer: int, rows: Sequence[MappedRow]
     ) -> StoredQuestion:
         asked = chat.turns[exchange.turn].text
-        lettering = Lettering(exchange.listing.question(asked), exchange.options, exchange.listing.labels, None)
-        question = StoredQuestion(rows[-1], lettering, answer)
+        lettering = Lettering(exchange.listing.question(asked), exchange.options, exchange.listing.labels, None, answer)
+        question = StoredQuestion(rows[-1], lettering)
         messages = [(row, message) for row in rows for message in self._messages(row)]
         texts = [message.turn().text for _, message in messages]
         turns = [turn.text for turn in chat.turns[exchange.turn :]]
@@ -82,7 +85,7 @@ class ChatQuestions:
             for place in message.places:
                 key = self._style.key_of(place.text, exchange.options) if number == 0 else None
                 if key or number or exchange.reply not in exchange.options:
-                    question.add_text(_cell(row, place), Voice.EXPLAINS, span=_span(place), key=key)
+                    question.add_text(_cell(row, place), Voice.EXPLAINS, span=_span(place), key=key, habit=self._habit)
         add_followers(question, self._followers[rows[-1].source.table.name])
         return question
 

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from zoe.core.prompted import letter_of
 from zoe.corpora.shapes.choices.keys import Key, Labels, Options, position_by_key
+from zoe.corpora.shapes.choices.layouts import are_in_a_row
+from zoe.corpora.shapes.choices.moving.habits import CAPITALS, NO_HABIT, LabelHabit, lone_labels
 
 
 class Voice(Enum):
@@ -21,6 +23,7 @@ class LabelMention(NamedTuple):
     start: int
     end: int
     option: int
+    alphabet: str = ""  # where it is the field's own, and not the labels'
 
 
 _EDGE = r"A-Za-z\d_'’"
@@ -57,6 +60,13 @@ _BY_ITS_PLACE = re.compile(
 )
 _AN_EXAMPLE = re.compile(r"""(?i)(?:e\.g\.|for example|such as|like|format)[\s,:"'(]*(?:option |choice )?\(?$""")
 _RANGE = re.compile(rf"\(?[Aa1]\)? ?(?:[-–]|to|through) ?\(?{_NAME}|{_ITEMS}")
+_WORD_BEFORE = re.compile(r"([A-Za-zÀ-ɏ]+) ?\($")
+_LEADS_TO_A_LABEL = re.compile(
+    r"(?i)is|are|was|be|it|and|n?or|but|so|thus|hence|therefore|then|not|only|both|n?either|than|unlike|while|whereas"
+    r"|since|because|that|why|out|of|in|for|to|with|makes?|leaves?|leaving|choose|pick|select|eliminates?|excludes?"
+)
+_NAME_OF_A_KIND = re.compile(r"\. ?(?:[A-Z]\.|(?!(?:in)?correct|wrong|right|true|false|yes|no|because|is\b)[a-z]{3})")
+_SMALL_LETTER = re.compile(r"(?<=\w\w )[a-j](?=[.,;)]?(?:$|\n)|[.;] )")
 _LOOK_BACK = 30
 
 
@@ -68,6 +78,7 @@ class Lettering:
     options: Options
     labels: Labels
     first: int | None  # the number of the first option, where the answers are numbers
+    answer: int
 
     def option_called(self, name: str) -> int | None:
         return position_by_key(name.upper(), len(self.options), self.labels, 1)
@@ -81,26 +92,71 @@ class Lettering:
             name = str(slot + (first or 0)) if like.isdigit() else letter_of(slot)
         return name.lower() if like.islower() else name
 
-    def mentions_in(self, text: str, voice: Voice, key: Key | None = None) -> list[LabelMention] | None:
+    def mentions_in(
+        self, text: str, voice: Voice, key: Key | None = None, habit: LabelHabit = NO_HABIT
+    ) -> list[LabelMention] | None:
         """`key` is the answer's own, where the text holds it. None where the text can't be followed."""
         text = _RANGE.sub(self._blank_if_all, text)
         if _BY_ITS_PLACE.search(text):
             return None
         if voice is Voice.ASKS:
             return self._in_the_question(text)
-        sure = {name.start(): name for name in self._before_their_texts(text)}
+        sure = {mention.start: mention for mention in self._as_mentions(list(self._before_their_texts(text)))}
         if key and (name := _NAMES.match(text, key.start)):
-            sure[key.start] = name
-        for name, is_set_off in self._likely(text, voice):
-            if name.start() not in sure:
-                if self._is_doubtful(text, name, is_set_off=is_set_off):
-                    return None
-                sure[name.start()] = name
-        if voice is Voice.EXPLAINS or sure:
-            lone = (name for name in self._capitals(text) if name.start() not in sure)
-            if any(name[0] not in self._things for name in lone):
+            sure |= {mention.start: mention for mention in self._as_mentions([name])}
+        sure |= {mention.start: mention for mention in self._by_habit(text, habit) if mention.start not in sure}
+        likely = list(self._likely(text, voice))
+        heads = {name[0] for name, is_set_off in likely if is_set_off and _starts_a_line(text, name)}
+        stock = habit.stock if heads <= {habit.stock[:1], letter_of(self.answer)} else ""
+        for name, is_set_off in likely:
+            if name.start() in sure or (is_set_off and stock and text.startswith(stock, name.start())):
+                continue
+            if self._is_doubtful(text, name, is_set_off=is_set_off):
                 return None
-        return self._as_mentions(list(sure.values()))
+            if is_set_off and self._may_be_no_label(text, name, is_in_a_list=len(heads) > 1):
+                return None
+            sure |= {mention.start: mention for mention in self._as_mentions([name])}
+        if voice is Voice.EXPLAINS or sure:
+            lone = (start for start in self._lone(text, voice, habit) if start not in sure)
+            if any(not (stock and text.startswith(stock, start)) for start in lone):
+                return None
+        return list(sure.values())
+
+    def _by_habit(self, text: str, habit: LabelHabit) -> Iterator[LabelMention]:
+        size = len(self.options)
+        if habit.frames and size <= len(habit.alphabet) and (not self.labels or are_in_a_row(self.labels)):
+            for start, option, frames in lone_labels(text, habit.alphabet, size):
+                is_a_thing = text[start] in self._things or text[start] in self.options
+                is_named = _A_THING.search(text, max(0, start - _LOOK_BACK), start) or _NAME_OF_A_KIND.match(
+                    text, start + 1
+                )
+                if option == self.answer and frames & habit.frames and not (is_a_thing or is_named):
+                    yield LabelMention(start, start + 1, option, habit.alphabet)
+
+    def _lone(self, text: str, voice: Voice, habit: LabelHabit) -> Iterator[int]:
+        """Where anything stands that could be a label."""
+        yield from (name.start() for name in self._capitals(text) if name[0] not in self._things)
+        are_values = habit.alphabet.isdecimal() and _AFTER_OPTION.search(text)  # the 2 in "option 3 has 2 kinds"
+        if habit.alphabet not in ("", CAPITALS) and not are_values:
+            yield from (label.start for label in lone_labels(text, habit.alphabet, len(self.options)))
+        elif habit.alphabet == CAPITALS:  # one that the question also gives to a thing
+            found = lone_labels(text, CAPITALS, len(self.options))
+            yield from (start for start, _, frames in found if text[start] in self._things and frames & habit.frames)
+        for name in _SMALL_LETTER.finditer(text) if voice is Voice.EXPLAINS else ():
+            if self.option_called(name[0]) == self.answer and not re.search(rf"\b{name[0]}\b(?! \w\w)", self.question):
+                yield name.start()
+
+    def _may_be_no_label(self, text: str, name: re.Match[str], *, is_in_a_list: bool) -> bool:
+        """As in "cytosine (C)", "C. difficile" and "A: Let's think"."""
+        if before := _WORD_BEFORE.search(text, max(0, name.start() - _LOOK_BACK), name.start()):
+            word, option = before[1].lower(), self.option_called(name[0])
+            is_its_text = option is not None and word in re.findall(r"\w+", self.options[option].lower())
+            return not (_LEADS_TO_A_LABEL.fullmatch(word) or (is_its_text and word[0] != name[0].lower()))
+        if _NAME_OF_A_KIND.match(text, name.end()):
+            return True
+        if is_in_a_list or not text.startswith((".", ":"), name.end()):
+            return False
+        return self.option_called(name[0]) != self.answer or text.startswith("A:", name.start())
 
     def _in_the_question(self, text: str) -> list[LabelMention] | None:
         """A question that has its own options A and B is about those."""
@@ -176,6 +232,10 @@ class Lettering:
 
 def _stands_after(pattern: re.Pattern[str], text: str, name: re.Match[str]) -> bool:
     return bool(pattern.search(text, max(0, name.start() - _LOOK_BACK), name.start()))
+
+
+def _starts_a_line(text: str, name: re.Match[str]) -> bool:
+    return not text[text.rfind("\n", 0, name.start()) + 1 : name.start()].strip(" \t*-(（")
 
 
 def _is_a_word(text: str, name: re.Match[str]) -> bool:

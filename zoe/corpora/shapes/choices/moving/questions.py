@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
+from itertools import pairwise
 from typing import Any
 
 from zoe.core.records import Span
+from zoe.corpora.documents.layouts import DocumentLayout
 from zoe.corpora.files.table import text_of
 from zoe.corpora.mapping.column_names import plain_name
 from zoe.corpora.mapping.rows import MappedRow, as_list, as_text, as_value
 from zoe.corpora.reordering.holding import Change, RowValue
+from zoe.corpora.reordering.listings import listings_in
 from zoe.corpora.shapes.choices.keys import AnswerStyle, Key, flagged_in, position_by_key
 from zoe.corpora.shapes.choices.listings import Listing, listing_in
+from zoe.corpora.shapes.choices.moving.habits import NO_HABIT, LabelHabit
 from zoe.corpora.shapes.choices.moving.mentions import LabelMention, Lettering, Voice
 from zoe.corpora.writing.patches import ItemMoves, NewValue, Patch, Replacement, TextEdits
 from zoe.text.edits import Edit, edited
@@ -23,7 +27,9 @@ UNWRITABLE = "their cells can't take another order"
 Order = Sequence[int]  # each slot's new option
 FindListing = Callable[[str], Listing | None]
 
-_EXPLAINS = re.compile(r"expla|^exp$|rational|reason|solution|justif|analys|cot|think|feedback|response|output|解析")
+_EXPLAINS = re.compile(
+    r"expl[ai]|^exp$|rational|reason|solution|justif|analys|cot|think|feedback|response|output|解[析説释]|해설|erklär"
+)
 
 
 class Unwritable(Exception):
@@ -31,11 +37,12 @@ class Unwritable(Exception):
 
 
 class StoredQuestion:
-    def __init__(self, row: MappedRow, lettering: Lettering, answer: int) -> None:
-        self.row, self.lettering, self.answer = row, lettering, answer
+    def __init__(self, row: MappedRow, lettering: Lettering) -> None:
+        self.row, self.lettering, self.answer = row, lettering, lettering.answer
         self.held: str | None = None
         self.cells: list[RowValue] = []
         self.relabels = False
+        self.is_unsorted = False  # a text goes through the options, and must keep its old order
         self._patches: list[Callable[[Order], Patch | None]] = []
 
     def changes(self, order: Order) -> list[Change]:
@@ -119,6 +126,7 @@ class StoredQuestion:
         span: Span | None = None,
         key: Key | None = None,
         find: FindListing = listing_in,
+        habit: LabelHabit = NO_HABIT,
     ) -> bool:
         """Its own listing of the options moves, and its mentions follow. Returns whether it has such a listing."""
         start, end = span or (0, len(cell.value))
@@ -134,13 +142,27 @@ class StoredQuestion:
             key = None if key and listing.start <= key.start < listing.end else key
         if listing and voice is Voice.OTHER:  # a whole prompt, perhaps with its answer
             voice = Voice.EXPLAINS
-        mentions = self.lettering.mentions_in(rest, voice, key)
+        mentions = self.lettering.mentions_in(rest, voice, key, habit)
         if mentions is None:
             self.held = UNCLEAR_MENTION
         elif listing or mentions:
             self.relabels = self.relabels or len(mentions) > (key is not None)
-            self.add(cell, partial(self._reworded, cell.value, Span(start, end), listing, mentions, find))
+            walks = [] if listing else self._walks_in(text, mentions)
+            self.add(cell, partial(self._reworded, cell.value, Span(start, end), listing, mentions, walks, find))
         return listing is not None
+
+    def _walks_in(self, text: str, mentions: list[LabelMention]) -> list[Sequence[Span]]:
+        """The entries of each list that goes through the options. In their old order, they would show the old bias."""
+        options = self.lettering.options
+        layout = DocumentLayout("", (Span(0, 0),) * len(options), texts=options)
+        cited = [(Span(mention.start, mention.end), mention.option) for mention in mentions]
+        walks = [walk.entries for walk in listings_in(text, cited, layout) if walk.is_in_order]
+        self.is_unsorted = self.is_unsorted or not all(walks)
+        spans = sorted(span for walk in walks for span in walk)
+        if any(first.end > second.start for first, second in pairwise(spans)):
+            self.is_unsorted = True
+            return []
+        return list(filter(None, walks))
 
     def _reworded(
         self,
@@ -148,14 +170,19 @@ class StoredQuestion:
         span: Span,
         listing: Listing | None,
         mentions: list[LabelMention],
+        walks: list[Sequence[Span]],
         find: FindListing,
         order: Order,
     ) -> Patch:
         text = whole[slice(*span)]
-        edits = [
-            Edit(start, end, self.lettering.name_of(order.index(option), text[start:end]))
-            for start, end, option in mentions
-        ]
+        edits = []
+        for start, end, option, alphabet in mentions:
+            slot = order.index(option)
+            edits.append(
+                Edit(start, end, alphabet[slot] if alphabet else self.lettering.name_of(slot, text[start:end]))
+            )
+        for entries in walks:
+            edits = _with_entries_moved(text, edits, entries, order)
         if listing:
             options = listing.options(text)
             edits += [Edit(*slot, options[option]) for slot, option in zip(listing.spans, order, strict=True)]
@@ -165,11 +192,30 @@ class StoredQuestion:
                 raise Unwritable
         return TextEdits(whole, [Edit(span.start + start, span.start + end, new) for start, end, new in edits])
 
-    def add_other_texts(self, column: str) -> None:
-        voice = Voice.EXPLAINS if _EXPLAINS.search(plain_name(column)) else Voice.OTHER
+    def add_other_texts(self, column: str, habit: LabelHabit) -> None:
+        voice = Voice.EXPLAINS if habit.frames or explains(column) else Voice.OTHER
         for cell in _texts_in(cell_in(self.row, column)):
-            if voice is Voice.EXPLAINS or " " in cell.value or not cell.value.isascii():
-                self.add_text(cell, voice)
+            if explains(column) or is_prose(cell.value):
+                self.add_text(cell, voice, habit=habit)
+
+
+@cache
+def explains(column: str) -> bool:
+    return bool(_EXPLAINS.search(plain_name(column)))
+
+
+def is_prose(text: str) -> bool:
+    """An id or a file's name is not."""
+    return " " in text or not text.isascii()
+
+
+def _with_entries_moved(text: str, edits: Sequence[Edit], entries: Sequence[Span], order: Order) -> list[Edit]:
+    reworded = []
+    for start, end in entries:
+        inner = [Edit(edit.start - start, edit.end - start, edit.text) for edit in edits if start <= edit.start < end]
+        reworded.append(edited(text[start:end], inner))
+    outer = [edit for edit in edits if not any(start <= edit.start < end for start, end in entries)]
+    return outer + [Edit(*slot, reworded[option]) for slot, option in zip(entries, order, strict=True)]
 
 
 def cell_in(row: MappedRow, column: str) -> RowValue:

@@ -16,7 +16,8 @@ from zoe.corpora.shapes.choices.layouts import (
     texts_of,
 )
 from zoe.corpora.shapes.choices.listings import prefixes_of
-from zoe.corpora.shapes.choices.moving.followers import OptionFollowers, SampledQuestion, followers_in
+from zoe.corpora.shapes.choices.moving.followers import OptionFollowers, SampledQuestion, followers_in, keys_by_option
+from zoe.corpora.shapes.choices.moving.habits import NO_HABIT
 from zoe.corpora.shapes.choices.moving.mentions import Lettering, Voice
 from zoe.corpora.shapes.choices.moving.questions import UNWRITABLE, Order, StoredQuestion, cell_in
 from zoe.corpora.shapes.choices.reader import QuestionTable, position_in, styles_of
@@ -38,8 +39,10 @@ class TableQuestions:
                 answer = position_in(draft, style)
                 if isinstance(answer, int):
                     labels = draft.labels if name_places(draft.labels) else ()
-                    lettering = Lettering(f"{draft.passage}\n{draft.question}", draft.options, labels, style.first)
-                    question = StoredQuestion(row, lettering, answer)
+                    lettering = Lettering(
+                        f"{draft.passage}\n{draft.question}", draft.options, labels, style.first, answer
+                    )
+                    question = StoredQuestion(row, lettering)
                     _add_own_cells(question, reader, style, draft.labels if not labels else ())
                     add_followers(question, followers)
                     yield question
@@ -66,7 +69,7 @@ def add_followers(question: StoredQuestion, followers: OptionFollowers) -> None:
         if isinstance(value, list) and len(value) == count:
             question.add_list(cell)
         elif isinstance(value, dict) and len(value) == count:
-            question.add_slots([cell.inner(key, value[key]) for key in keys_in_order(value) or value])
+            question.add_slots([cell.inner(key, value[key]) for key in keys_by_option(value) or value])
         elif value:
             question.held = UNWRITABLE
     for columns in followers.sets:
@@ -74,7 +77,7 @@ def add_followers(question: StoredQuestion, followers: OptionFollowers) -> None:
         if any(text_of(cell.value) for cell in cells):
             question.add_slots(cells)
     for column in followers.texts:
-        question.add_other_texts(column)
+        question.add_other_texts(column, followers.habits.get(column, NO_HABIT))
 
 
 def _add_own_cells(question: StoredQuestion, reader: QuestionTable, style: AnswerStyle, ids: Labels) -> None:
