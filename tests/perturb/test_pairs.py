@@ -227,3 +227,34 @@ def test_columns_of_any_name_and_type_change_places(tmp_path):
     _, copied = repaired_rows(tmp_path, rows, ".parquet", columns=columns)
     assert [row["old"] if row["x"] == 3 else row["new"] for row in copied] == [row["old"] for row in rows]
     assert Counter(row["x"] for row in copied) == {3: 12, 0.5: 12}
+
+
+def preferred_by_judge(rows):
+    """Blank responses are those above."""
+    found = {}
+    for row in rows:
+        if row["response_a"]:
+            shown = row
+        found[row["judge"]] = row["winner"] and shown[f"response_{row['winner'].lower()}"]
+    return found
+
+
+@pytest.mark.parametrize("form", [".csv", ".xlsx"])
+@pytest.mark.parametrize("match_length", [False, True])
+def test_votes_under_a_pair_turn_and_go_with_it(tmp_path, form, match_length):
+    rows = []
+    for n, (p, a, b, w) in enumerate(FIRST_WINS):
+        rows.append(two(p, a, b, judge=f"ann{n}", winner="AB"[w]))
+        rows.append(two(p if n % 2 else "", "", "", judge=f"bob{n}", winner="AB"[w if n % 5 else 1 - w]))
+    repair, copied = repaired_rows(tmp_path, rows, form, match_length=match_length)
+    assert repair.counts["changed"] and not repair.counts["held"]
+    assert preferred_by_judge(copied).items() <= preferred_by_judge(rows).items()
+    assert [bool(row["response_a"]) for row in copied] == [True, False] * (len(copied) // 2)
+
+
+def test_a_pair_stays_where_the_next_row_may_share_one_response(tmp_path):
+    rows = [two(p, a, b, winner="AB"[w]) for p, a, b, w in FIRST_WINS]
+    rows.insert(1, two("", "", "Another reply.", winner="A"))
+    for seed in range(3):
+        repair, copied = repaired_rows(tmp_path, rows, ".csv", seed=seed, match_length=True)
+        assert copied[:2] == rows[:2] and repair.counts["held"]

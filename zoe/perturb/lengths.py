@@ -19,6 +19,7 @@ class LengthLead(NamedTuple):
 
     difference: int  # between the lengths
     lead: int  # the longer response's wins, less the shorter one's
+    must_stay: bool = False
 
 
 def surplus_pairs(pairs: Sequence[LengthLead], random: Random) -> set[int]:
@@ -42,7 +43,7 @@ def _evening_out(bins: Sequence[Sequence[int]], pairs: Sequence[LengthLead], ran
     for number, same in enumerate(filter(None, bins)):
         leads = [sign * pairs[place].lead for place in same]
         lead, size = sum(leads), sum(map(abs, leads))
-        leading = [place for place in same if sign * pairs[place].lead > 0]
+        leading = [place for place in same if sign * pairs[place].lead > 0 and not pairs[place].must_stay]
         random.shuffle(leading)
         heappush(waiting, (-lead / size, number, lead, size, leading))
     dropped = set()

@@ -9,6 +9,7 @@ from zoe.core.errors import InputError
 from zoe.core.progress import counted
 from zoe.core.prompted import PreferencePair
 from zoe.corpora.corpus import Corpus
+from zoe.corpora.files.table import TableRow
 from zoe.corpora.mapping.traces import Traced
 from zoe.corpora.shapes.preferences.mirror import OrderHeld, PairMirror
 from zoe.corpora.shapes.preferences.outlines import PairOutline
@@ -16,23 +17,27 @@ from zoe.corpora.shapes.preferences.reader import PairRows, PairTable
 from zoe.corpora.views.preferences import ratings_in
 from zoe.corpora.writing.originals import unchanged_source
 from zoe.corpora.writing.patched_corpus import Balanced, PatchedCorpus
-from zoe.corpora.writing.patches import Removal
+from zoe.corpora.writing.patches import Patches, Removal
 from zoe.corpora.writing.removals import without_records
 from zoe.corpora.writing.spooled import SpooledPatches
+from zoe.perturb.leaning import LeaningRows, leaning_rows
 from zoe.perturb.lengths import LengthLead, surplus_pairs, surplus_ratings
 from zoe.stats.seeds import derive_seed
 
 _TO_MATCH = "To keep a subset in which length doesn't tell the winner, give --match-length."
 _MAY_BE_BETTER = "Longer responses may really be better, so the subset may lack some of the clearest preferences."
 
+_Leaning = dict[int, LeaningRows]  # by the index of a row that has a vote and no responses
 
-@dataclass(slots=True)
+
+@dataclass(slots=True, eq=False)
 class _Votes:
     """The rows of one pair in one split. They are turned or dropped together, so that they stay comparable."""
 
     rows: list[int] = field(default_factory=list)  # their indices, with those of exact duplicates
     counted: list[PairOutline] = field(default_factory=list)
     held: str = ""  # why its order stays
+    is_needed: bool = False  # by other rows, so it is never dropped
 
     @property
     def first_lead(self) -> int:
@@ -43,7 +48,7 @@ class _Votes:
         wins = [(vote.lengths, vote.winner) for vote in self.counted if vote.winner is not None]
         lead = sum(_sign(lengths[winner] - lengths[1 - winner]) for lengths, winner in wins)
         first, second = self.counted[0].lengths
-        return LengthLead(abs(first - second), lead)
+        return LengthLead(abs(first - second), lead, self.is_needed)
 
 
 def balance_pairs(corpus: Corpus, seed: int, *, match_length: bool = False) -> Balanced:
@@ -54,6 +59,7 @@ def balance_pairs(corpus: Corpus, seed: int, *, match_length: bool = False) -> B
     read = source.read.records if isinstance(source.read, Traced) else None
     rows = read if isinstance(read, PairRows) else PairRows(source.tables)
     splits, dropped = _votes_by_split(rows, source.split), list[_Votes]()
+    leaning = _joined(leaning_rows(rows), [votes for pairs in splits.values() for votes in pairs])
     for split, pairs in splits.items() if match_length else ():
         surplus = surplus_pairs([votes.length_lead for votes in pairs], random)
         dropped += [pairs[place] for place in surplus]
@@ -63,9 +69,9 @@ def balance_pairs(corpus: Corpus, seed: int, *, match_length: bool = False) -> B
     kept = [votes for pairs in splits.values() for votes in pairs]
     mirrors = {table: PairMirror(table) for table in rows.tables if table.winners}
     if mirrors:
-        _find_held(rows, mirrors, kept)
+        _find_held(rows, mirrors, leaning, kept)
     turned = [votes for pairs in splits.values() for votes in _to_turn(pairs, random)] if mirrors else []
-    patched = _patched(source, rows, mirrors, _rows_of(turned), _rows_of(dropped))
+    patched = _patched(source, rows, mirrors, leaning, _rows_of(turned), _rows_of(dropped))
     return _reported(patched, kept, turned, dropped, mirrors.values(), match_length=match_length)
 
 
@@ -82,15 +88,46 @@ def _votes_by_split(rows: PairRows, chosen: str | None) -> dict[str, list[_Votes
     return {split: list(pairs.values()) for split, pairs in splits.items()}
 
 
-def _find_held(rows: PairRows, mirrors: dict[PairTable, PairMirror], pairs: Iterable[_Votes]) -> None:
+def _joined(found: Iterable[LeaningRows], pairs: Iterable[_Votes]) -> _Leaning:
+    """Rows that lean on a pair become its rows. Where they are not just its votes, it stays as it is."""
+    votes_at, leaning = {index: votes for votes in pairs for index in votes.rows}, _Leaning()
+    for rows in found:
+        owners = {votes_at[index] for index in rows.indices if index in votes_at}
+        leaning |= dict.fromkeys(rows.votes, rows)
+        for votes in owners:
+            if rows.sharing or len(owners) > 1:
+                votes.held, votes.is_needed = "a row with a blank response may mean the one above it", True
+            else:
+                votes.rows += [index for index in rows.indices if index not in votes_at]
+                votes.is_needed |= rows.lends_prompt
+    return leaning
+
+
+def _turned(mirror: PairMirror, row: TableRow, index: int, leaning: _Leaning) -> Patches:
+    rows = leaning.get(index)
+    return mirror.patch(rows.votes[index], rows.head) if rows else mirror.patch(row)
+
+
+def _find_held(
+    rows: PairRows, mirrors: dict[PairTable, PairMirror], leaning: _Leaning, pairs: Iterable[_Votes]
+) -> None:
     """Before any order is dealt, so that the others can make up for those that stay."""
     votes_at = {index: votes for votes in pairs for index in votes.rows}
+    in_sheets: dict[PairTable, dict[int, _Votes]] = defaultdict(dict)
     for index, (table, row, _) in enumerate(counted(rows.rows(), "Repairing")):
         if index in votes_at and table in mirrors:
+            if mirrors[table].merged:
+                in_sheets[table][row.number] = votes_at[index]
             try:
-                mirrors[table].patch(row)
+                _turned(mirrors[table], row, index, leaning)
             except OrderHeld as held:
                 votes_at[index].held = str(held)
+    for table, votes_in in in_sheets.items():
+        for column, numbers in mirrors[table].merged:
+            covered = {votes_in[number] for number in numbers if number in votes_in}
+            if len(covered) > 1 and mirrors[table].has_sides(column):
+                for votes in covered:
+                    votes.held = f"one merged cell holds '{column}' for several pairs"
 
 
 def _to_turn(pairs: Sequence[_Votes], random: Random) -> list[_Votes]:
@@ -120,7 +157,12 @@ def _to_turn(pairs: Sequence[_Votes], random: Random) -> list[_Votes]:
 
 
 def _patched(
-    source: Corpus, rows: PairRows, mirrors: dict[PairTable, PairMirror], turned: set[int], dropped: set[int]
+    source: Corpus,
+    rows: PairRows,
+    mirrors: dict[PairTable, PairMirror],
+    leaning: _Leaning,
+    turned: set[int],
+    dropped: set[int],
 ) -> PatchedCorpus:
     sizes: Counter[tuple[str, str]] = Counter()
     patches = {table.source.table.name: SpooledPatches() for table in rows.tables}
@@ -129,7 +171,7 @@ def _patched(
         sizes[name, outline.split] += 1
         if index in dropped or source.split not in (None, outline.split):
             patches[name].add(row.number, Removal())
-        elif index in turned and (patch := mirrors[table].patch(row)):
+        elif index in turned and (patch := _turned(mirrors[table], row, index, leaning)):
             patches[name].add(row.number, patch)
     return PatchedCorpus(source, sizes, patches)
 

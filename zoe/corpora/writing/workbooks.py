@@ -37,12 +37,25 @@ _TEXT = _element("(?:t|rPh)")  # a phonetic reading has a text of its own, which
 
 def formula_cells(table: SourceTable) -> set[tuple[int, str]]:
     """By row and column. A new text there would take the formula's place."""
-    assert table.layout.member
-    with table.layout.member.open() as stream, zipfile.ZipFile(io.BytesIO(stream.read())) as book:
-        sheet = book.read(_Parts(book).sheets[str(table.layout.sheet)]).decode()
+    sheet = _sheet_of(table)
     names = dict(zip(table.layout.column_numbers, table.columns, strict=True))
     cells = _cells(sheet) if _FORMULA.search(sheet) else ()
     return {(row, names[column]) for row, column, cell in cells if column in names and _FORMULA.search(cell[0])}
+
+
+def merged_cells(table: SourceTable) -> list[tuple[str, range]]:
+    """Each one's column and rows."""
+    from openpyxl.worksheet.cell_range import CellRange
+
+    names = dict(zip(table.layout.column_numbers, table.columns, strict=False))
+    areas = (CellRange(_attributes(found)["ref"]) for found in _element("mergeCell").finditer(_sheet_of(table)))
+    return [(names[area.min_col], range(area.min_row, area.max_row + 1)) for area in areas if area.min_col in names]
+
+
+def _sheet_of(table: SourceTable) -> str:
+    assert table.layout.member
+    with table.layout.member.open() as stream, zipfile.ZipFile(io.BytesIO(stream.read())) as book:
+        return book.read(_Parts(book).sheets[str(table.layout.sheet)]).decode()
 
 
 def patched_workbook(content: bytes, tables: Sequence[tuple[SourceTable, RowPatches]]) -> bytes:

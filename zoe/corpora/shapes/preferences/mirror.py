@@ -14,10 +14,10 @@ from zoe.corpora.shapes.preferences.mentions import names_both_places, points_at
 from zoe.corpora.shapes.preferences.names import COMMENT_WORDS, parts_of
 from zoe.corpora.shapes.preferences.reader import PairTable
 from zoe.corpora.shapes.preferences.verdicts import FIRST, SECOND, TIE, Numbering, mirrored_verdict, verdict_in
-from zoe.corpora.shapes.preferences.winners import VOTE_KEYS, count_keys
+from zoe.corpora.shapes.preferences.winners import NO_WINNER, VOTE_KEYS, count_keys
 from zoe.corpora.writing.patched_corpus import item_of
 from zoe.corpora.writing.patches import ItemMoves, NewValue, Patch, Patches, Replacement, patched
-from zoe.corpora.writing.workbooks import formula_cells
+from zoe.corpora.writing.workbooks import formula_cells, merged_cells
 
 _SHORTEST_QUOTES = 40
 _OTHER_SIDE = {FIRST: SECOND, SECOND: FIRST, TIE: TIE}
@@ -47,31 +47,50 @@ class PairMirror:
             self._lists.add(plain_name(self._winners.scores[0]))
         pairs = [[source.columns.get(f"{role}_{side}") for side in "ab"] for role in ("response", "score", "votes")]
         self._role_twins = [(first, second) for first, second in pairs if first and second]
-        self._formulas = formula_cells(source.table) if source.table.layout.format == "workbook" else set()
+        self._is_sheet = source.table.layout.format == "workbook"
+        self._formulas = formula_cells(source.table) if self._is_sheet else set()
+        self.merged = merged_cells(source.table) if self._is_sheet else []
         self._partners: dict[tuple[str, tuple[Any, ...]], dict[Any, Any]] = {}
         self._followings: dict[str, tuple[Dependence, Numbering | None]] = {}
         self.followed: dict[str, None] = {}  # the fields that changed in any row
         self.unclear: dict[str, None] = {}
         self.relabelled: dict[str, None] = {}
 
-    def patch(self, row: TableRow) -> Patches:
-        """Raises OrderHeld."""
+    def has_sides(self, column: str) -> bool:
+        """Known once the rows have been patched."""
+        return column in self.followed or any(column in partners for partners in self._partners.values())
+
+    def patch(self, row: TableRow, above: TableRow | None = None) -> Patches:
+        """`above` has the responses of a row that leaves them blank, and turns with it. Raises OrderHeld."""
         table = self._table.source.table
         if table.layout.column_numbers and len(table.layout.column_numbers) != len(table.columns):
             raise OrderHeld("its columns are fields of objects inside its cells")
-        prompt, first, second, outcome = self._table.judged(row)
+        whole = self._filled(row, above)
+        prompt, first, second, outcome = self._table.judged(whole)
+        if isinstance(outcome, str) and outcome != NO_WINNER:
+            raise OrderHeld("one of its rows has a vote that can't be read")
         if _shows_both(prompt, (first, second)):
             raise OrderHeld("the prompt shows both responses in their order")
         item = item_of(row)
-        patches = self._of_object(item, "", _Shown(prompt, (first, second), self._winners.names_in(row.cells)))
+        patches = self._of_object(item, "", _Shown(prompt, (first, second), self._winners.names_in(whole.cells)))
         if computed := next((column for column in patches if (row.number, column) in self._formulas), None):
             raise OrderHeld(f"a formula computes '{computed}'")
-        assert not isinstance(outcome, str), "a skipped row stays as it is"
-        side, votes = outcome
-        wanted = (prompt, second, first, (_OTHER_SIDE[side], votes and (votes[1], votes[0], votes[2])))
-        if self._table.judged(_as_read(row, patched(item, patches))) != wanted:
+        if not isinstance(outcome, str):
+            side, votes = outcome
+            outcome = _OTHER_SIDE[side], votes and (votes[1], votes[0], votes[2])
+        turned_above = above and _as_read(above, patched(item_of(above), self.patch(above)))
+        turned = self._filled(_as_read(row, patched(item, patches)), turned_above)
+        if self._table.judged(turned) != (prompt, second, first, outcome):
             raise OrderHeld("the row would not read as the same pair in the other order")
         return patches
+
+    def _filled(self, row: TableRow, above: TableRow | None) -> TableRow:
+        if above is None:
+            return row
+        sides = self._table.sides
+        columns = [*sides.columns, sides.listed or "", *(self._winners.names or ())]
+        blank = (column for column in columns if not text_of(row.cells.get(column)).strip())
+        return row._replace(cells={**row.cells, **{column: above.cells.get(column) for column in blank}})
 
     def _of_object(self, item: dict[Any, Any], above: str, shown: _Shown) -> Patches:
         partners, patches = self._partners_in(item, above), Patches()
@@ -83,7 +102,7 @@ class PairMirror:
             elif partners[key] in item:
                 is_comment = isinstance(value, str) and not COMMENT_WORDS.isdisjoint(parts_of(str(key)))
                 new = self._relabelled(value, name, shown) if is_comment else value
-                if new != item[partners[key]]:
+                if new != item[partners[key]] or (self._is_sheet and new):  # equal cells may differ in comments
                     patches[partners[key]] = Replacement(new, key if new == value else None)
                     self.followed[name] = None
             elif text_of(value):
