@@ -258,3 +258,68 @@ def test_a_pair_stays_where_the_next_row_may_share_one_response(tmp_path):
     for seed in range(3):
         repair, copied = repaired_rows(tmp_path, rows, ".csv", seed=seed, match_length=True)
         assert copied[:2] == rows[:2] and repair.counts["held"]
+
+
+def rated(kind, seed, size=1200):
+    """Synthetic ratings in which longer responses are better, and prompts differ in length."""
+    random, rows = Random(seed), []
+    while len(rows) < size:
+        labels = {
+            "couples": [True, False],
+            "one of four": [True, False, False, False],
+            "any of six": [random.random() < 0.6 for _ in range(6)],
+            "mixed": random.choice([[True, False], [True], [True], [False]]),
+            "any of ten": [random.random() < 0.5 for _ in range(10)],
+            "single": [random.random() < 0.7],
+        }[kind]
+        prompt, usual = f"Question {len(rows)}?", random.gauss(4.5, 0.5)
+        for label in labels:
+            length = int(random.lognormvariate(usual + 0.3 * label, 0.35))
+            rows.append({"prompt": prompt, "completion": f"{len(rows):04} " + "o" * length, "label": label})
+    return rows
+
+
+@pytest.mark.parametrize("kind", ["couples", "one of four", "any of six", "mixed", "any of ten", "single"])
+def test_ratings_are_matched_within_prompts_and_keep_their_balance(tmp_path, kind):
+    rows = rated(kind, seed=0)
+    repair, kept = repaired_rows(tmp_path, rows, match_length=True)
+    before, after = (pd.DataFrame(found) for found in (rows, kept))
+    assert abs(after.label.mean() - before.label.mean()) < 0.03 and len(kept) > 0.3 * len(rows)
+    couples = after[after.label].merge(after[~after.label], on="prompt")
+    if kind != "single":
+        assert abs((couples.completion_x.str.len() > couples.completion_y.str.len()).mean() - 0.5) < 0.06
+    assert repair.before.verdict != repair.after.verdict == "none"
+
+
+@pytest.mark.parametrize(
+    ("cells", "outcome"),
+    [
+        ((1, 2), "turned"),
+        (("A", "B"), "turned"),
+        (("Antwort A ist besser", "回答B更好"), "held"),
+        (("#1 is clearer", "R2 is clearer"), "held"),
+        (("A vor B", "B vor A"), "held"),
+        (("die erste", "die zweite"), "named"),
+        ((0, 1), "named"),
+    ],
+)
+def test_a_field_of_any_name_that_agrees_with_the_winner_is_never_passed_over(tmp_path, cells, outcome):
+    found = cases(60, first_wins=0.75)
+    rows = [
+        two(p, a, b, winner="AB"[w], zweit=cells[w], runde=1 + n % 2, thema=f"Teil {1 + n % 2}")
+        for n, (p, a, b, w) in enumerate(found)
+    ]
+    repair, copied = repaired_rows(tmp_path, rows)
+    assert repair.counts["held"] == (len(rows) if outcome == "held" else 0)
+    assert [(row["runde"], row["thema"]) for row in copied] == [(row["runde"], row["thema"]) for row in rows]
+    if outcome == "named":
+        assert any(note.endswith("stay as they are: zweit.") for note in repair.notes())
+    else:
+        assert all(row["zweit"] == cells["AB".index(row["winner"])] for row in copied)
+
+
+def test_a_pick_that_differs_from_the_winner_still_turns(tmp_path):
+    rows = [two(p, a, b, winner="AB"[w], Wahl="AB"[n % 2]) for n, (p, a, b, w) in enumerate(FIRST_WINS)]
+    _, copied = repaired_rows(tmp_path, rows)
+    before, after = ([row[f"response_{row['Wahl'].lower()}"] for row in found] for found in (rows, copied))
+    assert before == after and copied != rows

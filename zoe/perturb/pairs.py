@@ -230,14 +230,14 @@ def _matched_ratings(corpus: Corpus, random: Random, *, match_length: bool) -> B
     for split, ratings in splits.items() if match_length else ():
         surplus = surplus_ratings(ratings, random)
         if len(surplus) == len(ratings):
-            raise _nothing_left(corpus, split, "good and bad responses have no lengths in common")
+            raise _nothing_left(corpus, split, "length alone tells good responses from bad ones")
         dropped += surplus
     patched, tally = without_records(corpus, dropped), {"balanced": 0, "held": 0, "changed": 0, "dropped": len(dropped)}
     if not match_length:
         summary = f"Nothing changed, since single responses have no order to balance. {_TO_MATCH}"
         return Balanced(patched, tally, summary, [], [_TO_MATCH], [])
     summary = (
-        f"Dropped, so that good responses have the same share at every length: {len(dropped):,} of "
+        f"Dropped, so that length doesn't tell good responses from bad ones: {len(dropped):,} of "
         f"{sum(map(len, splits.values())):,} responses."
     )
     return Balanced(patched, tally, summary, [_MAY_BE_BETTER] if dropped else [], [], [])

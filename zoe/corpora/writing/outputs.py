@@ -17,9 +17,10 @@ from zoe.corpora.files import limits
 from zoe.corpora.files.members import Member
 from zoe.corpora.writing import archives, arrow
 from zoe.corpora.writing.conversions import conversion
+from zoe.corpora.writing.cut_workbooks import fragile_parts, workbook_of_values
 from zoe.corpora.writing.patched_corpus import PatchedCorpus, PatchedFile
 from zoe.corpora.writing.text_files import patched_lines, patched_text_file, streams
-from zoe.corpora.writing.workbooks import patched_workbook, workbook_of_values
+from zoe.corpora.writing.workbooks import patched_workbook
 from zoe.store.access import is_allowed
 from zoe.store.tables import FORMATS, looks_like_formula, output_folder, write_output
 
@@ -86,8 +87,10 @@ def notes(patched: PatchedCorpus, ending: str) -> list[str]:
     if left_out := sum(patched.sizes.values()) - sum(patched.staying.values()):
         said.append(f"The copy holds only the split {patched.corpus.split}. Rows left out: {left_out:,}.")
     if not is_conversion(patched, ending):
-        cut = (file.member.name for file in patched.files if file.is_cut_workbook)
-        said += [f"Formulas can't follow removed rows, so {name} is written with their values." for name in cut]
+        for member in (file.member for file in patched.files if file.is_cut_workbook):
+            said.append(f"Formulas can't follow removed rows, so {member.name} is written with their values.")
+            if fragile := ", ".join(fragile_parts(member)):
+                said.append(f"In the copy of {member.name}, these may be lost or point at other rows: {fragile}.")
     elif patched.files or patched.is_dataset:
         joined = f"joins {len(patched.files):,} files. It " if len(patched.files) > 1 else ""
         better = "a folder or .zip" if patched.is_folder and len(patched.files) != 1 else own_ending(patched)

@@ -5,23 +5,28 @@ import io
 import posixpath
 import re
 import zipfile
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, groupby
 from operator import itemgetter
-from typing import Any
 from xml.etree.ElementTree import fromstring
 from xml.sax.saxutils import escape
 
 from zoe.core.errors import InputError
 from zoe.corpora.files.table import SourceTable, text_of
 from zoe.corpora.writing.archives import repacked_zip
-from zoe.corpora.writing.patches import Patch, Removal, Replacement, RowPatches, text_edits
+from zoe.corpora.writing.patches import Patch, Replacement, RowPatches, text_edits
 from zoe.text.edits import Edit, edited
 
 _ATTRIBUTE = re.compile(r"""(?:[\w.-]+:)?([\w.-]+)\s*=\s*(["'])(.*?)\2""", re.DOTALL)
 _PLACE = re.compile(r"""\sr\s*=\s*["'][^"']*["']""")
+_NOTE = re.compile(
+    r"""(?P<start><(?:\w+:)?(?:hyperlink|comment|threadedComment)\s(?:[^>]*?\s)?ref=["'])"""
+    r"""(?P<column>[A-Z]+)(?P<row>\d+)(?=["'])"""
+)
+_NOTE_BOX = re.compile(r"(?P<start><\w+:Row>(?P<row>\d+)</\w+:Row>\s*<\w+:Column>)(?P<column>\d+)")
+_NOTE_PARTS = ("comments", "threadedComment", "vmlDrawing")
+_CellMoves = dict[tuple[int, int], int]  # a cell's new column, by its row and column
 _LONGEST_CELL = 32_767
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]|_(?=x[0-9A-Fa-f]{4}_)")
 
@@ -66,41 +71,42 @@ def patched_workbook(content: bytes, tables: Sequence[tuple[SourceTable, RowPatc
         for table, rows in tables:
             name = parts.sheets[str(table.layout.sheet)]
             changed[name] = _patched_sheet(book.read(name).decode(), table, rows, strings)
+            if moved := _moved_cells(table, rows):
+                changed[name] = _with_moved_notes(changed[name], moved)
+                for part in (part for _, kind, part in _relations(book, name) if kind in _NOTE_PARTS):
+                    changed[part] = _with_moved_notes(book.read(part).decode(errors="surrogateescape"), moved)
         if parts.strings and strings.added:
             changed[parts.strings] = strings.xml()
         if any(re.search(rb"<(\w+:)?f[\s>]", book.read(name)) for name in parts.sheets.values()):
             changed[parts.workbook] = _recalculating(book.read(parts.workbook).decode())
-    return repacked_zip(content, {name: xml.encode() for name, xml in changed.items()})
+    return repacked_zip(content, {name: xml.encode(errors="surrogateescape") for name, xml in changed.items()})
 
 
-def workbook_of_values(content: bytes, tables: Sequence[tuple[SourceTable, RowPatches]]) -> bytes:
-    """For a copy without some rows. Those below move up, which no formula's references would follow."""
-    from openpyxl import load_workbook
-
-    book = load_workbook(io.BytesIO(patched_workbook(content, tables)), data_only=True, rich_text=True)
-    for table, rows in tables:
-        sheet = book[str(table.layout.sheet)]
-        removed = sorted(number for number, patch in rows.items() if isinstance(patch, Removal))
-        if len(removed) == sum(1 for _ in table.read()):
-            book.remove(sheet)
-            book.active = next(index for index, other in enumerate(book) if other.sheet_state == "visible")
-        elif removed:
-            _delete_rows(sheet, removed)
-    written = io.BytesIO()
-    book.save(written)
-    return written.getvalue()
+def _moved_cells(table: SourceTable, rows: RowPatches) -> _CellMoves:
+    numbers, moved = dict(zip(table.columns, table.layout.column_numbers, strict=False)), _CellMoves()
+    for number, row in rows.items():
+        patches = row.items() if isinstance(row, dict) else ()
+        moves = {patch.source: name for name, patch in patches if isinstance(patch, Replacement) and patch.source}
+        # A cell that is rewritten as it moves names no source, and goes to the place that was left.
+        arrivals = set(moves.values())
+        moves |= dict(zip(sorted(arrivals - moves.keys()), sorted(moves.keys() - arrivals), strict=False))
+        moved |= {(number, numbers[old]): numbers[new] for old, new in moves.items()}
+    return moved
 
 
-def _delete_rows(sheet: Any, removed: Sequence[int]) -> None:
-    """In one pass over the stored cells. `delete_rows` would make up every empty one, for each row that goes."""
-    for merged in list(sheet.merged_cells.ranges):
-        if merged.max_row >= removed[0]:
-            sheet.unmerge_cells(merged.coord)
-    gone = set(removed)
-    cells = [cell for cell in sheet._cells.values() if cell.row not in gone]
-    for cell in cells:
-        cell.row -= bisect_left(removed, cell.row)
-    sheet._cells = {(cell.row, cell.column): cell for cell in cells}
+def _with_moved_notes(xml: str, moved: _CellMoves) -> str:
+    """Links and comments are stored apart from their cells, and so is the box that shows a comment."""
+    from openpyxl.utils.cell import column_index_from_string, get_column_letter
+
+    def of_note(found: re.Match[str]) -> str:
+        column = moved.get((int(found["row"]), column_index_from_string(found["column"])))
+        return f"{found['start']}{get_column_letter(column)}{found['row']}" if column else found[0]
+
+    def of_box(found: re.Match[str]) -> str:
+        column = moved.get((int(found["row"]) + 1, int(found["column"]) + 1))
+        return f"{found['start']}{column - 1}" if column else found[0]
+
+    return _NOTE_BOX.sub(of_box, _NOTE.sub(of_note, xml))
 
 
 class _Parts:
@@ -118,7 +124,8 @@ class _Parts:
 def _relations(book: zipfile.ZipFile, part: str) -> Iterator[tuple[str, str, str]]:
     """The id, kind and name of each part that this one refers to."""
     folder, name = posixpath.split(part)
-    listing = book.read(posixpath.join(folder, "_rels", f"{name}.rels")).decode()
+    path = posixpath.join(folder, "_rels", f"{name}.rels")
+    listing = book.read(path).decode() if path in book.namelist() else ""
     for relation in map(_attributes, _element("Relationship").finditer(listing)):
         target = posixpath.normpath(posixpath.join(folder, relation["Target"])).lstrip("/")
         yield relation["Id"], relation["Type"].rpartition("/")[2], target

@@ -24,6 +24,10 @@ def points_at_a_place(text: str) -> bool:
     return bool(_MENTION.search(text) or _BY_PLACE.search(text))
 
 
+def without_mentions(text: str) -> str:
+    return _MENTION.sub(" ", text)
+
+
 def names_both_places(text: str) -> bool:
     """As a prompt for a judge does."""
     return len({(found["mark"] or found["verdict"]).casefold() for found in _MENTION.finditer(text)}) > 1

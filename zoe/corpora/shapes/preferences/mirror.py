@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from zoe.corpora.files.table import TableRow, text_of
 from zoe.corpora.mapping.column_names import plain_name
 from zoe.corpora.mapping.rows import as_value
+from zoe.corpora.shapes.preferences.agreement import marks_in, words_in
 from zoe.corpora.shapes.preferences.followers import Dependence, Followers, field_name
 from zoe.corpora.shapes.preferences.mentions import names_both_places, points_at_a_place, relabelled
 from zoe.corpora.shapes.preferences.names import COMMENT_WORDS, parts_of
@@ -37,8 +38,9 @@ class PairMirror:
     def __init__(self, table: PairTable) -> None:
         assert table.winners, "chosen and rejected have no order"
         self._table, self._winners, source = table, table.winners, table.source
-        rows = [*source.table.sample, *source.table.spread_sample]
-        self._followers = Followers(map(item_of, rows), self._winners, is_listed=bool(table.sides.listed))
+        rows = {row.number: row for row in (*source.table.sample, *source.table.spread_sample)}.values()
+        decided = ((item_of(row), _winner_of(table, row)) for row in rows)
+        self._followers = Followers(decided, self._winners, is_listed=bool(table.sides.listed))
         names = [source.columns.get(role, "") for role in ("id", "group", "split", "annotator")]
         self._fixed = set(map(plain_name, [*table.sides.columns, *names]))
         self._voters = set(map(plain_name, self._winners.voters))
@@ -181,10 +183,16 @@ class PairMirror:
         if following is Dependence.UNCLEAR or not isinstance(value, str):
             return None
         new = self._relabelled(value, name, shown)
+        if not _is_shown(value, shown):
+            if following is Dependence.MARKED and marks_in(value):
+                raise OrderHeld(f"'{name}' names a response by a letter or number, in a way that ZOE can't follow")
+            telling = self._followers.telling_words.get(name)
+            if telling and new == value and not telling.isdisjoint(words_in(value)):
+                self.unclear[name] = None
         return None if new == value else NewValue(new)
 
     def _relabelled(self, text: str, name: str, shown: _Shown) -> str:
-        if text.strip() in (shown.prompt, *shown.responses) or text.strip().casefold() in shown.names:
+        if _is_shown(text, shown):
             return text
         if _shows_both(text, shown.responses):
             raise OrderHeld(f"'{name}' shows both responses in their order")
@@ -198,6 +206,15 @@ class PairMirror:
         if new != text:
             self.relabelled[name] = None
         return new
+
+
+def _winner_of(table: PairTable, row: TableRow) -> int | None:
+    outcome = table.judged(row)[3]
+    return None if isinstance(outcome, str) or outcome[0] == TIE else outcome[0]
+
+
+def _is_shown(text: str, shown: _Shown) -> bool:
+    return text.strip() in (shown.prompt, *shown.responses) or text.strip().casefold() in shown.names
 
 
 def _shows_both(text: str, responses: tuple[str, str]) -> bool:
