@@ -50,6 +50,8 @@ PHRASES = {
     "give --column winner_from_1={column}. If": "set it to “Counted from 1”. If",
     "give --column a_wins={column}. If": "set it to “High for the first”. If",
     "give --column b_wins={column} instead": "set it to “High for the second” instead",
+    "give --column winner_by_place={column}. If": f"set “Winners are” to “Places” {_COLUMNS}. If",
+    "give --column winner_by_name={column} instead": "set it to “Names” instead",
     "tell the winner, give --match-length": "tell the winner, ask the repair for such a subset",
     "Balance the evidence with `zoe repair`": "Balance the evidence with a repair",
     "Balance the options' order with `zoe repair`": "Balance the options' order with a repair",

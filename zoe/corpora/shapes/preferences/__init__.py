@@ -10,14 +10,12 @@ from zoe.corpora.mapping.column_names import plain_name
 from zoe.corpora.mapping.shape import ANY_TABLE, Meanings, RecordKind, TableShape, most_common
 from zoe.corpora.reading import Profile
 from zoe.corpora.shapes.preferences.matching import (
-    OUTCOME_ROLES,
-    lists_two,
     match_compared,
     match_listed,
     match_preferred,
-    needs_a_winner,
 )
-from zoe.corpora.shapes.preferences.numbering import STATING_ROLES
+from zoe.corpora.shapes.preferences.numbering import MEANING_ROLES
+from zoe.corpora.shapes.preferences.outcomes import OUTCOME_ROLES, lists_two, needs_a_winner
 from zoe.corpora.shapes.preferences.outlines import outline_of
 from zoe.corpora.shapes.preferences.unread import unread_in_pairs
 
@@ -76,7 +74,7 @@ def _found_by_its_matcher(names: str = "") -> ColumnRole:
 _ROLES = {
     "prompt": ColumnRole(
         "prompt prompt.content prompt.value prompt.text | instruction | question question.full_text question.text"
-        " query | conversations input.messages | user_prompt user_input user_message problem | context | input"
+        " query | conversations contents input.messages | user_prompt user_input user_message problem | context | input"
         " | messages conversation | history post info.post info | source src article",
         lambda clues, column: plain_name(column) not in ("source", "src", "info") or _is_varied(clues, column),
         _choose_prompt,
@@ -102,8 +100,8 @@ _MEANINGS = Meanings(
     "Winners are",
     dict(
         zip(
-            STATING_ROLES,
-            ("Counted from 0", "Counted from 1", "High for the first", "High for the second"),
+            MEANING_ROLES,
+            ("Counted from 0", "Counted from 1", "High for the first", "High for the second", "Places", "Names"),
             strict=True,
         )
     ),

@@ -26,6 +26,8 @@ RESPONSE_WORDS = word_set("response resp output completion conversation generati
 TEXT_WORDS = word_set("answer text content value message messages model option candidate translation human ai llm")
 VERDICT_WORDS = word_set("winner winners winning preference preferences preferred pref better best vote votes verdict")
 VOTER_WORDS = word_set("annotator judge voter rater worker labeler labeller reviewer")
+LOSER_WORDS = word_set("loser losing lost worse worst weaker inferior rejected dispreferred unpreferred nonpreferred")
+SYSTEM_WORDS = word_set("model system sys generator policy name id source variant")
 # A judge's own words about the responses.
 COMMENT_WORDS = word_set(
     "rationale reason reasoning reasons explanation justification feedback critique statement elaboration comment"

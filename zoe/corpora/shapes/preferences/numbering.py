@@ -9,6 +9,9 @@ from zoe.corpora.shapes.preferences.verdicts import FIRST, SECOND, TIE, Numberin
 FROM_0, FROM_1, ONE_IS_FIRST = Numbering(0, 1), Numbering(1, 2), Numbering(1, 0)
 # To give the winner's column one of these roles says what its numbers mean.
 STATING_ROLES = ("winner_from_0", "winner_from_1", "a_wins", "b_wins")
+# And these, where a winner such as A may be a place or a system's name.
+BY_PLACE, BY_NAME = "winner_by_place", "winner_by_name"
+MEANING_ROLES = (*STATING_ROLES, BY_PLACE, BY_NAME)
 
 _INDEX_WORDS = word_set("index idx id")
 _SIGNED_NAMES = (("preference", "strength"), ("overall", "preference"))  # HelpSteer's, where negative is the first

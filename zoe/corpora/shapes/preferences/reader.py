@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from zoe.core.errors import InputError
@@ -15,6 +15,8 @@ from zoe.corpora.mapping.rows import MappedTable, as_text, has_cells
 from zoe.corpora.mapping.shape import ANY_TABLE
 from zoe.corpora.mapping.traces import RowTrace
 from zoe.corpora.reading import Hints, Outlined, Profile, Reading
+from zoe.corpora.shapes.preferences.dittos import DittoCells, with_dittos_filled
+from zoe.corpora.shapes.preferences.other_sides import unread_sides
 from zoe.corpora.shapes.preferences.outlines import PairOutline, pair_key_of, prompt_key_of
 from zoe.corpora.shapes.preferences.sides import PairSides
 from zoe.corpora.shapes.preferences.unread import beside_the_pairs
@@ -30,17 +32,31 @@ def read(tables: Sequence[MappedTable], hints: Hints) -> Reading:
     rows = PairRows(tables)
     notes = dict.fromkeys(note for table in rows.tables if table.winners for note in table.winners.notes())
     also_read = [name for table in rows.tables for name in (*table.sides.columns, *beside_the_pairs(table.source))]
-    further = any(table.sides.has_further_responses for table in rows.tables)
-    profile = Profile("preferences", unread=("the responses after the first in its lists",) if further else ())
-    reading = Reading(rows, profile, notes=list(notes), also_read=also_read)
+    others = {name: held for table in rows.tables for name, held in table.unread.items()}
+    unread = [f"{held} in '{name}'" for name, held in others.items()]
+    notes |= dict.fromkeys(
+        f"If '{name}' says nothing about the votes or the responses, give --column ignore={name} to leave it out."
+        for name in others
+    )
+    if rows.dittos:
+        notes[f"Rows without responses that are read as further votes on the pair above them: {rows.dittos:,}."] = None
+    if any(table.sides.has_further_responses for table in rows.tables):
+        unread.append("the responses after the first in its lists")
+    also_read += others
+    reading = Reading(rows, Profile("preferences", unread=tuple(unread)), notes=list(notes), also_read=also_read)
     return RowTrace.of_single_rows(tables, range(len(rows.outlines()))).behind(reading)
 
 
 class PairTable:
     def __init__(self, source: MappedTable) -> None:
+        source = with_dittos_filled(source)
         self.source, self.sides = source, PairSides(source)
         self.winners = None if "chosen" in source.columns else PairWinners(source, self.sides)
         self._naming = [(role, source.columns[role]) for role in ANY_TABLE if role in source.columns]
+
+    @cached_property
+    def unread(self) -> dict[str, str]:
+        return unread_sides(self.source, self.sides, self.winners)
 
     def rows(self) -> Iterator[tuple[int, TableRow]]:
         """Numbered as `rows_of` does."""
@@ -102,18 +118,23 @@ class PairRows(Outlined[PairOutline, PreferencePair]):
         self.tables = [PairTable(source) for source in tables]
         self._outlines: list[PairOutline | Skipped] = []
         self._numbers = array("q")  # of each row's line
-        self._starts = [0]
+        self._starts, self.dittos = [0], 0
         for table in self.tables:
-            self._add(table)
+            self.dittos += self._add(table)
             if table.winners and not table.winners.settle():  # its first rows didn't show what its numbers mean
                 del self._outlines[self._starts[-1] :], self._numbers[self._starts[-1] :]
                 self._add(table)
             self._starts.append(len(self._outlines))
 
-    def _add(self, table: PairTable) -> None:
+    def _add(self, table: PairTable) -> int:
+        """Says how many rows have the pair above them."""
+        dittos = 0
         for number, row in counted(table.rows(), "Reading"):
             self._outlines.append(table.outline(row, number, len(self._outlines)))
             self._numbers.append(row.number)
+            if isinstance(row.cells, DittoCells):
+                dittos += 1
+        return dittos
 
     def __call__(self) -> Iterator[PreferencePair | Skipped]:
         for table, row, outline in self.rows():

@@ -7,6 +7,8 @@ from zoe.corpora.mapping.clues import Clues, most
 from zoe.corpora.mapping.column_names import plain_name
 from zoe.corpora.mapping.rows import MappedTable, as_number, as_text, as_value
 from zoe.corpora.shapes.preferences.texts import (
+    CALL_KEYS,
+    REASONING_KEYS,
     TEXT_KEYS,
     Said,
     SharedStart,
@@ -35,7 +37,9 @@ class PairSides:
         named = [columns[role] for role in ("chosen", "rejected", "response_a", "response_b") if role in columns]
         forms = [_with_other_forms(name, source) for name in named] or [(), ()]
         self._first, self._second = forms[0], forms[1]
-        self.prompt_columns = _prompt_columns(source)
+        self._fields = [_fields_beside(name, source) for name in named]
+        self._has_fields = any(self._fields)
+        self.prompt_columns = prompt_columns(source)
         cells = [cell for name in named for cell in clues.cells(name)]
         # Chatbot Arena lists each turn's prompt in one column, and each turn's response in the others.
         self._lists_turns = "prompt" in columns and lists_texts(clues.cells(columns["prompt"])) and lists_texts(cells)
@@ -60,13 +64,16 @@ class PairSides:
 
     @property
     def columns(self) -> list[str]:
-        return [*self.prompt_columns, *self._first, *self._second]
+        return [*self.prompt_columns, *self._first, *self._second, *(name for side in self._fields for name in side)]
 
     def texts(self, cells: Cells) -> tuple[str, str, str]:
         """The prompt and both responses. One that is missing is empty."""
         first, second = self._values(cells)
         if isinstance(first, list) or isinstance(second, list):
-            start, first, second = parted_conversations(self._messages(first, cells), self._messages(second, cells))
+            said, other = self._messages(first, cells), self._messages(second, cells)
+            if not isinstance(second, list) and len(said) > 2:  # it stands in for the last message
+                other = [*said[:-1], *other]
+            start, first, second = parted_conversations(said, other)
         elif self._shared:
             start, first, second = self._shared.parted(plain_text(first), plain_text(second))
         else:
@@ -91,6 +98,8 @@ class PairSides:
             listed = as_value(cells.get(self.listed))
             return (listed[0], listed[1]) if isinstance(listed, list) and len(listed) == 2 else (None, None)
         first, second = first_present(cells, self._first), first_present(cells, self._second)
+        if self._has_fields:
+            return _as_message(first, self._fields[0], cells), _as_message(second, self._fields[1], cells)
         return (as_value(first), as_value(second)) if self._are_spelt else (first, second)
 
     def _messages(self, value: Any, cells: Cells) -> list[Said]:
@@ -123,13 +132,35 @@ class PairSides:
 
 def _with_other_forms(column: str, source: MappedTable) -> tuple[str, ...]:
     """A response may be a text in one row and a message in the next, which makes two columns of it."""
-    outer, _, key = column.rpartition(".")
-    name = outer if key in TEXT_KEYS and outer else column
-    forms = (name, *(f"{name}.{key}" for key in (*TEXT_KEYS, "tool_calls")))
+    name = _holder_of(column)
+    forms = (name, *(f"{name}.{key}" for key in TEXT_KEYS))
     return (column, *(form for form in forms if form in source.free))
 
 
-def _prompt_columns(source: MappedTable) -> list[str]:
+def _holder_of(column: str) -> str:
+    outer, _, key = column.rpartition(".")
+    return outer if key in TEXT_KEYS and outer else column
+
+
+def _fields_beside(column: str, source: MappedTable) -> dict[str, str]:
+    """The columns with a message's reasoning and calls, each with its key in the message."""
+    holder = _holder_of(column)
+    keys = {
+        name: name.removeprefix(f"{holder}.").partition(".")[0] for name in source.free if name.startswith(f"{holder}.")
+    }
+    wanted = (*(REASONING_KEYS if "role" in keys.values() else REASONING_KEYS[:-1]), *CALL_KEYS)
+    return {name: key for name, key in keys.items() if key in wanted}
+
+
+def _as_message(content: Any, fields: Mapping[str, str], cells: Cells) -> Any:
+    message: dict[str, Any] = {}
+    for name, key in fields.items():
+        if cells.get(name):
+            message.setdefault(key, []).append(cells[name])
+    return {"role": "assistant", "content": content, **message} if message else content
+
+
+def prompt_columns(source: MappedTable) -> list[str]:
     if "prompt" not in source.columns:
         return []
     free = {plain_name(name): name for name in source.free}

@@ -15,7 +15,11 @@ BETWEEN_TURNS = "\n\n"
 TEXT_KEYS = ("content", "value", "text", "message", "parts", "response", "output", "completion", "summary", "answer")
 
 _PROMPT_KEYS = ("messages", "full_text", "post", "article", "prompt", "question")
-_UNSPOKEN = ("thinking", "reasoning", "image", "image_url", "audio", "file")
+# What a model writes beside its text. It is trained on that too.
+REASONING_KEYS = ("reasoning_content", "thinking", "reasoning")
+CALL_KEYS = ("tool_calls", "function_call", "functionCall", "toolUse")
+_BESIDE_THE_TEXT = frozenset((*REASONING_KEYS, *CALL_KEYS, "type"))
+_UNSPOKEN = ("image", "image_url", "audio", "file")
 # What ends the prompt in a transcript, or in a chat that a template has written out.
 _OPENS_A_RESPONSE = re.compile(
     r"(?im)(?:^|(?<=\s))(?:#+ ?)?(?:assistant|response|gpt|bot|ai):|<\|im_start\|>assistant|<\|assistant\|>|\[/INST\]"
@@ -55,8 +59,14 @@ def plain_text(value: Any) -> str:
     if value.get("type") in _UNSPOKEN:
         return ""
     text = next((plain_text(value[key]) for key in (*TEXT_KEYS, *_PROMPT_KEYS) if value.get(key) is not None), "")
-    calls = value.get("tool_calls") or value.get("function_call") or (value.get("type") == "tool_use" and value)
-    return f"{text}\n{json.dumps(calls, ensure_ascii=False, default=str)}".strip() if calls else text
+    if _BESIDE_THE_TEXT.isdisjoint(value):
+        return text
+    # Outside a message, `reasoning` is as likely a judge's.
+    keys = REASONING_KEYS if "role" in value or "type" in value else REASONING_KEYS[:-1]
+    thoughts = [plain_text(value[key]) for key in keys if isinstance(value.get(key), str | list | dict)]
+    calls = next(filter(None, map(value.get, CALL_KEYS)), value.get("type") in ("tool_use", "function_call") and value)
+    spelt = json.dumps(calls, ensure_ascii=False, default=str) if calls else ""
+    return "\n".join(filter(None, [*dict.fromkeys(thoughts), text, spelt]))
 
 
 def messages_in(items: list[Any]) -> list[Said]:

@@ -11,8 +11,9 @@ from zoe.corpora.shapes.preferences.names import RESPONSE_WORDS, TEXT_WORDS, wor
 FIRST, SECOND, TIE = 0, 1, 2  # also the places in a pair's `votes`
 
 _LONGEST = 60
-_WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|[A-Z]|\d+|[^\W\d_]+|[<>=~]")
+_WORD = re.compile(r"(?:left|right|tie)(?=vote)|[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|[A-Z]|\d+|[^\W\d_]+|[<>=~]")
 _NUMBER = re.compile(r"[-+−]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d\d?)?")
+_BRACKETED = re.compile(r"\[\[[ABC](?:[<>=]+[AB])?\]\]")
 _SIDES = (("a", "b"), ("first", "second"), ("left", "right"), ("one", "two"))
 _SIDE_OF = {word: side for words in _SIDES for side, word in enumerate(words)}
 _FLAGS = (("true", "false"), ("yes", "no"))
@@ -21,6 +22,7 @@ _TIES = word_set("tie tied ties draw drawn equal equally same both bothbad bothg
 _TIE_PHRASES = (("no", "preference"), ("no", "winner"), ("no", "difference"), ("none",), ("c",), ("t",), ("e",))
 _FILLERS = RESPONSE_WORDS | TEXT_WORDS | word_set("system sys the is was i much slightly somewhat strongly clearly far")
 _FILLERS |= word_set("significantly strong slight better best wins win won winner prefer prefers preferred choose than")
+_FILLERS |= {"vote"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +54,12 @@ def verdict_in(text: str) -> Vote | None:
         return None
     winner = named[-1] if "<" in words else named[0]
     return Vote(number=int(winner), is_worded=True) if winner.isdigit() else Vote(_SIDE_OF[winner])
+
+
+def closing_verdict(text: str) -> str:
+    """The [[A]] with which a judge ends its reasons, or else the whole text."""
+    marks = set(_BRACKETED.findall(text)) if "[[" in text else ()
+    return min(marks) if len(marks) == 1 else text
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,25 @@ from typing import Any
 from zoe.core.errors import InputError
 from zoe.corpora.files.table import text_of
 from zoe.corpora.mapping.clues import Clues, most
-from zoe.corpora.mapping.rows import MappedTable, as_number, as_value
-from zoe.corpora.shapes.preferences.names import VERDICT_WORDS, VOTER_WORDS, parts_of, twins_among
-from zoe.corpora.shapes.preferences.numbering import STATING_ROLES, NumberClues, meaning, numbering_of, question
+from zoe.corpora.mapping.rows import MappedTable, as_list, as_number, as_value
+from zoe.corpora.shapes.preferences.names import SYSTEM_WORDS, VERDICT_WORDS, VOTER_WORDS, parts_of, twins_among
+from zoe.corpora.shapes.preferences.numbering import (
+    BY_NAME,
+    BY_PLACE,
+    STATING_ROLES,
+    NumberClues,
+    meaning,
+    numbering_of,
+    question,
+)
+from zoe.corpora.shapes.preferences.scores import PairScores, score_in
 from zoe.corpora.shapes.preferences.sides import Cells, PairSides
 from zoe.corpora.shapes.preferences.texts import plain_text, prompt_text
-from zoe.corpora.shapes.preferences.verdicts import FIRST, SECOND, TIE, Numbering, Vote, verdict_in
+from zoe.corpora.shapes.preferences.verdicts import FIRST, SECOND, TIE, Numbering, Vote, closing_verdict, verdict_in
 
 NO_WINNER, UNKNOWN_WINNER = "no winner", "unknown winner"
 VOTE_KEYS = ("winner", "vote", "preference", "choice", "label", "verdict", "preferred", "score", "value")
+_NAME_KEYS = ("id", "response_id", "model", "name")
 
 Votes = tuple[int, int, int]
 Outcome = tuple[int, Votes | None]  # FIRST, SECOND or TIE
@@ -26,10 +36,13 @@ class PairWinners:
     def __init__(self, source: MappedTable, sides: PairSides) -> None:
         self._source, self._sides, columns = source, sides, source.columns
         self._stated = next((role for role in STATING_ROLES if role in columns), None)
-        self.column = columns.get(self._stated or "winner")
+        self.column = columns.get(self._stated or "winner") or columns.get("loser")
+        self._names_the_loser = self.column == columns.get("loser", "") and self._stated not in ("a_wins", "b_wins")
         self.voters = _with_other_voters(self.column, source) if self.column else []
         self.counts = [columns[role] for role in ("votes_a", "votes_b", "votes_tie") if role in columns]
         self.scores = [columns[role] for role in ("score_a", "score_b") if role in columns]
+        self._scores = PairScores(self.scores, Clues(source.table).cells(self.scores[0]) if self.scores else ())
+        self.is_by_scores = not (self.column or self.counts)
         twins = twins_among([columns.get("response_a", ""), columns.get("response_b", ""), *source.free])
         named = [found for found in twins if found[:2] == (columns.get("response_a"), columns.get("response_b"))]
         self.marks = named[0].marks if named else None
@@ -40,6 +53,8 @@ class PairWinners:
         self._is_spelt = most([as_value(cell) is not cell for cell in cells], 0.8)
         self.is_text = self._quotes_the_responses()
         self.names = self._name_columns()
+        self._name_key = self._key_of_names()
+        self.headings = headings_named(cells, [columns.get("response_a", ""), columns.get("response_b", "")])
         self._seen: Counter[Vote] = Counter()
         self.numbering: Numbering | None = None
         for row in source.table.sample:
@@ -49,7 +64,14 @@ class PairWinners:
 
     def outcome(self, cells: Cells, responses: Sequence[str]) -> Outcome | str:
         """Or else the reason why the row has none."""
-        counts = [as_number(cells.get(name)) or 0 for name in self.counts] if self.counts else []
+        outcome = self._as_written(cells, responses)
+        if not self._names_the_loser or isinstance(outcome, str):
+            return outcome
+        side, votes = outcome
+        return (side if side == TIE else 1 - side), votes and (votes[1], votes[0], votes[2])
+
+    def _as_written(self, cells: Cells, responses: Sequence[str]) -> Outcome | str:
+        counts = [score_in(cells.get(name)) or 0 for name in self.counts] if self.counts else []
         if not self.column:
             return _counted(counts) if counts else self._by_scores(cells)
         cell = as_value(cells.get(self.column)) if self._is_spelt else cells.get(self.column)
@@ -72,14 +94,16 @@ class PairWinners:
         return before == self.numbering
 
     def notes(self) -> list[str]:
+        if self._names_the_loser:
+            return [f"'{self.column}' is read as the loser, and the other response as the winner."]
         if self.numbering and self.numbers:
             return [meaning(self.numbering, self.numbers, self._clues())]
-        if self.scores and not (self.column or self.counts):
-            return [
-                f"The response with the higher number in {' and '.join(map(repr, self.scores))} is read as the winner."
-            ]
+        if self.is_by_scores:
+            return [self._scores.note()]
         if self.lists_counts:
             return [f"'{self.column}' is read as the numbers of votes for the first response, the second and a tie."]
+        if self.scores and self.column and VERDICT_WORDS.isdisjoint(parts_of(self.column)):
+            return [f"'{self.column}' is read as the winner, and not the scores."]
         return []
 
     @property
@@ -93,14 +117,16 @@ class PairWinners:
         if self.is_text and (side := _among(quoted_text(cell, responses), responses)) is not None:
             return side
         text = self._verdict_text(cell)
-        if self.names and (side := _among(text.casefold(), self.names_in(cells))) is not None:
+        if (self.names or self._name_key) and (side := _among(text.casefold(), self.names_in(cells))) is not None:
             return side
+        if self.headings and text in self.headings:
+            return self.headings[text]
         verdict = verdict_in(text)
         if verdict is None:
             return _among(quoted_text(cell, responses), responses)
         if verdict.number is None:
             return None if self.has_third and text.strip("[]() ") in ("c", "C") else verdict.side
-        if self.is_text or self.names:
+        if self.is_text or self.names or self._name_key:
             return None
         if self.has_third and verdict.number == (2 if self.marks == ("0", "1") else 3):
             return None
@@ -108,25 +134,37 @@ class PairWinners:
         return self.numbering.side_of(verdict.number) if self.numbering else None
 
     def names_in(self, cells: Cells) -> list[str]:
-        return _names_in(cells, self.names or ())
+        return self._listed_names(cells, self._name_key) if self._name_key else _names_in(cells, self.names or ())
+
+    def _listed_names(self, cells: Cells, key: str) -> list[str]:
+        items = as_list(cells.get(self._sides.listed or "")) or ()
+        return [text_of(item.get(key) if isinstance(item, dict) else None).strip().casefold() for item in items]
+
+    def _key_of_names(self) -> str | None:
+        """Such as `id`, where the responses are objects in a list and the winner is one's id, and no index."""
+        rows = self._decided_rows() if self._sides.listed else []
+        if all(text in ("0", "1") for text, _ in rows):
+            return None
+        fitting = (key for key in _NAME_KEYS if most([text in self._listed_names(row, key) for text, row in rows], 0.8))
+        return next(fitting, None)
+
+    def _decided_rows(self) -> list[tuple[str, Cells]]:
+        rows = [(self._verdict_text(row.cells.get(self.column or "")), row.cells) for row in self._source.table.sample]
+        return [(text.casefold(), cells) for text, cells in rows if text and verdict_in(text) != Vote(TIE)]
 
     def _verdict_text(self, cell: Any) -> str:
         is_class = self.class_names and isinstance(cell, int)
         if is_class:
             return self.class_names[cell] if 0 <= cell < len(self.class_names) else ""
-        return text_of(cell).strip()
+        return closing_verdict(text_of(cell).strip())
 
     def _voted(self, votes: Sequence[Any], cells: Cells, responses: Sequence[str]) -> Outcome | str:
         sides = [self._side(vote, cells, responses) for vote in votes if text_of(vote).strip()]
         return UNKNOWN_WINNER if None in sides else _counted([sides.count(side) for side in (FIRST, SECOND, TIE)])
 
     def _by_scores(self, cells: Cells) -> Outcome | str:
-        listed = [cells.get(name) for name in self.scores]
-        scores = as_value(listed[0]) if len(listed) == 1 else listed
-        numbers = [_score(score) for score in scores] if isinstance(scores, list) else []
-        if len(numbers) != 2 or numbers[0] is None or numbers[1] is None:
-            return NO_WINNER
-        return (TIE if numbers[0] == numbers[1] else FIRST if numbers[0] > numbers[1] else SECOND), None
+        side = self._scores.side(cells)
+        return NO_WINNER if side is None else (side, None)
 
     def _quotes_the_responses(self) -> bool:
         found = []
@@ -138,17 +176,26 @@ class PairWinners:
 
     def _name_columns(self) -> tuple[str, str] | None:
         """Such as `model_a` and `model_b`, where the winner is one of their cells."""
-        rows = [(self._verdict_text(row.cells.get(self.column or "")), row.cells) for row in self._source.table.sample]
-        rows = [(text.casefold(), cells) for text, cells in rows if text and verdict_in(text) != Vote(TIE)]
+        rows, columns = self._decided_rows(), self._source.columns
+        if self.is_text or self._stated or BY_PLACE in columns:
+            return None
         verdicts = {verdict_in(text) for text, _ in rows}
         are_small_numbers = all(found and not found.is_worded and abs(found.number or 0) < 10 for found in verdicts)
         is_lettered = all(found and found.side is not None for found in verdicts)
-        if self.is_text or (are_small_numbers and not is_lettered) or (is_lettered and self.marks == ("a", "b")):
-            return None
+        may_be_places = self.marks == ("a", "b") if is_lettered else are_small_numbers
         for twins in twins_among(self._source.free):
             names = (twins.first, twins.second)
-            if most([text in _names_in(cells, names) for text, cells in rows], 0.8):
+            if not most([text in _names_in(cells, names) for text, cells in rows], 0.8):
+                continue
+            if BY_NAME in columns or not may_be_places:
                 return names
+            are_shuffled = any(first > second for first, second in (_names_in(cells, names) for _, cells in rows))
+            if are_shuffled and not SYSTEM_WORDS.isdisjoint(twins.stem):
+                raise InputError(
+                    f"In {self._source.table.name}, '{self.column}' could mean a response's place, or the name that "
+                    f"stands in '{twins.first}' or '{twins.second}'. If it is the place, give --column "
+                    f"{BY_PLACE}={self.column}. If it is the name, give --column {BY_NAME}={self.column} instead."
+                )
         return None
 
     def _clues(self) -> NumberClues:
@@ -156,7 +203,7 @@ class PairWinners:
         for row in self._source.table.sample if self.scores else ():
             verdict, outcome = verdict_in(text_of(row.cells.get(self.column or ""))), self._by_scores(row.cells)
             if verdict and verdict.number is not None and not isinstance(outcome, str) and outcome[0] != TIE:
-                scored.append((verdict.number, outcome[0]))
+                scored.append((verdict.number, 1 - outcome[0] if self._names_the_loser else outcome[0]))
         names = ("the first response", "the second")
         if not self._sides.listed:
             names = (f"'{columns['response_a']}'", f"'{columns['response_b']}'")
@@ -220,9 +267,15 @@ def _names_in(cells: Cells, columns: Sequence[str]) -> list[str]:
     return [text_of(cells.get(name)).strip().casefold() for name in columns]
 
 
-def _score(cell: Any) -> float | None:
-    verdict = verdict_in(text_of(cell))
-    return verdict.number if verdict and not verdict.is_worded and verdict.number is not None else as_number(cell)
+def headings_named(winners: Sequence[Any], columns: Sequence[str]) -> dict[str, int]:
+    """Where each system has its own column, as `gpt4` has `gpt4_response`. The winners' names, with their sides."""
+    names = [name for name in {text_of(cell).strip() for cell in winners} if len(name) < 60 and not verdict_in(name)]
+    found = {}
+    for name in names:
+        fits = [set(parts_of(name)) <= set(parts_of(column)) for column in columns]
+        if sum(fits) == 1:
+            found[name] = fits.index(True)
+    return found
 
 
 def _among(text: str, sides: Sequence[str]) -> int | None:
