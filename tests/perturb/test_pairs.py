@@ -239,7 +239,7 @@ def preferred_by_judge(rows):
     return found
 
 
-@pytest.mark.parametrize("form", [".csv", ".xlsx"])
+@pytest.mark.parametrize("form", [".csv", ".xlsx", ".jsonl"])
 @pytest.mark.parametrize("match_length", [False, True])
 def test_votes_under_a_pair_turn_and_go_with_it(tmp_path, form, match_length):
     rows = []

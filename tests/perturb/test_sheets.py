@@ -83,3 +83,19 @@ def test_pairs_that_share_a_merged_model_keep_their_order(tmp_path):
     sheet.merge_cells("F2:F9")
     repair, copy, _ = repaired(tmp_path, sheet)
     assert repair.counts["held"] == 8 and list(copy.values)[:9] == list(sheet.values)[:9]
+
+
+def test_comments_follow_options_in_columns_and_rows_of_one_split(tmp_path):
+    sheet = openpyxl.Workbook().active
+    sheet.append(["question", "A", "B", "C", "answer", "split"])
+    for n in range(30):
+        sheet.append([f"Which is river {n}?", f"Nile {n}", f"Alps {n}", f"Gobi {n}", "A", ["train", "test"][n % 2]])
+        sheet.cell(n + 2, 2).comment = Comment(f"Nile {n}", "Ann")
+        sheet.cell(n + 2, 3).hyperlink = f"https://example.org/Alps {n}"
+    sheet.parent.save(tmp_path / "quiz.xlsx")
+    zoe.repair(zoe.load(tmp_path / "quiz.xlsx", split="test")).write(tmp_path / "copy.xlsx", tell=lambda notes: None)
+    cells = [cell for row in openpyxl.load_workbook(tmp_path / "copy.xlsx").active for cell in row]
+    commented, linked = [cell for cell in cells if cell.comment], [cell for cell in cells if cell.hyperlink]
+    assert len(commented) == len(linked) == 15 and {cell.column for cell in commented} == {2, 3, 4}
+    assert all(cell.comment.text == cell.value for cell in commented)
+    assert all(cell.hyperlink.target.endswith(cell.value) for cell in linked)

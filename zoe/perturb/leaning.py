@@ -4,12 +4,13 @@ from dataclasses import dataclass, field
 
 from zoe.corpora.files.table import TableRow
 from zoe.corpora.mapping.rows import has_cells
+from zoe.corpora.shapes.preferences.dittos import DittoCells
 from zoe.corpora.shapes.preferences.reader import PairRows, PairTable
 
 
 @dataclass
 class LeaningRows:
-    """A row and those right under it that need it. Their cells are as in the file."""
+    """A row and those right under it that need it."""
 
     head_index: int
     head: TableRow
@@ -40,6 +41,9 @@ def _is_needed(rows: LeaningRows) -> bool:
 
 
 def _joins(table: PairTable, above: LeaningRows, index: int, row: TableRow) -> bool:
+    if isinstance(row.cells, DittoCells):
+        above.votes[index] = row
+        return True
     prompt, *responses = table.sides.texts(row.cells)
     if prompt and all(responses):
         return False

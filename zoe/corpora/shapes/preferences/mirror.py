@@ -10,6 +10,7 @@ from zoe.corpora.files.table import TableRow, text_of
 from zoe.corpora.mapping.column_names import plain_name
 from zoe.corpora.mapping.rows import as_value
 from zoe.corpora.shapes.preferences.agreement import marks_in, words_in
+from zoe.corpora.shapes.preferences.dittos import DittoCells
 from zoe.corpora.shapes.preferences.followers import Dependence, Followers, field_name
 from zoe.corpora.shapes.preferences.mentions import names_both_places, points_at_a_place, relabelled
 from zoe.corpora.shapes.preferences.names import COMMENT_WORDS, parts_of
@@ -84,7 +85,8 @@ class PairMirror:
         turned = self._filled(_as_read(row, patched(item, patches)), turned_above)
         if self._table.judged(turned) != (prompt, second, first, outcome):
             raise OrderHeld("the row would not read as the same pair in the other order")
-        return patches
+        inherited = row.cells.inherited if isinstance(row.cells, DittoCells) else ()
+        return {key: patch for key, patch in patches.items() if key not in inherited}
 
     def _filled(self, row: TableRow, above: TableRow | None) -> TableRow:
         if above is None:
