@@ -42,7 +42,7 @@ def test_every_imported_package_is_declared(from_libraries):
 
 
 def test_nothing_private_is_imported_from_a_library(from_libraries):
-    without_a_public_way = ["openpyxl.worksheet._reader.WorkSheetParser"]  # `_stored_cells` says why
+    without_a_public_way = ["openpyxl.worksheet._reader.WorkSheetParser"]  # `stored_cells` says why
     assert [name for name in from_libraries if re.search(r"\._(?!_)", name)] == without_a_public_way
 
 

@@ -51,9 +51,13 @@ def test_links_comments_and_heights_stay_with_their_texts(tmp_path, match_length
         sheet.cell(row, 1).hyperlink = f"https://example.org/prompt/{row}"
         sheet.cell(row, 3).hyperlink = f"https://example.org/response/{row}"
         sheet.row_dimensions[row].height = 20 + row
+        sheet.cell(row, 5).hyperlink = "https://example.org/"
+        sheet.cell(row, 5).value = ""
     repair, copy, _ = repaired(tmp_path, sheet, match_length=match_length)
     assert repair.counts["changed"] and copy.max_row == sheet.max_row - repair.counts["dropped"]
     assert described(copy).items() <= described(sheet).items()
+    stored = openpyxl.load_workbook(tmp_path / "copy.xlsx", read_only=True).active  # else a link fills its empty cell
+    assert copy["E2"].hyperlink and not any(any(row[4:]) for row in stored.values)
 
 
 def test_ranges_shrink_with_their_rows_and_what_may_not_is_named(tmp_path):

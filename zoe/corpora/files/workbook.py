@@ -82,7 +82,7 @@ def _filled_cells(member: Member, workbook: Any) -> dict[str, Sheet]:
         if worksheet.sheet_state != "visible":
             continue
         sheet = sheets[worksheet.title] = {}
-        for row, column, value in _stored_cells(workbook, worksheet):
+        for row, column, value in stored_cells(workbook, worksheet):
             text = _text(value)
             size += len(text)  # a workbook stores a repeated text once
             check_size(member.name, size, member.packed_size, limits.MAX_BYTES_IN_MEMORY)
@@ -93,7 +93,7 @@ def _filled_cells(member: Member, workbook: Any) -> dict[str, Sheet]:
     return sheets
 
 
-def _stored_cells(workbook: Any, worksheet: Any) -> Iterator[tuple[int, int, Any]]:
+def stored_cells(workbook: Any, worksheet: Any) -> Iterator[tuple[int, int, Any]]:
     """Row, column and value. The public `iter_rows` drops rows that are stored out of order, and pads the rest."""
     from openpyxl.worksheet._reader import WorkSheetParser
 

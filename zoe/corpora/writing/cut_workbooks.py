@@ -9,6 +9,7 @@ from typing import Any
 
 from zoe.corpora.files.members import Member
 from zoe.corpora.files.table import SourceTable
+from zoe.corpora.files.workbook import stored_cells
 from zoe.corpora.writing.patches import Removal, RowPatches
 from zoe.corpora.writing.workbooks import patched_workbook
 
@@ -42,7 +43,9 @@ def workbook_of_values(content: bytes, tables: Sequence[tuple[SourceTable, RowPa
     """A formula that reads a removed row would break or change, so each gives way to its saved value."""
     from openpyxl import load_workbook
 
-    book = load_workbook(io.BytesIO(patched_workbook(content, tables)), data_only=True, rich_text=True)
+    content = patched_workbook(content, tables)
+    book = load_workbook(io.BytesIO(content), data_only=True, rich_text=True)
+    _empty_again(book, content)
     for table, rows in tables:
         sheet = book[str(table.layout.sheet)]
         removed = sorted(number for number, patch in rows.items() if isinstance(patch, Removal))
@@ -54,6 +57,19 @@ def workbook_of_values(content: bytes, tables: Sequence[tuple[SourceTable, RowPa
     written = io.BytesIO()
     book.save(written)
     return written.getvalue()
+
+
+def _empty_again(book: Any, content: bytes) -> None:
+    """Loading writes a link's address into its cell where that is empty."""
+    from openpyxl import load_workbook
+
+    for sheet in book.worksheets:
+        linked = (cell for cell in sheet._cells.values() if cell.hyperlink)
+        if suspects := [cell for cell in linked if cell.value == (cell.hyperlink.target or cell.hyperlink.location)]:
+            stored = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            filled = {(row, column) for row, column, _ in stored_cells(stored, stored[sheet.title])}
+            for cell in suspects:
+                cell.value = cell.value if (cell.row, cell.column) in filled else ""  # None would lose the link
 
 
 class _RowCut:
