@@ -7,6 +7,7 @@ import pytest
 
 import zoe
 from tests.audits.instructions import OPENERS, SEEDS, batch, write_lines
+from tests.corpora.tables import messages
 from zoe.audits.entry import audit_command
 from zoe.core.errors import InputError
 
@@ -199,3 +200,20 @@ def test_the_demo_has_its_seeds_and_a_strong_effect():
     assert (first.kind, first.verdict) == ("openers", "strong")
     assert [row["batch"] for row in first.tables["seeded_batches"]] == ["round 1", "round 2"]
     assert len(first.tables["stock_phrases"]) == 4
+
+
+@pytest.mark.parametrize("later", [(), (("assistant", "Why?"), ("user", "For fun."))], ids=["greeting", "interview"])
+@pytest.mark.parametrize(("copied", "verdict"), [(0.4, "strong"), (0, "none")])
+def test_seeds_count_where_the_assistant_speaks_first(tmp_path, later, copied, verdict):
+    def chat(row):
+        turns = [("assistant", "How can I help?"), ("user", row["instruction"]), *later, ("assistant", row["output"])]
+        return {"batch": row["batch"], "messages": messages(*turns)}
+
+    corpus = zoe.load(write_lines(tmp_path / "a.jsonl", list(map(chat, both(copied)))))
+    assert zoe.audit(corpus, "openers", seeds=SEEDS).verdict == verdict
+
+
+def test_seeds_without_any_prompt_are_refused(tmp_path):
+    corpus = zoe.load(write_lines(tmp_path / "a.jsonl", [{"messages": messages(("assistant", "Hello."))}]))
+    with pytest.raises(InputError, match="has no prompt of a user"):
+        zoe.audit(corpus, "openers", seeds=SEEDS)

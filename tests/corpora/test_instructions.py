@@ -70,6 +70,12 @@ LAYOUTS = {
     "alpaca's template": lambda p, r: {"text": ALPACA.format(p, r) + "</s>"},
     "guanaco's template": lambda p, r: {"text": f"### Human: {p}### Assistant: {r}"},
     "llama's template": lambda p, r: {"text": f"<s>[INST] <<SYS>>\n{SYSTEM}\n<</SYS>>\n\n{p} [/INST] {r} </s>"},
+    "a template in the prompt": lambda p, r: {
+        "prompt": f"<|im_start|>system\n{r}<|im_end|>\n<|im_start|>user\n{p}<|im_end|>\n<|im_start|>assistant\n",
+        "completion": r,
+    },
+    "a template left open": lambda p, r: {"prompt": f"<|system|>\n{r}</s>\n<|user|>\n{p}</s>", "completion": r},
+    "ultrachat": lambda p, r: {"data": [p, r]},
     "chatml": lambda p, r: {"text": f"<|im_start|>user\n{p}<|im_end|>\n<|im_start|>assistant\n{r}<|im_end|>\n"},
 }
 
@@ -87,6 +93,34 @@ def test_a_layout_reads_as_instructions(tmp_path, layout, ending):
     assert (corpus.profile.also_holds, corpus.profile.unread, corpus.notes) == ((INSTRUCTIONS,), (), ())
     systems = {turn.text for dialogue in corpus.dialogues() for turn in dialogue.turns if turn.role == "system"}
     assert (SYSTEM in systems) == (SYSTEM in json.dumps(rows))
+
+
+@pytest.mark.parametrize(
+    "layouts",
+    [
+        ("openai", "instruction, output"),
+        ("prompt, completion", "alpaca"),
+        ("prompt, completion", "prompt, output"),
+        ("anthropic", "sharegpt", "question, answer", "chatml"),
+    ],
+    ids=" + ".join,
+)
+def test_each_row_is_read_in_its_own_layout(load, layouts):
+    corpus = load([LAYOUTS[layouts[row % len(layouts)]](*task) for row, task in enumerate(TASKS)])
+    assert [(found.prompt, *found.responses) for found in instructions_in(corpus)] == TASKS
+    assert (corpus.profile.also_holds, corpus.profile.unread) == ((INSTRUCTIONS,), ())
+
+
+def test_mt_benchs_turns_are_all_the_users(load):
+    corpus = load([{"question_id": 81, "category": "writing", "turns": ["Name a river.", "Name a longer one."]}])
+    assert chats(corpus) == [[("user", "Name a river."), ("user", "Name a longer one.")]]
+
+
+def test_a_greeting_is_passed_over(load):
+    rows = [{"messages": [*messages(("assistant", "How can I help?")), *chat(*task)]} for task in TASKS]
+    assert load(rows).profile.also_holds == (INSTRUCTIONS,)
+    marked = load([{**row, "label": number % 2} for number, row in enumerate(rows)])
+    assert [rated.response for rated in ratings_in(marked)] == [response for _, response in TASKS]
 
 
 def test_alpacas_fields_make_one_chat(load):
@@ -162,6 +196,7 @@ INTERVIEW = [("assistant", "Which films do you like?"), ("user", "Westerns."), (
 COLLECTED = {
     "the assistant opens": [{"messages": messages(*INTERVIEW)}],
     "the assistant asks": [{"messages": messages(("user", "Hello"), *INTERVIEW, ("assistant", "Thanks."))}],
+    "the assistant opens and closes": [{"messages": messages(*INTERVIEW, ("assistant", "Thanks."))}],
     "with an agent": [{"messages": messages(("customer", "It broke."), ("agent", "Sorry."))}],
     "in an agent's column": [{"customer": "My kettle broke down.", "agent": "I am sorry about that."}],
     "a row a turn": [{"dialogue_id": 1, "speaker": role, "text": text} for role, text in INTERVIEW[1:]],
@@ -215,7 +250,7 @@ MARKED = {
 MARKS = [
     *(("label", True, False), ("label", 1, 0), ("kto_tag", "TRUE", "FALSE"), ("Label", "1.0", "0.0")),
     *(("label", "Good", "bad"), ("thumbs", "up", "down"), ("feedback", "👍", "👎"), ("rating", 1, -1)),
-    ("label", "WAHR", "FALSCH"),
+    *(("label", "WAHR", "FALSCH"), ("label", "chosen", "rejected"), ("chosen", 1, 0)),
 ]
 
 
@@ -229,6 +264,45 @@ def test_marked_responses(load, layout, marks):
     expected = [(response, row % 3 == 0) for row, (_, response) in enumerate(TASKS)]
     assert [(rated.response, rated.is_good) for rated in ratings_in(corpus)] == expected
     assert (corpus.profile.also_holds, corpus.profile.unread) == ((INSTRUCTIONS, RATINGS), ())
+
+
+def with_columns(**columns):
+    return [
+        {"prompt": prompt, "response": response} | {name: values[row % len(values)] for name, values in columns.items()}
+        for row, (prompt, response) in enumerate(TASKS)
+    ]
+
+
+@pytest.mark.parametrize("rival", ["thumbs", "feedback", "reaction"])
+def test_marks_that_disagree_are_asked_about(load, rival):
+    rows = with_columns(label=(1, 0, 0), **{rival: ("up", "down")})
+    with pytest.raises(InputError, match=f"'label' and '{rival}' could each be the rating"):
+        load(rows)
+    assert [rated.is_good for rated in ratings_in(load(rows, columns={"rating": rival}))] == [True, False] * 6
+    assert len(ratings_in(load(with_columns(label=(1, 0), **{rival: ("up", "down")})))) == 12
+
+
+@pytest.mark.parametrize(("name", "places"), [("position", (1, 2)), ("shownFirst", (True, False)), ("arm", "AB")])
+def test_the_order_shown_is_unread_until_it_is_ignored(load, name, places):
+    rows = with_columns(label=(1, 0), topic=("rivers", "lakes"), **{name: places})
+    assert load(rows).profile.unread == (f"the order of the responses in '{name}'",)
+    assert load(rows, columns={"ignore": name}).profile.unread == ()
+
+
+def test_marks_that_are_named_count_in_any_chat(load):
+    rows = [{"messages": messages(*INTERVIEW, ("assistant", "Thanks.")), "label": mark} for mark in (0, 1)]
+    assert load(rows).profile.unread == ("its labels",)
+    assert RATINGS in load(rows, columns={"rating": "label"}).profile.also_holds
+
+
+def test_an_answer_is_marked_in_words_or_on_request(load):
+    def labelled(*labels):
+        return [{"question": p, "answer": r, "label": labels[row % 2]} for row, (p, r) in enumerate(TASKS)]
+
+    assert len(ratings_in(load(labelled("good", "bad")))) == 12
+    assert len(ratings_in(load(labelled(1, 0), columns={"rating": "label"}))) == 12
+    with pytest.raises(InputError, match="--column text=NAME"):
+        load(labelled(1, 0))
 
 
 def test_marks_are_judged_by_the_whole_file(load):
@@ -271,6 +345,8 @@ SEEDS = {
     "lines.txt": "\ufeff" + "\r\n\r\n".join(PROMPTS),
     "wide.txt": "\n".join(PROMPTS).encode("utf-16"),
     "list.json": json.dumps(PROMPTS),
+    "object.json": json.dumps({"name": "week 1", "seeds": PROMPTS}),
+    "strings.jsonl": "\ufeff" + "\r\n".join(map(json.dumps, PROMPTS)),
     "prompts.csv": as_csv([["Prompt"], *([prompt] for prompt in PROMPTS)]),
     "questions.jsonl": as_json_lines({"question": prompt} for prompt in PROMPTS),
     "objects.txt": as_json_lines({"instruction": prompt, "name": "name a river by length"} for prompt in PROMPTS),

@@ -118,6 +118,30 @@ def test_duplicate_rows_count_in_the_copy_too(tmp_path):
     assert (openers(copy), balanced.counts["dropped"]) == ({"write": 2, "name": 2}, 7)
 
 
+@pytest.mark.parametrize(("cap", "expected"), [(0.75, {"write": 6, "name": 4}), (0.56, {"write": 5, "name": 4})])
+def test_only_as_many_duplicates_go_as_the_cap_needs(tmp_path, cap, expected):
+    rows = [{"id": number % 2, **row} for number, row in enumerate(rows_of([3, 2]))]
+    copy, balanced = capped(tmp_path, rows * 2, cap)
+    assert openers(copy) == expected and all(row in copy for row in rows)
+    assert balanced.counts["kept"] == len(copy) and "skipped" not in balanced.summary
+
+
+def test_each_layout_of_a_mixed_file_is_capped(tmp_path):
+    tasks = [row["instruction"] for row in rows_of([12, 2, 2])]
+    rows = [
+        {"id": 1} | ({"instruction": task, "output": "No."} if number % 2 else {"messages": messages(("user", task))})
+        for number, task in enumerate(tasks)
+    ]
+    copy, _ = capped(tmp_path, rows * 2, 0.5)
+    assert (len(copy), sum("Write" in str(row) for row in copy)) == (16, 8)
+
+
+@pytest.mark.parametrize("cap", [0.5, 0.9])
+def test_no_share_is_claimed_for_skipped_rows(tmp_path, cap):
+    summary = capped(tmp_path, [*rows_of([6, 2]), {"Aufgabe": "Write more."}], cap)[1].summary
+    assert "8 prompts that could be read" in summary and "shares may differ" in summary
+
+
 def test_a_record_goes_with_its_duplicates_and_skipped_rows_stay(tmp_path):
     rows = [{"id": number, **row} for number, row in enumerate(rows_of([2]))]
     empty = {"id": 2, "instruction": "", "output": "To nothing."}
@@ -149,9 +173,12 @@ def test_a_dialogue_of_several_rows_goes_whole_and_only_on_request(tmp_path):
         capped(tmp_path, turns, None)
 
 
-def test_chats_that_the_assistant_opens_have_nothing_to_cap(tmp_path):
+def test_chats_are_capped_by_the_users_first_message_and_need_one(tmp_path):
+    greeting = ("assistant", "How can I help?")
+    chats = [{"messages": messages(greeting, ("user", row["instruction"]))} for row in rows_of([6, 2])]
+    assert capped(tmp_path, chats, 0.5)[1].summary.endswith("“write” 4.")
     with pytest.raises(InputError, match="opens with a user's prompt"):
-        capped(tmp_path, [{"messages": messages(("assistant", "Which film?"), ("user", "Any."))}], 0.5)
+        capped(tmp_path, [{"messages": messages(greeting)}], 0.5)
 
 
 def test_pairs_are_capped_by_their_first_user_message(tmp_path):

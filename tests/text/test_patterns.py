@@ -73,3 +73,12 @@ def test_only_whole_lines_or_sentences_that_all_share_are_boilerplate(shared, is
     assert without_boilerplate(prompts) == (requests if is_boilerplate else prompts)
     assert without_boilerplate(prompts[:1] * 3) == prompts[:1] * 3
     assert without_boilerplate([]) == []
+
+
+@pytest.mark.parametrize(
+    "template",
+    ["<|im_start|>system\nBot {}.<|im_end|>\n<|im_start|>user\n{}", "<s>[INST] <<SYS>>\nBot {}.\n<</SYS>>\n{}"],
+)
+def test_a_system_message_that_varies_is_no_opener(template):
+    prompts = [template.format(*parts) for parts in enumerate(["Write a poem.", "Name a river."])]
+    assert list(map(opener_of, without_boilerplate(prompts))) == ["write", "name"]

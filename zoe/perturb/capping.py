@@ -3,14 +3,19 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from math import ceil
 from random import Random
 
+from zoe.core import wording
 from zoe.core.errors import InputError
 from zoe.core.prompted import Instruction
+from zoe.corpora.columns.placing import placement_of
 from zoe.corpora.corpus import DUPLICATE, Corpus
+from zoe.corpora.shapes.dialogues import EMPTY_TURN
 from zoe.corpora.views import INSTRUCTIONS
 from zoe.corpora.views.instructions import comparable, instructions_in
+from zoe.corpora.writing.duplicate_rows import duplicate_rows, without_rows
 from zoe.corpora.writing.patched_corpus import Balanced
 from zoe.corpora.writing.removals import with_tables, without_records
 from zoe.stats.seeds import derive_seed
@@ -28,18 +33,21 @@ def cap_patterns(corpus: Corpus, seed: int, *, cap: float | None = None) -> Bala
     if cap is None:
         return _unchanged(corpus)
     with_tables(corpus)  # before any cap is suggested
-    by_opener = _by_opener(corpus)
+    instructions = _instructions(corpus)
+    duplicates = _duplicates(corpus, instructions)
+    by_opener = _by_opener([*instructions, *duplicates])
     sizes = [len(same) for same in by_opener.values()]
     _require_possible(cap, len(sizes), corpus.name)
     most_kept = _most_kept(sizes, cap)
-    dropped, repeats = _chosen(by_opener, most_kept, Random(derive_seed(seed, "cap")))
-    # ZOE counts these once, but a trainer that reads the file gets each of them.
-    duplicates = corpus.source.skipped.get(DUPLICATE, 0) if cap < 1 else 0
-    ids = [instruction.id for same in dropped.values() for instruction in same]
-    patched = without_records(corpus, ids, drops_duplicates=duplicates > 0)
-    counts = {"kept": sum(sizes) - len(ids), "dropped": len(ids) + duplicates, "repeats": repeats + duplicates}
-    summary = _summary(dropped, counts, cap, max(sizes), duplicates)
-    return Balanced(patched, counts, summary, _notes(corpus, dropped), [ONLY_FEWER], [])
+    dropped, repeats = _chosen(by_opener, most_kept, duplicates, Random(derive_seed(seed, "cap")))
+    going = [instruction for same in dropped.values() for instruction in same]
+    rows = {duplicates[found] for found in going if found in duplicates}
+    rows.update(index for found in going if found not in duplicates for index in placement_of(corpus).usable[found.id])
+    counts = {"kept": sum(sizes) - len(going), "dropped": len(going), "repeats": repeats}
+    unread = _unread(corpus, len(duplicates))
+    summary = " ".join([_summary(dropped, counts, cap, max(sizes), is_whole=not unread), *unread])
+    notes = _notes(Counter(found.split for found in (*instructions, *duplicates)), dropped)
+    return Balanced(without_rows(corpus, rows), counts, summary, notes, [ONLY_FEWER], [])
 
 
 def _unchanged(corpus: Corpus) -> Balanced:
@@ -53,9 +61,30 @@ def _unchanged(corpus: Corpus) -> Balanced:
     return Balanced(without_records(corpus, ()), counts, UNCHANGED, [], [UNCHANGED], [UNCHANGED])
 
 
-def _by_opener(corpus: Corpus) -> ByOpener:
+def _instructions(corpus: Corpus) -> list[Instruction]:
     if not (instructions := instructions_in(corpus)):
         raise InputError(f"A cap limits how prompts open, and nothing in {corpus.name} opens with a user's prompt.")
+    return instructions
+
+
+def _duplicates(corpus: Corpus, instructions: Sequence[Instruction]) -> dict[Instruction, int]:
+    """Each duplicate row as one more instruction, with its index."""
+    if not (repeated := duplicate_rows(corpus)):
+        return {}
+    in_row = {placement_of(corpus).usable[found.id][0]: found for found in instructions}
+    return {replace(in_row[first], id=f"\0{index}"): index for index, first in repeated.items() if first in in_row}
+
+
+def _unread(corpus: Corpus, duplicates: int) -> list[str]:
+    """A trainer may find prompts in the rows that ZOE skipped."""
+    skipped = Counter(corpus.source.skipped) - Counter({DUPLICATE: duplicates})
+    del skipped[EMPTY_TURN]  # a part of a dialogue that was read
+    if not skipped:
+        return []
+    return [f"The copy's own shares may differ, since it also keeps the skipped records ({wording.counts(skipped)})."]
+
+
+def _by_opener(instructions: Sequence[Instruction]) -> ByOpener:
     prompts = without_boilerplate([instruction.prompt for instruction in instructions])
     by_opener = defaultdict(list)
     for instruction, prompt in zip(instructions, prompts, strict=True):
@@ -83,7 +112,9 @@ def _most_kept(sizes: Sequence[int], cap: float) -> int:
     return bisect_left(range(1, max(sizes) + 1), True, key=is_too_many)
 
 
-def _chosen(by_opener: ByOpener, most_kept: int, random: Random) -> tuple[ByOpener, int]:
+def _chosen(
+    by_opener: ByOpener, most_kept: int, duplicates: Collection[Instruction], random: Random
+) -> tuple[ByOpener, int]:
     """What is dropped, the commonest opener first, and how many of those repeat another prompt."""
     rarest_first = sorted(by_opener, key=lambda opener: (len(by_opener[opener]), opener))
     dropped, repeats = {}, 0
@@ -92,10 +123,12 @@ def _chosen(by_opener: ByOpener, most_kept: int, random: Random) -> tuple[ByOpen
         same = by_opener[opener]
         going: list[Instruction] = []
         if (excess := len(same) - most_kept) > 0:
-            again, once, last = _in_tiers(random.sample(same, len(same)), splits_kept)
-            for tier in (again, once, last):
+            shuffled = random.sample(same, len(same))
+            copies = [instruction for instruction in shuffled if instruction in duplicates]
+            again, once, last = _in_tiers([found for found in shuffled if found not in duplicates], splits_kept)
+            for tier in (copies, again, once, last):
                 going += _over_the_splits(tier, excess - len(going), random)
-            dropped[opener], repeats = going, repeats + min(excess, len(again))
+            dropped[opener], repeats = going, repeats + min(excess, len(copies) + len(again))
         ids = {instruction.id for instruction in going}
         splits_kept.update(instruction.split for instruction in same if instruction.id not in ids)
     return dict(reversed(dropped.items())), repeats
@@ -126,25 +159,26 @@ def _over_the_splits(shuffled: Sequence[Instruction], wanted: int, random: Rando
     return [by_split[(offset + step * len(by_split)) // wanted] for step in range(wanted)]
 
 
-def _summary(dropped: ByOpener, counts: Mapping[str, int], cap: float, commonest: int, duplicates: int) -> str:
+def _summary(dropped: ByOpener, counts: Mapping[str, int], cap: float, commonest: int, *, is_whole: bool) -> str:
     total, limit = counts["kept"] + counts["dropped"], f"{100 * cap:g}%"
+    read = "" if is_whole else " that could be read"
     if not counts["dropped"]:
-        return f"No opener has more than {limit}: the commonest has {commonest / total:.1%}. Nothing was dropped."
+        among = read and f" of the {total:,} prompts{read}"
+        return (
+            f"No opener has more than {limit}{among}: the commonest has {commonest / total:.1%}. Nothing was dropped."
+        )
     parts = [f"{f'“{opener}”' if opener else 'no word'} {len(same):,}" for opener, same in dropped.items()]
     others = list(dropped.values())[_OPENERS_NAMED:]
     if len(others) > 1:
         parts[_OPENERS_NAMED:] = [f"{len(others):,} other openers {sum(map(len, others)):,}"]
-    if duplicates:
-        parts.append(f"duplicate rows {duplicates:,}")
     repeats = f" Repeats of another prompt went first: {counts['repeats']:,}." if counts["repeats"] else ""
     return (
-        f"Dropped {counts['dropped']:,} of {total:,} prompts, so that no opener has more than {limit} of the "
+        f"Dropped {counts['dropped']:,} of {total:,} prompts{read}, so that no opener has more than {limit} of the "
         f"{counts['kept']:,} that stay: {', '.join(parts)}.{repeats}"
     )
 
 
-def _notes(corpus: Corpus, dropped: ByOpener) -> list[str]:
-    splits = corpus.source.splits
+def _notes(splits: Mapping[str, int], dropped: ByOpener) -> list[str]:
     lost = Counter(instruction.split for same in dropped.values() for instruction in same)
     if len(splits) < 2 or not lost:
         return []

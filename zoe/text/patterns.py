@@ -33,6 +33,7 @@ _TAG = r"(?:<\|im_start\|>|<\|start_header_id\|>|<start_of_turn>)user|<[|/]?\w{1
 _LABEL = r"(?:human|user|instruction|prompt|question|q|task|query|input|problem|问题?|用户)(?: ?\d{1,5})?[ *_]*[:：]"
 _HEADING = r"(?:instruction|prompt|question|task|problem)[ *_]*\r?\n"
 _NUMBERING = r"(?:q?\d{1,5}|[a-z]|[ivx]{2,4})(?:\)|\]|\.(?=\s))|\d{1,5}(?:、|:(?=\s))"
+_A_PREAMBLE = re.compile(rf"(?is){_PREAMBLE}")
 _BEFORE_THE_REQUEST = re.compile(rf"(?is)(?:{_PREAMBLE}|{_TAG}|{_LABEL}|{_HEADING}|{_NUMBERING}|[\W_])*+")
 
 # "What's" opens as "what" does, and "don't" is a word of its own.
@@ -49,7 +50,11 @@ def without_boilerplate(prompts: Sequence[str]) -> list[str]:
     end = _PREAMBLE_END.search(shared)
     if end is None or (end.end() < _SHORTEST_PREAMBLE and "\n" not in shared):
         return list(prompts)
-    rests = [prompt[end.end() :] for prompt in prompts]
+    cut = end.end()
+    # A system message that varies is passed over only as long as its mark stands before it.
+    if (system := _A_PREAMBLE.search(prompts[0])) and system.start() < cut < system.end():
+        cut = system.start()
+    rests = [prompt[cut:] for prompt in prompts]
     return rests if len(set(rests)) > 1 and all(map(str.strip, rests)) else list(prompts)
 
 

@@ -17,13 +17,14 @@ from zoe.audits.openers.verdict import SeedVerdict, judge
 from zoe.audits.prompts import FLAWS, comparable, flaws_table, repeats_in
 from zoe.audits.results import BIASED, listed, without_result
 from zoe.audits.scope import MOST_LOST
+from zoe.core.errors import InputError
 from zoe.core.finding import Figure, Finding
 from zoe.core.prompted import Instruction
 from zoe.core.wording import percent, too_few
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.guidelines import GuidelineSource
 from zoe.corpora.kept.choices import guideline_of
-from zoe.corpora.views.instructions import instructions_in
+from zoe.corpora.views.instructions import instructions_in, opened_by_assistants
 from zoe.corpora.views.questions import questions_in
 from zoe.stats.estimates import rate
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT
@@ -55,7 +56,9 @@ def audit_openers(
     given, earlier = seed_files(seeds), seed_files(earlier_seeds)
     instructions, usable = instructions_in(corpus), sum(corpus.source.splits.values())
     is_optional = not given and (not is_instruction_data(corpus.profile) or _is_a_quiz(corpus, usable))
-    if not instructions or (is_optional and len(instructions) < _MOST * usable):
+    if given and not instructions:
+        raise InputError(f"The seeds can't be compared with anything, since {corpus.name} has no prompt of a user.")
+    if not instructions or (is_optional and len(instructions) - len(opened_by_assistants(corpus)) < _MOST * usable):
         summary = "Openers needs instructions, or chats that the user opens, and here few or none open with a prompt."
         return without_result(corpus, "openers", summary)
 

@@ -16,7 +16,7 @@ from zoe.text.words import single_spaced
 
 
 def instructions_in(corpus: Corpus) -> list[Instruction]:
-    """A dialogue that the assistant opens has none, unless that is a greeting in instruction data."""
+    """Also where the assistant speaks first, which may be a mere greeting."""
     if not has_prompts(corpus.profile):
         return []
     asked = list(_asked_in(corpus))
@@ -35,6 +35,17 @@ def instructions_in(corpus: Corpus) -> list[Instruction]:
     ]
 
 
+def opened_by_assistants(corpus: Corpus) -> set[str]:
+    """The ids of the dialogues in which the user's first message may be an answer, and no prompt."""
+    if INSTRUCTIONS in corpus.profile.also_holds or not corpus.holds(Dialogue):
+        return set()
+    return {
+        dialogue.id
+        for dialogue in corpus.dialogues()
+        if next((turn.role for turn in dialogue.turns if turn.role != "system" and turn.text), None) != "user"
+    }
+
+
 def comparable(prompt: str) -> str:
     """Case and spacing make no new prompt."""
     return single_spaced(prompt.casefold())
@@ -42,14 +53,13 @@ def comparable(prompt: str) -> str:
 
 def _asked_in(corpus: Corpus) -> Iterator[tuple[Record, str, tuple[str, ...]]]:
     """Each record that has a prompt, with it and the responses."""
-    may_greet = INSTRUCTIONS in corpus.profile.also_holds
     first_messages = _first_messages(corpus) if corpus.holds(PreferencePair) else {}
     last_row = None
     for record in corpus.usable():
         if isinstance(record, Dialogue):
             turns = [turn for turn in record.turns if turn.role != "system" and turn.text]
             first = next((turn for turn in turns if turn.role == "user"), None)
-            if first and (may_greet or first is turns[0]):
+            if first:
                 yield record, first.text, tuple(turn.text for turn in turns if turn.role == "assistant")
         elif isinstance(record, PreferencePair) and record.prompt.strip():
             yield record, first_messages.get(record.prompt) or record.prompt, record.responses

@@ -8,6 +8,7 @@ from typing import Any
 from zoe.core.errors import InputError
 from zoe.core.records import LabelledText
 from zoe.corpora.files import hub
+from zoe.corpora.files.json_file import parse_json
 from zoe.corpora.files.members import file_member
 from zoe.corpora.files.table import SAMPLE_ROWS, FileHints
 from zoe.corpora.guidelines import SUFFIXES, read_guideline
@@ -17,6 +18,7 @@ from zoe.corpora.mapping.column_names import is_known
 from zoe.corpora.mapping.rows import as_text, as_value
 from zoe.corpora.origin import Reference, locate, open_origin
 from zoe.corpora.shapes.dialogues.templates import templated_parts
+from zoe.corpora.shapes.dialogues.tuning import prompt_among
 from zoe.corpora.views.instructions import instructions_in
 from zoe.text.words import words
 
@@ -62,15 +64,37 @@ def _in_file(path: Path) -> list[str] | None:
     if suffix in SUFFIXES and suffix != ".txt":  # beside a list, other lines are its headings
         lines = read_guideline(path).text.splitlines()
         return [item[1] for line in lines if (item := _LIST_ITEM.fullmatch(line.strip()))] or lines
+    if suffix in (".jsonl", ".ndjson"):
+        return _json_strings(path)
     if suffix not in (".txt", ".json", ""):
         return None
     with file_member(path, None).open_text() as file:
         text = file.read().removeprefix("\ufeff").rstrip("\x1a")
     whole = as_value(text)
     if suffix == ".json" or isinstance(whole, list | dict):
-        return _if_texts(whole)
+        return _only_list(whole) if isinstance(whole, dict) else _if_texts(whole) or _json_strings(path)
     lines = [line for line in text.splitlines() if line.strip()]
     return None if most([isinstance(as_value(line), dict) for line in lines[:SAMPLE_ROWS]]) else lines
+
+
+def _json_strings(path: Path) -> list[str] | None:
+    """One a line."""
+    tasks = []
+    with file_member(path, None).open_text() as file:
+        for number, line in enumerate(file, start=1):
+            if text := line.removeprefix("\ufeff").strip().rstrip("\x1a"):
+                if not text.startswith('"'):
+                    return None
+                tasks.append(parse_json(text, path.name, number))
+    return tasks
+
+
+def _only_list(fields: dict[str, Any]) -> list[str] | None:
+    """Under any name. Beside a field such as `instruction`, it is only a part of one task."""
+    lists = [name for name, value in fields.items() if isinstance(value, list)]
+    if len(lists) != 1 or prompt_among([name for name in fields if name != lists[0]]):
+        return None
+    return _if_texts(fields[lists[0]])
 
 
 def _only_column(path: Path) -> list[str] | None:

@@ -9,7 +9,7 @@ from zoe.corpora.mapping.column_names import ASSISTANT_TEXTS, ASSISTANTS, USER_T
 from zoe.corpora.mapping.rows import MappedTable, as_list, as_text
 from zoe.corpora.mapping.shape import ANY_TABLE, Fit, Header, RecordKind, ShapeClaim, TableShape, Vouch, most_common
 from zoe.corpora.reading import Profile
-from zoe.corpora.shapes.dialogues.messages import looks_like_a_dialogue, people_texts
+from zoe.corpora.shapes.dialogues.messages import bare_messages, looks_like_a_dialogue, people_texts
 from zoe.corpora.shapes.dialogues.ratings import RATING
 from zoe.corpora.shapes.dialogues.templates import templated_parts
 from zoe.corpora.shapes.dialogues.tuning import instruction_columns, joined_in, response_among
@@ -77,11 +77,18 @@ def _holds_messages(clues: Clues, column: str) -> bool:
 
 def _choose_messages(clues: Clues, named: Groups, free: Sequence[str]) -> list[str]:
     free = clues.without_controls(free)
+    if named and _exclude_each_other(clues, named[0]):  # a file of mixed layouts, whose rows are read one by one
+        return named[0][:1]
     if named or any(likeliest(other, free) for other in ("label", "target", "speaker")):
         return first_group(named)
     if {"prompt", "instruction"}.intersection(map(plain_name, free)):  # beside it, "length:short" is a tag and no turn
         free = [column for column in free if any(" " in text for text in _listed_texts(clues, column))]
     return [column for column in free if clues.suits(_ROLES["messages"], column)]
+
+
+def _exclude_each_other(clues: Clues, columns: Sequence[str]) -> bool:
+    rows = (row.cells for row in clues.table.spread_sample)
+    return len(columns) > 1 and all(sum(bool(as_text(cells.get(name))) for name in columns) < 2 for cells in rows)
 
 
 def _listed_texts(clues: Clues, column: str) -> Iterator[str]:
@@ -134,7 +141,16 @@ def _match_messages(header: Header) -> ShapeClaim | None:
     for column in header.candidates("text"):
         if most([templated_parts(text) for text in header.clues.texts(column)], 0.8):
             return ShapeClaim(Fit.MARKED, {"messages": column})
+    for column in header.free:
+        if _holds_bare_messages(header.clues, column):
+            return ShapeClaim(Fit.MARKED, {"messages": column})
     return None
+
+
+def _holds_bare_messages(clues: Clues, column: str) -> bool:
+    """Not so a list of words or of numbers."""
+    chats = (bare_messages(column, cell, clues.table.columns) for cell in clues.cells(column))
+    return most([chat and " " in chat[0].turn().text for chat in chats])
 
 
 def _match_prompted(header: Header) -> ShapeClaim | None:

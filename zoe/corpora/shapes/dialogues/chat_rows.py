@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from zoe.corpora.files.table import spread
+from zoe.corpora.files.table import spread, text_of
 from zoe.corpora.mapping.column_names import plain_name
 from zoe.corpora.mapping.rows import MappedRow, MappedTable, as_list, rows_of
 from zoe.corpora.mapping.sequences import Gathered, gather
 from zoe.corpora.reading import Hints
+from zoe.corpora.shapes.dialogues.layouts import OF_A_CHAT
 from zoe.corpora.shapes.dialogues.messages import in_time_order, messages_of, transcript_speakers
 from zoe.corpora.shapes.dialogues.retrieval.chats import Chat, turns_of, with_system_column
 from zoe.corpora.shapes.dialogues.tuning import also_read_in
@@ -23,7 +24,18 @@ class ChatRows:
     @property
     def columns_without_a_role(self) -> tuple[str, ...]:
         """That a chat is read from, where the table has them."""
-        return tuple(dict.fromkeys(name for source in self.tables for name in also_read_in(source)))
+        names = (name for source in self.tables for name in (*also_read_in(source), *self._in_other_layouts(source)))
+        return tuple(dict.fromkeys(names))
+
+    def _in_other_layouts(self, source: MappedTable) -> list[str]:
+        """Not so a column that also stands unread beside the chats of other rows."""
+        roles, read, unread = source.columns.keys() & OF_A_CHAT, set[str](), set[str]()
+        for row in (MappedRow(source, row, row.number) for row in source.table.spread_sample):
+            messages = [] if all(map(row.name, roles)) else messages_of(row, self.speakers) or []
+            used = {place.column for message in messages for place in message.places}
+            read |= used
+            unread |= {name for name in source.free if name not in used and text_of(row.row.cells.get(name)).strip()}
+        return sorted(read - unread - source.taken)
 
     @cached_property
     def gathered(self) -> Gathered:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import islice
+from itertools import cycle, islice
 from typing import Any
 
 import regex
@@ -16,7 +16,8 @@ from zoe.corpora.mapping.column_names import likeliest
 from zoe.corpora.mapping.order import ordered, time_keys
 from zoe.corpora.mapping.rows import MappedRow, MappedTable, TextPlace, as_list, as_text, as_value, rows_of, whole_text
 from zoe.corpora.mapping.speakers import KNOWN_SPEAKERS, known_role, name_key
-from zoe.corpora.shapes.dialogues.templates import templated_parts
+from zoe.corpora.shapes.dialogues.layouts import other_layouts, speakers_of_bare_texts
+from zoe.corpora.shapes.dialogues.templates import opens_as_a_template, templated_parts
 from zoe.corpora.shapes.dialogues.tuning import Joined, joined_in
 
 _SPEAKER_KEYS = ("role", "from", "speaker", "author", "sender", "type", "user", "name")
@@ -64,9 +65,19 @@ def speakers_in(cells: Sequence[Any]) -> set[str]:
 
 def messages_of(row: MappedRow, speakers: Collection[str]) -> list[Message] | None:
     """A row's chat, in the order that it is written in. None if it is neither a list of messages nor a transcript."""
+    messages = _by_its_roles(row, speakers)
+    is_whole = messages and (row.has("messages") or len(messages) > 1 or not row.has("response"))
+    if messages is None or is_whole:
+        return messages
+    others = (_by_its_roles(other, speakers) or [] for other in other_layouts(row))
+    return next((other for other in others if len(other) > len(messages)), messages)
+
+
+def _by_its_roles(row: MappedRow, speakers: Collection[str]) -> list[Message] | None:
     columns = row.source.columns
     if row.has("messages"):
-        messages = _messages_in(columns["messages"], row.cell("messages"), speakers)
+        bare = bare_messages(columns["messages"], row.cell("messages"), row.source.table.columns)
+        messages = bare or _messages_in(columns["messages"], row.cell("messages"), speakers)
         if not messages or known_role(messages[-1].speaker) == "assistant":  # a response column only repeats it
             return messages
         return [*messages, *_one_side(row, "response", "assistant")]
@@ -78,6 +89,16 @@ def messages_of(row: MappedRow, speakers: Collection[str]) -> list[Message] | No
     if all(map(known_role, names)) and names != sorted(names, key=row.source.table.columns.index):
         return [*sides[1], *sides[0]]
     return _as_alpaca(row.row.cells, joined, *sides)
+
+
+def bare_messages(column: str, cell: Any, columns: Sequence[str]) -> list[Message]:
+    """Of a list of texts that name no speaker."""
+    speakers = speakers_of_bare_texts(column, columns)
+    texts = (as_list(cell) or []) if speakers else []
+    if not all(isinstance(text, str) for text in texts) or all(map(_AT_LINE_START.match, texts)):
+        return []
+    places = (whole_text(column, text, (index,)) for index, text in enumerate(texts))
+    return [Message(speaker, [place]) for speaker, place in zip(cycle(speakers), places)]
 
 
 def _as_alpaca(
@@ -154,6 +175,8 @@ def _one_side(row: MappedRow, role: str, speaker: str, *, may_be_transcript: boo
         if any(roles) if isinstance(value, list) else roles and all(roles) and "user" in roles:
             return [message for message in messages if message.turn().text or isinstance(value, list)]
     place = whole_text(column, cell)
+    if role == "prompt" and opens_as_a_template(place.text) and (messages := _from_template(place, is_prompt=True)):
+        return messages
     return [Message(speaker, [place])] if place.text.strip() else []
 
 
@@ -165,10 +188,9 @@ def _starts_with_a_speaker(text: str) -> bool:
 def _messages_in(column: str, cell: Any, speakers: Collection[str]) -> list[Message] | None:
     items = as_list(cell)
     if items is None:
-        whole = [whole_text(column, cell)]
-        if (parts := templated_parts(whole[0].text)) is None:
-            return _from_transcript(whole, speakers)
-        return [Message(name, [place for span in spans for place in _within(whole, span)]) for name, spans in parts]
+        whole = whole_text(column, cell)
+        templated = _from_template(whole)
+        return _from_transcript([whole], speakers) if templated is None else templated
     if all(isinstance(item, str) for item in items):
         return _from_transcript([whole_text(column, item, (index,)) for index, item in enumerate(items)], speakers)
     messages: list[Message] = []
@@ -180,6 +202,12 @@ def _messages_in(column: str, cell: Any, speakers: Collection[str]) -> list[Mess
         elif item is not None:
             return None
     return messages
+
+
+def _from_template(whole: TextPlace, *, is_prompt: bool = False) -> list[Message] | None:
+    if (parts := templated_parts(whole.text, is_prompt=is_prompt)) is None:
+        return None
+    return [Message(name, [place for span in spans for place in _within([whole], span)]) for name, spans in parts]
 
 
 def _from_transcript(lines: Sequence[TextPlace], speakers: Collection[str]) -> list[Message] | None:

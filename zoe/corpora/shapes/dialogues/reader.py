@@ -70,7 +70,7 @@ def read_messages(tables: Sequence[MappedTable], hints: Hints) -> Reading:
     if is_log and not chats.assistants and not any(map(_tells_the_side, chats.sides)):
         reading = replace(reading, profile=replace(reading.profile, roles_are_guessed=True))
     sample = spread(record for record in reading.records() if isinstance(record, Dialogue))
-    if not is_log and are_instructions(sample, tables[0]):
+    if _is_rated_by_name(chats, hints) or (not is_log and are_instructions(sample, tables[0])):
         reading = _as_instructions(reading, chats)
     if RATINGS in reading.profile.also_holds and (unclear := [mark for mark in marks if is_good(mark) is None]):
         note = f"Marks that say neither good nor bad were left out: {sum(map(marks.__getitem__, unclear)):,}"
@@ -78,6 +78,12 @@ def read_messages(tables: Sequence[MappedTable], hints: Hints) -> Reading:
     if hints.separator is None and not has_optional_context(tables[0]) and seem_to_hold_passages(sample):
         reading = replace(reading, notes=[*reading.notes, HOW_TO_MARK])
     return _with_notes(trace.behind(reading), chats.gathered)
+
+
+def _is_rated_by_name(chats: ChatRows, hints: Hints) -> bool:
+    """The person named the marks. A chat holds only one, so those of a log's single rows stay unread."""
+    marks = ({row.name("rating") for row in rows} - {None} for _, rows in chats.gathered.dialogues)
+    return bool(hints.columns.get("rating")) and all(len(of_chat) < 2 for of_chat in marks)
 
 
 def _chat(name: str, rows: Sequence[MappedRow], speakers: Collection[str]) -> Dialogue | Skipped:

@@ -10,6 +10,7 @@ _MARK = re.compile(
     rf"|<\|im_start\|>{_NAME}|<\|{_NAME}\|>|<\|start_header_id\|>{_NAME}<\|end_header_id\|>|<start_of_turn>{_NAME}"
     r"|\[(/?inst)\]|<<(/?sys)>>"
 )
+_OPENING = re.compile(r"(?i)\s*(?:<s>|<bos>|<\|\w{1,20}\|>|<start_of_turn>|\[inst\])")
 _TOKENS_AT_THE_END = re.compile(r"(?:</?s>|<eos>|<bos>|<end_of_turn>|<\|\w{1,20}\|>)\Z")
 _SPEAKERS = {
     **dict.fromkeys(("instruction", "input", "context", "human", "inst", "/sys"), "user"),
@@ -18,12 +19,16 @@ _SPEAKERS = {
 }
 
 
-def templated_parts(text: str) -> list[tuple[str, list[Span]]] | None:
+def opens_as_a_template(text: str) -> bool:
+    return _OPENING.match(text) is not None
+
+
+def templated_parts(text: str, *, is_prompt: bool = False) -> list[tuple[str, list[Span]]] | None:
     """Each message's speaker, and where its words stand. What stands before the first mark is the system's."""
     marks = list(_MARK.finditer(text))
     names = [mark[mark.lastindex or 0].lower() for mark in marks]
     speakers = ["system", *(_SPEAKERS.get(name, name) for name in names)]
-    if "user" not in speakers or "assistant" not in speakers:
+    if "user" not in speakers or not (is_prompt or "assistant" in speakers):
         return None
     starts, ends = [0, *(mark.end() for mark in marks)], [*(mark.start() for mark in marks), len(text)]
     parts: list[tuple[str, list[Span]]] = []

@@ -11,6 +11,7 @@ from zoe.corpora.mapping.clues import Clues, most
 from zoe.corpora.mapping.column_names import likeliest, plain_name
 from zoe.corpora.mapping.rows import MappedTable, as_list
 from zoe.corpora.mapping.shape import Header
+from zoe.corpora.shapes.dialogues.ratings import holds_judgements
 
 # Plain names, the likeliest first.
 _INSTRUCTIONS = ("instruction", "instructions")
@@ -77,12 +78,24 @@ def instruction_columns(header: Header) -> dict[str, str]:
     rest = [name for name in filled if name not in (*read, *remarks_in(clues))]
     if likeliest("document", rest) or likeliest("text", rest):
         return {}
-    is_rated = bool(response) and "rating" in header.found and _field(response or "") != "answer"  # as in WikiQA
+    is_rated = bool(response) and _is_rated(header, response or "")
     if _called(_CLASSES, rest) and not is_rated and not (joined.is_instruction and response):
         return {}
     if not joined.is_instruction and _may_have_a_role(clues, rest, prompt, has_response=bool(response)):
         return {}
     return {"prompt": prompt, "response": response or ""}
+
+
+def _is_rated(header: Header, response: str) -> bool:
+    """An `answer` that is labelled 1 or 0 is one of a pair of texts, as in WikiQA."""
+    marks = header.candidates("rating")
+    if _field(response) != "answer" or "rating" in header.named:
+        return bool(marks)
+    return any(holds_judgements(header.clues, column) for column in marks)
+
+
+def prompt_among(columns: Sequence[str]) -> str | None:
+    return _called([name for name in _PROMPTS if name not in _TASKS], columns)
 
 
 def response_among(columns: Sequence[str]) -> str | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from zoe.core.records import Dialogue, Turn
-from zoe.corpora.files.table import spread
+from zoe.corpora.files.table import spread, text_of
 from zoe.corpora.mapping.clues import Clues, most
 from zoe.corpora.mapping.column_names import SUMMARY_NAMES, by_likelihood, plain_name
 from zoe.corpora.mapping.rows import MappedTable, as_list
@@ -28,6 +28,13 @@ _PASSAGE_MARK = re.compile(
     r"(?im)^\W*(?:document|doc|passage|source|context|chunk|snippet|result)s?\W*\d*\W*:"
     r"|</(?:document|doc|passage|source|context|chunk)s?>|^\s*\[\d+\]"
 )
+_WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
+_ORDER_NAME = re.compile(
+    r"\b(?:position|pos|order|shown|display(?:ed)?|presented|slot|side|placement|first|left|swapped|flipped)\b"
+    r"|\b(?:response|answer|completion|candidate|option|choice) (?:index|idx|number|no|num)\b"
+)
+_PLACE = re.compile(r"(?:response|answer|option)?(?:[a-d]|left|right|top|bottom|first|second|third)|response\d")
+_MOST_PLACES = 20
 
 
 def unread_in_dialogues(tables: Sequence[MappedTable], reading: Reading, hints: Hints) -> Iterator[str]:
@@ -36,6 +43,8 @@ def unread_in_dialogues(tables: Sequence[MappedTable], reading: Reading, hints: 
         yield from _beside_the_messages(source)
         if "rating" in source.columns and RATINGS not in reading.profile.also_holds:
             yield LABELS
+        if RATINGS in reading.profile.also_holds:
+            yield from (f"the order of the responses in '{column}'" for column in _orders_shown(source))
     chats = spread(record for record in reading.records() if isinstance(record, Dialogue))
     if ask_to_choose([chat.turns for chat in chats]):
         yield OPTIONS
@@ -59,6 +68,17 @@ def _beside_the_messages(source: MappedTable) -> Iterator[str]:
         yield LABELS
     if any(plain_name(name) in SUMMARY_NAMES and is_long(clues, name) for name in free):
         yield "its summaries"
+
+
+def _orders_shown(source: MappedTable) -> Iterator[str]:
+    """The columns that say where a marked response stood among others: by their name, or by values such as A and B."""
+    clues = Clues(source.table)
+    for column in source.free:
+        places = {plain_name(text_of(row.cells.get(column))[:40]) for row in source.table.spread_sample}
+        if 1 < len(places) <= _MOST_PLACES and not clues.is_prose(column):
+            named = _ORDER_NAME.search(_WORD_BREAK.sub(" ", column).casefold())
+            if named or all(map(_PLACE.fullmatch, places - {""})):
+                yield column
 
 
 def ask_to_choose(chats: Sequence[Sequence[Turn | ChatTurn]]) -> bool:
