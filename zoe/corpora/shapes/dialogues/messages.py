@@ -175,8 +175,8 @@ def _one_side(row: MappedRow, role: str, speaker: str, *, may_be_transcript: boo
         if any(roles) if isinstance(value, list) else roles and all(roles) and "user" in roles:
             return [message for message in messages if message.turn().text or isinstance(value, list)]
     place = whole_text(column, cell)
-    if role == "prompt" and opens_as_a_template(place.text) and (messages := _from_template(place, is_prompt=True)):
-        return messages
+    if role == "prompt" and opens_as_a_template(place.text) and (templated := _from_template(place, is_prompt=True)):
+        return templated
     return [Message(speaker, [place])] if place.text.strip() else []
 
 
