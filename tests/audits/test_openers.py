@@ -233,3 +233,10 @@ def test_seed_tasks_beside_the_data_count_neither_in_it_nor_in_its_copy():
     capped = zoe.repair("demo-instructions", cap=0.1)
     assert capped.after.source.records == len(capped.rows)
     assert capped.after.figures["top_opener_share"].value <= 0.1
+
+
+def test_seeds_that_go_unused_end_in_no_all_clear():
+    rows = [{"question": f"Is {n} odd?", "choices": ["no", "yes"], "answer": "AB"[n % 2]} for n in range(60)]
+    unused = next(finding for finding in zoe.audit(rows, "all", seeds=SEEDS["a"]) if finding.kind == "openers")
+    assert unused.status == "failed"
+    assert "The seeds went unused" in unused.summary

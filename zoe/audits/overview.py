@@ -43,7 +43,7 @@ def audit_all(
         taken = [option.name for option in AUDITS[kind].options if option in EVERY_AUDIT.options]
         return followed_audit(corpus, kind, by=by, against=against, **{name: shared[name] for name in taken})
 
-    asked_for = [kind for kind, entry in AUDITS.items() if SEEDS in entry.options and seeds is not None]
+    asked_for = [kind for kind, entry in AUDITS.items() if SEEDS in entry.options and shared[SEEDS.name]]
     return every_finding(corpus, run, asked_for)
 
 
@@ -53,6 +53,9 @@ def every_finding(
     """Strongest first. An audit that is only for those who ask for it costs the others no time."""
 
     def finding_of(kind: str, entry: AuditEntry) -> Finding:
+        if kind in asked_for and not entry.suits(corpus.profile):  # what was asked for must not count as passed
+            unused = f"The seeds went unused: they need {entry.needs}, and this corpus holds"
+            return without_result(corpus, kind, f"{unused} {corpus.profile.description}.", "failed")
         reason = entry.why_on_request(corpus.profile)
         if reason and kind not in asked_for and entry.suits(corpus.profile):
             return within_scope(without_result(corpus, kind, reason), corpus)

@@ -12,16 +12,15 @@ from zoe.corpora.writing.patched_corpus import PatchedCorpus
 from zoe.corpora.writing.patches import Patch, Removal
 
 
-def without_records(corpus: Corpus, ids: Iterable[str], *, drops_duplicates: bool = False) -> PatchedCorpus:
+def without_records(corpus: Corpus, ids: Iterable[str]) -> PatchedCorpus:
     """The rows of other splits than a chosen one go too, and those of skipped records stay.
 
-    A row that was skipped as a duplicate goes with its record, whose place it would take in the copy. With
-    `drops_duplicates`, all of them go.
+    A row that was skipped as a duplicate goes with its record, whose place it would take in the copy.
     """
     source, ids = with_tables(corpus), list(ids)
     removed: set[int] = set()
     placed: set[int] | None = None
-    if ids or drops_duplicates:
+    if ids:
         placement = placement_of(corpus)
         removed = {index for record_id in ids for index in placement.usable[record_id]}
         placed = {index for rows in placement.usable.values() for index in rows}
@@ -34,7 +33,7 @@ def without_records(corpus: Corpus, ids: Iterable[str], *, drops_duplicates: boo
         sizes[table, split] += 1
         if row.index in removed:
             gone.add(_content(row))
-        is_duplicate = placed is not None and row.index not in placed and (drops_duplicates or _content(row) in gone)
+        is_duplicate = placed is not None and row.index not in placed and _content(row) in gone
         if row.index in removed or is_duplicate or source.split not in (None, split):
             patches[table][row.row.number] = Removal()
     return PatchedCorpus(source, sizes, dict(patches))
