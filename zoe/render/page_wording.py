@@ -22,6 +22,10 @@ PHRASES = {
     "Say which with --column answer_as_text={column}, --column answer_from_0={same} or --column answer_from_1={too}.": (
         _ANSWERS_ARE
     ),
+    "Say which with --column answer_as_text={column} or --column answer_as_label={same}.": _ANSWERS_ARE,
+    "name their columns with --column options=NAME,NAME and --column answer=NAME": (
+        "choose that Shape, and then the Options and the Answer"
+    ),
     "Say which column it is with --column label=NAME": f"Choose the Label {_COLUMNS}",
     "under another name, give --column label=NAME": f"under another name, choose it as the Label {_COLUMNS}",
     "name it with --column label=NAME": f"choose it as the Label {_COLUMNS}",

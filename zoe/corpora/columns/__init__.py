@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from zoe.core.errors import InputError
-from zoe.corpora.columns.cells import cells_of, saved_names
-from zoe.corpora.columns.column import ALWAYS_THERE, ANNOTATOR, ASSISTANT, BATCH, GUIDELINE, Column
+from zoe.corpora.columns.cells import cells_of, folders_of, saved_names
+from zoe.corpora.columns.column import ALWAYS_THERE, ANNOTATOR, ASSISTANT, BATCH, FOLDER, GUIDELINE, Column
 from zoe.corpora.columns.grown import grown_column
 from zoe.corpora.columns.offers import MOST_PARTS, batch_rank, candidates, likelihood
 from zoe.corpora.columns.remembering import remembered
@@ -82,7 +82,8 @@ def _of_a_part(part: Corpus, column: Column) -> Column:
 def _no_such_column(corpus: Corpus, batches: Sequence[Batch], name: str) -> str:
     members = _members(corpus, batches)
     saved = [column for member in members for column in saved_names(member)][:_MOST_LISTED]
-    names = distinct_names([*saved, *([BATCH] if batches else []), *ALWAYS_THERE])
+    folder = [FOLDER] if any(map(folders_of, members)) else []
+    names = distinct_names([*saved, *([BATCH] if batches else []), *ALWAYS_THERE, *folder])
     message = f"{corpus.name} has no column '{name}'. Its columns are: {', '.join(name[:40] for name in names)}."
     if not batches and not corpus.reopen and corpus.with_files() is None:
         return f"{message} It was kept without its file. For that file's other columns, add it again."

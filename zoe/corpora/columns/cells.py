@@ -5,16 +5,18 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from pathlib import PurePosixPath
 
 from zoe.core.errors import InputError
 from zoe.core.records import Dialogue, LabelledText, Skipped
 from zoe.corpora.columns.annotated import annotation_names, of_annotations
-from zoe.corpora.columns.column import ANNOTATOR, ASSISTANT, FILE, GUIDELINE, LABEL, SPLIT, RecordCells
+from zoe.corpora.columns.column import ANNOTATOR, ASSISTANT, FILE, FOLDER, GUIDELINE, LABEL, SPLIT, RecordCells
 from zoe.corpora.columns.placing import Placement, Provenance, matched, placement_of, quick_placement
 from zoe.corpora.columns.tables import tables_of, with_files
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.documents.evidence import UNANSWERABLE
 from zoe.corpora.files.json_file import open_json
+from zoe.corpora.files.members import SPLIT_NAMES
 from zoe.corpora.mapping.column_names import likeliest, plain_name
 from zoe.corpora.mapping.speakers import name_key
 from zoe.corpora.official import FORMATS
@@ -175,6 +177,24 @@ def _files(corpus: Corpus) -> RecordCells:
     return _placed(corpus, FILE, matched(corpus, _in_documents(with_files(corpus))), names.__getitem__)
 
 
+def folders_of(corpus: Corpus) -> dict[str, str]:
+    """By each table's name, without the folders that all share or that name a split. Empty unless there are several."""
+    names = [source.table.name for source in tables_of(corpus).tables]
+    paths = [PurePosixPath(name.partition(", sheet ")[0]).parent.parts for name in names]
+    shared = {part for part in next(iter(paths), ()) if all(part in path for path in paths)}
+    folders = [
+        "/".join(part for part in path if part not in shared and part.lower() not in SPLIT_NAMES) for path in paths
+    ]
+    return dict(zip(names, folders, strict=True)) if len(set(folders) - {""}) > 1 else {}
+
+
+def _folders(corpus: Corpus) -> RecordCells | None:
+    tables, folders = tables_of(corpus), folders_of(corpus)
+    if not folders:
+        return None
+    return _placed(corpus, FOLDER, quick_placement(corpus), lambda index: folders[tables.table_at(index).name])
+
+
 def _in_documents(corpus: Corpus) -> Iterator[Provenance]:
     """Each file in an official format is read alone."""
     known = next((known for known in FORMATS.values() if known.label == corpus.format), None)
@@ -187,4 +207,4 @@ def _in_documents(corpus: Corpus) -> Iterator[Provenance]:
             yield from (Provenance(record.id, record.split, (index,)) for record in records)
 
 
-_WITHOUT_A_COLUMN = {ASSISTANT: _assistants, FILE: _files, SPLIT: _splits}
+_WITHOUT_A_COLUMN = {ASSISTANT: _assistants, FILE: _files, FOLDER: _folders, SPLIT: _splits}

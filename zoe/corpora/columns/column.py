@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 ANNOTATOR, BATCH, GUIDELINE = "annotator", "batch", "guideline"
 ASSISTANT, FILE, LABEL, SPLIT = "assistant", "file", "label", "split"
+FOLDER = "folder"  # only where the files lie in several
 ALWAYS_THERE = (ANNOTATOR, GUIDELINE, ASSISTANT, FILE, SPLIT)
 
 

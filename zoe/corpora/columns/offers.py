@@ -4,7 +4,19 @@ from collections.abc import Iterator, Sequence
 
 from zoe.core.records import Dialogue, LabelledText
 from zoe.corpora.columns.annotated import annotation_names
-from zoe.corpora.columns.column import ALWAYS_THERE, ANNOTATOR, ASSISTANT, BATCH, FILE, GUIDELINE, LABEL, SPLIT, Column
+from zoe.corpora.columns.cells import folders_of
+from zoe.corpora.columns.column import (
+    ALWAYS_THERE,
+    ANNOTATOR,
+    ASSISTANT,
+    BATCH,
+    FILE,
+    FOLDER,
+    GUIDELINE,
+    LABEL,
+    SPLIT,
+    Column,
+)
 from zoe.corpora.columns.dates import look_like_dates
 from zoe.corpora.columns.names import says_batch, says_order, says_people, says_time
 from zoe.corpora.columns.tables import CellReader, tables_of
@@ -39,6 +51,7 @@ def candidates(corpus: Corpus) -> list[str]:
         *(name for name in ALWAYS_THERE if name != ASSISTANT or corpus.holds(Dialogue)),
         *([LABEL] if corpus.holds(LabelledText) and not corpus.profile.has_primes else []),
         *names,
+        *([FOLDER] if folders_of(corpus) else []),
         *(name for name in annotation_names(corpus) if plain_name(name) not in taken),
     ]
 

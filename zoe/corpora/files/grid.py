@@ -39,7 +39,7 @@ def _first_question(rows: Sequence[Sequence[str]]) -> int | None:
         return None
     columns = [[row[-1] for row in cells[first:]]]
     if sum(bool(_ANSWER.fullmatch(cell)) for cell in cells[first]) == 1:  # a header has A, B and more
-        places = range(_FEWEST_IN_A_QUESTION - 1, len(rows[first]))
+        places = (0, *range(_FEWEST_IN_A_QUESTION - 1, len(rows[first])))
         columns += [["".join(row[place : place + 1]) for row in rows[first:]] for place in places]
     for column in columns:
         if _ANSWER.fullmatch(column[0]) and sum(bool(_ANSWER.fullmatch(cell)) for cell in column) >= 0.8 * len(column):
@@ -124,6 +124,8 @@ def reads_like_record(header: Sequence[str], rows: Sequence[Sequence[str]]) -> b
         below = [cell.strip() for cell in filled(row[index] for row in rows if row != header and index < len(row))]
         if is_known(name) and name not in below:
             return False
+        if len(re.findall(r"[^\W\d]{3,}", name)) > 1 and len(below) > 9 and set(map(_form, below)) == {"0"}:
+            return False  # long names are like sentences, but no record has words among numbers
         if name and below:
             votes += _likeness(name, below)
     return votes > 0

@@ -15,7 +15,12 @@ from zoe.corpora.mapping.clues import Clues
 from zoe.corpora.mapping.column_names import IGNORE, ROLES, columns_in, is_known, likeliest, plain_name
 from zoe.corpora.mapping.rows import as_value
 from zoe.corpora.mapping.shape import Header, ShapeClaim, TableShape
+from zoe.corpora.mapping.unread import may_hold_options
 from zoe.corpora.shapes import SHAPES
+
+_NAME_THE_OPTIONS = (
+    "If it holds multiple-choice questions, name their columns with --column options=NAME,NAME and --column answer=NAME"
+)
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,8 @@ def _guess(clues: Clues, given: Mapping[str, str]) -> Guess:
         raise InputError(f"{table.name} reads as '{shape.label.lower()}', which has no role '{unused[0]}'.")
     columns, questions = _assigned(shape, header_of(shape, {**said, **claims[name].columns}))
     question = _which_shape([name, *rivals]) if rivals else next(iter(questions.values()), None)
+    if question and "options" not in shape.roles and may_hold_options(clues):
+        question = f"{question}. {_NAME_THE_OPTIONS}"
     asked = question and f"In {table.name}, {question}. {_offer(clues)}"
     return Guess(name, columns, tuple(questions), asked, clues.columns, ignored, rivals)
 

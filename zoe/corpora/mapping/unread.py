@@ -31,8 +31,15 @@ _PREFERRED = re.compile(r"(?:^|[^a-z])(?:chosen|rejected|(?:non.?|dis)?preferred
 _LETTER = re.compile(r"\W*[A-Ha-h]\W*")
 _LETTERED = re.compile(r"(?s)(?<!\w)A ?[.):\]）．、].{1,600}?(?<!\w)B ?[.):\]）．、].{1,600}?(?<!\w)C ?[.):\]）．、]")
 _TWO_OR_MORE = re.compile(r"(?is)(?<!\w)(?:a[.):\]].{1,600}?(?<!\w)b|1[.):\]].{1,600}?(?<!\w)2)[.):\]]")
+_ROMAN = r"[ivx]{1,4}|[IVX]{1,4}"
+_KEY = re.compile(rf"\W*(?:[A-Ha-h\d]|(?![\x00-\x7f])\w|[Ⓐ-ⓩ]|{_ROMAN})\W*")
+# Three lines in a row, each with another label. Where the answer is a label too, any alphabet and any mark will do.
+_THREE_LINES = r"(?m)^\W?({0}){1}.*\s+^\W?(?!\1{1})({0}){1}.*\s+^\W?(?!(?:\1|\2){1})(?:{0}){1}"
+_LETTERED_LINES = re.compile(_THREE_LINES.format(r"[^\W\d_a-z①-⑳]", r"(?:[.)）、．]| [-–—] )"))
+_LABELLED_LINES = re.compile(_THREE_LINES.format(rf"\w|[Ⓐ-ⓩ]|{_ROMAN}", r"(?:[^\w'’\n]|(?<=[①-⑳]))"))
 _OPTIONS_HEADING = re.compile(r"(?i)\b(?:options|choices) ?:")
 _LARGE_SHARE = 0.2
+_MOST_TRIED = 30
 
 
 def unread_in(tables: Sequence[MappedTable], reading: Reading, hints: Hints) -> list[str]:
@@ -142,9 +149,20 @@ def _has_options_in_its_text(clues: Clues, source: MappedTable, answer: str) -> 
 
 
 def lists_options(text: str, is_answered_by_key: bool) -> bool:
-    return bool(
-        _LETTERED.search(text) or _OPTIONS_HEADING.search(text) or (is_answered_by_key and _TWO_OR_MORE.search(text))
+    patterns = (
+        _LETTERED,
+        _OPTIONS_HEADING,
+        _LETTERED_LINES,
+        *((_TWO_OR_MORE, _LABELLED_LINES) if is_answered_by_key else ()),
     )
+    return any(pattern.search(text) for pattern in patterns)
+
+
+def may_hold_options(clues: Clues) -> bool:
+    """Of a table that is refused, so that nothing says which column is the answer."""
+    columns = [column for column in clues.table.columns[:_MOST_TRIED] if clues.cells(column)]
+    keys = [column for column in columns if are_keys(set(clues.texts(column)))]
+    return any(_has_options(clues, [name for name in columns if name != key], key) for key in ("", *keys))
 
 
 def is_long(clues: Clues, column: str) -> bool:
@@ -152,7 +170,7 @@ def is_long(clues: Clues, column: str) -> bool:
 
 
 def are_keys(answers: set[str]) -> bool:
-    return bool(answers) and all(re.fullmatch(r"\W*[A-Ha-h\d]\W*", answer) for answer in answers)
+    return bool(answers) and all(map(_KEY.fullmatch, answers))
 
 
 def are_many(findings: Iterable[bool]) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from zoe.core.prompted import ChoiceQuestion
-from zoe.corpora.mapping.clues import Clues, ColumnRole
+from zoe.corpora.mapping.clues import Clues, ColumnRole, Groups, first_group
 from zoe.corpora.mapping.column_names import likeliest, plain_name
 from zoe.corpora.mapping.rows import MappedTable
 from zoe.corpora.mapping.shape import Meanings, RecordKind, TableShape, most_common
@@ -48,6 +48,13 @@ QUESTIONS = RecordKind(
     unread=_unread,
 )
 
+
+def _choose_question(clues: Clues, named: Groups, free: Sequence[str]) -> list[str]:
+    return first_group(named) or [name for name in free if plain_name(names.without_remark(name)) == "question"]
+
+
+_MEANINGS = ("Counted from 0", "Counted from 1", "The option's text", "The option's label")
+
 # The matcher finds the options and the answer by their cells, and by more names than these.
 _ROLES = {
     "options": ColumnRole(
@@ -58,8 +65,10 @@ _ROLES = {
     ),
     "answer": ColumnRole("answer answer_key correct_answer", choose=lambda clues, named, free: [], is_prominent=True),
     "question": ColumnRole(
-        "question question.stem question_stem question_text | query stem | prompt input inputs | instruction"
-        " | problem goal startphrase ctx sentence frage pregunta 问题 | text premise | context article passage",
+        "question question.stem question_stem question_text qtext | query stem | prompt input inputs | instruction"
+        " | problem goal startphrase ctx sentence frage pregunta pergunta domanda вопрос 问题 题目 题干 問題"
+        " | text premise | context article passage",
+        choose=_choose_question,
         is_prominent=True,
     ),
     "document": ColumnRole(
@@ -82,10 +91,6 @@ SHAPES = {
         column_roles=_ROLES,
         before=("passages",),
         also_needs=matcher.also_needs,
-        meanings=Meanings(
-            "answer",
-            "Answers are",
-            dict(zip(STYLES, ("Counted from 0", "Counted from 1", "The option's text"), strict=True)),
-        ),
+        meanings=Meanings("answer", "Answers are", dict(zip(STYLES, _MEANINGS, strict=True))),
     )
 }

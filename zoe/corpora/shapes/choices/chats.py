@@ -10,6 +10,7 @@ from zoe.core.records import Dialogue, Skipped, Turn
 from zoe.corpora.files.table import spread
 from zoe.corpora.mapping.unread import OPTIONS, are_keys, are_many, lists_options
 from zoe.corpora.reading import Reading
+from zoe.corpora.shapes.choices.endings import Endings, endings_of
 from zoe.corpora.shapes.choices.groups import group_of
 from zoe.corpora.shapes.choices.keys import SEVERAL, AnswerStyle, Options, key_in, position_by_text
 from zoe.corpora.shapes.choices.listings import Listing, listing_in
@@ -20,6 +21,7 @@ NO_CHOICE = "reply names no option"
 EARLIER_QUESTIONS = "the earlier questions in its chats"
 
 _MOST_SEARCHED = 5000
+_NO_ENDINGS = Endings()
 _FEWEST_IN_A_MIX = 30
 _STATED_TEXT = re.compile(r"(?i)\banswer(?: is:?|:)\s*(.+?)\s*$")
 
@@ -54,15 +56,27 @@ class ChoiceExchange(NamedTuple):
         return name == "A" and listing_in(self.reply) is not None
 
 
-def exchanges_in(turns: Sequence[Turn]) -> Iterator[ChoiceExchange]:
+def exchanges_in(turns: Sequence[Turn], endings: Endings = _NO_ENDINGS) -> Iterator[ChoiceExchange]:
     """Those that put a question with options, the last first. A numbered list of steps or of tasks is none."""
     for number in range(len(turns) - 2, -1, -1):
         asked, reply = turns[number], turns[number + 1]
-        if asked.role == "user" and reply.role == "assistant" and (listing := listing_in(asked.text)):
+        if asked.role == "user" and reply.role == "assistant" and (listing := endings.listing_in(asked.text)):
             exchange = ChoiceExchange(number, listing, listing.options(asked.text), reply.text)
             looks_like_one = listing.labels[:3] == ("A", "B", "C")
-            if looks_like_one or exchange.position(AnswerStyle(is_text=listing.labels[:1] != ("1",))) != NO_CHOICE:
+            is_numbered = "".join(listing.labels).isdigit()
+            if looks_like_one or exchange.position(AnswerStyle(is_text=not is_numbered)) != NO_CHOICE:
                 yield exchange
+
+
+def last_exchanges(dialogues: Iterable[Dialogue]) -> list[tuple[Dialogue, ChoiceExchange]]:
+    """Each chat's last one, since those before it are mostly worked examples."""
+    chats = list(dialogues)
+    endings = _endings_in(chats)
+    return [(chat, exchange) for chat in chats if (exchange := next(exchanges_in(chat.turns, endings), None))]
+
+
+def _endings_in(chats: Sequence[Dialogue]) -> Endings:
+    return endings_of([turn.text for chat in chats for turn in chat.turns if turn.role == "user"])
 
 
 def style_of_replies(exchanges: Iterable[ChoiceExchange]) -> AnswerStyle:
@@ -76,8 +90,7 @@ def style_of_replies(exchanges: Iterable[ChoiceExchange]) -> AnswerStyle:
 
 
 def questions_of(chats: Iterable[Dialogue]) -> list[ChoiceQuestion | Skipped]:
-    """Each chat's last one, since those before it are mostly worked examples."""
-    found = [(chat, exchange) for chat in chats if (exchange := next(exchanges_in(chat.turns), None))]
+    found = last_exchanges(chats)
     style = style_of_replies(exchange for _, exchange in found)
     return [_question(chat, exchange, style) for chat, exchange in found]
 
@@ -104,7 +117,8 @@ def with_questions(reading: Reading) -> Reading:
     chats = [record for record in reading.records() if isinstance(record, Dialogue)]
     step = len(chats) // _MOST_SEARCHED + 1
     chats = chats[::step]
-    asked = [list(exchanges_in(chat.turns)) for chat in chats]
+    endings = _endings_in(chats)
+    asked = [list(exchanges_in(chat.turns, endings)) for chat in chats]
     style = style_of_replies(exchanges[0] for exchanges in asked if exchanges)
     answered = [bool(exchanges) and isinstance(exchanges[0].position(style), int) for exchanges in asked]
     if not are_many(answered) and sum(answered) < max(3, _FEWEST_IN_A_MIX / step):

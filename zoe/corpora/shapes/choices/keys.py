@@ -5,10 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from string import ascii_uppercase, digits
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from zoe.corpora.files.table import text_of
 from zoe.corpora.mapping.rows import as_list
+from zoe.corpora.shapes.choices.alphabets import PLACES, lone_label
 
 WITHHELD = "answer withheld"
 NOT_AN_OPTION = "answer not among the options"
@@ -61,6 +64,22 @@ def key_in(answer: str) -> Key | None:
     return Key(match[group].upper(), *match.span(group), is_bare=False)
 
 
+def _lone_key(answer: str, options: Options) -> Key | None:
+    name = lone_label(answer, (*ascii_uppercase[: len(options)], *digits[1 : len(options) + 1]), options)
+    if name is None or position_by_text(answer, options) is not None:
+        return None
+    return Key(name[0].upper(), *name.span(), is_bare=False)
+
+
+def _position_in_another_alphabet(answer: str, options: Options, labels: Labels) -> int | None:
+    for place, (label, option) in enumerate(zip(labels, options, strict=False)):
+        if answer.lstrip("(（").startswith(label) and answer.lstrip("(（")[1:].lstrip(").:）、 ").startswith(option):
+            return place
+    capitals = [label.upper() for label in labels]
+    name = lone_label(answer, capitals, options)
+    return capitals.index(name[0].upper()) if name else None
+
+
 @lru_cache(maxsize=4096)
 def _bare_key(answer: str) -> Key | None:
     match = _BARE.fullmatch(answer)
@@ -101,7 +120,7 @@ def _loose(text: str) -> str:
 @lru_cache(maxsize=4096)
 def position_by_key(name: str, count: int, labels: Labels, first: int | None) -> int | None:
     """`first` is the number of the first option. Without it, a number must be one of the labels."""
-    named = [label.upper() for label in labels]
+    named = [normalize("NFKC", label).upper() for label in labels]  # 3 names ③
     if name in named and not (first == 0 and name.isdigit() and "0" not in named):
         return named.index(name)
     if name.isdigit():
@@ -117,13 +136,16 @@ class AnswerStyle:
 
     first: int | None = None  # the number of the first option
     is_text: bool = False
+    is_label: bool = False  # as answers are read anyway, but the cells alone would not show it
 
     def key_of(self, answer: str, options: Options) -> Key | None:
         """None where the answer is an option's own text."""
         key = key_in(answer)
         if key and key.is_bare and not self.is_text:
             return key
-        if key is None or position_by_text(answer, options) is not None:
+        if key is None:
+            return None if answer in options else _lone_key(answer, options)
+        if position_by_text(answer, options) is not None:
             return None
         # Among texts, a letter is a label only where no option looks like one, and a number never is.
         is_mistaken = self.is_text and key.is_bare and (key.name.isdigit() or any(map(_bare_key, options)))
@@ -145,6 +167,10 @@ class AnswerStyle:
             return place
         if answer in labels:
             return labels.index(answer)
+        if labels and labels[0] in PLACES:
+            place = _position_in_another_alphabet(answer, options, labels)
+            if place is not None:
+                return place
         if answer.lower() in _BLANKS:
             return WITHHELD
         return SEVERAL if len(answer) > 1 and (_SEVERAL_KEYS.fullmatch(answer) or as_list(answer)) else NOT_AN_OPTION
@@ -153,6 +179,7 @@ class AnswerStyle:
 Answered = tuple[Answer, Options, Labels, *tuple[Any, ...]]
 
 TEXT_OR_KEY = "text or key"
+TEXT_OR_LABEL = "text or label"
 ZERO_OR_ONE = "0 or 1"
 
 
@@ -178,9 +205,9 @@ def style_of(questions: Sequence[Answered], first: int | None = None) -> AnswerS
     fitting = sum(isinstance(style.position(*asked[:3]), int) for asked in questions)
     if fitting <= _NEARLY * texts:
         return as_text
-    return (
-        style if all(style.position(*asked[:3]) == as_text.position(*asked[:3]) for asked in questions) else TEXT_OR_KEY
-    )
+    if all(style.position(*asked[:3]) == as_text.position(*asked[:3]) for asked in questions):
+        return style
+    return TEXT_OR_KEY if style.first is not None else TEXT_OR_LABEL
 
 
 def _numbered(keys: Counter[tuple[str, int, Labels]]) -> AnswerStyle | str:

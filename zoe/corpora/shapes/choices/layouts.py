@@ -1,6 +1,7 @@
 """Where a table's rows hold their options: in one cell, in a column each, or in the question's text."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -13,16 +14,31 @@ from zoe.corpora.mapping.clues import most
 from zoe.corpora.mapping.column_names import columns_in, plain_name
 from zoe.corpora.mapping.rows import as_list, as_text, as_value
 from zoe.corpora.shapes.choices import names
+from zoe.corpora.shapes.choices.alphabets import PLACES
+from zoe.corpora.shapes.choices.endings import Endings
 from zoe.corpora.shapes.choices.keys import Labels, Options, flagged_in
 from zoe.corpora.shapes.choices.listings import Listing, listing_in, prefixes_of
 
 Cells = Mapping[str, Any]
 
-_TEXT_KEYS = ("text", "content", "option", "choice", "answer", "value", "optiontext", "answertext", "body", "label")
-_LABEL_KEYS = ("label", "key", "letter", "id", "option", "index")
+_TEXT_KEYS = (
+    "text",
+    "content",
+    "option",
+    "choice",
+    "answer",
+    "value",
+    "optiontext",
+    "answertext",
+    "atext",
+    "body",
+    "label",
+)
+_LABEL_KEYS = ("label", "key", "letter", "id", "option", "index", "aid")
 _FLAG_KEYS = ("iscorrect", "correct", "isanswer", "isright", "right", "gold", "score", "label")
 _MOST_LATE = 4
 _SEPARATORS = ("\n", "|", ";")
+_DOUBTFUL_SEPARATORS = "\t~#；、/,，"  # an option may hold one itself
 _A_LABEL = re.compile(r"(?i)(?:option|choice|answer)?[\s_(]*([a-z]|\d\d?)[).]?")
 
 
@@ -47,6 +63,8 @@ class OptionLayout:
     labels: Labels = ()  # that the columns' names give
     label_column: str | None = None  # a list beside that of the texts
     separator: str | None = None  # between the options in one text
+    most_options: int | None = None  # where more pieces mean that an option holds the separator
+    endings: Endings = Endings()  # noqa: RUF009, since it is frozen
     is_in_question: bool = False
     has_prefixes: bool = False  # each option starts with its label
 
@@ -72,9 +90,10 @@ class OptionLayout:
 
     def listing(self, text: str) -> Listing | None:
         if self.separator is None:
-            return listing_in(text)
+            return self.endings.listing_in(text)
         pieces = re.finditer(rf"[^{self.separator}\s](?:[^{self.separator}]*[^{self.separator}\s])?", text)
-        return Listing(0, (), tuple(Span(*piece.span()) for piece in pieces))
+        spans = tuple(Span(*piece.span()) for piece in pieces)
+        return None if len(spans) > (self.most_options or len(spans)) else Listing(0, (), spans)
 
     def _in_one_cell(self, cells: Cells) -> Offered:
         value = self.value_in(cells)
@@ -106,9 +125,9 @@ def layout_of(table: SourceTable, options: str, question: str | None) -> OptionL
     elif options == question:
         return OptionLayout(columns, is_in_question=True)
     else:
-        layout = OptionLayout(
-            columns, label_column=_labels_beside(table, options), separator=_separator(table, options)
-        )
+        separator, most_options = _separator(table, options)
+        labels = _labels_beside(table, options)
+        layout = OptionLayout(columns, label_column=labels, separator=separator, most_options=most_options)
     # A few rows may start so by chance: "A. thaliana", "B. subtilis".
     found = (layout.offered(row.cells).options for row in table.sample)
     return replace(layout, has_prefixes=most([len(texts) > 1 and prefixes_of(texts) for texts in found], 0.2))
@@ -128,7 +147,7 @@ def are_in_a_row(labels: Labels) -> bool:
 
 def name_places(labels: Labels) -> bool:
     """Letters do so in any order. Other labels are the options' own ids."""
-    return are_in_a_row(labels) or all(len(label) == 1 and label.isalpha() for label in labels)
+    return are_in_a_row(labels) or all(label in PLACES or (len(label) == 1 and label.isalpha()) for label in labels)
 
 
 def texts_of(items: Sequence[Any]) -> Options:
@@ -236,9 +255,18 @@ def _labels_beside(table: SourceTable, column: str) -> str | None:
     return None
 
 
-def _separator(table: SourceTable, column: str) -> str | None:
+def _separator(table: SourceTable, column: str) -> tuple[str | None, int | None]:
+    """With the usual number of options, if it is a doubtful one."""
     values = [as_value(row.cells.get(column)) for row in table.sample]
     texts = [value for value in values if isinstance(value, str) and value.strip()]
     if most([listing_in(text) for text in texts]):
-        return None
-    return next((mark for mark in _SEPARATORS if most([mark in text.strip() for text in texts], 0.8)), None)
+        return None, None
+    for mark in _SEPARATORS:
+        if most([mark in text.strip() for text in texts], 0.8):
+            return mark, None
+    for mark in _DOUBTFUL_SEPARATORS if texts else ():
+        sizes = [len([piece for piece in text.split(mark) if piece.strip()]) for text in texts]
+        usual = Counter(sizes).most_common(1)[0][0]
+        if most([size == usual for size in sizes]) and most([1 < size <= usual for size in sizes], 0.8):
+            return mark, usual
+    return None, None

@@ -7,14 +7,19 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from zoe.core.records import Span
+from zoe.corpora.shapes.choices.alphabets import CIRCLED, OTHER_LABELS, PLACES, SECOND_LABELS
+
+FINAL_MARKS = tuple(".?!。？！")
 
 _LABEL = (
-    r"(?:[-*•] )?(?:\*\*)?(?:(?:Option|Choice) )?(?P<opening>[(\[（]?)(?P<label>[A-Za-z]|\d\d?)"
-    r"(?P<closing>[)\]）][.:]?| \)|[.:](?=[\s*]|[^\x00-\x7f])|(?<=[A-Z])\.(?![A-Z]\.)|[、．：])(?:\*\*)?[ \t\u3000]*"
+    rf"(?:[-*•] )?(?:\*\*)?(?:(?:Option|Choice) )?(?P<opening>[(\[（]?)(?P<label>[A-Za-z{OTHER_LABELS}]|\d\d?)"
+    r"(?P<closing>[)\]）][.:]?| \)|[.:](?=[\s*]|[^\x00-\x7f])|(?<=[A-Z])\.(?![A-Z]\.)|[、．：]"
+    rf"|(?<![a-zа-я]) [-–—](?= )|(?<=[{CIRCLED}]))(?:\*\*)?[ \t\u3000]*"
 )
-_MARK = re.compile(rf"(?<![^\s?？。：:）]){_LABEL}")
+_MARK = re.compile(rf"(?:(?<![^\s?？。：:）])|(?=[{CIRCLED}])){_LABEL}")
 _PREFIX = re.compile(_LABEL)
-_SECOND_LABEL = re.compile(r"[Bb2](?<!\w\w)(?:[.):\]）、．：]| \))")  # quick to look for, and no listing lacks it
+# Quick to look for, and no listing lacks it.
+_SECOND_LABEL = re.compile(rf"[Bb2{SECOND_LABELS}](?:(?<=[{CIRCLED}])|(?<!\w\w)(?:[.):\]）、．：]| [-–—)]))")
 _BULLETS = re.compile(r"(?im)\b(?:options|choices) ?:[ \t]*\r?\n((?:[-*•] .+(?:\n|$)){2,})")
 _BULLET = re.compile(r"(?m)^[-*•] +(.*\S)")
 _HEADING = re.compile(r"(?i)(?:^|(?<=[\s?.]))(?:(?:answer |possible )?(?:options|choices)|选项) ?[:：]$")
@@ -23,7 +28,10 @@ _CUE_IN_THE_LINE = re.compile(
     r"\s+(?:(?:Correct |Final )?[Aa]nswer ?:|答案|The (?:correct )?answer is\W*$|(?:Answer|Respond|Reply) with )"
     r"|(?<=[.?!])\s+(?:Answer|Respond|Reply|Choose|Select|Pick|Please|Think|Let's|Which)\b"
 )
-_BETWEEN = re.compile(r"\s*[,;|，；](?: or| and)?$| or$")
+_OR = r"(?:or|oder|ou|или|或者?|还是)"
+_BETWEEN = re.compile(rf"\s*[,;|，；、](?: ?{_OR}| and| o)?$| {_OR}$")
+_BEFORE_THE_LAST = re.compile(rf",? {_OR}$")
+_AFTER_COMMAS = re.compile(r" (?:and|und|et|o|y)$")
 _BLANK_LINE = re.compile(r"\n\s*\n|\Z")
 _LINE_END = re.compile(r"\n|\Z")
 
@@ -44,7 +52,7 @@ class Listing(NamedTuple):
 
     def question(self, text: str) -> str:
         """What stands around it, less a heading such as "Options:" and a cue such as "Answer:"."""
-        before, after = text[: self.start].strip(), text[self.end :].lstrip(".?").strip()
+        before, after = text[: self.start].strip(), text[self.end :].lstrip("".join(FINAL_MARKS)).strip()
         if before.endswith((":", "：")):
             before = _HEADING.sub("", before).rstrip()
         return f"{before}\n{after}".strip() if after and not _CUE.fullmatch(after) else before
@@ -56,8 +64,7 @@ def listing_in(text: str) -> Listing | None:
         return _bulleted(text)
     styles: dict[tuple[str, str, str], list[Mark]] = defaultdict(list)
     for mark in _MARK.finditer(text):
-        label = mark["label"]
-        styles[mark["opening"], mark["closing"], "1" if label.isdigit() else "A" if label < "a" else "a"].append(mark)
+        styles[mark["opening"], mark["closing"], _first_of(mark["label"])].append(mark)
     found = [listing for marks in styles.values() if len(marks) > 1 and (listing := _listing_of(text, marks))]
     # Numbered rules may follow the options, and an option may hold a list of its own.
     return max(found, key=_rank, default=None) or _bulleted(text)
@@ -75,11 +82,18 @@ def prefixes_of(options: Sequence[str]) -> list[Mark] | None:
 
 
 def _rank(listing: Listing) -> tuple[bool, bool, int]:
-    return listing.labels[0] == "A", listing.labels[0] == "a", listing.start
+    return listing.labels[0].isupper(), listing.labels[0].islower(), listing.start
+
+
+def _first_of(label: str) -> str:
+    """Of its alphabet."""
+    return PLACES[label][0] if label in PLACES else "1" if label.isdigit() else "A" if label < "a" else "a"
 
 
 def _place_of(mark: Mark) -> int:
     label = mark["label"]
+    if label in PLACES:
+        return PLACES[label][1]
     return int(label) - 1 if label.isdigit() else ord(label.upper()) - ord("A")
 
 
@@ -96,7 +110,7 @@ def _listing_of(text: str, marks: Sequence[Mark]) -> Listing | None:
     if (has_long_options or not is_in_lines) and (cue := _CUE_IN_THE_LINE.search(text, run[-1].end(), end)):
         end = cue.start()
     spans.append(_trimmed(text, run[-1].end(), end))
-    if not is_in_lines:
+    if not is_in_lines or not _BETWEEN.search(text, *spans[-1]):
         spans = list(_without_commas(text, spans))
     if any(start >= end for start, end in spans):
         return None
@@ -124,10 +138,17 @@ def _is_doubtful(text: str, run: Sequence[Mark], marks: Sequence[Mark], *, is_in
         return True
     if is_in_lines:
         return False
+    if run[0]["closing"].endswith(("-", "–", "—")) and not _is_a_list_with_dashes(text, run):
+        return True
     line_end = next(_LINE_END.finditer(text, run[-1].end())).start()
     inside = [mark for mark in marks[first:] if mark.start() < line_end and _place_of(mark) <= len(run)]
     follows_a_sentence = text[: run[0].start()].rstrip().endswith(("?", ":", ".", "？", "：", "。"))
     return len(inside) > len(run) or (first > 0 and _place_of(marks[first - 1]) == 0 and not follows_a_sentence)
+
+
+def _is_a_list_with_dashes(text: str, run: Sequence[Mark]) -> bool:
+    """Inside a line, "A - 3" is mostly a difference."""
+    return len(run) > 2 and run[0]["label"].isupper() and text[: run[0].start()].rstrip().endswith(("?", ":"))
 
 
 def _trimmed(text: str, start: int, end: int) -> Span:
@@ -138,12 +159,15 @@ def _trimmed(text: str, start: int, end: int) -> Span:
 def _without_commas(text: str, spans: Sequence[Span]) -> Iterator[Span]:
     """Those of a sentence such as "Is it (a) red, (b) green or (c) blue?" stay where they are."""
     commas = [_BETWEEN.search(text, *span) for span in spans[:-1]]
+    if len(commas) > 1 and all(commas[:-1]):
+        commas[-1] = commas[-1] or _AFTER_COMMAS.search(text, *spans[-2])
     if not all(commas):
-        yield from spans
-        return
-    yield from (Span(span.start, comma.start()) for span, comma in zip(spans, commas, strict=False) if comma)
+        commas = [*(None for _ in spans[2:]), _BEFORE_THE_LAST.search(text, *spans[-2])]
+    for span, comma in zip(spans, commas, strict=False):
+        yield Span(span.start, comma.start()) if comma else span
     start, end = spans[-1]
-    yield Span(start, end - 1 if text.endswith(("?", "."), start, end) else end)
+    has_mark = any(commas) and text.endswith(FINAL_MARKS, start, end)
+    yield Span(start, end - 1 if has_mark else end)
 
 
 def _bulleted(text: str) -> Listing | None:

@@ -116,7 +116,7 @@ def _option_columns(header: Header) -> Iterator[str]:
 
 def _claim(header: Header, columns: dict[str, str], *, is_named: bool) -> ShapeClaim | None:
     table = header.clues.table
-    reader = QuestionTable(MappedTable(table, columns))
+    reader = QuestionTable(MappedTable(table, columns), is_a_trial=True)
     drafts = [reader.draft(row.cells) for row in table.sample]
     fewest = 2 if reader.has_order else 1
     has_options = most([len(draft.options) >= fewest and any(draft.options) for draft in drafts])
@@ -149,7 +149,7 @@ def _answers(header: Header, columns: Mapping[str, str], reader: QuestionTable) 
         return list(filter(None, [columns.get("answer") or _said_answer(header).get("answer")]))
     taken = {columns.get("question"), reader.layout.label_column, *columns_in(columns["options"], header.free)}
     free = [column for column in header.free if column not in taken]
-    usual = [column for column in free if names.ANSWERS.fullmatch(plain_name(column))]
+    usual = [column for column in free if names.ANSWERS.fullmatch(plain_name(names.without_remark(column)))]
     if any(reader.layout.offered(row.cells).flagged for row in header.clues.table.sample[:20]):
         usual.append(columns["options"])
     is_a_chat = reader.layout.is_in_question and (
@@ -158,11 +158,37 @@ def _answers(header: Header, columns: Mapping[str, str], reader: QuestionTable) 
     replies = [column for column in free if names.REPLIES.fullmatch(plain_name(column))]
     if is_a_chat and replies:  # it stays one, and its questions are found in its turns
         return []
-    return usual or replies
+    return usual or replies or _answers_by_their_cells(header.clues, columns, reader, free)
+
+
+def _answers_by_their_cells(
+    clues: Clues, columns: Mapping[str, str], reader: QuestionTable, free: Sequence[str]
+) -> list[str]:
+    """The only column of the options' letters. Numbers may be anything, so their name must say "right"."""
+    if not reader.has_order:
+        return []
+    lettered = [
+        name
+        for name in free
+        if most([len(text) == 1 and text.isalpha() for text in clues.texts(name)], 0.8)
+        and len(set(clues.texts(name))) > 2
+        and not (reader.layout.is_in_question or names.says_another_letter(name))
+    ]
+    for likely in (filter(names.says_right, free), lettered):
+        fitting = [name for name in likely if _names_options(clues, {**columns, "answer": name})]
+        if len(fitting) == 1:
+            return fitting
+    return []
+
+
+def _names_options(clues: Clues, columns: Mapping[str, str]) -> bool:
+    """A 0 or a 1 says whether a model was right."""
+    is_a_flag = set(clues.texts(columns["answer"])) <= {"0", "1", "True", "False", "true", "false"}
+    return not is_a_flag and _fitting(clues.table, columns).share >= 0.9
 
 
 def _fitting(table: SourceTable, columns: Mapping[str, str]) -> _Fitting:
-    reader = QuestionTable(MappedTable(table, columns))
+    reader = QuestionTable(MappedTable(table, columns), is_a_trial=True)
     drafts = [draft for row in table.sample if len((draft := reader.draft(row.cells)).options) > 1]
     found = [{style.position(*draft[:3]) for style in _READINGS} for draft in drafts]
     found = [positions for positions in found if positions != {WITHHELD}]
@@ -190,5 +216,5 @@ def _is_convincing(reader: QuestionTable, drafts: Sequence[QuestionDraft], answe
 
 
 def _is_withheld(table: SourceTable, columns: Mapping[str, str]) -> bool:
-    reader = QuestionTable(MappedTable(table, columns))
+    reader = QuestionTable(MappedTable(table, columns), is_a_trial=True)
     return all(AnswerStyle().position(*reader.draft(row.cells)[:3]) == WITHHELD for row in table.sample)

@@ -29,15 +29,39 @@ STEMS = (
 )
 ANSWERS = re.compile(
     rf"{_WITHIN}(?:(?:correct|right|gold|true|best)(?:answer|option|choice|ending)?|answers?|ans|labels?|targets?|key"
-    r"|solution|cop|groundtruth|gt|multiplechoicescores|答案|respuesta|réponse|antwort|lösung)"
+    r"|solution|cop|ra|groundtruth|gt|multiplechoicescores|答案|respuesta|réponse|antwort|lösung)"
     r"(?:key|index|idx|id|letter|label|num|number|no|text|position)?"
 )
 REPLIES = re.compile(rf"{_WITHIN}(?:output|response|completion)")
 
+_REMARK = re.compile(r"\(s\)| +[-–] .*[^\W\d]{3}.*| *\(.*[^\W\d]{3}.*\)$")
+_SAYS_RIGHT = re.compile(r"(?<!in)corr[eé][ct]|(?<![a-z])right|richtig|正确|正解|정답|правильн|верн")
+_SAYS_ANOTHER_LETTER = re.compile(
+    r"pred|model|guess|student|user|select|chosen|given|grade|level|diffic|version|form|group|section|set|part|type|class"
+    r"|categ|cefr|nivel|niveau|grup"
+)
 _IS_WRONG = re.compile(rf"{_WITHIN}(?:{_WRONG})(?:s|[a-j]|\d+)?")
 _MAY_BE_REFERENCES = re.compile(rf"{_WITHIN}(?:answers?|ans|solution)\.?(?:[a-j]|\d+)?")
 _COUNTED = re.compile(r"(.*?)\(?([a-z]|\d\d?)\)?(?:\.?text)?")
 _COUNTED_FIRST = re.compile(r"([A-Za-z]|\d\d?)[_ .](.+)")
+
+
+def without_remark(column: str) -> str:
+    """As in "Answer 1 - max 75 characters" and "Question (required)"."""
+    return _REMARK.sub("", column)
+
+
+def says_answer(column: str) -> bool:
+    return any(pattern.fullmatch(plain_name(without_remark(column))) for pattern in (ANSWERS, REPLIES))
+
+
+def says_right(column: str) -> bool:
+    return bool(_SAYS_RIGHT.search(column.casefold()))
+
+
+def says_another_letter(column: str) -> bool:
+    """A prediction and a grade are letters too."""
+    return bool(_SAYS_ANOTHER_LETTER.search(plain_name(column)))
 
 
 def are_wrong_answers(column: str) -> bool:
@@ -46,11 +70,12 @@ def are_wrong_answers(column: str) -> bool:
 
 def may_be_references(column: str) -> bool:
     """Under `answers` stand options, or all the answers that count as right."""
-    return bool(_MAY_BE_REFERENCES.fullmatch(plain_name(column)))
+    return bool(_MAY_BE_REFERENCES.fullmatch(plain_name(without_remark(column))))
 
 
 def counted(column: str) -> tuple[str, str] | None:
     """The stem, and the letter or number, of a name such as `option_b` or `B_score`."""
+    column = without_remark(column)
     if match := _COUNTED_FIRST.fullmatch(column):
         return plain_name(match[2]), match[1].lower()
     match = _COUNTED.fullmatch(plain_name(column))

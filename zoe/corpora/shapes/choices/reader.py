@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
@@ -18,8 +18,10 @@ from zoe.corpora.mapping.rows import MappedRow, MappedTable, as_text, has_cells
 from zoe.corpora.mapping.traces import RowTrace
 from zoe.corpora.reading import Hints, Profile, Reading
 from zoe.corpora.shapes.choices import names
+from zoe.corpora.shapes.choices.endings import endings_of, listing_of
 from zoe.corpora.shapes.choices.groups import group_of
 from zoe.corpora.shapes.choices.keys import (
+    TEXT_OR_LABEL,
     WITHHELD,
     ZERO_OR_ONE,
     Answer,
@@ -34,6 +36,7 @@ from zoe.corpora.shapes.choices.layouts import Cells, OptionLayout, layout_of, l
 from zoe.corpora.shapes.choices.listings import listing_in
 
 FEW_OPTIONS = "fewer than two options"
+UNCLEAR_OPTIONS = "options that can't be told apart"
 EMPTY_OPTION = "an empty option"
 NO_ORDER = "The file has the right answer and the wrong ones apart, so it shows no order of the options."
 
@@ -42,6 +45,7 @@ STYLES = {
     "answer_from_0": AnswerStyle(0),
     "answer_from_1": AnswerStyle(1),
     "answer_as_text": AnswerStyle(is_text=True),
+    "answer_as_label": AnswerStyle(is_label=True),
 }
 
 _RowNames = tuple[str, str, str | None, str | None, int]  # its id, split, group, annotator and number
@@ -63,11 +67,20 @@ class QuestionDraft(NamedTuple):
 @dataclass(frozen=True)
 class QuestionTable:
     source: MappedTable
+    is_a_trial: bool = False  # on the table's first rows, and no others are read
 
     @cached_property
     def layout(self) -> OptionLayout:
         columns = self.source.columns
-        return layout_of(self.source.table, columns["options"], columns.get("question"))
+        layout, sample = (
+            layout_of(self.source.table, columns["options"], columns.get("question")),
+            self.source.table.sample,
+        )
+        is_one_text = len(layout.columns) == 1 and layout.separator is None
+        if not is_one_text or not any(isinstance(layout.value_in(row.cells), str) for row in sample):
+            return layout
+        cells = (row.cells.get(layout.columns[0]) for row in (sample if self.is_a_trial else self.rows()))
+        return replace(layout, endings=endings_of([as_text(cell).strip() for cell in cells]))
 
     @cached_property
     def has_order(self) -> bool:
@@ -102,12 +115,13 @@ class QuestionTable:
         question = as_text(cells.get(question_column)).strip()
         passage = as_text(cells.get(passage_column)).strip() if passage_column else ""
         if self.layout.is_in_question:
-            listing = listing_in(question)
+            listing = self.layout.listing(question)
             options, labels, flagged = (listing.options(question), listing.labels, None) if listing else ((), (), None)
             question = listing.question(question) if listing else question
         else:
             options, labels, flagged = self.layout.offered(cells)
-            if self._repeats_options and (listing := listing_in(question)) and listing.options(question) == options:
+            listing = listing_of(options, listing_in, question) if self._repeats_options else None
+            if listing and listing.options(question) == options:
                 question = listing.question(question)
         if not self.has_order:
             return _in_no_order(
@@ -173,6 +187,11 @@ def _question_about(source: MappedTable, doubt: str) -> str:
             f"In {name}, the numbers in '{column}' could count the options from 0 or from 1. "
             f"Say which with --column answer_from_0={column} or --column answer_from_1={column}."
         )
+    if doubt == TEXT_OR_LABEL:
+        return (
+            f"In {name}, each answer in '{column}' could be an option's text or its label, as A is the first option's. "
+            f"Say which with --column answer_as_text={column} or --column answer_as_label={column}."
+        )
     return (
         f"In {name}, each answer in '{column}' could be an option's text or its place. "
         f"Say which with --column answer_as_text={column}, "
@@ -195,7 +214,7 @@ def read(tables: Sequence[MappedTable], hints: Hints) -> Reading:
     reading = Reading(
         records.__iter__,
         Profile("choices"),
-        notes=list(dict.fromkeys(note for reader in readers for note in _notes(reader))),
+        notes=list(dict.fromkeys(note for reader in readers for note in _notes(reader, hints))),
         # An explanation or a title moves no option. What could, the shape's `unread` names.
         also_read=[column for source in tables for column in source.free],
     )
@@ -248,6 +267,7 @@ def _records(
         draft, (record_id, split, group, annotator, number) = drafts.pop(), named.pop()
         position = position_in(draft, style)
         if isinstance(position, str):
+            position = UNCLEAR_OPTIONS if position == FEW_OPTIONS and reader.layout.most_options else position
             yield Skipped(record_id, split, position, f"{table.name}, {unit} {number}")
             continue
         _, options, labels, question, passage = draft
@@ -275,8 +295,13 @@ def _is_lettered(style: AnswerStyle, drafts: Sequence[QuestionDraft]) -> bool:
     return not style.is_text and most([key and key.name.isalpha() for key in keys])
 
 
-def _notes(reader: QuestionTable) -> Iterator[str]:
+def _notes(reader: QuestionTable, hints: Hints) -> Iterator[str]:
     if not reader.has_order:
         yield NO_ORDER
-    if "answer" not in reader.source.columns:
+    answer = reader.source.columns.get("answer")
+    if answer is None:
         yield f"{reader.source.table.name} has no column with a usual name for the answer."
+        return
+    is_plain = answer.isdigit() or answer in reader.layout.columns or names.says_answer(answer)
+    if not is_plain and hints.columns.keys().isdisjoint(("answer", *STYLES)):
+        yield f"The column '{answer}' was taken for the right answers, since its cells name options."
