@@ -226,6 +226,8 @@ def test_groups_follow_the_input_and_the_passage():
         ("Which?\r\nA. Vitamin B. It is.\r\nB. Iron\r\n", "Which?", ("Vitamin B. It is.", "Iron")),
         ("哪个？A.小麦 B.大米", "哪个？", ("小麦", "大米")),
         ("a ) 38 , b ) 27.6 , c ) 30", "", ("38", "27.6", "30")),
+        ("Which? (A) Free Choice (B) Fate", "Which?", ("Free Choice", "Fate")),
+        ("If A - 3 = B - 2, what is B?", None, None),
         ("Which? A. Vitamin B. B. Iron C. Zinc", None, None),
         ("A: Hello.\nB: Hi.\nA: Well?\nB: No.", None, None),
         ("It cost 1.5 in 2.5 years, in 20 B.C. and 3 A.D.", None, None),

@@ -179,6 +179,12 @@ def test_an_option_that_holds_the_separator_is_not_cut_in_two(load):
     assert corpus.source.skipped == {"options that can't be told apart": 1}
 
 
+def test_answers_show_that_commas_part_the_options_however_many_there_are(load):
+    made = [q._replace(options=q.options[: 2 + n % 3], answer=n % 2) for n, q in enumerate(varied(12))]
+    rows = [[q.question, ", ".join(q.options), q.right] for q in made]
+    assert asked(load([["question", "options", "answer"], *rows])) == made
+
+
 @pytest.mark.parametrize("name", ["prediction", "Grade"])
 def test_other_letters_are_not_taken_for_the_answers(load, name):
     with pytest.raises(InputError, match="--column answer=NAME"):

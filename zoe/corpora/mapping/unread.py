@@ -29,13 +29,14 @@ _OPTION_STEM = re.compile(r"|op|opt|sol|ans|.*(?:option|choice|ending|distractor
 _RESPONSE_STEM = re.compile(r".*(?:response|output|completion|conversation|summary|generation|humanref)")
 _PREFERRED = re.compile(r"(?:^|[^a-z])(?:chosen|rejected|(?:non.?|dis)?preferred.(?:output|response)|winner|loser)")
 _LETTER = re.compile(r"\W*[A-Ha-h]\W*")
-_LETTERED = re.compile(r"(?s)(?<!\w)A ?[.):\]）．、].{1,600}?(?<!\w)B ?[.):\]）．、].{1,600}?(?<!\w)C ?[.):\]）．、]")
+_AFTER_A_LABEL = r"""[ '"]?[.):\]）．、]"""
+_LETTERED = re.compile("(?s)" + ".{1,600}?".join(rf"(?<!\w){label}{_AFTER_A_LABEL}" for label in "ABC"))
 _TWO_OR_MORE = re.compile(r"(?is)(?<!\w)(?:a[.):\]].{1,600}?(?<!\w)b|1[.):\]].{1,600}?(?<!\w)2)[.):\]]")
 _ROMAN = r"[ivx]{1,4}|[IVX]{1,4}"
 _KEY = re.compile(rf"\W*(?:[A-Ha-h\d]|(?![\x00-\x7f])\w|[Ⓐ-ⓩ]|{_ROMAN})\W*")
 # Three lines in a row, each with another label. Where the answer is a label too, any alphabet and any mark will do.
-_THREE_LINES = r"(?m)^\W?({0}){1}.*\s+^\W?(?!\1{1})({0}){1}.*\s+^\W?(?!(?:\1|\2){1})(?:{0}){1}"
-_LETTERED_LINES = re.compile(_THREE_LINES.format(r"[^\W\d_a-z①-⑳]", r"(?:[.)）、．]| [-–—] )"))
+_THREE_LINES = r"(?m)^\W?({0}){1}.*\n\s*+\W?(?!\1{1})({0}){1}.*\n\s*+\W?(?!(?:\1|\2){1})(?:{0}){1}"
+_LETTERED_LINES = re.compile(_THREE_LINES.format(r"[^\W\d_a-z①-⑳一二三]", r"(?:[.)）、．]| [-–—] )"))
 _LABELLED_LINES = re.compile(_THREE_LINES.format(rf"\w|[Ⓐ-ⓩ]|{_ROMAN}", r"(?:[^\w'’\n]|(?<=[①-⑳]))"))
 _OPTIONS_HEADING = re.compile(r"(?i)\b(?:options|choices) ?:")
 _LARGE_SHARE = 0.2

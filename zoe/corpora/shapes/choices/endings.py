@@ -32,7 +32,7 @@ class Endings:
         if listing is None or not (self.openings or self.has_final_mark):
             return listing
         options = _without_an_instruction(listing.options(text), self.openings)
-        has_mark = self.has_final_mark and _lone_mark(options) == len(options) - 1
+        has_mark = self.has_final_mark and _closes_the_list(options)
         return _cut(listing, len(options[-1][:-1].rstrip() if has_mark else options[-1]))
 
 
@@ -105,6 +105,14 @@ def _without_an_instruction(options: Sequence[str], openings: frozenset[str]) ->
 
 def _inner_words(option: str) -> Iterator[re.Match[str]]:
     return _TWO_WORDS.finditer(option, 1)
+
+
+def _closes_the_list(options: Sequence[str]) -> bool:
+    """Whether the last option has a mark more than the others have."""
+    *others, last = options
+    has_two = last[:-1].endswith(FINAL_MARKS)
+    are_sentences = all(option.endswith(FINAL_MARKS) for option in others)
+    return len(last) > 1 and last.endswith(FINAL_MARKS) and (has_two or not are_sentences)
 
 
 def _lone_mark(options: Sequence[str]) -> int | None:

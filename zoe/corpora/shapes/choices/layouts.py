@@ -269,4 +269,12 @@ def _separator(table: SourceTable, column: str) -> tuple[str | None, int | None]
         usual = Counter(sizes).most_common(1)[0][0]
         if most([size == usual for size in sizes]) and most([1 < size <= usual for size in sizes], 0.8):
             return mark, usual
+        # If no right option holds it, the wrong ones hardly do.
+        if most([_repeats_a_piece(row.cells, column, mark) for row in table.sample], 0.99):
+            return mark, None
     return None, None
+
+
+def _repeats_a_piece(cells: Cells, column: str, separator: str) -> bool:
+    pieces = {piece.strip() for piece in text_of(cells.get(column)).split(separator)} - {""}
+    return len(pieces) > 1 and any(text_of(cell).strip() in pieces for cell in cells.values())

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from zoe.core.records import Span
@@ -12,7 +11,7 @@ from zoe.corpora.shapes.choices.alphabets import CIRCLED, OTHER_LABELS, PLACES, 
 FINAL_MARKS = tuple(".?!。？！")
 
 _LABEL = (
-    rf"(?:[-*•] )?(?:\*\*)?(?:(?:Option|Choice) )?(?P<opening>[(\[（]?)(?P<label>[A-Za-z{OTHER_LABELS}]|\d\d?)"
+    rf"(?:[-*•] )?(?:\*\*)?(?P<noun>(?:Option|Choice) )?(?P<opening>[(\[（]?)(?P<label>[A-Za-z{OTHER_LABELS}]|\d\d?)"
     r"(?P<closing>[)\]）][.:]?| \)|[.:](?=[\s*]|[^\x00-\x7f])|(?<=[A-Z])\.(?![A-Z]\.)|[、．：]"
     rf"|(?<![a-zа-я]) [-–—](?= )|(?<=[{CIRCLED}]))(?:\*\*)?[ \t\u3000]*"
 )
@@ -104,7 +103,9 @@ def _listing_of(text: str, marks: Sequence[Mark]) -> Listing | None:
     run = in_lines if is_in_lines else anywhere
     if not run or _is_doubtful(text, run, at_starts if is_in_lines else marks, is_in_lines=is_in_lines):
         return None
-    spans = [_trimmed(text, mark.end(), following.start()) for mark, following in pairwise(run)]
+    # In "(B) Free Choice (C) Fate", the word is the option's.
+    starts = [mark.end("noun") if mark["noun"] and not run[0]["noun"] else mark.start() for mark in run[1:]]
+    spans = [_trimmed(text, mark.end(), start) for mark, start in zip(run, starts, strict=False)]
     has_long_options = any("\n" in text[start:end] for start, end in spans)
     end = next((_BLANK_LINE if has_long_options else _LINE_END).finditer(text, run[-1].end())).start()
     if (has_long_options or not is_in_lines) and (cue := _CUE_IN_THE_LINE.search(text, run[-1].end(), end)):
