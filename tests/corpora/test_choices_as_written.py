@@ -220,3 +220,26 @@ def test_subfolders_are_a_column(tmp_path, path):
     for corpus in (zoe.load(tmp_path / "quiz"), zoe.load("quiz")):
         assert sorted(read_column(corpus, "folder").values.values()) == ["bio", "bio", "law", "law"]
         assert "folder" in column_names(corpus)
+
+
+@pytest.mark.parametrize("row", [as_row, as_chat])
+def test_the_repair_leaves_an_ending_at_the_end(load, row):
+    made = [q._replace(answer=3) for q in varied()]
+    rare = row(on_one_line(Asked("Which?", ["oak", "rye", "fig", "ash"], 3), " Be quick about it."), "D")
+    rows = [row(on_one_line(q, INSTRUCTIONS[n % 5]), "D") for n, q in enumerate(made)]
+    imports.keep("quiz", load([*rows, rare]))
+    *repaired, held = zoe.repair("quiz").rows
+    assert held == rare
+    moved = [Asked(q.question, *found[1:]) for q, found in zip(made, asked(load(repaired)), strict=True)]
+    assert repaired == [row(on_one_line(q, INSTRUCTIONS[n % 5]), q.letter) for n, q in enumerate(moved)]
+    assert [q.right for q in moved] == [q.right for q in made]
+    assert sum(q.answer == 3 for q in moved) <= 21
+
+
+@pytest.mark.parametrize(("form", "labels"), OTHER_LABELS)
+@pytest.mark.parametrize("row", [as_row, as_chat])
+def test_the_repair_holds_questions_with_labels_of_other_alphabets(load, form, labels, row):
+    made = varied(16)
+    others = [row(f"{q.question}\n{q.lettered(form, labels=labels)}", f"Ответ: {labels[0]}") for q in made[:8]]
+    repaired = zoe.repair(load([*others, *(row(f"{q.question}\n{q.lettered()}", "A") for q in made[8:])]))
+    assert list(repaired.rows)[:8] == others

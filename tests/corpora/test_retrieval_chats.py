@@ -180,7 +180,7 @@ def test_no_real_instructions_or_dialogues_are_taken_for_retrieval(load, corpora
     for name in ("ccpe", "taskmaster1"):
         kinds.append(load(list(map(as_chat, zoe.load(name).dialogues()))).profile.kind)
     rows = [chat(("user", f"{row['instruction']}\n{row['input']}"), ("assistant", row["output"])) for row in alpaca]
-    assert [*kinds, load(rows).profile.kind] == ["dialogue"] * 6
+    assert [*kinds, load(rows).profile.kind] == ["preferences", *["dialogue"] * 5]
 
 
 @pytest.mark.slow

@@ -1,13 +1,10 @@
 """A dialogue in one cell: a list of messages, or a transcript."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import cycle, islice
 from typing import Any
-
-import regex
 
 from zoe.core.errors import InputError
 from zoe.core.records import Dialogue, Record, Span, Turn
@@ -18,28 +15,14 @@ from zoe.corpora.mapping.rows import MappedRow, MappedTable, TextPlace, as_list,
 from zoe.corpora.mapping.speakers import KNOWN_SPEAKERS, known_role, name_key
 from zoe.corpora.shapes.dialogues.layouts import other_layouts, speakers_of_bare_texts
 from zoe.corpora.shapes.dialogues.templates import opens_as_a_template, templated_parts
+from zoe.corpora.shapes.dialogues.transcripts import frequent_speakers, has_a_speaker, transcript_parts
 from zoe.corpora.shapes.dialogues.tuning import Joined, joined_in
 
 _SPEAKER_KEYS = ("role", "from", "speaker", "author", "sender", "type", "user", "name")
 _TEXT_KEYS = ("content", "value", "text", "utterance", "message", "body", "parts", "data", "source")
 _TOOL_PARTS = ("tool_result", "function_response", "function_call_output")
 _UNSPOKEN_PARTS = ("tool_use", "tool_call", "function_call", "thinking", "reasoning", "image", "audio", "file")
-
-_WORD = r"#?\p{L}[\p{L}\p{M}\p{N}_#'-]{0,24}"
-_CLOCK = r"(?:\d[\d/.-]+[ T,]+)?\d{1,2}:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?"
-_TIME = rf"(?:[\[(]{_CLOCK}[\])]|{_CLOCK})"
-_BOLD = r"(?:\*\*)?"
-_BEFORE = rf"(?:{_TIME}[ \t-]*)?{_BOLD}"
-_AFTER = rf"{_BOLD} ?(?:{_TIME} ?)?{_BOLD}(?::(?!//)|：)(?:\*\*(?!\S))?"
-_SURNAME = r"\.? [\p{Lu}\p{N}][\p{L}\p{M}\p{N}.]{0,20}"
-_ROLE = r" \(\p{L}[\p{L} ]{0,20}\)"  # Mara (Support)
-_AT_LINE_START = regex.compile(rf"(?m)^[ \t]*{_BEFORE}({_WORD}(?:{_SURNAME})?(?:{_ROLE})?){_AFTER}")
-_ANYWHERE = regex.compile(rf"(?<![^\s\p{{Sentence_Terminal}}]){_BEFORE}({_WORD}){_AFTER}")
-_SENTENCE_END = regex.compile(r"(?r)\p{Sentence_Terminal}\s*")
-
 _LONGEST_LABEL = 100  # with a time before it
-
-Mark = regex.Match[str]
 
 
 @dataclass(frozen=True)
@@ -95,7 +78,7 @@ def bare_messages(column: str, cell: Any, columns: Sequence[str]) -> list[Messag
     """Of a list of texts that name no speaker."""
     speakers = speakers_of_bare_texts(column, columns)
     texts = (as_list(cell) or []) if speakers else []
-    if not all(isinstance(text, str) for text in texts) or all(map(_AT_LINE_START.match, texts)):
+    if not all(isinstance(text, str) for text in texts) or all(map(has_a_speaker, texts)):
         return []
     places = (whole_text(column, text, (index,)) for index, text in enumerate(texts))
     return [Message(speaker, [place]) for speaker, place in zip(cycle(speakers), places)]
@@ -269,50 +252,6 @@ def _texts_in(column: str, value: Any, path: KeyPath) -> Iterator[TextPlace]:
 def _key(item: dict[Any, Any], names: Sequence[str]) -> Any:
     keys = {str(key).strip().casefold(): key for key, value in item.items() if value is not None}
     return next((keys[name] for name in names if name in keys), None)
-
-
-def frequent_speakers(transcripts: Sequence[str]) -> set[str]:
-    """Names before a colon in most transcripts. "Note:" in one of them is not a speaker."""
-    counts: Counter[str] = Counter()
-    for text in transcripts:
-        inside = [name for name in _ANYWHERE.findall(text) if not name.islower() or name in KNOWN_SPEAKERS]
-        counts.update({name_key(name) for name in (*_AT_LINE_START.findall(text), *inside)})
-    return {name for name, count in counts.items() if 2 * count > len(transcripts)}
-
-
-def transcript_parts(text: str, frequent: Collection[str]) -> list[tuple[str, Span]] | None:
-    """Each turn's speaker, and where its words stand. None if the text is no transcript."""
-    if not text.strip():
-        return []
-    marks = sorted({mark.end(): mark for mark in _marks(text, frequent)}.values(), key=lambda mark: mark.end())
-    if not marks:
-        return None
-    ends = [mark.start() for mark in marks[1:]] + [len(text)]
-    parts = [(mark[1], Span(mark.end(), end)) for mark, end in zip(marks, ends, strict=True)]
-    return [("", Span(0, marks[0].start())), *parts] if text[: marks[0].start()].strip() else parts
-
-
-def _marks(text: str, frequent: Collection[str]) -> list[Mark]:
-    """The surest labels first; less sure ones only while they are needed to find a second speaker."""
-    at_start = list(_AT_LINE_START.finditer(text))
-    repeats = Counter(name_key(mark[1]) for mark in at_start)
-    every_line = len(at_start) == sum(bool(line.strip()) for line in text.splitlines())
-    sure = [
-        mark
-        for mark in at_start
-        if every_line or (name := name_key(mark[1])) in KNOWN_SPEAKERS or name in frequent or repeats[name] > 1
-    ]
-    inside = [mark for mark in _ANYWHERE.finditer(text) if name_key(mark[1]) in frequent]
-    after_a_sentence = [
-        mark for mark in inside if name_key(mark[1]) in KNOWN_SPEAKERS and _SENTENCE_END.match(text, 0, mark.start())
-    ]
-    known_inside = [mark for mark in inside if name_key(mark[1]) in KNOWN_SPEAKERS]
-    if len({name_key(mark[1]) for mark in sure}) > 1:
-        return [*after_a_sentence, *sure]
-    for marks in ([*known_inside, *sure], at_start):
-        if len({name_key(mark[1]) for mark in marks}) > 1:
-            return marks
-    return [*inside, *sure]
 
 
 def people_texts(

@@ -9,7 +9,7 @@ from zoe.corpora.corpus import Corpus
 from zoe.corpora.files.table import spread
 from zoe.corpora.mapping.rows import MappedRow, MappedTable, TextPlace, as_value, rows_of
 from zoe.corpora.reordering.holding import RowValue
-from zoe.corpora.shapes.choices.chats import ChoiceExchange, exchanges_in, style_of_replies
+from zoe.corpora.shapes.choices.chats import ChoiceExchange, last_exchanges, style_of_replies
 from zoe.corpora.shapes.choices.moving.followers import OptionFollowers, SampledQuestion, followers_in
 from zoe.corpora.shapes.choices.moving.habits import SampledText, habit_of
 from zoe.corpora.shapes.choices.moving.mentions import Lettering, Voice
@@ -21,7 +21,7 @@ from zoe.corpora.shapes.dialogues.messages import Message, messages_of, transcri
 class ChatQuestions:
     def __init__(self, corpus: Corpus, tables: Sequence[MappedTable]) -> None:
         self._tables, self._speakers = tables, transcript_speakers(tables)
-        found = [(chat, exchange) for chat in corpus.dialogues() if (exchange := next(exchanges_in(chat.turns), None))]
+        found = last_exchanges(corpus.dialogues())
         self._style = style_of_replies(exchange for _, exchange in found)
         placed = placement_of(corpus).usable
         self._asked = [

@@ -13,6 +13,7 @@ from zoe.corpora.mapping.column_names import plain_name
 from zoe.corpora.mapping.rows import MappedRow, as_list, as_text, as_value
 from zoe.corpora.reordering.holding import Change, RowValue
 from zoe.corpora.reordering.listings import listings_in
+from zoe.corpora.shapes.choices.endings import listing_of, may_hide_an_ending
 from zoe.corpora.shapes.choices.keys import AnswerStyle, Key, flagged_in, position_by_key
 from zoe.corpora.shapes.choices.listings import Listing, listing_in
 from zoe.corpora.shapes.choices.moving.habits import NO_HABIT, LabelHabit
@@ -22,6 +23,7 @@ from zoe.text.edits import Edit, edited
 
 # Why a question stays as it is.
 UNCLEAR_MENTION = "a text may point at an option's place in a way that ZOE can't follow"
+OTHER_ALPHABET = "ZOE can't follow their labels, which are not A, B, C or 1, 2, 3"
 UNWRITABLE = "their cells can't take another order"
 
 Order = Sequence[int]  # each slot's new option
@@ -39,7 +41,7 @@ class Unwritable(Exception):
 class StoredQuestion:
     def __init__(self, row: MappedRow, lettering: Lettering) -> None:
         self.row, self.lettering, self.answer = row, lettering, lettering.answer
-        self.held: str | None = None
+        self.held = None if "".join(lettering.labels).isascii() else OTHER_ALPHABET
         self.cells: list[RowValue] = []
         self.relabels = False
         self.is_unsorted = False  # a text goes through the options, and must keep its old order
@@ -131,7 +133,10 @@ class StoredQuestion:
         """Its own listing of the options moves, and its mentions follow. Returns whether it has such a listing."""
         start, end = span or (0, len(cell.value))
         text = rest = cell.value[start:end]
+        find = partial(listing_of, self.lettering.options, find)
         listing = find(text)
+        if listing and may_hide_an_ending(listing, text):
+            self.held = UNWRITABLE
         if listing and _options(listing, text) != self.lettering.options:
             has_as_many = len(listing.spans) == len(self.lettering.options) and listing.labels[:1] == ("A",)
             if has_as_many and voice is not Voice.EXPLAINS:  # perhaps the options in other words
