@@ -24,7 +24,7 @@ _WINNERS = {0: "first", 1: "second", None: "tie"}
 
 def _preview(pair: PreferencePair) -> dict[str, str]:
     first, second = pair.responses
-    if not pair.has_order:
+    if not pair.has_order and pair.winner is not None:
         return {"Prompt": pair.prompt, "Chosen": first, "Rejected": second}
     return {"Prompt": pair.prompt, "First": first, "Second": second, "Winner": _WINNERS[pair.winner]}
 

@@ -10,15 +10,9 @@ from zoe.corpora.mapping.rows import MappedTable, has_cells
 from zoe.corpora.shapes.preferences.names import SYSTEM_WORDS, twins_among
 from zoe.corpora.shapes.preferences.sides import prompt_columns
 
-_DITTOS = ("", '"', "〃")
-
 
 class DittoCells(dict[str, Any]):
-    """With those of the row above, which are not this row's to change."""
-
-    def __init__(self, cells: Mapping[str, Any], inherited: Mapping[str, Any]) -> None:
-        super().__init__({**cells, **inherited})
-        self.inherited = set(inherited)
+    """With those that the row takes from above."""
 
 
 def with_dittos_filled(source: MappedTable) -> MappedTable:
@@ -36,19 +30,18 @@ def with_dittos_filled(source: MappedTable) -> MappedTable:
         above: Mapping[str, Any] = {}
         for row in table.read():
             cells = row.cells
-            if not all(_is_ditto(cells.get(name)) for name in responses):
+            if not all(_is_blank(cells.get(name)) for name in responses):
                 above = cells
-            elif any(not _is_ditto(cells.get(name)) and cells[name] != above.get(name) for name in prompts):
+            elif any(not _is_blank(cells.get(name)) and cells[name] != above.get(name) for name in prompts):
                 above = {}  # another pair, whose responses are missing
             elif above and has_cells(row):
-                blank = [names for names in together if all(_is_ditto(cells.get(name)) for name in names)]
-                row = row._replace(
-                    cells=DittoCells(cells, {name: above.get(name) for names in blank for name in names})
-                )
+                blank = [names for names in together if all(_is_blank(cells.get(name)) for name in names)]
+                taken = {name: above.get(name) for names in blank for name in names}
+                row = row._replace(cells=DittoCells(cells | taken))
             yield row
 
     return replace(source, table=replace(table, read=read))
 
 
-def _is_ditto(cell: Any) -> bool:
-    return (cell if isinstance(cell, str) else text_of(cell)).strip() in _DITTOS
+def _is_blank(cell: Any) -> bool:
+    return not (cell if isinstance(cell, str) else text_of(cell)).strip()

@@ -54,7 +54,7 @@ def _better_and_worse(header: Header) -> Iterator[dict[str, str]]:
     sides: dict[str, list[tuple[str, bool]]] = {}
     for column in sorted([*header.free, *filter(None, map(header.said.get, ("chosen", "rejected")))], key=len):
         parts = _own_parts(column)
-        side = " ".join(part for part in parts if singular([part]).isdisjoint(NOUNS))
+        side = " ".join(part for part in parts if singular([part]).isdisjoint({*NOUNS, "part"}))
         sides.setdefault(side, []).append((column, len(side.split()) < len(parts)))
     is_prompted = ("prompt",) in map(parts_of, header.free)  # beside a query, a positive and a negative are passages
     for better, others in {**_PLAIN_SIDES, **_OTHER_SIDES}.items():

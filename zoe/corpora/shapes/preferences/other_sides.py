@@ -1,6 +1,7 @@
 """Columns that speak of a pair's sides, though no role reads them: another vote, the order shown, or reasoning."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from zoe.corpora.files.table import text_of
 from zoe.corpora.mapping.clues import Clues, most
@@ -52,6 +53,8 @@ def recorded_orders(source: MappedTable) -> list[str]:
 
 def unread_sides(source: MappedTable, sides: PairSides, winners: PairWinners | None) -> dict[str, str]:
     """What each holds, by its column."""
+    if not all(map(Clues(source.table).cells, source.free)):  # a second voter may have started further down
+        source = replace(source, table=replace(source.table, read=source.table.spread_sample.__iter__))
     clues = Clues(source.table)
     read = {*sides.columns, *((*winners.voters, *(winners.names or ())) if winners else ())}
     free = [name for name in source.free if name not in read and clues.cells(name)]

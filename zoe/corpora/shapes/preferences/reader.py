@@ -20,7 +20,7 @@ from zoe.corpora.shapes.preferences.other_sides import unread_sides
 from zoe.corpora.shapes.preferences.outlines import PairOutline, pair_key_of, prompt_key_of
 from zoe.corpora.shapes.preferences.sides import PairSides
 from zoe.corpora.shapes.preferences.unread import beside_the_pairs
-from zoe.corpora.shapes.preferences.verdicts import FIRST, TIE
+from zoe.corpora.shapes.preferences.verdicts import FIRST, SECOND, TIE
 from zoe.corpora.shapes.preferences.winners import Outcome, PairWinners
 
 MISSING_RESPONSE, TOO_MANY = "missing response", "more than two responses"
@@ -30,7 +30,7 @@ _CHOSEN_WINS: Outcome = (FIRST, None)
 
 def read(tables: Sequence[MappedTable], hints: Hints) -> Reading:
     rows = PairRows(tables)
-    notes = dict.fromkeys(note for table in rows.tables if table.winners for note in table.winners.notes())
+    notes = dict.fromkeys(note for table in rows.tables if table.verdicts for note in table.verdicts.notes())
     also_read = [name for table in rows.tables for name in (*table.sides.columns, *beside_the_pairs(table.source))]
     others = {name: held for table in rows.tables for name, held in table.unread.items()}
     unread = [f"{held} in '{name}'" for name, held in others.items()]
@@ -49,25 +49,31 @@ def read(tables: Sequence[MappedTable], hints: Hints) -> Reading:
 
 class PairTable:
     def __init__(self, source: MappedTable) -> None:
-        source = with_dittos_filled(source)
-        self.source, self.sides = source, PairSides(source)
-        self.winners = None if "chosen" in source.columns else PairWinners(source, self.sides)
+        self.source, self.filled = source, with_dittos_filled(source)
+        self.sides = PairSides(self.filled)
+        self.verdicts = None if "chosen" in source.columns else PairWinners(self.filled, self.sides)
+        # Only where the responses stand in the order that a voter saw. Elsewhere the winner is put first.
+        self.winners = self.verdicts if self.verdicts and self.verdicts.has_order else None
         self._naming = [(role, source.columns[role]) for role in ANY_TABLE if role in source.columns]
 
     @cached_property
     def unread(self) -> dict[str, str]:
-        return unread_sides(self.source, self.sides, self.winners)
+        return unread_sides(self.filled, self.sides, self.verdicts)
 
     def rows(self) -> Iterator[tuple[int, TableRow]]:
         """Numbered as `rows_of` does."""
-        return enumerate(filter(has_cells, self.source.table.read()), start=1)
+        return enumerate(filter(has_cells, self.filled.table.read()), start=1)
 
     def judged(self, row: TableRow) -> tuple[str, str, str, Outcome | str]:
         """The prompt, the responses, and who won or else why the row is skipped."""
         prompt, first, second = self.sides.texts(row.cells)
         if not (first and second):
             return prompt, first, second, TOO_MANY if self.sides.has_too_many(row.cells) else MISSING_RESPONSE
-        return prompt, first, second, self.winners.outcome(row.cells, (first, second)) if self.winners else _CHOSEN_WINS
+        outcome = self.verdicts.outcome(row.cells, (first, second)) if self.verdicts else _CHOSEN_WINS
+        if self.winners or isinstance(outcome, str) or outcome[0] != SECOND:
+            return prompt, first, second, outcome
+        votes = outcome[1]
+        return prompt, second, first, (FIRST, votes and (votes[1], votes[0], votes[2]))
 
     def outline(self, row: TableRow, number: int, index: int) -> PairOutline | Skipped:
         prompt, first, second, outcome = self.judged(row)
@@ -98,6 +104,8 @@ class PairTable:
         prompt, first, second = self.sides.texts(row.cells)
         if pair_key_of(prompt, first, second) != outline.pair_key:
             raise _changed(self)
+        if self.verdicts is not self.winners and (first > second) != outline.is_reversed:
+            first, second = second, first
         return PreferencePair(
             id=outline.id,
             split=outline.split,
@@ -121,7 +129,7 @@ class PairRows(Outlined[PairOutline, PreferencePair]):
         self._starts, self.dittos = [0], 0
         for table in self.tables:
             self.dittos += self._add(table)
-            if table.winners and not table.winners.settle():  # its first rows didn't show what its numbers mean
+            if table.verdicts and not table.verdicts.settle():  # its first rows didn't show what its numbers mean
                 del self._outlines[self._starts[-1] :], self._numbers[self._starts[-1] :]
                 self._add(table)
             self._starts.append(len(self._outlines))
@@ -160,7 +168,7 @@ class PairRows(Outlined[PairOutline, PreferencePair]):
             wanted = {self._numbers[outline.source]: outline for outline in outlines if start <= outline.source < end}
             lines = table.source.table.lines
             rows = (
-                lines.rows(line for line in lines.read() if line[0] in wanted) if lines else table.source.table.read()
+                lines.rows(line for line in lines.read() if line[0] in wanted) if lines else table.filled.table.read()
             )
             for row in rows if wanted else ():
                 if outline := wanted.pop(row.number, None):

@@ -50,11 +50,15 @@ class PairWinners:
         self.class_names = source.table.label_names.get(self.column or "", ())
         cells = Clues(source.table).cells(self.column) if self.column else []
         self.lists_counts = are_counts(self.column or "", [as_value(cell) for cell in cells])
+        if most([closing_verdict(text) != text and not verdict_in(text) for text in map(text_of, cells)]):
+            self.voters = []  # a judge's reasons, which a repair treats as it does any comment
         self._is_spelt = most([as_value(cell) is not cell for cell in cells], 0.8)
         self.is_text = self._quotes_the_responses()
         self.names = self._name_columns()
         self._name_key = self._key_of_names()
         self.headings = headings_named(cells, [columns.get("response_a", ""), columns.get("response_b", "")])
+        # A column for each system shows no order, and nor does Gemini's file for tuning.
+        self.has_order = not self.headings and not (self.is_by_scores and columns.get("prompt") == "contents")
         self._seen: Counter[Vote] = Counter()
         self.numbering: Numbering | None = None
         for row in source.table.sample:
@@ -269,13 +273,14 @@ def _names_in(cells: Cells, columns: Sequence[str]) -> list[str]:
 
 def headings_named(winners: Sequence[Any], columns: Sequence[str]) -> dict[str, int]:
     """Where each system has its own column, as `gpt4` has `gpt4_response`. The winners' names, with their sides."""
-    names = [name for name in {text_of(cell).strip() for cell in winners} if len(name) < 60 and not verdict_in(name)]
+    texts = [text_of(cell).strip() for cell in winners]
+    names = [name for name in set(texts) if len(name) < 60 and not verdict_in(name)]
     found = {}
     for name in names:
         fits = [set(parts_of(name)) <= set(parts_of(column)) for column in columns]
         if sum(fits) == 1:
             found[name] = fits.index(True)
-    return found
+    return found if most([text in found for text in texts if verdict_in(text) != Vote(TIE)]) else {}
 
 
 def _among(text: str, sides: Sequence[str]) -> int | None:
