@@ -61,6 +61,7 @@ def unread_sides(source: MappedTable, sides: PairSides, winners: PairWinners | N
     found = {name: "the order" for name in recorded_orders(source) if name in free}
     rows = [(row.cells, sides.texts(row.cells)[1:]) for row in source.table.sample] if free else []
     outcomes = [winners.outcome(cells, responses) if winners else (0, None) for cells, responses in rows]
+    winning = [None if isinstance(outcome, str) or outcome[0] == TIE else outcome[0] for outcome in outcomes]
     single = without_twins(free) if winners else free
     for name in single:
         if names_sides(clues, name):
@@ -74,8 +75,7 @@ def unread_sides(source: MappedTable, sides: PairSides, winners: PairWinners | N
             ]
             if 2 * sum(side is not None for side in said) <= len(clues.cells(name)):
                 continue
-        judged = zip(said, outcomes, strict=True)
-        seen = {(side, won[0]) for side, won in judged if side is not None and not isinstance(won, str)}
+        seen = {(side, won) for side, won in zip(said, winning, strict=True) if side is not None and won is not None}
         # A copy of the winner, or the loser, says nothing new.
         if len(seen) > len({side for side, _ in seen}) or (not winners and (len(seen) > 1 or names_sides(clues, name))):
             found.setdefault(name, "the verdicts" if winners else "the order")

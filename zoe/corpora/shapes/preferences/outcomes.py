@@ -32,7 +32,7 @@ _COUNT_WORDS = word_set("vote count win won winner better preferred chosen")
 _AROUND_A_COUNT = NOUNS | word_set("n num number of for is total overall avg mean final")
 _VAGUE_VERDICTS = word_set("label choice chosen selected selection judgment judgement decision result outcome gold")
 _AROUND_A_VERDICT = NOUNS | word_set("id idx index overall final majority strength is name count data")
-_PICK_WORDS = word_set("pick picked human annotation answer final") | _VAGUE_VERDICTS | VOTER_WORDS
+_PICK_WORDS = word_set("pick picked human annotation answer final ranking") | _VAGUE_VERDICTS | VOTER_WORDS
 _NEGATIONS = word_set("not non less least")
 _AGREEMENT = 0.95
 _UNDECIDED = {"winner": ""}  # so the person is asked
@@ -111,7 +111,7 @@ def _names_a_loser(column: str) -> bool:
 
 def _sides_in(clues: Clues, column: str) -> list[float | None]:
     verdicts = (verdict_in(closing_verdict(text_of(row.cells.get(column)))) for row in clues.table.sample)
-    return [found and (found.side if found.number is None else found.number - 1) for found in verdicts]
+    return [(found.side if found.number is None else found.number - 1) if found else None for found in verdicts]
 
 
 def _agree(sides: Sequence[float | None], others: Sequence[float | None]) -> bool:

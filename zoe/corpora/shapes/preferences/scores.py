@@ -13,8 +13,8 @@ RANK_WORDS = word_set("rank ranking")
 
 _FRACTION = re.compile(r"(\d+(?:\.\d+)?) ?(?:/|of|out of) ?([1-9]\d*)")
 _TICKS = word_set("x y ✓ ✔ ✔️ ☑ ✅")
-_ITEM_KEYS = ("preferred", "is_preferred", "chosen", "is_chosen", "selected", "rank", "overall_score", "score")
-_ITEM_KEYS += ("rating", "reward")
+_FLAG_KEYS = ("preferred", "is_preferred", "chosen", "is_chosen", "selected")
+_ITEM_KEYS = (*_FLAG_KEYS, "rank", "overall_score", "score", "rating", "reward")
 
 
 def score_in(cell: Any) -> float | None:
