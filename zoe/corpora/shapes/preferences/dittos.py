@@ -12,7 +12,11 @@ from zoe.corpora.shapes.preferences.sides import prompt_columns
 
 
 class DittoCells(dict[str, Any]):
-    """With those that the row takes from above."""
+    """With those of the row above, which are not this row's to change."""
+
+    def __init__(self, cells: Mapping[str, Any], inherited: Mapping[str, Any]) -> None:
+        super().__init__({**cells, **inherited})
+        self.inherited = set(inherited)
 
 
 def with_dittos_filled(source: MappedTable) -> MappedTable:
@@ -37,7 +41,7 @@ def with_dittos_filled(source: MappedTable) -> MappedTable:
             elif above and has_cells(row):
                 blank = [names for names in together if all(_is_blank(cells.get(name)) for name in names)]
                 taken = {name: above.get(name) for names in blank for name in names}
-                row = row._replace(cells=DittoCells(cells | taken))
+                row = row._replace(cells=DittoCells(cells, taken))
             yield row
 
     return replace(source, table=replace(table, read=read))
