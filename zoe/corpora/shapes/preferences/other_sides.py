@@ -1,6 +1,7 @@
 """Columns that speak of a pair's sides, though no role reads them: another vote, the order shown, or reasoning."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from zoe.corpora.files.table import text_of
 from zoe.corpora.mapping.clues import Clues, most
@@ -52,12 +53,15 @@ def recorded_orders(source: MappedTable) -> list[str]:
 
 def unread_sides(source: MappedTable, sides: PairSides, winners: PairWinners | None) -> dict[str, str]:
     """What each holds, by its column."""
+    if not all(map(Clues(source.table).cells, source.free)):  # a second voter may have started further down
+        source = replace(source, table=replace(source.table, read=source.table.spread_sample.__iter__))
     clues = Clues(source.table)
     read = {*sides.columns, *((*winners.voters, *(winners.names or ())) if winners else ())}
     free = [name for name in source.free if name not in read and clues.cells(name)]
     found = {name: "the order" for name in recorded_orders(source) if name in free}
     rows = [(row.cells, sides.texts(row.cells)[1:]) for row in source.table.sample] if free else []
     outcomes = [winners.outcome(cells, responses) if winners else (0, None) for cells, responses in rows]
+    winning = [None if isinstance(outcome, str) or outcome[0] == TIE else outcome[0] for outcome in outcomes]
     single = without_twins(free) if winners else free
     for name in single:
         if names_sides(clues, name):
@@ -71,8 +75,7 @@ def unread_sides(source: MappedTable, sides: PairSides, winners: PairWinners | N
             ]
             if 2 * sum(side is not None for side in said) <= len(clues.cells(name)):
                 continue
-        judged = zip(said, outcomes, strict=True)
-        seen = {(side, won[0]) for side, won in judged if side is not None and not isinstance(won, str)}
+        seen = {(side, won) for side, won in zip(said, winning, strict=True) if side is not None and won is not None}
         # A copy of the winner, or the loser, says nothing new.
         if len(seen) > len({side for side, _ in seen}) or (not winners and (len(seen) > 1 or names_sides(clues, name))):
             found.setdefault(name, "the verdicts" if winners else "the order")
