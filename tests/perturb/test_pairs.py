@@ -323,3 +323,12 @@ def test_a_pick_that_differs_from_the_winner_still_turns(tmp_path):
     _, copied = repaired_rows(tmp_path, rows)
     before, after = ([row[f"response_{row['Wahl'].lower()}"] for row in found] for found in (rows, copied))
     assert before == after and copied != rows
+
+
+def test_a_column_that_names_the_side_shown_first_turns_with_its_pair():
+    rows = [two(p, a, b, winner="A", shown_first="AB"[n % 2]) for n, (p, a, b, _) in enumerate(FIRST_WINS)]
+    repaired = zoe.repair(rows).rows
+    assert repaired != rows
+    assert [row[f"response_{row['shown_first'].lower()}"] for row in repaired] == [
+        row[f"response_{row['shown_first'].lower()}"] for row in rows
+    ]

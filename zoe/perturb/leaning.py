@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 from zoe.corpora.files.table import TableRow
 from zoe.corpora.mapping.rows import has_cells
-from zoe.corpora.shapes.preferences.dittos import DittoCells
 from zoe.corpora.shapes.preferences.reader import PairRows, PairTable
 
 
@@ -41,9 +40,6 @@ def _is_needed(rows: LeaningRows) -> bool:
 
 
 def _joins(table: PairTable, above: LeaningRows, index: int, row: TableRow) -> bool:
-    if isinstance(row.cells, DittoCells):
-        above.votes[index] = row
-        return True
     prompt, *responses = table.sides.texts(row.cells)
     if prompt and all(responses):
         return False

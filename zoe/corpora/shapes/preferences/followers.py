@@ -132,7 +132,7 @@ class Followers:
             is_about_order = not _ORDER_WORDS.isdisjoint(words) and COMMENT_WORDS.isdisjoint(words)
             return Dependence.UNCLEAR if is_about_order else Dependence.NOTHING, None
         if not numbers or all(verdict.is_worded for verdict in verdicts if verdict.number is not None):
-            is_named = not _HINTS.isdisjoint(words) or not VOTER_WORDS.isdisjoint(words)
+            is_named = not _HINTS.isdisjoint(words) or not VOTER_WORDS.isdisjoint(words) or "first" in words
             names_a_response = any(not RESPONSE_WORDS.isdisjoint(parts_of(text)) for text in texts)
             numbering = FROM_0 if self._winners.marks == ("0", "1") or 0 in numbers else FROM_1
             return (Dependence.VERDICT, numbering) if is_named or names_a_response else (Dependence.UNCLEAR, None)
