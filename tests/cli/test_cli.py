@@ -11,9 +11,10 @@ from zoe.cli.app import streamlit_command
 
 def test_data_commands(call):
     listed = {entry["name"]: entry["available"] for entry in call("data", "list", "--json")}
+    demos = ["demo-qa", "demo-facts", "demo-retrieval", "demo-dialogues", "demo-nli", "demo-priming"]
     assert (len(listed), [name for name, available in listed.items() if available]) == (
-        18,
-        ["demo-qa", "demo-facts", "demo-retrieval", "demo-dialogues", "demo-nli", "demo-priming"],
+        21,
+        [*demos, "demo-choices", "demo-pairs", "demo-instructions"],
     )
     assert "Demo QA (synthetic)" in call("data", "list").out
     assert call("data", "show", "demo-qa", "--split", "test", "--json")["records"] == 220

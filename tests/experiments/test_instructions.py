@@ -160,8 +160,9 @@ def test_dialogues_are_instructions_on_request(tiny_chat, tmp_path):
     assert "Which city?" in {
         example.target for example in quick_plan(tiny_chat, corpus=corpus, task="instructions", **WHOLE).split.train
     }
-    with pytest.raises(InputError, match="No chat in demo-dialogues opens with the user's message"):
-        quick_plan(tiny_chat, corpus="demo-dialogues", task="instructions")
+    unasked = saved(tmp_path / "alone.jsonl", [chat(("assistant", f"Notice {n}.")) for n in range(30)])
+    with pytest.raises(InputError, match="has a message from the user"):
+        quick_plan(tiny_chat, corpus=unasked, task="instructions")
 
 
 def test_there_is_no_evidence_to_move(alpaca):

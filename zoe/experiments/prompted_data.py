@@ -42,7 +42,7 @@ def instruction_data(corpus: Corpus, settings: Settings) -> TaskData:
     every = list(exchanges_in(corpus))
     chats = [chat for chat in every if chat.examples]
     if not every:
-        raise InputError(f"No chat in {corpus.name} opens with the user's message, so it holds no instructions.")
+        raise InputError(f"No chat in {corpus.name} has a message from the user, so it holds no instructions.")
     if not chats:
         raise InputError(
             f"{corpus.name} has prompts without responses, as a file of seed tasks does, so there is nothing to train "
