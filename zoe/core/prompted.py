@@ -16,6 +16,7 @@ class ChoiceQuestion(Record):
     answer: int  # the right option's index
     labels: tuple[str, ...] = ()  # as the data names the options, where it does: "A", "B" or "1", "2"
     passage: str = ""
+    padded: tuple[str, ...] = ()  # the options that were saved with outer white space, as they were saved
     has_order: bool = True  # False where the file has the right answer and the wrong ones apart, and shows no order
     annotator: str | None = None
 

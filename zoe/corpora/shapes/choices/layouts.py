@@ -32,6 +32,12 @@ class Offered(NamedTuple):
     flagged: tuple[int, ...] | None = None  # where the options themselves say which is right
 
 
+class PaddedOptions(tuple[str, ...]):
+    """Options of which some were saved with outer white space. A model sees that."""
+
+    padded: Options = ()
+
+
 class ItemFields(NamedTuple):
     """Of an option that is an object."""
 
@@ -139,7 +145,11 @@ def texts_of(items: Sequence[Any]) -> Options:
     ]
     while texts and not texts[-1]:
         texts.pop()
-    return tuple(texts)
+    if texts == items or not (padded := [item for item in items if type(item) is str and item != item.strip()]):
+        return tuple(texts)
+    options = PaddedOptions(texts)
+    options.padded = tuple(padded)
+    return options
 
 
 def fields_of(items: Sequence[Mapping[Any, Any]]) -> ItemFields:
