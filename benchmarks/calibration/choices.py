@@ -3,14 +3,19 @@
 The size of a trial is its number of independent questions: in all, for each annotator, or in the earlier corpus.
 """
 
+import json
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+import zoe
 from benchmarks.calibration.trial import PLANTED, Outcome, Trial, audit_outcome, corpus_of
+from zoe.audits.choices import SUBJECTS
 from zoe.audits.choices.compute import audit_choices
 from zoe.audits.collection import BY
 from zoe.audits.followed import followed_audit
@@ -136,6 +141,29 @@ def _audit(make: Make, truth: dict[str, float], rng: random.Random, size: int) -
     return audit_outcome(audit_choices(as_corpus(make(rng, size))), truth)
 
 
+def subject_rows(rng: random.Random, gains: Sequence[float], count: int) -> list[dict[str, Any]]:
+    """Each subject has that many questions, and the next letter as its favourite."""
+    return [
+        {"question": asked.question, "choices": asked.options, "answer": "ABCD"[asked.answer], "subject": f"s{number}"}
+        for number, gain in enumerate(gains)
+        for asked in questions(rng, count, partial(_at, number % 4), gain=gain, name=f"s{number}-")
+    ]
+
+
+def _at(place: int, rng: random.Random, options: list[str]) -> int:
+    return place
+
+
+def _in_subjects(gains: Sequence[float], rng: random.Random, size: int) -> Outcome:
+    """To name a subject is an alarm too."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / "questions.jsonl"
+        path.write_text("".join(f"{json.dumps(row)}\n" for row in subject_rows(rng, gains, size // len(gains))))
+        finding = audit_choices(zoe.load(path))
+    outcome = audit_outcome(finding)
+    return replace(outcome, alarm=outcome.alarm or bool(SUBJECTS.rows(finding)))
+
+
 def _by_annotator(common: Pick | None, planted: Pick | None, rng: random.Random, size: int) -> Outcome:
     """Among alike annotators, to name one is an alarm, and in clean data so is to call one biased."""
     records = questions(rng, size, planted or common, gain=0.3, name="p", annotator="planted")
@@ -188,6 +216,8 @@ TRIALS = {
     **_planted("the shortest", partial(questions, pick=shortest), "shortest_excess", 300),
     **_planted("a cue word", partial(questions, pick=cue), None, 600),
     "choices, in the test split alone": _found(partial(_audit, _in_the_test_split, {}), sizes=(300,)),
+    "choices, clean subjects": Trial(partial(_in_subjects, [0.0] * 8), False, (400,), most_corpora=400),
+    "choices, subjects that cancel out": _found(partial(_in_subjects, [PLANTED] * 4), sizes=(800,)),
     "choices, clean annotators": Trial(partial(_by_annotator, None, None), False, (60,), most_corpora=300),
     "choices, equally biased annotators": Trial(partial(_by_annotator, last, None), False, (60,), most_corpora=300),
     "choices, one annotator's long answers": _found(partial(_by_annotator, None, longest), sizes=(150,)),

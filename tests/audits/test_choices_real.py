@@ -5,7 +5,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 import zoe
-from zoe.audits.choices import POSITIONS, SHORTCUTS
+from zoe.audits.choices import POSITIONS, SHORTCUTS, SUBJECTS
 from zoe.audits.collection import BY
 
 pytestmark = pytest.mark.slow
@@ -23,10 +23,16 @@ def flagged(finding):
     return [row["clue"] for row in SHORTCUTS.rows(finding) if row["verdict"] in ("moderate", "strong")]
 
 
-def test_arc_is_kept(corpora):
+def test_arcs_positions_and_lengths_are_not_flagged(corpora):
     finding = zoe.audit(corpora / "arc/ARC-Challenge-Test.jsonl", "choices")
     assert counts(finding) == [266, 311, 310, 285, 0]
     assert [fraction(finding.figures[name]) for name in ("longest_share", "shortest_share")] == [(259, 954), (178, 928)]
+    assert finding.figures["options_only_accuracy"].value == pytest.approx(0.297, abs=0.001)
+    assert (finding.verdict, flagged(finding)) == ("moderate", ["wording"])  # only just beyond doubt
+
+
+def test_arcs_dev_file_is_kept(corpora):
+    finding = zoe.audit(corpora / "arc/ARC-Challenge-Dev.jsonl", "choices")
     assert (finding.advice, flagged(finding)) == ("keep", [])
 
 
@@ -47,7 +53,12 @@ def test_subjects_with_a_length_bias(corpora, subject, expected):
 
 def test_mmlus_positions_are_even_as_a_whole_and_not_by_subject(corpora):
     finding = zoe.audit(corpora / "mmlu", "choices", by="file")
-    assert (counts(finding), "position" in flagged(finding)) == ([502, 552, 575, 571], False)
+    assert (counts(finding), flagged(finding)[0]) == ([502, 552, 575, 571], "longest")
+    assert not any(row["is_biased"] for row in POSITIONS.rows(finding))
+    assert [(row["among"], row["label"]) for row in SUBJECTS.rows(finding)] == [
+        ("in 'professional_medicine_test.csv'", "position D"),
+        ("in 'human_aging_test.csv'", "position B"),
+    ]
     assert finding.figures["anchored"].value == pytest.approx(219, rel=0.1)
     assert {row["group"]: row["subject"] for row in BY.rows(finding) if row["advice"] == "repair"} == {
         "international_law_test.csv": "the longest option",

@@ -62,4 +62,5 @@ class CueWordRow(FigureRow):
 POSITIONS = TableOf[OptionPlaceRow]("positions")
 PART_POSITIONS = TableOf[OptionPlaceRow]("part_positions")  # where only some of the questions show a position bias
 SHORTCUTS = TableOf[ShortcutRow]("shortcuts")  # the verdict is on the first
+SUBJECTS = TableOf[ShortcutRow]("subjects")  # those with a position bias of their own
 CUES = TableOf[CueWordRow]("cues")

@@ -27,11 +27,11 @@ def follows_from_anchors(rules: Rules, shortcut: Shortcut, picks: Picks) -> bool
     """Where "none of the above" is never right, every other option is right more often than by chance."""
     questions, chances = rules.questions, picks.chances.copy()
     is_free = np.ones(len(picks.rows), dtype=bool)
-    pointed = None if shortcut.rule == "wording" else rules.pointed_to(shortcut.rule, picks.rows)
+    pointed = rules.pointed_to(shortcut.rule, picks.rows)
     for place, row in enumerate(picks.rows.tolist()):
         if row in questions.anchored:
             fixed, size = questions.anchored[row].fixed, questions.sizes[row]
-            is_free[place] = questions.answers[row] not in fixed and (pointed is None or pointed[place] not in fixed)
+            is_free[place] = questions.answers[row] not in fixed and pointed[place] not in fixed
             chances[place] *= size / max(size - len(fixed), 1)
     return not _remains(rules, shortcut, replace(picks, chances=chances).where(is_free))
 

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from zoe.audits.choices import CUES, PART_POSITIONS, POSITIONS, SHORTCUTS, Clue, tables
+from zoe.audits.choices import CUES, PART_POSITIONS, POSITIONS, SHORTCUTS, SUBJECTS, Clue, tables
 from zoe.audits.choices.questions import QuestionArrays
 from zoe.audits.choices.rules import Rules
 from zoe.audits.choices.search import Search
+from zoe.audits.choices.subjects import biased_subjects
 from zoe.audits.choices.verdict import judge
 from zoe.audits.entry import AFFECTED
 from zoe.audits.prompts import FLAWS, flaws_table, repeats_in
@@ -19,6 +20,7 @@ from zoe.core.prompted import ChoiceQuestion
 from zoe.core.records import Skipped
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.views.questions import questions_in
+from zoe.corpora.views.subjects import subjects_in
 from zoe.stats.proportions import TAIL
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, excess_over
 
@@ -39,11 +41,14 @@ def audit_choices(corpus: Corpus) -> Finding:
     if not usable:
         status: Status = "too_little_data" if skipped else "not_applicable"
         return without_result(corpus, "choices", "No multiple-choice question here has a right answer.", status)
-    questions = QuestionArrays(usable)
+    questions = QuestionArrays(usable, subjects_in(corpus))
     search = Search(Rules(questions), questions.every)
     found = search.found(TAIL)
     cues = tables.cue_rows(search)
-    judged = judge(search, cues)
+    # A bias of the whole is every subject's too.
+    is_common = any(look.clue == "position" and not look.is_further for look in search.biased(TAIL))
+    subjects = [] if is_common else biased_subjects(search.rules)
+    judged = judge(search, cues, subjects)
 
     biased = search.biased(TAIL)
     affected = search.helped_by(biased[0]) if biased else questions.every[:0]
@@ -56,6 +61,7 @@ def audit_choices(corpus: Corpus) -> Finding:
         POSITIONS.name: tables.position_rows(search),
         PART_POSITIONS.name: tables.position_rows(search, part) if part else [],
         SHORTCUTS.name: tables.shortcut_rows(search, found),
+        SUBJECTS.name: [tables.shortcut_row(look, look.verdict(TAIL), []) for look in subjects],
         CUES.name: cues,
         FLAWS.name: flaws_table(skipped, flawed),
         AFFECTED.name: tables.affected_rows(questions, affected),

@@ -16,6 +16,7 @@ from zoe.audits.results import BIASED
 from zoe.core.prompted import ChoiceQuestion
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.views.questions import questions_in
+from zoe.corpora.views.subjects import subjects_in
 from zoe.stats.estimates import Estimate
 from zoe.stats.proportions import TAIL
 from zoe.stats.rates import among
@@ -121,7 +122,7 @@ class ChoicesMeasure(Measure):
 
     @cached_property
     def _questions(self) -> QuestionArrays:
-        return QuestionArrays(self._records)
+        return QuestionArrays(self._records, subjects_in(self.corpus))
 
     @cached_property
     def _rules(self) -> Rules:

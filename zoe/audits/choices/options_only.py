@@ -1,32 +1,34 @@
-"""A linear model of an option's words, which sees neither the question nor the option's position.
+"""A linear model of an option's words and looks, which sees neither the question nor the option's position.
 
 A word's weight is one Newton step of a conditional logit from zero: how much more often the right option has it than
 the question's other options. That needs only sums, so every fold together costs less than one fit to convergence.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from zoe.audits.choices.questions import Indices, QuestionArrays
+from zoe.audits.choices.looks import number_ranks, paddings, shapes_of
+from zoe.audits.choices.questions import FOLDS, Indices, QuestionArrays
+from zoe.audits.choices.ranks import are_highest
 from zoe.audits.choices.shortcuts import Picks
-from zoe.stats.bootstrap import Array
+from zoe.core.prompted import ChoiceQuestion
+from zoe.stats.bootstrap import Array, Mask
 from zoe.stats.proportions import TAIL, z_of
 from zoe.text.words import words
 
 MOST_QUESTIONS = 20_000
 _MOST_OPTIONS = 100_000
 _LONGEST_READ = 600  # characters of an option
-_FOLDS = 10
 _LEAST_HOLDERS = 5  # unrelated questions with a word, or it could only recall one on the same topic
 _PRIOR = 2.0  # added to each word's variance
 _CLEAR_FROM = 3.0  # the z-score from which a word counts nearly in full
 _DOUBTFUL = 0.3  # how much the other words count
 
-CAPITAL = "<a capital first letter>"
+ODD_ONE_OUT = "<a look that sets them apart>"
 LIKE_THE_OTHERS = "<the most in common with the other options>"
 _SCRAPS = ("n", "t", "s", "d", "m", "ll", "ve", "re")  # of contractions, which say nothing by themselves
 
@@ -49,8 +51,7 @@ class OptionsOnly:
         self._question_of = np.repeat(np.arange(len(self.rows)), self._sizes)
         options = len(self._question_of)
         of_question = csr_array((np.ones(options), (self._question_of, np.arange(options))))
-        texts = (option for row in self.rows.tolist() for option in questions.records[row].options)
-        features, names = self._with_likeness(*_features(texts), of_question)
+        features, names = self._described([questions.records[row] for row in self.rows.tolist()], of_question)
 
         kin = np.unique(questions.kin[self.rows], return_inverse=True)[1]
         of_kin = csr_array((np.ones(len(kin)), (kin, np.arange(len(kin)))))
@@ -66,13 +67,13 @@ class OptionsOnly:
 
     def hits(self) -> Array:
         """For each of its rows, whether a model of the other folds picks the right option. A tie shares the hit."""
-        in_fold = np.equal.outer(self._folds, np.arange(_FOLDS))
+        in_fold = np.equal.outer(self._folds, np.arange(FOLDS))
         surplus, variance = (sums.T @ ~in_fold for sums in (self._surplus, self._variance))  # (words, folds)
         z_squared = surplus**2 / (variance + _PRIOR)
         trust = _DOUBTFUL + 1 / (1 + np.exp((_CLEAR_FROM**2 - z_squared) / 2))
         by_fold = self._features @ (trust * surplus / (variance + _PRIOR))
         scores = by_fold[np.arange(len(by_fold)), self._folds[self._question_of]]
-        is_best = scores >= np.repeat(np.maximum.reduceat(scores, self._starts), self._sizes) - 1e-9
+        is_best = are_highest(scores, self._sizes)
         return np.asarray(is_best[self._right] / np.add.reduceat(is_best, self._starts, dtype=float))
 
     def cues(self, most: int) -> list[CueWord]:
@@ -103,17 +104,35 @@ class OptionsOnly:
         column = int(gains.sum(axis=0).argmax())
         return Picks(self.rows[places], chances + gains[:, [column]].toarray().ravel(), chances)
 
-    def _with_likeness(self, features: Any, names: list[str], of_question: Any) -> tuple[Any, list[str]]:
-        """Wrong options that are edits of the right one leave it in the middle of them."""
+    def _described(self, records: Sequence[ChoiceQuestion], of_question: Any) -> tuple[Any, list[str]]:
+        """Each option by itself, and beside the others of its question."""
         from scipy.sparse import csr_array, hstack
 
+        features, names = _features(option for record in records for option in record.options)
+        shapes = features[:, [name.startswith("<") for name in names]] if names else features
+        beside = number_ranks(records) | paddings(records)
+        beside[LIKE_THE_OTHERS] = self._most_alike(features, of_question)
+        beside[ODD_ONE_OUT] = self._oddest(shapes, of_question)
+        columns = csr_array(np.column_stack(list(beside.values())), dtype=float)
+        return hstack([features, columns], format="csr"), [*names, *beside]
+
+    def _oddest(self, shapes: Any, of_question: Any) -> Mask:
+        """It has most shapes that no other option has, or lacks most that all others have."""
+        holders = (of_question @ shapes)[self._question_of]
+        is_single, lacks_one = holders.copy(), holders.copy()
+        is_single.data = 1.0 * (holders.data == 1)
+        lacks_one.data = 1.0 * (holders.data == np.repeat(self._sizes[self._question_of], np.diff(holders.indptr)) - 1)
+        oddities = shapes.multiply(is_single - lacks_one).sum(axis=1) + lacks_one.sum(axis=1)
+        return are_highest(oddities, self._sizes)
+
+    def _most_alike(self, features: Any, of_question: Any) -> Mask:
+        """Wrong options that are edits of the right one leave it in the middle of them."""
         lengths = np.diff(features.indptr)
         shared = features.multiply((of_question @ features)[self._question_of]).sum(axis=1) - lengths
         all_lengths = (of_question @ lengths)[self._question_of]
         # Dice's coefficient, with all the others at once.
         likeness = shared / np.maximum((self._sizes[self._question_of] - 2) * lengths + all_lengths, 1)
-        is_most = likeness >= np.repeat(np.maximum.reduceat(likeness, self._starts), self._sizes) - 1e-9
-        return hstack([features, csr_array(is_most[:, None].astype(float))], format="csr"), [*names, LIKE_THE_OTHERS]
+        return are_highest(likeness, self._sizes)
 
 
 def _sample(questions: QuestionArrays, rows: Indices, most: int) -> tuple[Indices, Indices]:
@@ -123,7 +142,7 @@ def _sample(questions: QuestionArrays, rows: Indices, most: int) -> tuple[Indice
     drawn = np.argsort(ranks, kind="stable")[:most]
     fitting = np.searchsorted(questions.sizes[rows[drawn]].cumsum(), _MOST_OPTIONS, side="right")
     drawn = np.sort(drawn[: max(1, int(fitting))])
-    return rows[drawn], ranks[drawn] % _FOLDS
+    return rows[drawn], ranks[drawn] % FOLDS
 
 
 def _features(options: Iterable[str]) -> tuple[Any, list[str]]:
@@ -134,20 +153,9 @@ def _features(options: Iterable[str]) -> tuple[Any, list[str]]:
     indices: list[int] = []
     ends = [0]
     for option in options:
-        indices += map(columns.__getitem__, words(option[:_LONGEST_READ]) + _marks(option))
+        indices += map(columns.__getitem__, words(option[:_LONGEST_READ]) + shapes_of(option, _LONGEST_READ))
         ends.append(len(indices))
     features = csr_array((np.ones(len(indices)), indices, ends), shape=(len(ends) - 1, len(columns)))
     features.sum_duplicates()
     features.data[:] = 1
     return features, list(columns)
-
-
-def _marks(option: str) -> list[str]:
-    """A right option that was copied from a source often differs in these from wrong ones that were written."""
-    first, last = option[:1], option[-1:]
-    marks = [CAPITAL] if first.isupper() else []
-    if first and not first.isalnum():
-        marks.append(f"<'{first}' at the start>")
-    if last and not last.isalnum():
-        marks.append(f"<'{last}' at the end>")
-    return marks

@@ -1,31 +1,36 @@
 """Questions as arrays: all that the audit needs of them but their words."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
+from zoe.audits.choices.ranks import OptionRanks, ranks_of
 from zoe.audits.prompts import comparable
 from zoe.core.prompted import ChoiceQuestion, letter_of
-from zoe.stats.bootstrap import Mask
+from zoe.stats.bootstrap import Array, Mask
 from zoe.text.anchors import Anchoring, anchoring
 
 Indices = NDArray[np.intp]
 
-NO_OPTION = -1
+NO_OPTION = NO_SUBJECT = -1
+FOLDS = 10
 # Options that so many groups share are a set of classes, as yes and no are. Fewer may be one question reworded.
 _CLASSES_FROM = 20
 _LABELS_READ = 2000
 _MOST_ANCHORS = 4
+_FEWEST_IN_A_SUBJECT = 8
+_MOST_POSITIONS = 26  # that a subject may favour
 
 
 class QuestionArrays:
     """Each array has an entry for each question."""
 
-    def __init__(self, records: Sequence[ChoiceQuestion]) -> None:
+    def __init__(self, records: Sequence[ChoiceQuestion], subjects: Mapping[str, str]) -> None:
+        """`subjects` are by id."""
         self.records = records
         self.every = np.arange(len(records))
         self.sizes = self._array(len(question.options) for question in records)
@@ -39,6 +44,29 @@ class QuestionArrays:
         self.repeats_an_option = self._array(len(set(question.options)) for question in records) < self.sizes
         lengths = np.fromiter(map(len, chain.from_iterable(question.options for question in records)), np.int32)
         self.longest, self.shortest = _single_highest(lengths, self.sizes), _single_highest(-lengths, self.sizes)
+        self.length_ranks: OptionRanks = ranks_of(lengths, self.sizes)  # these have an entry for each option
+        self.subject_names = [
+            name for name, count in Counter(subjects.values()).items() if count >= _FEWEST_IN_A_SUBJECT
+        ]
+        numbers: dict[str | None, int] = {name: number for number, name in enumerate(self.subject_names)}
+        self.subjects = self._array(numbers.get(subjects.get(question.id), NO_SUBJECT) for question in records)
+
+    @cached_property
+    def favourites(self) -> Indices:
+        """The position that is most often right in its subject, going by the other folds. The rest are one subject."""
+        rows = np.flatnonzero(self.has_order)
+        hits, chances = self.hits_and_chances(rows)
+        subjects = self.subjects + 1
+        folds = np.random.default_rng(0).permutation(self.kin.max() + 1)[self.kin] % FOLDS
+        surplus = np.zeros((subjects.max() + 1, FOLDS, hits.shape[1]))
+        np.add.at(surplus, (subjects[rows], folds[rows]), hits - chances)
+        favourites = (surplus.sum(axis=1, keepdims=True) - surplus).argmax(axis=2)
+        return np.where(self.has_order, favourites[subjects, folds], NO_OPTION)
+
+    def hits_and_chances(self, rows: Indices) -> tuple[Mask, Array]:
+        """Shape (rows, positions)."""
+        places, sizes = np.arange(min(self.sizes.max(), _MOST_POSITIONS)), self.sizes[rows, None]
+        return self.answers[rows, None] == places, (places < sizes) / sizes
 
     @cached_property
     def has_classes(self) -> Mask:

@@ -9,7 +9,7 @@ import numpy as np
 from zoe.audits.choices import Clue
 from zoe.audits.choices.causes import follows_from_anchors, follows_from_classes
 from zoe.audits.choices.questions import Indices
-from zoe.audits.choices.rules import ANCHOR, Rules
+from zoe.audits.choices.rules import ANCHOR, FAVOURITE, LENGTH_RANKS, Rules
 from zoe.audits.choices.shortcuts import Picks, Shortcut, share_of, weight_of
 from zoe.audits.results import BIASED
 from zoe.core.finding import Figure
@@ -76,17 +76,20 @@ class Search:
 
     @cached_property
     def second_looks(self) -> list[Shortcut]:
-        """Options that are avoided, options such as "all of the above", and every rule in every part."""
-        texts = self.rules.questions.anchor_places
-        anchors = list(filter(None, (self.rules.shortcut(f"{ANCHOR} {text}", self.rows) for text in texts)))
+        """Options that are avoided, options such as "all of the above", other lengths, subjects, and the parts."""
+        questions = self.rules.questions
+        names = [*(f"{ANCHOR} {text}" for text in questions.anchor_places), *LENGTH_RANKS]
+        if np.ptp(questions.subjects[self.rows]):
+            names.append(FAVOURITE)
+        further = list(filter(None, (self.rules.shortcut(rule, self.rows) for rule in names)))
         in_parts = []
         for among, (rows, weight) in self.parts.items():
             for rule in (*self.rules.positions(rows), "longest", "shortest", "wording"):
                 if shortcut := self.rules.shortcut(rule, rows, among):
                     in_parts.append(replace(shortcut, weight=shortcut.weight * weight))
-        may_be_avoided = (*self.first_looks, *anchors, *in_parts)
-        avoided = [shortcut.avoided() for shortcut in may_be_avoided if shortcut.rule != "wording"]
-        looks = [*anchors, *in_parts, *avoided]
+        may_be_avoided = (*self.first_looks, *further, *in_parts)
+        avoided = [shortcut.avoided() for shortcut in may_be_avoided if shortcut.rule not in ("wording", FAVOURITE)]
+        looks = [*further, *in_parts, *avoided]
         return [replace(shortcut, tests=round(len(looks) / _SECOND_LOOKS_PART)) for shortcut in looks]
 
     def found(self, tail: float) -> list[Shortcut]:
@@ -98,6 +101,7 @@ class Search:
                     -shortcut.severity(tail),
                     shortcut.follows_from is not None,
                     shortcut.clue == "wording",  # the model learns length too
+                    shortcut.is_further and shortcut.clue != "anchor",
                     shortcut.is_avoided,
                     -shortcut.gain.value,
                 ),
@@ -157,5 +161,5 @@ class Search:
         return max(gains, key=lambda pair: pair[1].high or 0)
 
 
-def _plainest_first(shortcut: Shortcut) -> tuple[bool, bool, float]:
-    return shortcut.is_avoided, bool(shortcut.among), -round(shortcut.gain.value, 9)
+def _plainest_first(shortcut: Shortcut) -> tuple[bool, bool, bool, float]:
+    return shortcut.is_further, shortcut.is_avoided, bool(shortcut.among), -round(shortcut.gain.value, 9)

@@ -30,7 +30,7 @@ class Picks:
 
     @property
     def answered(self) -> Indices:
-        return self.rows[self.hits == 1]
+        return self.rows[self.hits > self.chances]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,15 +41,17 @@ class Shortcut:
     position: int | None = None
     among: str = ""
     is_avoided: bool = False
+    is_further: bool = False  # its rule is none of the first looks'
     share: Estimate
     chance: float
+    width: float = 1.0  # how many options it points to, on average
     weight: float = 1.0  # below 1 where it is rare
     tests: int = 1  # that it is corrected for
     follows_from: Cause | None = None
 
     @property
     def is_second_look(self) -> bool:
-        return bool(self.among) or self.is_avoided or self.clue == "anchor"
+        return bool(self.among) or self.is_avoided or self.is_further
 
     @property
     def name(self) -> str:
@@ -58,7 +60,8 @@ class Shortcut:
     @cached_property
     def gain(self) -> Estimate:
         """The accuracy that it adds to a guess. To rule an option out adds its shortfall, spread over the others."""
-        scale = -self.chance / (1 - self.chance) if self.is_avoided else 1.0
+        ruled_out = self.chance * self.width
+        scale = -ruled_out / (1 - ruled_out) if self.is_avoided else 1.0
         excess = shifted(self.share, -self.chance)
         return excess if scale * self.weight == 1 else weighted_sum([excess], [scale * self.weight], excess.n)
 

@@ -63,21 +63,24 @@ def shortcut_rows(search: Search, found: Sequence[Shortcut]) -> list[ShortcutRow
     for shortcut in shown.values():
         picks = search.picks_of(shortcut)
         is_judged = search.groups >= MIN_GROUPS_FOR_VERDICT or shortcut in found
-        rows.append(
-            {
-                "clue": shortcut.clue,
-                "label": shortcut.name,
-                "among": shortcut.among,
-                "is_avoided": shortcut.is_avoided,
-                **columns_of(shortcut.share.figure()),
-                "chance": shortcut.chance,
-                "gain": shortcut.gain.value,
-                "verdict": shortcut.verdict(TAIL) if is_judged else None,
-                "follows_from": shortcut.follows_from,
-                "examples": search.rules.questions.ids(picks.answered[:MOST_LISTED]),
-            }
-        )
+        examples = search.rules.questions.ids(picks.answered[:MOST_LISTED])
+        rows.append(shortcut_row(shortcut, shortcut.verdict(TAIL) if is_judged else None, examples))
     return rows
+
+
+def shortcut_row(shortcut: Shortcut, verdict: str | None, examples: list[str]) -> ShortcutRow:
+    return {
+        "clue": shortcut.clue,
+        "label": shortcut.name,
+        "among": shortcut.among,
+        "is_avoided": shortcut.is_avoided,
+        **columns_of(shortcut.share.figure()),
+        "chance": shortcut.chance,
+        "gain": shortcut.gain.value,
+        "verdict": verdict,
+        "follows_from": shortcut.follows_from,
+        "examples": examples,
+    }
 
 
 def cue_rows(search: Search) -> list[CueWordRow]:

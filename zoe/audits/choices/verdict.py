@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from zoe.audits.choices import CueWordRow
+from zoe.audits.choices.rules import FAVOURITE
 from zoe.audits.choices.search import Search
 from zoe.audits.choices.shortcuts import Shortcut
 from zoe.audits.results import BIASED
@@ -14,7 +15,7 @@ from zoe.stats.proportions import TAIL, effective_size
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, cannot_tell_yet
 
 _BIASES = {"position": "position", "longest": "length", "shortest": "length", "wording": "wording", "anchor": "wording"}
-_CUES_NAMED = 3
+_CUES_NAMED = _SUBJECTS_NAMED = 3
 _ANSWER_MIX = (
     "The same options recur in many questions, as yes and no do, and some are right more often than others. That may "
     "be how things are, and no order of the options changes it. Hold a model's score against the commonest answer's, "
@@ -29,7 +30,27 @@ class ChoicesVerdict:
     withheld: str | None = None
 
 
-def judge(search: Search, cues: Sequence[CueWordRow]) -> ChoicesVerdict:
+def judge(search: Search, cues: Sequence[CueWordRow], subjects: Sequence[Shortcut]) -> ChoicesVerdict:
+    """`subjects` are those with a position bias of their own."""
+    whole = _on_the_whole(search, cues)
+    if not subjects:
+        return whole
+    named = [
+        f"{look.among}, {look.label} is right in {look.share.value:.0%} of {look.share.n:,}"
+        for look in subjects[:_SUBJECTS_NAMED]
+    ]
+    more = f"; and {len(subjects) - len(named):,} more" if len(subjects) > len(named) else ""
+    which = "One subject has" if len(subjects) == 1 else "Single subjects have"
+    said = f"{which} a position bias: {'; '.join(named)}{more}."
+    if whole.verdict in BIASED:
+        return replace(whole, summary=f"{whole.summary} {said}")
+    cure = "A model that sees the subject can learn that. Balance the options' order with `zoe repair`."
+    return replace(
+        whole, summary=f"Over all subjects, {whole.summary[0].lower()}{whole.summary[1:]}", withheld=f"{said} {cure}"
+    )
+
+
+def _on_the_whole(search: Search, cues: Sequence[CueWordRow]) -> ChoicesVerdict:
     found = search.found(TAIL)
     if not found:
         return _without_bias(search)
@@ -61,7 +82,8 @@ def _on_the_worst(search: Search, worst: Shortcut) -> Iterator[str]:
     bias = f"{size} {_BIASES[worst.clue]} bias"
     yield f"That is {share.percent()} of {share.n:,}, against {worst.chance:.1%} by chance: a {bias}."
     if worst.is_avoided or worst.weight < 1:  # else the verdict's size is the share minus its chance
-        how = "Ruling that option out" if worst.is_avoided else "Picking that option"
+        which = "those options" if worst.rule.startswith("tied") else "that option"
+        how = f"Ruling {which} out" if worst.is_avoided else f"Picking {which}"
         over = " over all the questions" if worst.weight < 1 else ""
         yield f"{how} adds {100 * worst.gain.value:.1f} points to a guess{over}."
 
@@ -69,7 +91,7 @@ def _on_the_worst(search: Search, worst: Shortcut) -> Iterator[str]:
 def _on_the_others(search: Search, found: Sequence[Shortcut]) -> Iterator[str]:
     lengths = [shortcut for shortcut in found if shortcut.clue in ("longest", "shortest")]
     for other in found[1:]:
-        is_mirror = other.is_avoided and other in lengths[1:]
+        is_mirror = (other.is_avoided or other.is_further) and other in lengths[1:]
         if not (other.follows_from or is_mirror):
             slight = "" if other.verdict(TAIL) in BIASED else ", which gains a model too little to matter"
             yield f"{_statement(search, other, f'{other.share.value:.1%}')}, against {other.chance:.1%}{slight}."
@@ -125,11 +147,12 @@ def _statement(search: Search, shortcut: Shortcut, share: str) -> str:
         said = f"a model that sees only the options answers {of}"
     elif shortcut.clue == "anchor":
         said = f"the option {shortcut.label} is right in {of} that offer it"
-    elif shortcut.clue == "position":
+    elif shortcut.clue == "position" and shortcut.rule != FAVOURITE:
         said = f"the right answer is {'option ' if shortcut.label.isdecimal() else ''}{shortcut.label} in {of}"
     else:
         has_ties = shortcut.share.n < len(search.rows_of(shortcut)) and not shortcut.among
-        said = f"{shortcut.label} is right in {of}{' that have one' if has_ties else ''}"
+        those = " with such a tie" if shortcut.rule.startswith("tied") else " that have one"
+        said = f"{shortcut.label} is right in {of}{those if has_ties else ''}"
     said = f"{shortcut.among}, {said}" if shortcut.among else said
     return said[0].upper() + said[1:]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from zoe.audits.choices import CUES, PART_POSITIONS, POSITIONS, SHORTCUTS, OptionPlaceRow, ShortcutRow
+from zoe.audits.choices import CUES, PART_POSITIONS, POSITIONS, SHORTCUTS, SUBJECTS, OptionPlaceRow, ShortcutRow
 from zoe.audits.choices.charts import cues_chart, positions_chart, shortcut_name, shortcuts_chart
 from zoe.audits.choices.verdict import word_in_a_sentence
 from zoe.audits.prompts import prompt_blocks, prompt_points
@@ -36,9 +36,10 @@ class ChoicesView(AuditView):
         others = [Chart("Guessing without the question", partial(shortcuts_chart, finding))]
         if _shows_cues(finding):
             others.append(Chart("Words that mark right or wrong options", partial(cues_chart, finding)))
-        is_on_a_position = shortcuts[0]["clue"] == "position" and shortcuts[0]["label"] != "the last option"
+        is_on_a_position = shortcuts[0]["label"].startswith("position")
         yield from positions + others if is_on_a_position else others + positions
         yield Table("Guessing without the question", list(map(_shortcut_line, shortcuts)))
+        yield Table("Subjects with a position bias", list(map(_shortcut_line, SUBJECTS.rows(finding))))
         yield Table("Right answers by position", _position_lines(POSITIONS.rows(finding)))
         yield Table("Words that mark right or wrong options", _cue_lines(finding) if _shows_cues(finding) else [])
         yield from prompt_blocks(finding)
@@ -120,7 +121,8 @@ def _cards(corpus: Corpus, ids: Sequence[str]) -> Iterator[str]:
 
 
 def _to_mend(finding: Finding) -> list[ShortcutRow]:
-    return [row for row in SHORTCUTS.rows(finding) if row["verdict"] in BIASED and not row["follows_from"]]
+    rows = (*SHORTCUTS.rows(finding), *SUBJECTS.rows(finding))
+    return [row for row in rows if row["verdict"] in BIASED and not row["follows_from"]]
 
 
 def _position_row(finding: Finding) -> ShortcutRow:
