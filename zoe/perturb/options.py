@@ -12,7 +12,6 @@ from zoe.core.prompted import ChoiceQuestion
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.files.json_file import open_json
 from zoe.corpora.files.table import text_of
-from zoe.corpora.mapping.clues import ColumnRole
 from zoe.corpora.mapping.column_names import likeliest
 from zoe.corpora.mapping.rows import MappedTable
 from zoe.corpora.official import mutual
@@ -25,6 +24,7 @@ from zoe.corpora.shapes.choices.moving.questions import UNWRITABLE, StoredQuesti
 from zoe.corpora.shapes.choices.moving.tables import TableQuestions
 from zoe.corpora.shapes.choices.reader import STYLES
 from zoe.corpora.views import QUESTIONS
+from zoe.corpora.views.subjects import SUBJECT
 from zoe.corpora.writing.originals import unchanged_source
 from zoe.corpora.writing.patched_corpus import Balanced, PatchedCorpus, document_table
 from zoe.perturb.balance import balance
@@ -37,7 +37,6 @@ NO_ORDER_MENDS = (
     "To mend that, rewrite the wrong options."
 )
 
-_SUBJECT = ColumnRole("subject subject_name | category topic domain task discipline field subdomain | source dataset")
 _IDS_SHOWN = 3
 _COUNTS_SHOWN = ("balanced", "anchored", "anchored_answers", "frozen", "held", "relabelled", "unsorted", "changed")
 
@@ -115,7 +114,7 @@ def _seats(
             counts["anchored"] += bool(anchors.fixed)
             counts["anchored_answers" if question.answer in anchors.fixed else "balanced"] += 1
         if table.name not in subjects:
-            subjects[table.name] = next(iter(likeliest(_SUBJECT, table.columns)), "")
+            subjects[table.name] = next(iter(likeliest(SUBJECT, table.columns)), "")
         subject = text_of(row.row.cells.get(subjects[table.name])).strip()
         decks = ((row.split, size, table.name, subject), (row.split, size, table.name), (row.split, size))
         seat = _Seat(decks, size, question.answer, frozenset(range(size)) if reason else anchors.fixed)
