@@ -24,7 +24,7 @@ from zoe.corpora.kept.imports import free_name, keep_file
 from zoe.corpora.loading import checked
 from zoe.corpora.writing import outputs
 from zoe.corpora.writing.batch_files import ZIP, BatchFiles, batches_in_split
-from zoe.corpora.writing.conversions import plain_rows
+from zoe.corpora.writing.conversions import plain_rows, stays_headerless
 from zoe.corpora.writing.patched_corpus import Balanced
 from zoe.stats.seeds import derive_seed
 from zoe.store.tables import FORMATS
@@ -91,7 +91,8 @@ class Repair:
             return self.after
         hints = hints_of(source, names_columns=bool(self.corpus.reopen))
         if outputs.is_conversion(self.patched, ending):
-            hints = replace(hints, encoding=None, no_header=False, header_row=None)
+            no_header = stays_headerless(self.patched, ending)
+            hints = replace(hints, encoding=None, no_header=no_header, header_row=None)
         copy = read_copy(written, hints)
         # Its columns are those of the copy, which may have fewer rows.
         with_columns = replace(self.corpus, tables=copy.tables, reopen=None)

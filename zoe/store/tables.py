@@ -93,7 +93,9 @@ def looks_like_formula(cell: Any) -> bool:
     return isinstance(cell, str) and bool(_FORMULA.match(cell)) and not re.fullmatch(r"[+-]?[\d.]+", cell)
 
 
-def table_bytes(rows: Sequence[Row], suffix: str, *, for_spreadsheet: bool, columns: Sequence[str] = ()) -> bytes:
+def table_bytes(
+    rows: Sequence[Row], suffix: str, *, for_spreadsheet: bool, columns: Sequence[str] = (), has_header: bool = True
+) -> bytes:
     """For a spreadsheet, a CSV cell that would run as a formula gets an apostrophe. For training, it stays as it is."""
     names = list(dict.fromkeys([*columns, *(name for row in rows for name in row)]))
     if suffix == ".json":
@@ -102,7 +104,9 @@ def table_bytes(rows: Sequence[Row], suffix: str, *, for_spreadsheet: bool, colu
         return "".join(_json(row) + "\n" for row in rows).encode(errors="backslashreplace")
     if suffix == ".parquet":
         return _parquet(rows, names)
-    grid = [names, *([_flat(row.get(name)) for name in names] for row in rows)]
+    grid = [[_flat(row.get(name)) for name in names] for row in rows]
+    if has_header:
+        grid.insert(0, names)
     if suffix == ".xlsx":
         return _workbook(grid)
     if for_spreadsheet:

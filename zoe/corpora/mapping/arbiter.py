@@ -14,7 +14,7 @@ from zoe.corpora.files.table import SourceTable, TableRow
 from zoe.corpora.mapping.clues import Clues
 from zoe.corpora.mapping.column_names import IGNORE, ROLES, columns_in, is_known, likeliest, plain_name
 from zoe.corpora.mapping.rows import as_value
-from zoe.corpora.mapping.shape import Header, ShapeClaim, TableShape
+from zoe.corpora.mapping.shape import Fit, Header, ShapeClaim, TableShape
 from zoe.corpora.mapping.unread import may_hold_options
 from zoe.corpora.shapes import SHAPES
 
@@ -32,14 +32,16 @@ class Guess:
     offered: Sequence[str]  # the columns to choose from
     ignored: Sequence[str]
     rivals: Sequence[str] = ()  # other shapes that are as likely
+    is_certain: bool = False
 
 
 def guess_mapping(table: SourceTable, given: Mapping[str, str]) -> Guess:
     guess = _guess(Clues(table), given)
-    if guess.question and not guess.rivals and any("." in column for column in table.columns):
+    is_settled = guess.rivals or (guess.is_certain and not guess.question)
+    if not is_settled and any("." in column for column in table.columns):
         with suppress(InputError):
             inner = _guess(Clues(table, by_inner_names=True), given)
-            return guess if inner.question else inner
+            return inner if not inner.question and (guess.question or inner.is_certain) else guess
     return guess
 
 
@@ -72,7 +74,9 @@ def _guess(clues: Clues, given: Mapping[str, str]) -> Guess:
     if question and "options" not in shape.roles and may_hold_options(clues):
         question = f"{question}. {_NAME_THE_OPTIONS}"
     asked = question and f"In {table.name}, {question}. {_offer(clues)}"
-    return Guess(name, columns, tuple(questions), asked, clues.columns, ignored, rivals)
+    return Guess(
+        name, columns, tuple(questions), asked, clues.columns, ignored, rivals, claims[name].fit == Fit.CERTAIN
+    )
 
 
 def _best(claims: Mapping[str, ShapeClaim], named: Sequence[str]) -> list[str]:

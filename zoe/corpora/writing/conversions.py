@@ -15,6 +15,7 @@ from zoe.corpora.writing.patches import patched as patched_value
 from zoe.store.tables import table_bytes
 
 _IDS = ("conversationId", "conversation_id", "id")
+_GRIDS = (".csv", ".tsv", ".xlsx")
 
 
 def plain_rows(patched: PatchedCorpus) -> Iterator[Row]:
@@ -46,7 +47,15 @@ def _whole_conversion(patched: PatchedCorpus, suffix: str) -> bytes:
         if all(table is not None for table in typed) and (content := arrow.joined_parquet(typed, splits)):
             return content
     grids = (table for table in tables if table.layout.format in ("delimited", "workbook"))
-    return rows_content(list(plain_rows(patched)), suffix, [column for table in grids for column in table.columns])
+    columns = [column for table in grids for column in table.columns]
+    return rows_content(list(plain_rows(patched)), suffix, columns, has_header=not stays_headerless(patched, suffix))
+
+
+def stays_headerless(patched: PatchedCorpus, ending: str) -> bool:
+    """Whoever reads such a table, as MMLU's, would take a row of column numbers for a record."""
+    layouts = [source.table.layout for source in patched.sources]
+    have_none = all(layout.format in ("delimited", "workbook") and not layout.header_row for layout in layouts)
+    return have_none and ending.removesuffix(".gz") in _GRIDS and not _without_split_column(patched)
 
 
 def _items(patched: PatchedCorpus) -> Iterator[tuple[tuple[SourceTable, int], Row]]:
@@ -81,13 +90,13 @@ def _require_distinct_dialogues(patched: PatchedCorpus) -> None:
             )
 
 
-def rows_content(rows: Sequence[Row], suffix: str, columns: Sequence[str] = ()) -> bytes:
+def rows_content(rows: Sequence[Row], suffix: str, columns: Sequence[str] = (), *, has_header: bool = True) -> bytes:
     """In a grid, a nested object's fields are columns such as `meta.source`, and a list is JSON."""
-    if suffix in (".csv", ".tsv", ".xlsx"):
+    if suffix in _GRIDS:
         rows = [dict(_flattened(row)) for row in rows]
     elif suffix == ".parquet":
         rows = _for_parquet(rows)
-    return table_bytes(rows, suffix, for_spreadsheet=False, columns=columns)
+    return table_bytes(rows, suffix, for_spreadsheet=False, columns=columns, has_header=has_header)
 
 
 def _flattened(row: Row, prefix: str = "") -> Iterator[tuple[str, Any]]:

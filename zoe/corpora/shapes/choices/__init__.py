@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from math import sqrt
 
 from zoe.core.prompted import ChoiceQuestion
 from zoe.corpora.mapping.clues import Clues, ColumnRole, Groups, first_group
@@ -28,15 +30,33 @@ def _counts(questions: Iterable[ChoiceQuestion], profile: Profile) -> dict[str, 
 
 
 def _unread(tables: Sequence[MappedTable], reading: Reading, hints: Hints) -> Iterator[str]:
+    if _has_a_favoured_label(reading):
+        yield "the labels of its options, which are not in order"
     for source in tables:
         clues = Clues(source.table)
         left_out = hints.columns.get("ignore", "").split(",")
         free = [name for name in replace(source, ignored=left_out).free if clues.cells(name)]
         yield from (f"the options in '{name}'" for name in free if names.LISTS[1].fullmatch(plain_name(name)))
         yield from (f"the passages in '{name}'" for name in likeliest("passages", free) if is_long(clues, name))
+        if hints.columns.keys().isdisjoint(("answer", *STYLES)):
+            yield from (f"the other answers in '{name}'" for name in matcher.rival_answers(source, free))
         # The options' own columns may be called as compared responses are.
         others = replace(source.table, columns=tuple(free))
         yield from (phrase for phrase in unread_columns(MappedTable(others, {})) if phrase != OPTIONS)
+
+
+def _has_a_favoured_label(reading: Reading) -> bool:
+    """The audit counts places. Where labels don't follow those, one may be right too often in any place."""
+    questions = (record for record in reading.records() if isinstance(record, ChoiceQuestion))
+    unsorted = [question for question in questions if question.labels and not _are_sorted(question.labels)]
+    right = Counter(question.labels[question.answer] for question in unsorted)
+    by_chance = sum(1 / len(question.options) for question in unsorted)
+    return max(right.values(), default=0) > by_chance + 3 * sqrt(by_chance)
+
+
+@lru_cache(maxsize=256)
+def _are_sorted(labels: tuple[str, ...]) -> bool:
+    return list(labels) == sorted(labels, key=lambda label: (len(label), label))
 
 
 QUESTIONS = RecordKind(

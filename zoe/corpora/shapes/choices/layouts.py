@@ -254,10 +254,13 @@ def _later_columns(table: SourceTable, last: str) -> tuple[str, ...]:
 
 
 def _labels_beside(table: SourceTable, column: str) -> str | None:
-    """As `choices.label` beside `choices.text`. TruthfulQA's `labels` are flags."""
+    """As `choices.label` beside `choices.text`, or `option_labels`. TruthfulQA's `labels` are flags."""
     parent = column.rpartition(".")[0]
-    for other in table.columns if parent else ():
-        if other.rpartition(".")[0] == parent and plain_name(other.rpartition(".")[2]) in (*_LABEL_KEYS, "labels"):
+    stem = re.sub(r"s?(?:texts?)?$", "", plain_name(column), count=1)
+    for other in table.columns:
+        above, _, name = other.rpartition(".")
+        is_a_field = bool(parent) and above == parent and plain_name(name) in (*_LABEL_KEYS, "labels")
+        if is_a_field or re.fullmatch(rf"{re.escape(stem)}s?(?:label|letter)s?", plain_name(other)):
             lists = [tuple(map(text_of, as_list(row.cells.get(other)) or ())) for row in table.sample]
             are_flags = all(flagged_in(items) is not None for items in lists) and set(lists) != {("0", "1")}
             if not are_flags and most([len(set(items)) == len(items) > 1 for items in lists]):

@@ -1,6 +1,7 @@
 """Whether a table holds multiple-choice questions, and in which columns."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from statistics import median
 from typing import NamedTuple
 
@@ -47,6 +48,27 @@ def also_needs(header: Header, columns: Mapping[str, str]) -> Iterator[str]:
         yield "question"
     if "answer" not in header.said and header.clues.table.split != "test":  # whose answers are often withheld
         yield "answer"
+
+
+def rival_answers(source: MappedTable, free: Sequence[str]) -> Iterator[str]:
+    """The columns that could hold the right answers too, and name other options than the one that is read."""
+    clues = Clues(source.table)
+
+    def readings(answer: str) -> list[list[int | str]]:
+        reader = QuestionTable(MappedTable(source.table, {**source.columns, "answer": answer}), is_a_trial=True)
+        drafts = [reader.draft(row.cells) for row in source.table.sample]
+        return [[style.position(*draft[:3]) for draft in drafts] for style in _READINGS]
+
+    for name in free if "answer" in source.columns else ():
+        if names.ANSWERS.fullmatch(plain_name(name)) and _names_options(clues, {**source.columns, "answer": name}):
+            both = product(readings(source.columns["answer"]), readings(name))
+            if not any(_agree(ours, theirs) for ours, theirs in both):
+                yield name
+
+
+def _agree(ours: Sequence[int | str], theirs: Sequence[int | str]) -> bool:
+    given = [pair for pair in zip(ours, theirs, strict=True) if WITHHELD not in pair]
+    return most([isinstance(place, int) and place == other for place, other in given], 0.9)
 
 
 def _is_a_log(header: Header) -> bool:
@@ -111,7 +133,8 @@ def _option_columns(header: Header) -> Iterator[str]:
         yield from (column for column in listed if header.clues.suits(header.column_roles["options"], column))
     sets = names.counted_sets(free)
     for pattern in names.STEMS:
-        yield from (",".join(columns) for stem, columns in sets.items() if pattern.fullmatch(stem.rstrip(".")))
+        stems = (stem for stem in sets if pattern.fullmatch(stem.rstrip(".")) or pattern.fullmatch(stem))
+        yield from (",".join(sets[stem]) for stem in stems)
 
 
 def _claim(header: Header, columns: dict[str, str], *, is_named: bool) -> ShapeClaim | None:
@@ -123,7 +146,7 @@ def _claim(header: Header, columns: dict[str, str], *, is_named: bool) -> ShapeC
     if not header.said.get("options") and not has_options:
         return None
     fittings = {name: _fitting(table, {**columns, "answer": name}) for name in _answers(header, columns, reader)}
-    answer = max(fittings, key=fittings.__getitem__, default=None)
+    answer = max(fittings, key=lambda name: (fittings[name], names.says_right(name)), default=None)
     if answer and (_said_answer(header) or _is_convincing(reader, drafts, answer, fittings[answer])):
         has_question = is_named or "question" in columns or not header.candidates("messages")
         return ShapeClaim(Fit.CERTAIN, {**columns, "answer": answer}) if has_question else None

@@ -14,8 +14,8 @@ _WITHIN = r"(?:.*\.)?"
 # A column with all the options, the likeliest first.
 LISTS = (
     re.compile(
-        rf"{_WITHIN}(?:(?:question|multiple|possible|all)?(?:{_OPTION})(?:s|es|slist|list)|multiplechoicetargets"
-        r"|targetscores|mc1targets|optionen|choix|possibleanswers)(?:\.(?:texts?|choices|options))?"
+        rf"{_WITHIN}(?:(?:question|multiple|possible|all)?(?:{_OPTION})(?:s|es|s?list|s?texts|stext)"
+        r"|multiplechoicetargets|targetscores|mc1targets|optionen|choix|possibleanswers)(?:\.(?:texts?|choices|options))?"
     ),
     re.compile(rf"{_WITHIN}mc\dtargets(?:\.choices)?"),
     re.compile(rf"{_WITHIN}(?:{_WRONG})s"),

@@ -107,7 +107,7 @@ _MEANINGS = Meanings(
     ),
 )
 _READER = f"{__name__}.reader:read"
-_OTHERS = ("choices", "messages", "prompted", "turns", "passages", "labelled")
+_OTHERS = ("messages", "prompted", "turns", "passages", "labelled")
 
 SHAPES = {
     "preferred": TableShape(
@@ -130,7 +130,7 @@ SHAPES = {
         required=("response_a", "response_b"),
         optional=("prompt", *OUTCOME_ROLES, *ANY_TABLE),
         column_roles=_VOTE_ROLES,
-        before=("preferred", "listed", *_OTHERS),
+        before=("preferred", "listed", "choices", *_OTHERS),
         also_needs=needs_a_winner,
         meanings=_MEANINGS,
     ),
@@ -143,7 +143,7 @@ SHAPES = {
         required=("responses",),
         optional=("prompt", *OUTCOME_ROLES, *ANY_TABLE),
         column_roles=_VOTE_ROLES,
-        before=("preferred", *_OTHERS),
+        before=("preferred", "choices", *_OTHERS),
         also_needs=needs_a_winner,
         meanings=_MEANINGS,
     ),

@@ -121,7 +121,7 @@ def _agree(sides: Sequence[float | None], others: Sequence[float | None]) -> boo
 
 def _rank(clues: Clues, column: str, *, vague: bool) -> int:
     """The lower, the likelier a column is the winner's. 0 where it is not."""
-    parts = parts_of(column)
+    parts = parts_of(column.rpartition(".")[2] if clues.by_inner_names else column)
     words = {part for part in singular(parts) - _AROUND_A_VERDICT if not part.isdigit()}
     is_verdict = holds_verdicts(clues, column)
     if not clues.cells(column):
