@@ -24,7 +24,7 @@ WEIGHTS = {
     "adjust": 2, "type": 7, "type and press": 6, "upload": 9, "reload": 2, "back": 3, "forward": 2, "other tab": 2,
 }  # fmt: skip
 _NEEDS = {"double-click": "button", "type and press": "type"}
-_ASKS_FOR_A_CORPUS = re.compile(r"(Open|Try|Keep|Remove|Clone|Audit it|Back to this file)\b")
+_ASKS_FOR_A_CORPUS = re.compile(r"(Open|Try|Keep|Remove|Clone|Audit it|Back to this file|.* on the copy)\b")
 _HURRIED_SHARE = 0.2
 _RESTOCK_EVERY = 100
 
