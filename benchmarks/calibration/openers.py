@@ -13,10 +13,10 @@ from zoe.audits.cached import cached_audit
 from zoe.audits.collection import BY
 from zoe.audits.followed import followed_audit
 from zoe.audits.openers.measure import OpenersMeasure
+from zoe.core.prompted import INSTRUCTIONS
 from zoe.core.records import Dialogue, Turn
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.reading import Profile
-from zoe.corpora.views import INSTRUCTIONS
 
 OPENERS = [f"verb{number}" for number in range(30)]
 ZIPF = [1 / (rank + 2) for rank in range(len(OPENERS))]

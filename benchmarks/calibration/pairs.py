@@ -16,11 +16,10 @@ from zoe.audits.followed import followed_audit
 from zoe.audits.pairs import CUES
 from zoe.audits.pairs.compute import audit_pairs
 from zoe.audits.results import BIASED
-from zoe.core.prompted import PreferencePair
+from zoe.core.prompted import RATINGS, PreferencePair
 from zoe.core.records import Dialogue, Turn
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.reading import Profile
-from zoe.corpora.views import RATINGS
 
 VOTERS = 8
 CUE = "alas"  # as long as the word that it replaces

@@ -2,11 +2,10 @@
 
 import random
 
-from zoe.core.prompted import PreferencePair
+from zoe.core.prompted import RATINGS, PreferencePair
 from zoe.core.records import Dialogue, Turn
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.reading import Profile
-from zoe.corpora.views import RATINGS
 
 WORDS = [f"w{number:02}" for number in range(60)]
 

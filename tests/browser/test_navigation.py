@@ -38,6 +38,9 @@ def test_the_corpus_stays_through_reloads_links_and_back(page):
         "Lexical priming",
         "Goal order",
         "Position",
+        "Multiple choice",
+        "Preferences",
+        "Openers",
         "Priming experiment",
     ]
     # As a middle click opens it. A real one crashes Chromium 150's headless shell, on any page.

@@ -8,8 +8,7 @@ import zoe
 from tests.corpora.quizzes import CHATS, LAYOUTS, TABLES, quiz
 from tests.corpora.tables import as_csv, as_json_lines, as_xlsx, messages, save
 from zoe.core.errors import InputError
-from zoe.core.prompted import ChoiceQuestion
-from zoe.corpora import views
+from zoe.core.prompted import INSTRUCTIONS, QUESTIONS, ChoiceQuestion
 from zoe.corpora.columns import column_names, read_column
 from zoe.corpora.kept import imports
 from zoe.corpora.shapes.choices.groups import group_of
@@ -262,9 +261,9 @@ def test_questions_among_other_chats_get_both_audits(load):
         for n in range(200)
     ]
     corpus = load([*others, *map(CHATS["chat"].row, quiz(40))])
-    assert {views.QUESTIONS, views.INSTRUCTIONS} <= set(corpus.profile.also_holds)
+    assert {QUESTIONS, INSTRUCTIONS} <= set(corpus.profile.also_holds)
     assert asked(corpus) == quiz(40)
-    assert not views.has_questions(load(others).profile)
+    assert not load(others).profile.has_questions
 
 
 def test_options_that_are_not_read_still_rule_out_an_all_clear(load):

@@ -10,8 +10,8 @@ from sklearn.metrics import roc_auc_score
 import zoe
 from tests.corpora.tables import as_csv, as_json_lines, chats, messages, save
 from zoe.core.errors import InputError
+from zoe.core.prompted import INSTRUCTIONS, RATINGS
 from zoe.core.records import Dialogue, GroundedExample, LabelledText
-from zoe.corpora.views import INSTRUCTIONS, RATINGS, has_prompts
 from zoe.corpora.views.instructions import instructions_in
 from zoe.corpora.views.preferences import ratings_in
 from zoe.corpora.views.seeds import read_seeds
@@ -175,7 +175,7 @@ def test_a_few_tasks_with_passages_lose_no_other_row(load):
 
 def test_chats_with_passages_give_their_questions(load):
     corpus = load([{"messages": chat(*with_passages(number))} for number in range(12)])
-    assert corpus.holds(GroundedExample) and has_prompts(corpus.profile)
+    assert corpus.holds(GroundedExample) and corpus.profile.has_prompts
     assert INSTRUCTIONS not in corpus.profile.also_holds
     assert instructions_in(corpus)[1].prompt == "For whom does mill 2 grind?"
 

@@ -8,6 +8,12 @@ from string import ascii_uppercase
 
 from zoe.core.records import Record
 
+# Of `Profile.also_holds`.
+QUESTIONS = "questions"
+RATINGS = "ratings"
+INSTRUCTIONS = "instructions"
+PROMPTS = "prompts"  # the questions of chats with passages, which are audited for those first
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ChoiceQuestion(Record):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Generic, TypeVar
 
+from zoe.core.prompted import INSTRUCTIONS, PROMPTS, QUESTIONS, RATINGS
 from zoe.core.records import Record, Skipped
 from zoe.corpora.files.members import Member
 from zoe.corpora.files.table import FileHints
@@ -29,7 +30,7 @@ class Profile:
     order_is_guessed: bool = False  # of a dialogue's turns
     roles_are_guessed: bool = False
     label_columns: tuple[str, ...] = ()  # where several could hold the label; the first was read
-    also_holds: tuple[str, ...] = ()  # what else its records are, by the names in `zoe.corpora.views`
+    also_holds: tuple[str, ...] = ()  # what else its records are, by the names in `zoe.core.prompted`
 
     @property
     def records(self) -> "RecordKind":
@@ -39,6 +40,24 @@ class Profile:
 
     def holds(self, record_type: type[Record]) -> bool:
         return issubclass(self.records.record, record_type)
+
+    @property
+    def has_questions(self) -> bool:
+        return self.kind == "choices" or self.unit == "candidate" or QUESTIONS in self.also_holds
+
+    @property
+    def has_preferences(self) -> bool:
+        return self.kind == "preferences" or RATINGS in self.also_holds
+
+    @property
+    def has_prompts(self) -> bool:
+        """Only `instructions_in` knows whether a user speaks in these dialogues."""
+        return self.kind in ("dialogue", "preferences") or not {INSTRUCTIONS, PROMPTS}.isdisjoint(self.also_holds)
+
+    @property
+    def is_instruction_data(self) -> bool:
+        """Other corpora have prompts too, but another audit looks at what those are for."""
+        return INSTRUCTIONS in self.also_holds and not self.has_preferences
 
     @property
     def description(self) -> str:

@@ -10,7 +10,6 @@ from zoe.corpora.documents.reframing import as_read_today
 from zoe.corpora.kept.batches import lacks_files
 from zoe.corpora.kept.imports import import_names
 from zoe.corpora.labelled_view import labelled_texts, why_unlabelled
-from zoe.corpora.views import has_preferences
 from zoe.corpora.views.examples import as_grounded
 from zoe.experiments.prompted_data import instruction_data, question_data
 from zoe.experiments.splits import TaskData, hold_out, with_repeats_grouped
@@ -30,7 +29,7 @@ _PROMPTED = {"mcq": question_data, "instructions": instruction_data}
 
 def with_task(corpus: Corpus, wanted: Settings) -> Settings:
     """With the task, the prompt and the metric filled in and checked. Chats need no prompt, and get none."""
-    if has_preferences(corpus.profile):
+    if corpus.profile.has_preferences:
         raise InputError(
             f"{corpus.name} holds preferences, and training on those stays TRL's job: DPOTrainer for pairs, and "
             "KTOTrainer for responses marked good or bad. Plain fine-tuning would learn the bad responses too. "

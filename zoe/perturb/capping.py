@@ -9,11 +9,10 @@ from random import Random
 
 from zoe.core import wording
 from zoe.core.errors import InputError
-from zoe.core.prompted import Instruction
+from zoe.core.prompted import INSTRUCTIONS, Instruction
 from zoe.corpora.columns.placing import placement_of
 from zoe.corpora.corpus import DUPLICATE, Corpus
 from zoe.corpora.shapes.dialogues import EMPTY_TURN
-from zoe.corpora.views import INSTRUCTIONS
 from zoe.corpora.views.instructions import comparable, instructions_in
 from zoe.corpora.writing.duplicate_rows import duplicate_rows, without_rows
 from zoe.corpora.writing.patched_corpus import Balanced

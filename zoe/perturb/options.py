@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from zoe.core.errors import InputError
 from zoe.core.progress import counted
-from zoe.core.prompted import ChoiceQuestion
+from zoe.core.prompted import QUESTIONS, ChoiceQuestion
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.files.json_file import open_json
 from zoe.corpora.files.table import text_of
@@ -23,7 +23,6 @@ from zoe.corpora.shapes.choices.moving.followers import OptionFollowers
 from zoe.corpora.shapes.choices.moving.questions import UNWRITABLE, StoredQuestion, Unwritable
 from zoe.corpora.shapes.choices.moving.tables import TableQuestions
 from zoe.corpora.shapes.choices.reader import STYLES
-from zoe.corpora.views import QUESTIONS
 from zoe.corpora.views.subjects import SUBJECT
 from zoe.corpora.writing.originals import unchanged_source
 from zoe.corpora.writing.patched_corpus import Balanced, PatchedCorpus, document_table

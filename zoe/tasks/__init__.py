@@ -1,9 +1,8 @@
 """Tasks: what a model is asked, and how its answer is scored."""
 
-from zoe.core.prompted import ChoiceQuestion
+from zoe.core.prompted import INSTRUCTIONS, ChoiceQuestion
 from zoe.core.registry import Entry, look_up
 from zoe.corpora.reading import Profile
-from zoe.corpora.views import INSTRUCTIONS, has_preferences, has_questions
 from zoe.store.spec import Settings
 from zoe.tasks.task import Metric, Task
 
@@ -27,14 +26,14 @@ def get_task(name: str) -> Task:
 
 def tasks_for(profile: Profile) -> list[str]:
     """The tasks that a corpus serves, its own first."""
-    if has_preferences(profile):
+    if profile.has_preferences:
         return []
     if profile.holds(ChoiceQuestion):
         return ["mcq", *_OF_DOCUMENTS]  # which take the options for a document, and the right one's text for its answer
     tasks = [profile.task] if profile.task else []
     if profile.task in ("cqa", "kgc") and profile.unit != "candidate":
         tasks += _OF_DOCUMENTS
-    if has_questions(profile):
+    if profile.has_questions:
         tasks.append("mcq")
     if INSTRUCTIONS in profile.also_holds:
         tasks.append("instructions")

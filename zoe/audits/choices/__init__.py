@@ -4,7 +4,6 @@ from typing import Literal, TypedDict
 
 from zoe.audits.entry import AuditEntry
 from zoe.core.finding import FigureRow, TableOf
-from zoe.corpora.views import has_questions
 
 # What a shortcut goes by.
 Clue = Literal["position", "longest", "shortest", "wording", "anchor"]
@@ -17,7 +16,7 @@ AUDIT = AuditEntry(
     "zoe.audits.choices.compute:audit_choices",
     "peak_excess",
     view="zoe.audits.choices.view:ChoicesView",
-    suits=has_questions,
+    suits=lambda profile: profile.has_questions,
     needs="multiple-choice questions",
     affected="questions that the shortcut answers",
     demo="demo-choices",

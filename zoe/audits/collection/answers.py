@@ -13,9 +13,9 @@ from zoe.audits.collection.view import change_blocks, group_blocks, verdict_in_w
 from zoe.audits.collection.wording import figure_in_words
 from zoe.audits.results import BIASED, listed
 from zoe.core.finding import Finding
+from zoe.core.prompted import INSTRUCTIONS
 from zoe.core.records import Dialogue
 from zoe.core.wording import points
-from zoe.corpora.views import INSTRUCTIONS
 from zoe.render.blocks import Block, Chart, Notes, Table, Tone, Verdict, without_empty
 from zoe.render.views import verdict_of
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, STRONG_FROM

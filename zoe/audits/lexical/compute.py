@@ -20,12 +20,12 @@ from zoe.audits.lexical.stages import trace_word
 from zoe.audits.lexical.verdict import Conclusion, of_named_word, of_search
 from zoe.audits.results import BIASED, dialogues_needed, dismissed_words, listed, without_result
 from zoe.core.finding import Figure, Finding, columns_of
+from zoe.core.prompted import INSTRUCTIONS
 from zoe.core.records import Dialogue
 from zoe.core.wording import more_than, percent, too_few
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.guidelines import GuidelineSource, read_guideline
 from zoe.corpora.kept.choices import guideline_of
-from zoe.corpora.views import INSTRUCTIONS
 from zoe.stats.bootstrap import wilson
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT
 from zoe.store import files

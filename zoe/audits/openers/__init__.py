@@ -1,11 +1,13 @@
 """The audit of how instructions open: what it takes, and the rows that it gives."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from zoe.audits.entry import GUIDELINE, SEEDS, AuditEntry, AuditOption
 from zoe.core.finding import FigureRow, TableOf
-from zoe.corpora.reading import Profile
-from zoe.corpora.views import INSTRUCTIONS, has_preferences, has_prompts
+
+if TYPE_CHECKING:
+    from zoe.corpora.reading import Profile
 
 CAP = AuditOption(
     "cap", "Drop prompts until no opener has more than this share, from 0 to 1", float, metavar="SHARE", unset="none"
@@ -19,13 +21,8 @@ EARLIER_SEEDS = replace(
 )
 
 
-def is_instruction_data(profile: Profile) -> bool:
-    """Other corpora have prompts too, but another audit looks at what those are for."""
-    return INSTRUCTIONS in profile.also_holds and not has_preferences(profile)
-
-
-def _why_on_request(profile: Profile) -> str | None:
-    if is_instruction_data(profile):
+def _why_on_request(profile: "Profile") -> str | None:
+    if profile.is_instruction_data:
         return None
     return "This is no plain instruction data. To have its prompts described all the same, open this audit by itself."
 
@@ -38,7 +35,7 @@ AUDIT = AuditEntry(
     view="zoe.audits.openers.view:OpenersView",
     measure="zoe.audits.openers.measure:OpenersMeasure",
     options=(SEEDS, EARLIER_SEEDS, GUIDELINE),
-    suits=has_prompts,
+    suits=lambda profile: profile.has_prompts,
     needs="instructions, or chats that the user opens",
     why_on_request=_why_on_request,
     affected="prompts with a dominant pattern",

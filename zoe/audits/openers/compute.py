@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from zoe.audits.entry import AFFECTED
-from zoe.audits.openers import OPENERS, PATTERNS, STOCK_PHRASES, is_instruction_data
+from zoe.audits.openers import OPENERS, PATTERNS, STOCK_PHRASES
 from zoe.audits.openers.batches import Seeding, seeding_of
 from zoe.audits.openers.opened import OpenedPrompts
 from zoe.audits.openers.seeds import SeedFile, examples_in, pooled, seed_files, shipped_seeds
@@ -55,7 +55,7 @@ def audit_openers(
 ) -> Finding:
     given, earlier = seed_files(seeds), seed_files(earlier_seeds)
     instructions, usable = instructions_in(corpus), sum(corpus.source.splits.values())
-    is_optional = not given and (not is_instruction_data(corpus.profile) or _is_a_quiz(corpus, usable))
+    is_optional = not given and (not corpus.profile.is_instruction_data or _is_a_quiz(corpus, usable))
     if given and not instructions:
         raise InputError(f"The seeds can't be compared with anything, since {corpus.name} has no prompt of a user.")
     if not instructions or (is_optional and len(instructions) - len(opened_by_assistants(corpus)) < _MOST * usable):

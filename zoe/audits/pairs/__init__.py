@@ -2,7 +2,6 @@
 
 from zoe.audits.entry import DISMISS, AuditEntry, AuditOption
 from zoe.core.finding import FigureRow, Finding, TableOf
-from zoe.corpora.views import has_preferences
 
 MATCH_LENGTH = AuditOption(
     "match_length", "Keep a subset in which the longer and the shorter response win equally often", bool
@@ -16,7 +15,7 @@ AUDIT = AuditEntry(
     view="zoe.audits.pairs.view:PairsView",
     measure="zoe.audits.pairs.measure:PairsMeasure",
     options=(DISMISS,),
-    suits=has_preferences,
+    suits=lambda profile: profile.has_preferences,
     needs="preference pairs, or responses marked good or bad",
     affected="records in which the shortcut wins",
     demo="demo-pairs",

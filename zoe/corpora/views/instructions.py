@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from zoe.core.prompted import Instruction, PreferencePair
+from zoe.core.prompted import INSTRUCTIONS, Instruction, PreferencePair
 from zoe.core.records import Dialogue, GroundedExample, Record
 from zoe.corpora.columns.tables import tables_of
 from zoe.corpora.corpus import Corpus
@@ -11,13 +11,12 @@ from zoe.corpora.mapping.rows import MappedRow, rows_of
 from zoe.corpora.shapes.dialogues.messages import first_user_message, messages_of
 from zoe.corpora.shapes.dialogues.tuning import joined_in
 from zoe.corpora.shapes.preferences.sides import PairSides
-from zoe.corpora.views import INSTRUCTIONS, has_prompts
 from zoe.text.words import single_spaced
 
 
 def instructions_in(corpus: Corpus) -> list[Instruction]:
     """Also where the assistant speaks first, which may be a mere greeting."""
-    if not has_prompts(corpus.profile):
+    if not corpus.profile.has_prompts:
         return []
     asked = list(_asked_in(corpus))
     groups = _groups([record.group for record, _, _ in asked], [comparable(prompt) for _, prompt, _ in asked])

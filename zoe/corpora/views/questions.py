@@ -1,6 +1,6 @@
 """A corpus's multiple-choice questions: its own, or those in its candidates or chats."""
 
-from zoe.core.prompted import ChoiceQuestion
+from zoe.core.prompted import QUESTIONS, ChoiceQuestion
 from zoe.core.records import GroundedExample, Skipped
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.official import mutual
@@ -8,7 +8,6 @@ from zoe.corpora.shapes.choices.chats import questions_of
 from zoe.corpora.shapes.choices.keys import SEVERAL
 from zoe.corpora.shapes.choices.layouts import letters
 from zoe.corpora.shapes.choices.reader import FEW_OPTIONS
-from zoe.corpora.views import QUESTIONS
 
 
 def questions_in(corpus: Corpus) -> list[ChoiceQuestion | Skipped]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from zoe.core.prompted import ChoiceQuestion
+from zoe.core.prompted import QUESTIONS, ChoiceQuestion
 from zoe.core.records import Dialogue, Skipped, Turn
 from zoe.corpora.files.table import spread
 from zoe.corpora.mapping.unread import OPTIONS, are_keys, are_many, lists_options
@@ -15,7 +15,6 @@ from zoe.corpora.shapes.choices.groups import group_of
 from zoe.corpora.shapes.choices.keys import SEVERAL, AnswerStyle, Options, key_in, position_by_text
 from zoe.corpora.shapes.choices.listings import Listing, listing_in
 from zoe.corpora.shapes.dialogues.unread import HOW_TO_MARK, PASSAGES, seem_to_hold_passages
-from zoe.corpora.views import QUESTIONS
 
 NO_CHOICE = "reply names no option"
 EARLIER_QUESTIONS = "the earlier questions in its chats"

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from zoe.core.errors import InputError
+from zoe.core.prompted import INSTRUCTIONS, RATINGS
 from zoe.core.records import Dialogue, Skipped, Turn
 from zoe.corpora.files.table import spread
 from zoe.corpora.mapping.annotations import annotations_of, spans_on
@@ -24,7 +25,6 @@ from zoe.corpora.shapes.dialogues.ratings import are_marks, is_good
 from zoe.corpora.shapes.dialogues.retrieval.reader import read_chat_passages
 from zoe.corpora.shapes.dialogues.tuning import has_optional_context
 from zoe.corpora.shapes.dialogues.unread import HOW_TO_MARK, seem_to_hold_passages
-from zoe.corpora.views import INSTRUCTIONS, RATINGS
 
 NOT_A_DIALOGUE = "neither a list of messages nor a transcript"
 EMPTY_PROMPT = "empty prompt"

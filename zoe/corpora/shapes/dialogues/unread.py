@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from zoe.core.prompted import RATINGS
 from zoe.core.records import Dialogue, Turn
 from zoe.corpora.files.table import spread, text_of
 from zoe.corpora.mapping.clues import Clues, most
@@ -13,7 +14,6 @@ from zoe.corpora.mapping.unread import OPTIONS, are_keys, are_many, is_long, lis
 from zoe.corpora.reading import Hints, Reading
 from zoe.corpora.shapes.dialogues.retrieval.chats import ChatTurn
 from zoe.corpora.shapes.dialogues.retrieval.splitters import unescaped
-from zoe.corpora.views import RATINGS
 from zoe.text.words import words
 
 LABELS = "its labels"

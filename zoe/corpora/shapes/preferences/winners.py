@@ -198,7 +198,8 @@ class PairWinners:
                 raise InputError(
                     f"In {self._source.table.name}, '{self.column}' could mean a response's place, or the name that "
                     f"stands in '{twins.first}' or '{twins.second}'. If it is the place, give --column "
-                    f"{BY_PLACE}={self.column}. If it is the name, give --column {BY_NAME}={self.column} instead."
+                    f"winner_by_place={self.column}. If it is the name, give --column winner_by_name={self.column} "
+                    "instead."
                 )
         return None
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from zoe.core.errors import InputError
+from zoe.core.prompted import PROMPTS
 from zoe.core.records import GroundedExample
 from zoe.corpora.documents.evidence import Finder
 from zoe.corpora.documents.layouts import DocumentLayout
@@ -21,7 +22,6 @@ from zoe.corpora.shapes.dialogues.retrieval.splitters import Sampled, Separated
 from zoe.corpora.shapes.dialogues.tuning import has_optional_context, joined_in
 from zoe.corpora.shapes.dialogues.unread import ask_to_choose
 from zoe.corpora.shapes.grounded.reader import COUNTS_FROM_ONE
-from zoe.corpora.views import PROMPTS
 from zoe.text.words import words
 
 _AS_DIALOGUES = 'To read the rows as dialogues, give --separator "".'
