@@ -29,7 +29,7 @@ def test_a_dropped_file_goes_to_its_advice_and_stays_the_corpus(page, app, tmp_p
     page.goto("/")
     for part in (page.get_by_test_id("stFileUploaderDropzone"), advice(page), page.locator(".js-plotly-plot")):
         expect(part).to_be_in_viewport(ratio=1)
-    expect(page.get_by_text("Don't apply: Lexical priming, Goal order, Label artifacts")).to_be_visible()
+    expect(page.get_by_text("Don't apply: Lexical priming, Goal order, Multiple choice, Preferences")).to_be_visible()
 
     path = save(tmp_path / "reviews.csv", as_csv([HEADER, *REVIEWS]))
     drop(page, path)
