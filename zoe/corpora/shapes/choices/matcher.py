@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zoe.corpora.files.table import SourceTable
 from zoe.corpora.mapping.clues import Clues, most
 from zoe.corpora.mapping.column_names import columns_in, plain_name
-from zoe.corpora.mapping.rows import MappedTable
+from zoe.corpora.mapping.rows import MappedTable, as_list
 from zoe.corpora.mapping.shape import ANY_TABLE, Fit, Header, ShapeClaim
 from zoe.corpora.shapes.choices import names
 from zoe.corpora.shapes.choices.keys import SEVERAL, WITHHELD, AnswerStyle, key_in
@@ -60,7 +60,8 @@ def rival_answers(source: MappedTable, free: Sequence[str]) -> Iterator[str]:
         return [[style.position(*draft[:3]) for draft in drafts] for style in _READINGS]
 
     for name in free if "answer" in source.columns else ():
-        if names.ANSWERS.fullmatch(plain_name(name)) and _names_options(clues, {**source.columns, "answer": name}):
+        is_single = names.ANSWERS.fullmatch(plain_name(name)) and not any(map(as_list, clues.cells(name)))
+        if is_single and _names_options(clues, {**source.columns, "answer": name}):
             both = product(readings(source.columns["answer"]), readings(name))
             if not any(_agree(ours, theirs) for ours, theirs in both):
                 yield name
