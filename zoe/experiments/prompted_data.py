@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
+from zoe.audits.prompts import comparable
 from zoe.core.errors import InputError
 from zoe.core.records import GroundedExample, Skipped
 from zoe.corpora.corpus import Corpus
@@ -25,11 +26,11 @@ def question_data(corpus: Corpus, settings: Settings) -> TaskData:
     if not examples:
         raise InputError(f"None of the questions in {corpus.name} has its right answer among its options.")
     wholes = (
-        (_plain(example.passage), _plain(example.question), frozenset(map(_plain, example.unit_texts)))
+        (comparable(example.passage), comparable(example.question), frozenset(map(comparable, example.unit_texts)))
         for example in examples
     )
     examples, notes = _grouped(examples, wholes, "questions")
-    examples, on_passages = _grouped(examples, (_plain(example.passage) for example in examples), "passages")
+    examples, on_passages = _grouped(examples, (comparable(example.passage) for example in examples), "passages")
     is_pooled, on_splits = _pooling(corpus, examples)
     rule, is_real = commonest_option(examples, position_rule("lead", "option"))
     why = "where this corpus peaks" if is_real else "the commonest place, though it doesn't stand out from chance"
@@ -83,13 +84,13 @@ def _with_repeats_grouped(chats: Sequence[Exchanges]) -> tuple[Examples, list[st
     examples = [example for chat in chats for example in chat.examples]
     openers = defaultdict(set)
     for chat in chats:
-        openers[_plain(chat.instruction.prompt)].add(chat.dialogue.id)
+        openers[comparable(chat.instruction.prompt)].add(chat.dialogue.id)
 
     def asked(chat: Exchanges) -> Hashable:
-        return tuple(_plain(turn.text) for turn in chat.dialogue.turns if turn.role == "user")
+        return tuple(comparable(turn.text) for turn in chat.dialogue.turns if turn.role == "user")
 
     def opening(chat: Exchanges) -> str:
-        text = _plain(chat.instruction.prompt)
+        text = comparable(chat.instruction.prompt)
         return text if len(openers[text]) <= _STOCK_OPENING * len(chats) else ""
 
     notes = []
@@ -97,10 +98,6 @@ def _with_repeats_grouped(chats: Sequence[Exchanges]) -> tuple[Examples, list[st
         examples, on_repeats = _grouped(examples, map(key, of_examples), what)
         notes += on_repeats
     return examples, list(dict.fromkeys(notes))
-
-
-def _plain(text: str) -> str:
-    return " ".join(text.casefold().split())
 
 
 def _grouped(examples: Examples, keys: Iterable[Hashable], what: str) -> tuple[Examples, list[str]]:
