@@ -35,6 +35,8 @@ class Predictions:
     rows: list[tuple[str, str]]  # id and prediction, in the file's order
     guessed_column: str | None = None  # whose name doesn't say that it is a model's, beside others that may be
     path: str = ""  # as it was given
+    has_ids: bool = True  # without, the rows stand in the order of what they answer, and each id is empty
+    notes: tuple[str, ...] = ()  # on how the file was read
 
 
 def read_predictions(source: str | os.PathLike[str], hints: FileHints = NO_FILE_HINTS) -> Predictions:

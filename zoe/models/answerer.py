@@ -63,8 +63,29 @@ def _as_json(fields: dict[str, Any]) -> str:
     return json.dumps(fields) if fields else ""
 
 
+@dataclass(frozen=True)
+class ChoicePrompt:
+    """A prompt that asks for one of its labels."""
+
+    messages: Chat
+    length: int  # in tokens
+    labels: tuple[str, ...]
+    record: int  # prompts of one record are neighbours, and start alike
+
+
+@dataclass(frozen=True)
+class Reply:
+    """To a `ChoicePrompt`. It has a text, probabilities or both, or else a failure."""
+
+    text: str | None = None  # without any reasoning
+    probabilities: Sequence[float] | None = None  # of each label as the answer. Other answers have the rest.
+    failure: str | None = None  # why there is no answer, in a few words that follow a count: "were cut off"
+
+
 class Answerer(ABC):
-    """A run calls it batch by batch within a `session`, and stores each batch's results before the next."""
+    """A run calls it batch by batch within a `session`, and stores each batch's results as they come."""
+
+    side_by_side = 1  # how many batches it may be asked at once, each from a thread of its own
 
     @abstractmethod
     def generate(self, chats: Sequence[Chat]) -> list[str]:
@@ -82,6 +103,14 @@ class Answerer(ABC):
             odds = [exp(total - max(totals)) for total in totals]
             shares.append([value / sum(odds) for value in odds])
         return shares
+
+    def choose(self, prompts: Sequence[ChoicePrompt]) -> list[Reply]:
+        """For the tests of a model. By default the label is read from the text."""
+        return [Reply(text) for text in self.generate([prompt.messages for prompt in prompts])]
+
+    def choice_batches(self, prompts: Sequence[ChoicePrompt]) -> list[list[int]]:
+        """The prompts that `choose` gets together."""
+        return self.batches([prompt.length for prompt in prompts], None)
 
     def batches(self, lengths: Sequence[int], block: int | None, choices: int = 0) -> list[list[int]]:
         """The prompts that are asked together, as `by_length` gives them. Without `choices`, text is generated."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from zoe.core.errors import InputError
 from zoe.core.registry import Entry, Registry
-from zoe.models.answerer import Answerer
+from zoe.models.answerer import Answerer, ChoicePrompt
 from zoe.models.device import EXTERNAL, SUGGESTED_MODELS, Device
 from zoe.models.prompts import PromptBuilder
 from zoe.store.spec import Settings
@@ -82,6 +82,13 @@ class Model(ABC):
     def answering_seconds(self, workload: Workload, lengths: Sequence[int], *, untuned: bool) -> float:
         """For prompts of these lengths. Finished runs correct it."""
         return float(len(lengths))
+
+    def choosing_seconds(self, workload: Workload, prompts: Sequence[ChoicePrompt]) -> float:
+        return self.answering_seconds(workload, [prompt.length for prompt in prompts], untuned=True)
+
+    def traffic(self, settings: Settings, lengths: Sequence[int]) -> str | None:
+        """Where prompts of these lengths leave this process: a sentence with the calls, their tokens and the host."""
+        return None
 
     def speed_key(self) -> object:
         """Models that share it correct each other's estimates."""

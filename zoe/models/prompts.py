@@ -95,6 +95,10 @@ class PromptBuilder:
         """The person's own messages, however long."""
         return self._chat_prompts([(example, example.document) for example in examples])
 
+    def uncut(self, texts: Sequence[str]) -> Sequence[Prompt]:
+        """Each text as the user's message, however long."""
+        return [Prompt((ChatMessage("user", text),), len(self.token_starts(text)), False, False) for text in texts]
+
     def token_starts(self, text: str) -> list[int]:
         return [token.start() for token in _ROUGH_TOKEN.finditer(text)]
 

@@ -28,7 +28,8 @@ from zoe.store.setting import Setting, Swept
 # includes its slot's label. Format 3 adds `RunSpec.corpus`, and format 4 its candidates and the moved copies.
 # In format 5 a record may hold the person's chat, which a model gets where the settings have no prompt.
 # Format 6 adds `RunSpec.patterns`, and the fields of questions and instructions to records.
-RUN_FORMAT = 6
+# Format 7 adds the settings of a served model.
+RUN_FORMAT = 7
 
 Count = Annotated[int, Field(ge=1)]
 Seed = Annotated[int, Field(ge=0)]
@@ -52,6 +53,7 @@ class Frozen(BaseModel):
 
 _training = partial(Setting, group="Training")
 _examples = partial(Setting, group="Examples")
+_served = partial(Setting, group="Served model", belongs_to="machine")
 _machine = partial(Setting, group="Machine", belongs_to="machine")
 
 
@@ -149,6 +151,13 @@ class Settings(Frozen):
         Field(ge=0),
         _examples("Earlier turns in the prompt", "Earlier turns in a task's prompt. A chat keeps all of its own."),
     ] = 2
+
+    base_url: Annotated[
+        str | None, _served("Server", "The address of an openai: model's API.", "OPENAI_BASE_URL", metavar="URL")
+    ] = None
+    concurrency: Annotated[
+        int, Field(ge=1, le=256), _served("Calls at once", "The most calls that wait for the server at one time.")
+    ] = 4
 
     device: Annotated[DeviceName, _machine("Device", "auto, cuda, one GPU such as cuda:1, mps or cpu.")] = "auto"
     precision: Annotated[Precision, _machine("Precision", "auto (bf16 where it is faster), fp32 or bf16.")] = "auto"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from zoe.core.records import GroundedExample
 
@@ -27,22 +28,33 @@ _DOUBTING = re.compile(r"is (?:not|incorrect|wrong|false)\b|(?:[^.;]*\bor |and |
 _END_OF_CLAUSE = re.compile(r"[.,;!](?: |$)| (?:because|since) ")
 
 
+@dataclass(frozen=True)
+class ShownOptions:
+    texts: Sequence[str]
+    letters: Sequence[str]
+    labels: Sequence[str] = ()  # the data's own, where the options stand as they do there
+
+
 def option_named_by(reply: str, example: GroundedExample) -> int | None:
+    return option_in(reply, ShownOptions(example.unit_texts, example.slot_names, example.option_labels))
+
+
+def option_in(reply: str, shown: ShownOptions) -> int | None:
     """By its letter or its text: alone, at the reply's start, or after words such as "the answer is"."""
     reply = " ".join(_REASONING.sub("", reply).split())
-    if reply in example.slot_names:  # as the prompt asks, even where an option's text is a letter too
-        return example.slot_names.index(reply)
-    if (alone := _named_alone(reply, example)) is not None:
+    if reply in shown.letters:  # as the prompt asks, even where an option's text is a letter too
+        return shown.letters.index(reply)
+    if (alone := _named_alone(reply, shown)) is not None:
         return alone
     reply = _MARKUP.sub("", reply.replace("\\boxed", " answer: ")).strip()
     announced = {
-        _named_first(reply[found.end() :], example)
+        _named_first(reply[found.end() :], shown)
         for found in _ANNOUNCING.finditer(reply)
         if not _DENYING.search(reply, 0, found.start())
     } - {None}
     if announced:
         return announced.pop() if len(announced) == 1 else None
-    return _named_by_letter(reply, example)
+    return _named_by_letter(reply, shown)
 
 
 def option_with_text(text: str, options: Sequence[str]) -> int | None:
@@ -61,34 +73,34 @@ def _bare(text: str) -> str:
     return _spaced(_MARKUP.sub("", text)).rstrip(".!。").casefold()
 
 
-def _named_alone(text: str, example: GroundedExample) -> int | None:
+def _named_alone(text: str, shown: ShownOptions) -> int | None:
     """A letter comes before an option's text, and that before the data's own label, which may be a number."""
     name = _MARKUP.sub("", text).strip(_AROUND).upper()
-    if name in example.slot_names:
-        return example.slot_names.index(name)
-    if (by_text := option_with_text(text, example.unit_texts)) is not None:
+    if name in shown.letters:
+        return shown.letters.index(name)
+    if (by_text := option_with_text(text, shown.texts)) is not None:
         return by_text
-    labels = [label.upper() for label in example.option_labels]
+    labels = [label.upper() for label in shown.labels]
     return labels.index(name) if name in labels else None
 
 
-def _named_first(text: str, example: GroundedExample) -> int | None:
+def _named_first(text: str, shown: ShownOptions) -> int | None:
     """Of what follows an announcement."""
-    if (alone := _named_alone(text, example)) is not None:
+    if (alone := _named_alone(text, shown)) is not None:
         return alone
-    if (by_letter := _named_by_letter(text, example)) is not None:
+    if (by_letter := _named_by_letter(text, shown)) is not None:
         return by_letter
     clauses = (text[: end.start()] for end in reversed(list(_END_OF_CLAUSE.finditer(text))))
-    found = (option_with_text(clause, example.unit_texts) for clause in clauses)
+    found = (option_with_text(clause, shown.texts) for clause in clauses)
     return next((option for option in found if option is not None), None)
 
 
-def _named_by_letter(text: str, example: GroundedExample) -> int | None:
+def _named_by_letter(text: str, shown: ShownOptions) -> int | None:
     """Of a text that starts with it. "A cell" and "B cells" start with none."""
     found = _LEADING_LETTER.match(text)
-    if found is None or found["letter"].upper() not in example.slot_names:
+    if found is None or found["letter"].upper() not in shown.letters:
         return None
-    option, rest, options = example.slot_names.index(found["letter"].upper()), text[found.end() :], example.unit_texts
+    option, rest, options = shown.letters.index(found["letter"].upper()), text[found.end() :], shown.texts
     if (by_text := option_with_text(rest.lstrip("-–—: "), options)) is not None:
         return option if options[by_text] == options[option] else None
     if _DOUBTING.match(rest.removeprefix(options[option]).lstrip()):

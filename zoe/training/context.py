@@ -2,14 +2,14 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from zoe.core import processes
 from zoe.core.errors import RunError
 from zoe.core.records import GroundedExample
-from zoe.models.answerer import Answerer
+from zoe.models.answerer import Answerer, ChoicePrompt, Reply
 from zoe.models.kinds import Workload, find_model
 from zoe.models.local.prompts import PromptTokenizer
 from zoe.models.prompts import Prompt, PromptBuilder
@@ -126,6 +126,13 @@ class RunContext:
 
         batches = self.answerer.batches([prompt.length for prompt in prompts], block, len(labels))
         return self._results(stage, work, prompts, batches, kept_as=labels if untuned else None)
+
+    def replies(self, prompts: Sequence[ChoicePrompt], *, stage: str) -> list[Reply]:
+        def work(batch: list[ChoicePrompt]) -> list[dict[str, Any]]:
+            return list(map(asdict, self.answerer.choose(batch)))
+
+        stored = self._results(stage, work, prompts, self.answerer.choice_batches(prompts), kept_as=None)
+        return [Reply(**fields) for fields in stored]
 
     def one_by_one(
         self, work: Callable[[Any], Any], inputs: Sequence[Any], *, stage: str, untuned: bool = False

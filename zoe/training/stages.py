@@ -21,6 +21,7 @@ TESTING = "Answering the test set"
 TESTING_MOVED = "Answering its moved copies"
 LABELLING = "Labelling the test sets"
 MOVING = "Answering at each position"
+CHOOSING = "Answering in each order"
 _TRAINING = "Training"
 
 _RUNS_REMEMBERED = 5

@@ -11,7 +11,7 @@ import torch
 from transformers import GenerationConfig, PreTrainedModel
 
 from zoe.models import cpu
-from zoe.models.answerer import Answerer, Chat, by_length
+from zoe.models.answerer import Answerer, Chat, ChoicePrompt, Reply, by_length
 from zoe.models.cpu.llama_greedy import generate_with_llama
 from zoe.models.cpu.t5_greedy import generate_with_t5
 from zoe.models.cpu.training import packs
@@ -133,6 +133,10 @@ class LocalAnswerer(Answerer):
             return (-losses.sum(dim=1)).view(len(prompts), -1).softmax(dim=1).tolist()
 
         return in_pieces_that_fit(probabilities, self.prompt_tokenizer.input_ids(chats))
+
+    def choose(self, prompts: Sequence[ChoicePrompt]) -> list[Reply]:
+        found = [self.choice_probabilities([prompt.messages], prompt.labels)[0] for prompt in prompts]
+        return [Reply(probabilities=shares) for shares in found]
 
     def batches(self, lengths: Sequence[int], block: int | None, choices: int = 0) -> list[list[int]]:
         if choices:

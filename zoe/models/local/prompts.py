@@ -11,7 +11,7 @@ from tokenizers import Encoding, Tokenizer
 
 from zoe.core.errors import InputError
 from zoe.core.records import GroundedExample
-from zoe.models.answerer import Chat, WholeChat, as_row
+from zoe.models.answerer import Chat, ChatMessage, WholeChat, as_row
 from zoe.models.local.chat import ChatFormat
 from zoe.models.local.files import read_chat_format, read_shape, read_tokenizer
 from zoe.models.local.reasoning import without_reasoning
@@ -86,6 +86,11 @@ class PromptTokenizer(PromptBuilder):
         whole = (prompt.ids for prompt in self._measured([chat for chat in chats if isinstance(chat, WholeChat)]))
         filled = (ids for ids, _ in self._tokenized([chat for chat in chats if not isinstance(chat, WholeChat)]))
         return [next(whole if isinstance(chat, WholeChat) else filled) for chat in chats]
+
+    def uncut(self, texts: Sequence[str]) -> list[TokenizedPrompt]:
+        chats = [(ChatMessage("user", text),) for text in texts]
+        tokenized = zip(chats, self.input_ids(chats), strict=True)
+        return [TokenizedPrompt(chat, len(ids), False, False, ids) for chat, ids in tokenized]
 
     def token_ids(self, text: str) -> list[int]:
         """Of the text alone, however long."""
