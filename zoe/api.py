@@ -21,12 +21,13 @@ from zoe.corpora.origin import Reference
 from zoe.corpora.predictions import read_predictions
 from zoe.corpora.reading import Hints
 from zoe.experiments.describe import comparison_of, joint_finding
-from zoe.experiments.move.outside import ModelFunction
-from zoe.experiments.move.plan import MovePlan, plan_move, plan_prompts, require_one_source
+from zoe.experiments.move.plan import MovePlan, plan_move, plan_prompts
+from zoe.experiments.outside import ModelFunction
 from zoe.experiments.perturbation import ClassifierSettings
 from zoe.experiments.perturbation.plan import DEFAULT_MODELS, PerturbPlan, plan_perturbation
 from zoe.experiments.perturbation.variants import Changes
 from zoe.experiments.score import score_predictions
+from zoe.experiments.subjects import require_one_source
 from zoe.experiments.train.plan import Plan, plan_training
 from zoe.jobs import queue
 from zoe.methods import DEFAULT_METHODS

@@ -11,9 +11,9 @@ from benchmarks.calibration.trial import PLANTED, Outcome, Trial
 from zoe.comparison.judging import UNDETECTED
 from zoe.experiments.move.facts import Facts
 from zoe.experiments.move.paired import PairedScores, paired_claims
-from zoe.experiments.move.verdict import PASSING, Floors, judge
+from zoe.experiments.move.verdict import Floors, judge
 from zoe.stats.bootstrap import Array
-from zoe.stats.verdicts import STRONG_FROM
+from zoe.stats.verdicts import PASSING, STRONG_FROM
 
 _SKILL = 0.8
 

@@ -13,8 +13,8 @@ from zoe.corpora.kept.imports import keep
 from zoe.experiments.move.finding import score_moves
 from zoe.experiments.move.plan import plan_move
 from zoe.experiments.move.tables import position_table
-from zoe.experiments.move.verdict import largest_drop
 from zoe.perturb.move import at_positions, places_of
+from zoe.stats.drops import largest_drop
 from zoe.stats.seeds import derive_seed
 from zoe.store import files
 from zoe.store.library import own_runs

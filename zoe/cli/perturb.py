@@ -21,10 +21,11 @@ from zoe.core.wording import command_line, corpus_label, counts, duration
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.predictions import read_predictions
 from zoe.experiments.move import move_settings
-from zoe.experiments.move.plan import DEFAULT_TEST_SIZE, MovePlan, plan_move, plan_prompts, require_one_source
+from zoe.experiments.move.plan import DEFAULT_TEST_SIZE, MovePlan, plan_move, plan_prompts
 from zoe.experiments.perturbation import ClassifierSettings
 from zoe.experiments.perturbation.plan import DEFAULT_MODELS, plan_perturbation
 from zoe.experiments.perturbation.variants import Changes
+from zoe.experiments.subjects import require_one_source
 from zoe.jobs import queue
 from zoe.perturb.controls import CONTROLS
 from zoe.perturb.rewrite import PARTS_OF_SPEECH, usual_part
@@ -188,7 +189,7 @@ def move(
 
 
 def _write_prompts(plan: MovePlan, output: Path, corpus: Corpus, *, as_json: bool) -> None:
-    written, count = plan.prompts.write(output, corpus.sources), len(plan.prompts.variants)
+    written, count = plan.prompts.write(output, corpus.sources), len(plan.variants)
     if as_json:
         sizes = {"prompts": count, "examples": len(plan.examples), "positions": plan.positions}
         print_json({"output": str(written), **sizes, "left_out": plan.left_out})

@@ -6,6 +6,8 @@ from zoe.core.finding import Figure
 MIN_GROUPS_FOR_VERDICT = 50
 NEGLIGIBLE_BELOW = 0.03
 STRONG_FROM = 0.15
+PASSING = ("none", "negligible")
+FAILING = ("moderate", "strong")  # the milder first
 _ROUNDING = 1e-9
 _SPARE = 1.4  # a margin that only just fits does so half of the time; this one, four times in five
 
@@ -38,6 +40,10 @@ def size_verdict(excess: Figure) -> str:
     if excess.value is None or excess.value < NEGLIGIBLE_BELOW:
         return "negligible"
     return "strong" if excess.value >= STRONG_FROM else "moderate"
+
+
+def gravity(verdict: str) -> int:
+    return FAILING.index(verdict) + 1 if verdict in FAILING else 0
 
 
 def admits_strong(excess: Figure) -> bool:

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from zoe.core.errors import RunError
 from zoe.core.records import GroundedExample
 from zoe.experiments.move import MoveSpec
 from zoe.experiments.move.variants import scored_moves
+from zoe.experiments.subjects import model_of_test
 from zoe.experiments.train.estimates import moving_stages
 from zoe.experiments.train.execute import inform_estimates, open_context
 from zoe.methods import method_entry
@@ -16,11 +16,8 @@ from zoe.training import stages
 
 def execute(run: Run) -> None:
     spec, moved = run.spec_of(MoveSpec), moved_examples(run)
-    weights = Run(run.folder.parent / spec.run).weights if spec.run else None
-    if weights and not weights.is_dir():
-        raise RunError(f"It needs the weights of run {spec.run}, which is gone. Put that run's folder beside this one.")
     examples = [replace(example, id=f"{example.id}@{position}") for position, example in moved]
-    model = str(weights or spec.settings.model)
+    model = model_of_test(run, spec.run, spec.settings)
     context = open_context(run, spec.settings, model, {"test": examples}, moving_stages, learnt=0)
     answers = method_entry(spec.method).load()(context).predict(examples, stage=stages.MOVING)
     run.write_rows("predictions", scored_moves(spec.settings, moved, answers))

@@ -2,11 +2,9 @@
 
 import hashlib
 import json
-import os
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -14,26 +12,24 @@ from typing import Any
 from zoe.core.errors import InputError
 from zoe.core.finding import Source
 from zoe.core.records import GroundedExample, Skipped
-from zoe.core.wording import Command, counts, flags
+from zoe.core.wording import Command, counts
 from zoe.corpora.corpus import Corpus
-from zoe.corpora.predictions import Predictions
 from zoe.experiments.move import CUT, MoveSpec
-from zoe.experiments.move.outside import Outside, Prompts, answers_from, name_of_outside
 from zoe.experiments.move.slots import shared_slots
 from zoe.experiments.move.unseen import Overlap, overlap_with, unseen_examples
-from zoe.experiments.move.variants import scored_moves, variants_of
+from zoe.experiments.move.variants import MovedExample, scored_moves, variants_of
+from zoe.experiments.outside import Prompts, answers_from
+from zoe.experiments.subjects import Named, Subject, command_of, models_found, subjects_of
 from zoe.experiments.task_data import unit_of, with_task
 from zoe.experiments.train.estimates import longest_of, moving_seconds, workload_of
 from zoe.experiments.train.needs import check_fit, check_legible, input_limit, prepared_for
 from zoe.experiments.train.notes import notes_on_chats
-from zoe.methods import OUTSIDE, method_entry
 from zoe.models.device import why_on_the_cpu
 from zoe.models.kinds import find_model
 from zoe.models.prompts import PromptBuilder
 from zoe.perturb.move import Slot, at_positions, has_room
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT
 from zoe.store.kind import PreparedRun
-from zoe.store.library import find_run, matching_runs, runs_folder
 from zoe.store.run import Run
 from zoe.store.spec import Settings, parse_settings
 from zoe.tasks.position import PositionRule, position_rule, rule_of_run
@@ -43,33 +39,13 @@ DEFAULT_TEST_SIZE = 100  # where a run is tested
 NO_ROOM = "has no room for every position"
 _LIMITS = {"max_input_tokens", "max_new_tokens"}
 _OF_THE_TASK = {"task", "prompt", "metric"}
-_ANY_MACHINE = {"device": "auto", "precision": "auto", "processes": 1}
-
-
-@dataclass(frozen=True)
-class Subject:
-    """A model, a finished run with the settings that it was trained under, or a model that ZOE doesn't load."""
-
-    name: str
-    method: str
-    settings: Settings
-    run: Run | None = None
-    outside: Outside | None = None
-    overlap: Overlap = field(default_factory=Overlap)
-
-    @property
-    def has_weights(self) -> bool:
-        return self.run is not None and method_entry(self.method).has_weights
-
-    @property
-    def model(self) -> str:
-        return str(self.run.weights if self.run and self.has_weights else self.settings.model)
 
 
 @dataclass(frozen=True, kw_only=True)
 class MovePlan:
     source: Source
     subjects: list[Subject]
+    overlaps: Mapping[str, Overlap]  # by the name of each subject that was trained
     settings: Settings  # of a model that is no run
     rule: PositionRule
     positions: list[Slot]
@@ -90,9 +66,12 @@ class MovePlan:
         return [*self.notes, *(note for subject in self.subjects for note in self._on_overlap(subject))]
 
     @cached_property
+    def variants(self) -> list[MovedExample]:
+        return variants_of(self.examples, self.rule.name, self.positions)
+
+    @cached_property
     def prompts(self) -> Prompts:
-        variants = variants_of(self.examples, self.rule.name, self.positions)
-        return Prompts(variants=variants, position=self.rule.name, settings=self.settings, records=self.records)
+        return Prompts(self.rule.name, [variant.asked(self.settings, self.records) for variant in self.variants])
 
     def runs(self, *, name: str, submission: str) -> list[PreparedRun]:
         """A function is asked here, and a file is matched with the prompts."""
@@ -102,7 +81,7 @@ class MovePlan:
         notes, predictions = [*self.notes, *self._on_overlap(subject)], []
         if subject.outside is not None:
             answers = answers_from(subject.outside, subject.name, self.prompts)
-            moved = [(variant.slot, variant.example) for variant in self.prompts.variants]
+            moved = [(variant.slot, variant.example) for variant in self.variants]
             predictions = scored_moves(subject.settings, moved, answers.texts)
             notes += answers.notes
         tested = json.dumps([self.rule.name, self.positions, [example.id for example in self.examples]])
@@ -112,46 +91,35 @@ class MovePlan:
             name=name,
             submission=submission,
             created=datetime.now().astimezone(),
-            needs=(subject.run.id,) if subject.run and subject.has_weights else (),
+            needs=subject.needs,
             source=self.source,
             command=self.command,
             notes=tuple(notes),
             model_name=subject.name,
-            run=_reference(subject.run) if subject.run and subject.has_weights else None,
+            run=subject.reference,
             position="relative" if self.rule.name == "relative" else "lead",
             unit=self.rule.unit,
             positions=tuple(self.positions),
             left_out=self.left_out,
             test_digest=hashlib.sha256(tested.encode()).hexdigest(),
             settings=subject.settings.model_copy(update={"test_size": len(self.examples)}),
-            answered_in_training=subject.overlap.answered,
+            answered_in_training=self.overlaps.get(subject.name, Overlap()).answered,
         )
-        suffix = "-".join([str(number), "move", *re.findall("[a-z0-9]+", subject.name.lower())[-3:]])[:60]
-        return PreparedRun(suffix, spec, {"test": prepared_for(subject.method, self.examples)}, predictions)
+        records = {"test": prepared_for(subject.method, self.examples)}
+        return PreparedRun(subject.suffix(number, "move"), spec, records, predictions)
 
     def _on_overlap(self, subject: Subject) -> list[str]:
-        return subject.overlap.notes(subject.name, self.rule.unit, len(self.examples))
-
-
-def require_one_source(models: Sequence[object], prompts: object | None, predictions: Sequence[object]) -> None:
-    """A model's input limit and training data decide a test's examples, so a file's answers would not fit it."""
-    if bool(models) + (prompts is not None) + bool(predictions) != 1:
-        raise InputError(
-            "Give exactly one of: models or finished runs to test (--model), a file to write the prompts to "
-            "(--prompts), or the answers to those prompts (--predictions)."
-        )
+        return self.overlaps.get(subject.name, Overlap()).notes(subject.name, self.rule.unit, len(self.examples))
 
 
 def plan_move(
-    corpus: Corpus | Run, models: Sequence[str | Run | Outside], given: Mapping[str, Any], position: str = "lead"
+    corpus: Corpus | Run, models: Sequence[Named], given: Mapping[str, Any], position: str = "lead"
 ) -> MovePlan:
     """`given` holds the settings that the person chose, which override a run's own.
 
     In place of a corpus, a finished run offers the test set in its folder.
     """
-    if not models:
-        raise InputError("Choose at least one model or finished run, with --model.")
-    return _plan(corpus, list(map(_found, models)), given, position)
+    return _plan(corpus, models_found(models), given, position)
 
 
 def plan_prompts(corpus: Corpus, given: Mapping[str, Any], position: str = "lead") -> MovePlan:
@@ -159,20 +127,7 @@ def plan_prompts(corpus: Corpus, given: Mapping[str, Any], position: str = "lead
     return _plan(corpus, [], given, position)
 
 
-def _found(model: object) -> str | Run | Outside:
-    if isinstance(model, str | os.PathLike):
-        name = os.fspath(model)
-        return find_run(name) if matching_runs(name) else name
-    if isinstance(model, Run | Predictions) or callable(model):
-        return model
-    raise InputError(
-        f"A model is a name, a run, or a function from messages to text. One is of type {type(model).__name__}."
-    )
-
-
-def _plan(
-    corpus: Corpus | Run, named: Sequence[str | Run | Outside], given: Mapping[str, Any], position: str
-) -> MovePlan:
+def _plan(corpus: Corpus | Run, named: Sequence[Named], given: Mapping[str, Any], position: str) -> MovePlan:
     runs = list(dict.fromkeys(model for model in named if isinstance(model, Run)))
     wanted = _asked(corpus, runs, given)
     if isinstance(corpus, Corpus):
@@ -184,7 +139,7 @@ def _plan(
     rule = position_rule(position, unit)
     if rule.name == "relative" and not has_dialogues:
         raise InputError(f"Relative position needs dialogues, and {source.name} has none.")
-    subjects = _subjects(named, wanted, {**_ANY_MACHINE, **given})
+    subjects = subjects_of(named, wanted, given)
     trained = {subject.run: subject.name for subject in subjects if subject.run and subject.has_weights}
     data = unseen_examples(corpus, runs, trained, wanted)
     pool = list(map(with_repeats_as_evidence, data.examples))
@@ -218,12 +173,10 @@ def _plan(
     if groups < MIN_GROUPS_FOR_VERDICT:
         notes.append(f"The examples come from {rule.short_of(groups, MIN_GROUPS_FOR_VERDICT)}.")
     return MovePlan(
-        command=_command(opened_as, named, {"position": rule.name, **given}),
+        command=command_of(("perturb", "move", *opened_as), named, {"position": rule.name, **given}),
         source=source,
-        subjects=[
-            replace(subject, overlap=overlap_with(subject.run, examples, unit)) if subject.run in trained else subject
-            for subject in subjects
-        ],
+        subjects=subjects,
+        overlaps={name: overlap_with(run, examples, unit) for run, name in trained.items()},
         settings=wanted,
         rule=rule,
         positions=positions,
@@ -277,17 +230,6 @@ def _rows_of(corpus: Corpus | Run, examples: Sequence[GroundedExample]) -> dict[
     return {example.id: counted[example.id] for example in examples}
 
 
-def _command(opened_as: Command, named: Sequence[str | Run | Outside], options: Mapping[str, Any]) -> Command:
-    """Empty for a test of a function, which no command can repeat."""
-    if any(map(callable, named)):
-        return ()
-    models = [model.id if isinstance(model, Run) else model for model in named if isinstance(model, str | Run)]
-    files = [model.path for model in named if isinstance(model, Predictions)]
-    if not models:
-        options = {name: value for name, value in options.items() if name != "device"}
-    return ("perturb", "move", *opened_as, *flags({"model": models, "predictions": files, **options}))
-
-
 def _asked(corpus: Corpus | Run, runs: Sequence[Run], given: Mapping[str, Any]) -> Settings:
     """The task is the runs', and so are the prompt and the metric of a model that is no run."""
     runs = [*runs, corpus] if isinstance(corpus, Run) else runs
@@ -301,59 +243,3 @@ def _asked(corpus: Corpus | Run, runs: Sequence[Run], given: Mapping[str, Any]) 
     if wanted.task == "instructions":
         raise InputError("Moving the evidence needs documents or options, and instructions have neither.")
     return wanted
-
-
-def _subjects(named: Sequence[str | Run | Outside], wanted: Settings, given: Mapping[str, Any]) -> list[Subject]:
-    """A model that is named twice is loaded once."""
-    subjects: list[Subject] = []
-    for place, model in enumerate(named):
-        if not isinstance(model, str | Run):
-            subjects.append(Subject(name_of_outside(model, len(subjects) + 1), OUTSIDE, wanted, outside=model))
-        elif model not in named[:place]:
-            subjects.append(_subject(model, wanted, given))
-    return _named_apart(subjects)
-
-
-def _subject(run: str | Run, wanted: Settings, given: Mapping[str, Any]) -> Subject:
-    if not isinstance(run, Run):
-        model = find_model(run)
-        return Subject(model.label, "base", wanted.model_copy(update={"model": model.name}))
-    if run.kind.is_uploaded:
-        raise InputError(f"Run {run.id} holds predictions, and no model that could answer again.")
-    if run.state != "done":
-        raise InputError(f"Run {run.id} is {run.state}. Only a finished run can be tested.")
-    subject = Subject(
-        method_entry(run.spec.method).label,
-        run.spec.method,
-        parse_settings({**run.spec.settings.model_dump(), **given, "metric": wanted.metric}),
-        run,
-    )
-    if subject.has_weights and not run.weights.is_dir():
-        advice = " The example runs ship without them: run the quick demo, and test its runs."
-        raise InputError(f"Run {run.id} has no weights.{advice if run.spec.example else ''}")
-    return subject
-
-
-def _named_apart(subjects: Sequence[Subject]) -> list[Subject]:
-    """By the names that people gave their runs or, where those are the same too, by their ids."""
-    names = Counter(subject.name for subject in subjects)
-    given = Counter((subject.name, subject.run.about.name) for subject in subjects if subject.run)
-
-    def apart(subject: Subject, number: int) -> Subject:
-        if subject.outside is not None:
-            detail = str(number)
-        elif subject.run is None:
-            detail = subject.model
-        elif given[subject.name, subject.run.about.name] == 1:
-            detail = subject.run.about.name
-        else:
-            detail = subject.run.id
-        return replace(subject, name=f"{subject.name} ({detail})")
-
-    numbered = enumerate(subjects, start=1)
-    return [apart(subject, number) if names[subject.name] > 1 else subject for number, subject in numbered]
-
-
-def _reference(run: Run) -> str:
-    """By its id where it will lie beside the new run, so that the two folders can travel together."""
-    return run.id if run.folder.parent == runs_folder() else str(run.folder)

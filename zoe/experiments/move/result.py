@@ -16,19 +16,17 @@ from zoe.experiments.move import CUT, OPTION_UNITS, UNANSWERED, MoveSpec
 from zoe.experiments.move.citations import taken_apart
 from zoe.experiments.move.facts import facts_of
 from zoe.experiments.move.verdict import (
-    PASSING,
     Floors,
     MoveJudgement,
-    clearly_positive,
     ignores_the_question,
     judge,
-    largest_drop,
 )
 from zoe.perturb.move import Slot, at_positions, place_at
 from zoe.perturb.tell_tales import stray_citation, tell_tale
 from zoe.render.charts.text import shortened
 from zoe.stats.bootstrap import Array
-from zoe.stats.verdicts import audit_verdict
+from zoe.stats.drops import clearly_positive, largest_drop
+from zoe.stats.verdicts import PASSING, audit_verdict
 from zoe.store.run import Run
 from zoe.tasks import get_task, main_metric
 from zoe.tasks.task import PredictionRow, scored_prediction

@@ -1,19 +1,16 @@
 """An example with its evidence at one position: as messages, and with its answer scored."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from zoe.core.finding import Row
 from zoe.core.records import GroundedExample
-from zoe.models.plain_text import for_passages, rewritten
+from zoe.experiments.outside import AskedPrompt
 from zoe.models.prompts import whole_prompt
 from zoe.perturb.move import Slot, order_at, place_at, with_evidence_at
 from zoe.store.spec import Settings
 from zoe.tasks import get_task
 from zoe.tasks.task import scored_prediction
-
-Messages = list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -21,6 +18,13 @@ class MovedExample:
     slot: Slot
     example: GroundedExample  # with its evidence there
     order: list[int]  # the units' original indices, as they are shown
+
+    def asked(self, settings: Settings, records: Mapping[str, int]) -> AskedPrompt:
+        """`records` has each example's row in the corpus, by its id."""
+        example = self.example
+        return AskedPrompt(
+            example.id, records[example.id], self.order, whole_prompt(example, settings), example.references
+        )
 
 
 def variants_of(examples: Sequence[GroundedExample], position: str, slots: Sequence[Slot]) -> list[MovedExample]:
@@ -32,16 +36,6 @@ def variants_of(examples: Sequence[GroundedExample], position: str, slots: Seque
             assert place is not None
             variants.append(MovedExample(slot, with_evidence_at(example, place), order_at(example, place)))
     return variants
-
-
-def messages_of(example: GroundedExample, settings: Settings) -> Messages:
-    """Passages that stand beside a chat's messages open its last user's message."""
-    fields = whole_prompt(example, settings)
-    if "messages" not in fields:
-        system = [{"role": "system", "content": fields["system"]}] if "system" in fields else []
-        return [*system, {"role": "user", "content": fields["prompt"]}]
-    messages: Messages = rewritten(fields, for_passages(fields))["messages"]
-    return messages
 
 
 def scored_moves(

@@ -5,60 +5,80 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from zoe.core.errors import InputError
 from zoe.core.finding import Row
 from zoe.core.progress import counted
 from zoe.corpora.predictions import Predictions
-from zoe.experiments.move.variants import Messages, MovedExample, messages_of
-from zoe.models.prompts import whole_prompt
-from zoe.store.spec import Settings
+from zoe.models.plain_text import for_passages, rewritten
 from zoe.store.tables import FORMATS, table_bytes, write_output
 
+Messages = list[dict[str, Any]]
 ModelFunction = Callable[[Messages], str | None]
 Outside = ModelFunction | Predictions
 
-_ID = re.compile(r"(?P<position>lead|relative)(?P<size>\d+)-[0-9a-f]{8}-\d+")
+_TESTS = {
+    "lead": "lead position",
+    "relative": "relative position",
+    "rotate": "rotated options",
+    "swap": "swapped pairs",
+}
+_ID = re.compile(rf"(?P<test>{'|'.join(_TESTS)})(?P<size>\d+)-[0-9a-f]{{8}}-\d+")
 
 
 @dataclass(frozen=True)
 class Answers:
-    texts: list[str | None]  # one for each variant; None where it is missing
+    texts: list[str | None]  # one for each prompt; None where it is missing
     notes: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
+class AskedPrompt:
+    example: str  # its id
+    record: int  # its row in the corpus
+    order: Sequence[int]  # the original indices of the options, responses or passages, as they are shown
+    fields: Row  # a chat's `messages`, or a `prompt` and any `system` message
+    right: object  # what an answer is scored against
+
+    @property
+    def messages(self) -> Messages:
+        """Passages that stand beside a chat's messages open its last user's message."""
+        if "messages" not in self.fields:
+            system = [{"role": "system", "content": self.fields["system"]}] if "system" in self.fields else []
+            return [*system, {"role": "user", "content": self.fields["prompt"]}]
+        messages: Messages = rewritten(self.fields, for_passages(self.fields))["messages"]
+        return messages
+
+
+@dataclass(frozen=True)
 class Prompts:
     """All that one test asks."""
 
-    variants: Sequence[MovedExample]
-    position: str
-    settings: Settings
-    records: Mapping[str, int]  # each example's row in the corpus, by its id
+    test: str  # among `_TESTS`
+    asked: Sequence[AskedPrompt]
+
+    @cached_property
+    def examples(self) -> int:
+        return len({prompt.example for prompt in self.asked})
 
     @cached_property
     def ids(self) -> list[str]:
         """They start with a digest of the whole test, so that answers to another test match none of them."""
         digest = hashlib.sha256()
-        for variant in self.variants:
-            asked = whole_prompt(variant.example, self.settings), variant.example.references
-            digest.update(json.dumps(asked).encode())
-        test = f"{self.position}{len(self.records)}-{digest.hexdigest()[:8]}"
-        return [f"{test}-{number}" for number in range(len(self.variants))]
+        for prompt in self.asked:
+            digest.update(json.dumps((prompt.fields, prompt.right)).encode())
+        test = f"{self.test}{self.examples}-{digest.hexdigest()[:8]}"
+        return [f"{test}-{number}" for number in range(len(self.asked))]
 
     def rows(self) -> list[Row]:
         return [
-            {
-                "id": prompt_id,
-                "record": self.records[variant.example.id],
-                "order": variant.order,
-                **whole_prompt(variant.example, self.settings),
-            }
-            for prompt_id, variant in zip(self.ids, self.variants, strict=True)
+            {"id": prompt_id, "record": prompt.record, "order": list(prompt.order), **prompt.fields}
+            for prompt_id, prompt in zip(self.ids, self.asked, strict=True)
         ]
 
     def content(self) -> bytes:
@@ -86,8 +106,8 @@ def answers_from(model: Outside, name: str, prompts: Prompts) -> Answers:
 
 def _asked(function: ModelFunction, name: str, prompts: Prompts) -> Answers:
     texts = []
-    for variant in counted(prompts.variants, f"Asking {name}", len(prompts.variants)):
-        answer = function(messages_of(variant.example, prompts.settings))
+    for prompt in counted(prompts.asked, f"Asking {name}", len(prompts.asked)):
+        answer = function(prompt.messages)
         if not isinstance(answer, str | None):
             raise InputError(
                 f"A function must return its answer as text, and {name} returned a {type(answer).__name__}."
@@ -99,7 +119,10 @@ def _asked(function: ModelFunction, name: str, prompts: Prompts) -> Answers:
 
 def _read(given: Predictions, prompts: Prompts) -> Answers:
     """A call that was tried again leaves a blank before its answer."""
-    known = set(prompts.ids)
+    known, notes = set(prompts.ids), list(given.notes)
+    if not given.has_ids:
+        given = _in_order(given, prompts)
+        notes.append(f"{given.name} has no ids, so its rows were taken to stand in the order of the prompts.")
     if known.isdisjoint(prompt_id for prompt_id, _ in given.rows):
         raise InputError(_why_unmatched(given, prompts))
     said: dict[str, str] = {}
@@ -115,22 +138,33 @@ def _read(given: Predictions, prompts: Prompts) -> Answers:
         "ids of another test, which are ignored": len(times.keys() - known),
         "repeated ids, whose first prediction counts": sum(times[prompt_id] > 1 for prompt_id in known),
     }
-    notes = [f"{given.name} has {what}: {count:,}." for what, count in found.items() if count]
+    notes += [f"{given.name} has {what}: {count:,}." for what, count in found.items() if count]
     if given.guessed_column:
         notes.append(f"The predictions of {given.name} were read from the column '{given.guessed_column}'.")
     return Answers(texts, tuple(notes))
 
 
+def _in_order(given: Predictions, prompts: Prompts) -> Predictions:
+    if len(given.rows) != len(prompts.ids):
+        raise InputError(
+            f"{given.name} has no ids and {len(given.rows):,} rows, but there are {len(prompts.ids):,} prompts. "
+            "Give each prediction the id of its prompt."
+        )
+    return replace(
+        given, rows=[(prompt_id, text) for prompt_id, (_, text) in zip(prompts.ids, given.rows, strict=True)]
+    )
+
+
 def _why_unmatched(given: Predictions, prompts: Prompts) -> str:
-    first, size = given.rows[0][0], len(prompts.records)
+    first, size = given.rows[0][0], prompts.examples
     theirs = _ID.fullmatch(first)
     if theirs is None:
         return (
             f"No id in {given.name} is a prompt's. It starts with '{first[:60]}', and the prompts with "
             f"'{prompts.ids[0]}'. Give each prediction the id of its prompt."
         )
-    if theirs["position"] != prompts.position:
-        differs = f"they are of {theirs['position']} position, and this test is of {prompts.position}"
+    if theirs["test"] != prompts.test:
+        differs = f"they are of {_TESTS[theirs['test']]}, and this test is of {_TESTS[prompts.test]}"
     elif int(theirs["size"]) != size:
         differs = f"they have {int(theirs['size']):,} examples, and this test has {size:,}"
     else:
@@ -142,8 +176,8 @@ def _why_unmatched(given: Predictions, prompts: Prompts) -> str:
 
 
 def _require_a_whole_example(texts: Sequence[str | None], name: str, prompts: Prompts) -> None:
-    unanswered = {variant.example.id for variant, text in zip(prompts.variants, texts, strict=True) if text is None}
-    if len(unanswered) == len(prompts.records):
+    unanswered = {prompt.example for prompt, text in zip(prompts.asked, texts, strict=True) if text is None}
+    if len(unanswered) == prompts.examples:
         answered = sum(text is not None for text in texts)
         raise InputError(
             f"{name} answers {answered:,} of the {len(texts):,} prompts, and no example at all of its positions, so "
