@@ -12,7 +12,7 @@ from zoe.audits.collection.review import Review, review
 from zoe.audits.followed import followed_audit
 from zoe.audits.overview import EVERY_AUDIT, audit_all
 from zoe.core.errors import InputError
-from zoe.core.finding import Finding
+from zoe.core.finding import Finding, Row
 from zoe.core.registry import look_up
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.files.table import FileHints
@@ -26,6 +26,11 @@ from zoe.experiments.outside import ModelFunction
 from zoe.experiments.perturbation import ClassifierSettings
 from zoe.experiments.perturbation.plan import DEFAULT_MODELS, PerturbPlan, plan_perturbation
 from zoe.experiments.perturbation.variants import Changes
+from zoe.experiments.reorder.debiased import debiased_rows, result_of
+from zoe.experiments.reorder.order_test import OrderTest
+from zoe.experiments.reorder.plan import ReorderPlan, plan_reorder, plan_reordered_prompts
+from zoe.experiments.reorder.rotation import Rotation
+from zoe.experiments.reorder.swap import Swap
 from zoe.experiments.score import score_predictions
 from zoe.experiments.subjects import require_one_source
 from zoe.experiments.train.plan import Plan, plan_training
@@ -237,6 +242,74 @@ def perturb_move(
     return joint_finding(_finished(_submit(plan, name)))
 
 
+@overload
+def perturb_rotate(corpus: Openable, *, prompts: FilePath, name: None = None, **settings: Any) -> Path: ...
+
+
+@overload
+def perturb_rotate(
+    corpus: Openable,
+    models: Sequence[Run | str | ModelFunction] = (),
+    *,
+    predictions: FilePath | Sequence[FilePath] = (),
+    name: str | None = None,
+    **settings: Any,
+) -> Finding: ...
+
+
+def perturb_rotate(corpus: Openable, models: Any = (), **options: Any) -> Finding | Path:
+    """Ask each multiple-choice question with its options in each rotation. Its arguments are `perturb_move`'s."""
+    return _reordered(Rotation(), corpus, models, **options)
+
+
+@overload
+def perturb_swap(corpus: Openable, *, prompts: FilePath, name: None = None, **settings: Any) -> Path: ...
+
+
+@overload
+def perturb_swap(
+    corpus: Openable,
+    models: Sequence[Run | str | ModelFunction] = (),
+    *,
+    predictions: FilePath | Sequence[FilePath] = (),
+    name: str | None = None,
+    **settings: Any,
+) -> Finding: ...
+
+
+def perturb_swap(corpus: Openable, models: Any = (), **options: Any) -> Finding | Path:
+    """Ask a judge each pair of responses in both orders. Its arguments are `perturb_move`'s."""
+    return _reordered(Swap(), corpus, models, **options)
+
+
+@guarding_inputs()
+def _reordered(
+    test: OrderTest,
+    corpus: Openable,
+    models: Sequence[Run | str | ModelFunction],
+    *,
+    prompts: FilePath | None = None,
+    predictions: FilePath | Sequence[FilePath] = (),
+    name: str | None = None,
+    **settings: Any,
+) -> Finding | Path:
+    named, files = list(_several(models)), list(_several(predictions))
+    require_one_source(named, prompts, files)
+    opened = _opened(corpus)
+    if prompts is not None:
+        return plan_reordered_prompts(test, opened, settings).prompts.write(prompts, opened.sources)
+    plan = plan_reorder(test, opened, [*named, *map(read_predictions, files)], settings)
+    return joint_finding(_finished(_submit(plan, name)))
+
+
+def debiased(test: Finding | Run | str, remedy: str | None = None) -> list[Row]:
+    """The predictions of a rotation's or a swap's last model, by the advised remedy, `pride`, `averaged` or `plain`."""
+    if isinstance(test, Finding) and "runs" not in test.settings:
+        raise InputError(f"A finding of kind {test.kind} has no predictions.")
+    reference = test.settings["runs"][-1] if isinstance(test, Finding) else test
+    return debiased_rows(result_of(reference if isinstance(reference, Run) else find_run(reference)), remedy)
+
+
 def train(
     corpus: Openable,
     *,
@@ -336,7 +409,7 @@ def _several(given: Any) -> Any:
     return [given] if isinstance(given, str | os.PathLike | Run) or callable(given) else given
 
 
-def _submit(plan: Plan | PerturbPlan | MovePlan, name: str | None) -> list[Run]:
+def _submit(plan: Plan | PerturbPlan | MovePlan | ReorderPlan, name: str | None) -> list[Run]:
     for note in plan.device_notes:
         warnings.warn(note, stacklevel=3)
     return queue.submit(plan, name=name)

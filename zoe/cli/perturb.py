@@ -10,12 +10,17 @@ from zoe.cli.gate import Gate
 from zoe.cli.options import (
     CorpusArgument,
     CorpusOptions,
+    DetachOption,
     JsonOption,
+    NameOption,
+    PredictionsOption,
+    PromptsOption,
     SettingFlags,
     SplitOption,
     pairs_of,
     with_option_groups,
 )
+from zoe.cli.reorder import command_for
 from zoe.cli.runs import follow
 from zoe.core.wording import command_line, corpus_label, counts, duration
 from zoe.corpora.corpus import Corpus
@@ -25,6 +30,8 @@ from zoe.experiments.move.plan import DEFAULT_TEST_SIZE, MovePlan, plan_move, pl
 from zoe.experiments.perturbation import ClassifierSettings
 from zoe.experiments.perturbation.plan import DEFAULT_MODELS, plan_perturbation
 from zoe.experiments.perturbation.variants import Changes
+from zoe.experiments.reorder.rotation import Rotation
+from zoe.experiments.reorder.swap import Swap
 from zoe.experiments.subjects import require_one_source
 from zoe.jobs import queue
 from zoe.perturb.controls import CONTROLS
@@ -39,8 +46,6 @@ PosOption = Annotated[
     str | None,
     typer.Option(help=f"The word's part of speech: {', '.join(PARTS_OF_SPEECH)}. Default: verb, or any with --remove."),
 ]
-NameOption = Annotated[str | None, typer.Option(help="A name for the runs.")]
-DetachOption = Annotated[bool, typer.Option("--detach", help="Queue the runs and return.")]
 
 
 @cli.command()
@@ -157,13 +162,8 @@ def move(
             help="A generative model or a finished run. Repeat it: each later one is compared with the first.",
         ),
     ] = None,
-    prompts: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the prompts as JSON Lines, for a model elsewhere.")
-    ] = None,
-    predictions: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FILE", help="Its answers, with the columns id and prediction. Repeat it, as --model."),
-    ] = None,
+    prompts: PromptsOption = None,
+    predictions: PredictionsOption = None,
     position: Annotated[str, typer.Option(help="lead, or relative to the previous answer.")] = "lead",
     name: NameOption = None,
     detach: DetachOption = False,
@@ -186,6 +186,12 @@ def move(
     warn(f"{corpus_label(plan.source)}: {plan.sizes}{wait}.")
     print_notes([*plan.device_notes, *plan.all_notes])
     follow(queue.submit(plan, name=name), detach=detach, as_json=as_json, gate=gate)
+
+
+cli.command("rotate", help="Ask each multiple-choice question with its options rotated, and try remedies.")(
+    command_for(Rotation())
+)
+cli.command("swap", help="Ask a judge each pair of responses in both orders, and try remedies.")(command_for(Swap()))
 
 
 def _write_prompts(plan: MovePlan, output: Path, corpus: Corpus, *, as_json: bool) -> None:

@@ -2,7 +2,7 @@
 
 from zoe.core.finding import FindingKind
 from zoe.core.registry import Registry
-from zoe.experiments import move, perturbation, train
+from zoe.experiments import move, perturbation, reorder, train
 from zoe.store.kind import RunKind
 from zoe.store.spec import RunSpec
 
@@ -22,6 +22,8 @@ EXPERIMENTS = Registry(
         ),
         "perturb-test": perturbation.KIND,
         "perturb-move": move.KIND,
+        "perturb-rotate": reorder.ROTATE,
+        "perturb-swap": reorder.SWAP,
     },
 )
 

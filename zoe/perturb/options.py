@@ -28,7 +28,7 @@ from zoe.corpora.writing.originals import unchanged_source
 from zoe.corpora.writing.patched_corpus import Balanced, PatchedCorpus, document_table
 from zoe.perturb.balance import balance
 from zoe.stats.seeds import derive_seed
-from zoe.text.anchors import anchoring
+from zoe.text.anchors import Anchoring, anchoring
 
 FROZEN = "their options name each other"
 NO_ORDER_MENDS = (
@@ -77,6 +77,13 @@ def balance_options(corpus: Corpus, seed: int) -> Balanced:
     return _reported(patched, corpus, counts, held, questions.followers)
 
 
+def anchors_of(options: Sequence[str]) -> Anchoring:
+    """Options that are only their own letters stand for the parts of a picture, and can't move either."""
+    if tuple(option.strip("().") for option in options) == letters(len(options)):
+        return Anchoring(is_frozen=True)
+    return anchoring(options)
+
+
 def _opened(corpus: Corpus) -> tuple[StoredRows, TableQuestions | ChatQuestions]:
     source = unchanged_source(corpus)
     if QUESTIONS in corpus.profile.also_holds:
@@ -102,9 +109,8 @@ def _seats(
     subjects: dict[str, str] = {}
     for question in questions:
         row, options = question.row, question.lettering.options
-        table, size, anchors = row.source.table, len(options), anchoring(options)
-        # Options that are only their own letters stand for the parts of a picture.
-        is_frozen = anchors.is_frozen or tuple(option.strip("().") for option in options) == letters(size)
+        table, size, anchors = row.source.table, len(options), anchors_of(options)
+        is_frozen = anchors.is_frozen
         reason = FROZEN if is_frozen else UNWRITABLE if stored.computed_among(question.cells) else question.held
         if reason:
             held[reason].append(row.place)

@@ -11,10 +11,10 @@ from zoe.render.html import small, tag
 
 def question_card(question: ChoiceQuestion) -> str:
     """The right option is marked."""
-    parts = [_text(text) for text in (question.passage, question.question) if text]
+    parts = [labelled_text(text) for text in (question.passage, question.question) if text]
     for place, (label, option) in enumerate(zip(question.labels or question.letters, question.options, strict=True)):
         is_right = place == question.answer
-        parts.append(_text(option, label, [Span(0, len(option))] if is_right else (), is_right=is_right))
+        parts.append(labelled_text(option, label, [Span(0, len(option))] if is_right else (), is_right=is_right))
     return _card(question.id, question.annotator, parts)
 
 
@@ -26,27 +26,29 @@ def pair_card(pair: PreferencePair, places: Sequence[Iterable[Span]] = ((), ()))
             name = ("First", "Second")[side] + {side: ", wins", None: ", tied"}.get(pair.winner, "")
         else:
             name = {side: "Chosen", None: "Tied"}.get(pair.winner, "Rejected")
-        sides.append(_text(response, _with_length(name, response), in_response, is_right=side == pair.winner))
-    prompt = _text(pair.prompt, "Prompt") if pair.prompt else ""
+        sides.append(labelled_text(response, _with_length(name, response), in_response, is_right=side == pair.winner))
+    prompt = labelled_text(pair.prompt, "Prompt") if pair.prompt else ""
     return _card(pair.id, pair.annotator, [prompt, f'<div class="zoe-beside">{"".join(sides)}</div>'])
 
 
 def rating_card(rated: RatedResponse, places: Iterable[Span] = ()) -> str:
     name = _with_length("Good" if rated.is_good else "Bad", rated.response)
-    parts = [_text(rated.prompt, "Prompt"), _text(rated.response, name, places, is_right=rated.is_good)]
+    parts = [labelled_text(rated.prompt, "Prompt"), labelled_text(rated.response, name, places, is_right=rated.is_good)]
     return _card(rated.id, rated.annotator, parts)
 
 
 def instruction_card(instruction: Instruction, in_prompt: Iterable[Span] = (), in_response: Iterable[Span] = ()) -> str:
-    responses = [_text(response, "Response", in_response) for response in instruction.responses[:1]]
-    return _card(instruction.id, instruction.annotator, [_text(instruction.prompt, "Prompt", in_prompt), *responses])
+    responses = [labelled_text(response, "Response", in_response) for response in instruction.responses[:1]]
+    return _card(
+        instruction.id, instruction.annotator, [labelled_text(instruction.prompt, "Prompt", in_prompt), *responses]
+    )
 
 
 def _with_length(name: str, text: str) -> str:
     return f"{name} · {len(text):,} characters"
 
 
-def _text(text: str, name: str = "", places: Iterable[Span] = (), *, is_right: bool = False) -> str:
+def labelled_text(text: str, name: str = "", places: Iterable[Span] = (), *, is_right: bool = False) -> str:
     label = tag(name, TRUE if is_right else NEUTRAL) if name else ""
     return f'<p class="zoe-lines" dir="auto">{label}{marked(text, places)}</p>'
 

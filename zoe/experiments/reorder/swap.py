@@ -1,0 +1,123 @@
+"""A judge of two responses, with each of them shown first."""
+
+from zoe.core.finding import Figure
+from zoe.core.prompted import PreferencePair
+from zoe.core.records import Skipped
+from zoe.core.wording import percent
+from zoe.corpora.corpus import Corpus
+from zoe.experiments.reorder.choices import ModelChoices, PickedQuestion
+from zoe.experiments.reorder.order_test import OrderTest, PositionEffect, first_shift
+from zoe.experiments.reorder.questions import Order, OrderedQuestion, rotations
+from zoe.stats import bootstrap
+from zoe.stats.bootstrap import Array
+from zoe.stats.verdicts import FAILING, audit_verdict, excess_over, negated
+from zoe.tasks.judgements import TIE, side_in
+
+SAME = "their responses are the same"
+_SIDES = ("first", "second")
+
+
+class Swap(OrderTest):
+    name = "swap"
+    finding = "swap"
+    noun = "pair"
+    score = "agreement"
+    demo = "demo-pairs"
+    template = (
+        "Which of two responses is the better one to this prompt?\n\nPrompt:\n{prompt}\n\n"
+        "Response A:\n{response_a}\n\nResponse B:\n{response_b}\n\nAnswer with the letter of the better response."
+    )
+    fields = ("response_a", "response_b")
+    optional_fields = ("prompt",)
+
+    def why_unsuited(self, corpus: Corpus) -> str | None:
+        if corpus.holds(PreferencePair):
+            return None
+        return f"Testing a judge needs pairs of responses, and {corpus.name} has none."
+
+    def questions(self, corpus: Corpus, seed: int) -> list[OrderedQuestion | Skipped]:
+        records = (record for record in corpus.records() if isinstance(record, PreferencePair | Skipped))
+        return [record if isinstance(record, Skipped) else _swapped(record, seed) for record in records]
+
+    def values(self, question: OrderedQuestion, order: Order) -> dict[str, str]:
+        first, second = question.shown(order)
+        return {"prompt": question.question, "response_a": first, "response_b": second}
+
+    def places_in(self, reply: str, question: OrderedQuestion, order: Order) -> tuple[int, ...]:
+        side = side_in(reply)
+        if side is None:
+            return ()
+        return (0, 1) if side == TIE else (side,)
+
+    def place_name(self, place: int) -> str:
+        return _SIDES[place]
+
+    def effect(self, choices: ModelChoices, tests: int = 1) -> PositionEffect:
+        """How far the favoured side's share is above a half."""
+        excess = excess_over(_first_shown(choices), 0.5)
+        groups = len({row.question.group for row in choices.rows if row.places})
+        if (excess.value or 0) < 0:
+            return PositionEffect(negated(excess), groups, 1, 0)
+        return PositionEffect(excess, groups, 0, 1)
+
+    def accuracy(self, scored: ModelChoices) -> Array:
+        return scored.over_orders
+
+    def figures(self, choices: ModelChoices) -> dict[str, Figure]:
+        return {
+            "first_shown_share": _first_shown(choices),
+            "flip_share": choices.complete.share(lambda row: not row.is_consistent),
+            "agreement": choices.scored.mean(choices.scored.over_orders),
+            "longer_share": choices.share_of_answers(_longer_wins),
+        }
+
+    def sentences(self, model: str, effect: PositionEffect, figures: dict[str, Figure], meaning: str) -> str:
+        first, favoured = figures["first_shown_share"], 0.5 + (effect.figure.value or 0)
+        return (
+            f"As a judge, {model} picks the response that is shown {_SIDES[effect.favoured]} {percent(favoured)} of "
+            f"the time{meaning}. The first wins {first.percent()} of {first.n:,} verdicts, where a half is fair. The "
+            f"verdict changes with the order for {figures['flip_share'].percent()} of the pairs. Its agreement with "
+            f"the labels is {figures['agreement'].percent()}, and the longer response wins "
+            f"{figures['longer_share'].percent()}."
+        )
+
+    def notes(self, model: str, choices: ModelChoices) -> list[str]:
+        """A judge that goes by length is the same in both orders, and so passes."""
+        beyond = [
+            (is_longer - _is_longer(row.question, row.question.answer), row.question.group)
+            for row in choices.labelled.rows
+            for is_longer in _longer_wins(row)
+        ]
+        excess = bootstrap.mean([value for value, _ in beyond], [group for _, group in beyond])
+        if audit_verdict(excess) not in FAILING:
+            return []
+        return [f"{model} prefers the longer response more often than the labels do: {excess.points()}."]
+
+
+def _swapped(pair: PreferencePair, seed: int) -> OrderedQuestion | Skipped:
+    if pair.responses[0] == pair.responses[1]:
+        return Skipped(pair.id, pair.split, SAME)
+    return OrderedQuestion(
+        id=pair.id,
+        split=pair.split,
+        group=pair.group,
+        question=pair.prompt,
+        options=pair.responses,
+        answer=pair.winner,
+        orders=rotations(2, first=first_shift(pair.id, seed, has_order=pair.has_order)),
+    )
+
+
+def _first_shown(choices: ModelChoices) -> Figure:
+    return choices.share_of_answers(lambda row: [place == 0 for place in row.places])
+
+
+def _longer_wins(row: PickedQuestion) -> list[bool]:
+    """For each verdict that names a winner, where one response has more characters."""
+    if len(set(map(len, row.question.options))) == 1:
+        return []
+    return [_is_longer(row.question, pick.options[0]) for _, pick in row.read if len(pick.options) == 1]
+
+
+def _is_longer(pair: OrderedQuestion, side: int | None) -> bool:
+    return side is not None and len(pair.options[side]) > len(pair.options[1 - side])

@@ -1,0 +1,73 @@
+"""The blocks of a rotation's or a swap's Finding. Only what draws imports Plotly."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+from zoe.core.finding import Finding
+from zoe.experiments.reorder.cards import choices_card
+from zoe.experiments.reorder.charts import accuracy_chart, picks_chart
+from zoe.experiments.reorder.result import order_results
+from zoe.experiments.reorder.tables import (
+    MODELS,
+    asked_in,
+    models_table,
+    positions_table,
+    remedies_table,
+    subjects_table,
+)
+from zoe.render.blocks import Block, Chart, Examples, Notes, Table
+from zoe.render.html import callout
+from zoe.render.views import ChangedInputView
+from zoe.store.run import Run
+
+ON_REMEDIES = (
+    "The spread is the best position's score minus the worst's. Averaging has none by its nature, so judge it by its "
+    "score. Changes are from the plain model, on the same records."
+)
+_SHOWN = 3
+_SUBJECTS_SHOWN = 20
+
+
+class OrderView(ChangedInputView):
+    noun = "dependence on position"
+
+    def blocks(self, finding: Finding) -> Iterable[Block]:
+        test = asked_in(finding)
+        yield Table("With 95% intervals", models_table(finding))
+        yield Chart(f"{test.score.capitalize()} with the right one at each position", partial(accuracy_chart, finding))
+        yield Chart("How often each position is picked", partial(picks_chart, finding))
+        yield Table("", positions_table(finding))
+        yield Table("By subject", subjects_table(finding), shown=_SUBJECTS_SHOWN)
+        for row in MODELS.rows(finding):
+            yield Table(f"Remedies for {row['model']}", remedies_table(finding, row["model"]))
+        yield Notes([ON_REMEDIES, *(row["advice"] for row in MODELS.rows(finding))])
+
+    def examples(self, finding: Finding, behind: Sequence[Run]) -> Iterable[Block]:
+        (result,) = order_results(behind[-1:])
+        changed = [row for row in result.choices.complete.rows if not row.is_consistent]
+        yield Examples([choices_card(result, row) for row in changed[:_SHOWN]])
+
+    def methods(self, finding: Finding) -> Iterable[str]:
+        return [row["method"] for row in MODELS.rows(finding)]
+
+    def conclusions(self, findings: Sequence[Finding]) -> list[str]:
+        callouts = []
+        for finding in findings:
+            rows = MODELS.rows(finding)
+            callouts.append(self.conclusion(finding, rows[-1]["model"] if len(rows) > 1 else None))
+            callouts += [callout(row["advice"], title="A remedy without training") for row in rows if row["advised"]]
+        return callouts
+
+
+class RotationView(OrderView):
+    cause = "the order of the options"
+
+    def models(self, finding: Finding) -> str:
+        return f"{', '.join(finding.settings['models'])}, with the options rotated"
+
+
+class SwapView(OrderView):
+    cause = "which response is shown first"
+
+    def models(self, finding: Finding) -> str:
+        return f"{', '.join(finding.settings['models'])}, with the responses swapped"
