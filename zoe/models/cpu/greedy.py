@@ -10,6 +10,8 @@ from typing import Protocol
 
 import torch
 
+from zoe.models.prefix_tree import shared_start
+
 _LONGEST_MATCH = 8
 
 
@@ -79,8 +81,3 @@ def guess(prompt: Sequence[int], answer: Sequence[int]) -> list[int]:
     )
     length, place = max(matches, default=(0, 0))
     return text[place : place + max(0, length - 1)]
-
-
-def shared_start(first: Sequence[int], second: Sequence[int]) -> int:
-    shorter = min(len(first), len(second))
-    return next((place for place in range(shorter) if first[place] != second[place]), shorter)

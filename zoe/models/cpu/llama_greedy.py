@@ -8,9 +8,10 @@ import torch
 from torch.nn.functional import scaled_dot_product_attention
 
 from zoe.models.cpu.attention import attend, causal_blocks
-from zoe.models.cpu.greedy import DecodingStep, decode, shared_start
+from zoe.models.cpu.greedy import DecodingStep, decode
 from zoe.models.cpu.layers import projected
 from zoe.models.cpu.llama import last_states
+from zoe.models.prefix_tree import shared_start
 
 
 @torch.no_grad()

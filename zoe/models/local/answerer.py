@@ -16,6 +16,8 @@ from zoe.models.cpu.llama_greedy import generate_with_llama
 from zoe.models.cpu.t5_greedy import generate_with_t5
 from zoe.models.cpu.training import packs
 from zoe.models.kinds import Workload
+from zoe.models.local.choice_plan import choice_batches
+from zoe.models.local.chooser import Chooser, LabelledPrompt
 from zoe.models.local.cost import answer_batches
 from zoe.models.local.likelihood import Likelihood
 from zoe.models.local.loading import has_lora, load_model, merged_copy, with_lora
@@ -135,8 +137,17 @@ class LocalAnswerer(Answerer):
         return in_pieces_that_fit(probabilities, self.prompt_tokenizer.input_ids(chats))
 
     def choose(self, prompts: Sequence[ChoicePrompt]) -> list[Reply]:
-        found = [self.choice_probabilities([prompt.messages], prompt.labels)[0] for prompt in prompts]
-        return [Reply(probabilities=shares) for shares in found]
+        tokenizer = self.prompt_tokenizer
+        labels = {label for prompt in prompts for label in prompt.labels}
+        label_ids = {label: tuple(tokenizer.label_ids(label)) for label in labels}
+        asked = [
+            LabelledPrompt(tuple(ids), [label_ids[label] for label in prompt.labels])
+            for prompt, ids in zip(prompts, tokenizer.input_ids([prompt.messages for prompt in prompts]), strict=True)
+        ]
+        return [Reply(probabilities=found) for found in in_pieces_that_fit(self._chooser.probabilities, asked)]
+
+    def choice_batches(self, prompts: Sequence[ChoicePrompt]) -> list[list[int]]:
+        return choice_batches(self.shape, self._workload, prompts)
 
     def batches(self, lengths: Sequence[int], block: int | None, choices: int = 0) -> list[list[int]]:
         if choices:
@@ -152,5 +163,6 @@ class LocalAnswerer(Answerer):
             torch.no_grad(),
             torch.autocast(device.kind, torch.bfloat16, (device.kind, device.precision) == ("cuda", "bf16")),
         ):
+            self._chooser = Chooser(self.model)
             yield
-        del self._generate  # it may hold a copy of the model
+        del self._generate, self._chooser  # they may hold a copy of the model, and its keys and values

@@ -77,6 +77,14 @@ class ChatFormat:
     def before_answer(self) -> str:
         return " " if self.template is None else ""
 
+    @cached_property
+    def before_label(self) -> str:
+        """The space that a finished turn has between the prompt and the answer, as Llama 2's and Mistral's have."""
+        if self.template is None:
+            return self.before_answer
+        finished = self._render(("user", _USER), ("assistant", _ANSWER)).partition(_USER)[2].partition(_ANSWER)[0]
+        return " " if finished == f"{self.around(None)[1]} " else ""
+
     @property
     def after_answer(self) -> str:
         """It holds the token that ends a turn."""

@@ -11,6 +11,8 @@ from zoe.models.padding import pad
 _WINDOWS_BY_LAYER = ("gemma2", "gemma3_text", "olmo3", "qwen2", "qwen3", "smollm3")
 _PADDING = -1
 
+Masks = torch.Tensor | dict[str, torch.Tensor]
+
 
 def answer_logits(
     model: PreTrainedModel, prompts: Sequence[list[int]], continuations: Sequence[Continuation]
@@ -29,7 +31,9 @@ def answer_logits(
     inputs: dict[str, object] = {"input_ids": pad([line.ids for line in lines], 0, model.device)}
     if len(lines) < len(continuations):
         inputs["position_ids"] = places = pad([line.places for line in lines], 0, model.device)
-        inputs["attention_mask"] = _masks(model, pad([line.parts for line in lines], _PADDING, model.device), places)
+        parts = pad([line.parts for line in lines], _PADDING, model.device)
+        reading, read = parts[:, None, :, None], parts[:, None, None, :]
+        inputs["attention_mask"] = attention_masks(model, ((read == PROMPT) | (read == reading)).tril(), places)
     rows, columns = torch.tensor(predicting, device=model.device).T
     # A hook, since `logits_to_keep` is the same for all rows, and some models scale the head's output.
     with model.get_output_embeddings().register_forward_pre_hook(lambda _, states: states[0][None, rows, columns]):
@@ -37,17 +41,19 @@ def answer_logits(
     return logits
 
 
-def _masks(model: PreTrainedModel, parts: torch.Tensor, places: torch.Tensor) -> torch.Tensor | dict[str, torch.Tensor]:
-    """What attention adds to its scores, shape (lines, 1, tokens, tokens). It replaces a sliding window's mask too."""
+def attention_masks(model: PreTrainedModel, is_seen: torch.Tensor, places: torch.Tensor) -> Masks:
+    """What attention adds to its scores, shape (lines, 1, queries, keys). It replaces a sliding window's mask too.
+
+    `places` are the keys', and the queries are those of the last keys.
+    """
 
     def added(is_seen: torch.Tensor) -> torch.Tensor:
         return torch.zeros_like(is_seen, dtype=model.dtype).masked_fill(~is_seen, -torch.inf)
 
-    reading, read = parts[:, None, :, None], parts[:, None, None, :]
-    is_seen, window = ((read == PROMPT) | (read == reading)).tril(), getattr(model.config, "sliding_window", None)
-    if window is None or window >= parts.shape[1]:
+    window = getattr(model.config, "sliding_window", None)
+    if window is None or window >= places.shape[1]:
         return added(is_seen)
-    sliding = added(is_seen & (places[:, None, None, :] > places[:, None, :, None] - window))
+    sliding = added(is_seen & (places[:, None, None, :] > places[:, None, -is_seen.shape[2] :, None] - window))
     if model.config.model_type in _WINDOWS_BY_LAYER:
         return {"full_attention": added(is_seen), "sliding_attention": sliding}
     return sliding

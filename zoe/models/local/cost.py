@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from math import ceil, inf
 
 from zoe.models import cpu
-from zoe.models.answerer import by_length
+from zoe.models.answerer import ChoicePrompt, by_length
 from zoe.models.device import Device
 from zoe.models.kinds import Workload
+from zoe.models.local.choice_plan import choice_batches, unshared_tokens
 from zoe.models.local.shape import ModelShape
 
 IMPORT_SECONDS = 8
@@ -62,6 +63,15 @@ def answering_seconds(shape: ModelShape, workload: Workload, prompt_lengths: Seq
     steps = longest * len(answer_batches(shape, workload, prompt_lengths))
     writing = _writing(shape, 1.3 * (tokens + _ROWS_A_STEP_COSTS * steps))
     return _seconds(device, reading + writing) + _LAYER_SECONDS * shape.layers * steps
+
+
+def choosing_seconds(shape: ModelShape, workload: Workload, prompts: Sequence[ChoicePrompt]) -> float:
+    batches = choice_batches(shape, workload, prompts)
+    ordered = [prompts[index] for batch in batches for index in batch]
+    read = zip(ordered, unshared_tokens(shape, ordered), strict=True)
+    reading = sum(_reading(shape, [prompt.length]) * tokens / max(1, prompt.length) for prompt, tokens in read)
+    writing = _writing(shape, len(prompts) + _ROWS_A_STEP_COSTS * len(batches))
+    return _seconds(workload.device, reading + writing) + _LAYER_SECONDS * shape.layers * len(batches)
 
 
 def answer_batches(

@@ -97,18 +97,23 @@ class Likelihood:
         return _losses(output.logits.float(), pad(answers, _IGNORED, model.device)).sum(dim=1), output.cache
 
     def _decoded(self, answer_set: AnswerSet, scale: Scale | None) -> torch.Tensor:
-        model, config, rows, given = self._model, self._model.config, answer_set.prompt_rows, answer_set.given
-        shifted = [[config.decoder_start_token_id, *given, *ids[:-1]] for ids in answer_set.answers]
-        logits = model(
+        given = answer_set.given
+        logits = self._decoder_logits([[*given, *ids[:-1]] for ids in answer_set.answers], answer_set.prompt_rows)
+        labels = pad([[_IGNORED] * len(given) + ids for ids in answer_set.answers], _IGNORED, self._model.device)
+        if scale:
+            logits = logits * scale(labels.clamp(min=0))[:, :, None]
+        return _losses(logits, labels)
+
+    def _decoder_logits(self, read: Answers, rows: list[int]) -> torch.Tensor:
+        model, config = self._model, self._model.config
+        shifted = [[config.decoder_start_token_id, *ids] for ids in read]
+        logits: torch.Tensor = model(
             encoder_outputs=BaseModelOutput(self._states[rows]),
             attention_mask=self._mask[rows],
             decoder_input_ids=pad(shifted, config.pad_token_id, model.device),
             use_cache=False,
-        ).logits.float()
-        labels = pad([[_IGNORED] * len(given) + ids for ids in answer_set.answers], _IGNORED, model.device)
-        if scale:
-            logits = logits * scale(labels.clamp(min=0))[:, :, None]
-        return _losses(logits, labels)
+        ).logits
+        return logits.float()
 
     def _continued(self, sets: Sequence[AnswerSet], scale: Scale | None) -> torch.Tensor:
         """Lengths say what is prompt and what is padding, since a pad token may be the end token too."""
@@ -123,16 +128,21 @@ class Likelihood:
         longest = max(map(len, answers))
         cells = [row * longest + column for row, answer in enumerate(answers) for column in range(len(answer))]
         places = torch.tensor(cells, device=device)
-        logits = self._logits(continuations).float()
+        logits = self.logits(continuations).float()
         if scale:
             logits = logits * scale(pad(answers, 0, device)).flatten()[places, None]
         losses = cross_entropy(logits, tokens, reduction="none")
         return losses.new_zeros(len(answers) * longest).index_copy(0, places, losses).view(-1, longest)
 
-    def _logits(self, continuations: Sequence[Continuation]) -> torch.Tensor:
+    def logits(self, continuations: Sequence[Continuation]) -> torch.Tensor:
+        """Shape (tokens, vocabulary), for the tokens of one answer after another."""
         model, prompts = self._model, self._prompts
         if self._is_packed_t5:
             return t5.answer_logits(model, self._states, continuations)
+        if model.config.is_encoder_decoder:
+            read = [[*part.given, *part.answer[:-1]] for part in continuations]
+            padded = zip(self._decoder_logits(read, [part.row for part in continuations]), continuations, strict=True)
+            return torch.cat([logits[len(part.given) :][: len(part.answer)] for logits, part in padded])
         longest = max(len(prompts[part.row]) + len(part.given) + len(part.answer) for part in continuations)
         return (llama.answer_logits if packs(model, longest) else answer_logits)(model, prompts, continuations)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from zoe.core.errors import InputError
 from zoe.models import cpu
-from zoe.models.answerer import Answerer
+from zoe.models.answerer import Answerer, ChoicePrompt
 from zoe.models.device import Device, available_devices, choose_device
 from zoe.models.kinds import MemoryPlan, Model, Workload
 from zoe.models.local import cost
@@ -73,6 +73,9 @@ class LocalModel(Model):
 
     def answering_seconds(self, workload: Workload, lengths: Sequence[int], *, untuned: bool) -> float:
         return cost.answering_seconds(self.shape, workload, lengths, untuned=untuned)
+
+    def choosing_seconds(self, workload: Workload, prompts: Sequence[ChoicePrompt]) -> float:
+        return cost.choosing_seconds(self.shape, workload, prompts)
 
     def speed_key(self) -> object:
         return self.shape, cpu.is_on()

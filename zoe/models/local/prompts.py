@@ -104,6 +104,15 @@ class PromptTokenizer(PromptBuilder):
         """A target that the limit cuts loses its end token too, so the model isn't taught to stop there."""
         return self._whole_target(text)[: self._settings.max_new_tokens]
 
+    def label_ids(self, label: str) -> list[int]:
+        """As the start of an answer. Alone, SentencePiece would put a space before it, even after a line break."""
+        if not self._chat:
+            return self.token_ids(label)
+        ending, text = self._around(None)[1], self._chat.before_label + self._as_text(label)
+        before, whole = self._encode(ending).ids, self._encode(ending + text).ids
+        ids: list[int] = whole[len(before) :] if whole[: len(before)] == before else self._encode(text).ids
+        return ids
+
     def target_for(self, example: GroundedExample, response: str | None = None) -> list[int]:
         """The example's own target or a response to it, in the words that the prompt asks for."""
         return self.target(as_answered(example.target if response is None else response, example, self.template))
