@@ -41,7 +41,7 @@ def tokens_read(model, batches=BATCHES, *, fast=False):
     model.get_input_embeddings().register_forward_pre_hook(lambda _, ids: read.append(ids[0].numel()))
     for batch, wanted in zip(batches, expected, strict=True):
         found = chooser.probabilities([LabelledPrompt(prompt, LABELS) for prompt in batch])
-        assert [share for shares in found for share in shares] == pytest.approx(wanted, rel=1e-3)
+        assert [share for shares in found for share in shares] == pytest.approx(wanted, rel=1e-3, abs=0)
     return read
 
 
@@ -77,6 +77,11 @@ def test_a_short_window_stays_as_short(kind):
     tokens_read(random_model(kind, sliding_window=6, use_sliding_window=True, **changes), fast=True)
 
 
+def test_a_long_tree_is_read_in_several_passes(monkeypatch):
+    monkeypatch.setattr("zoe.models.local.masked_tree.TOKENS_IN_A_PASS", 4)
+    assert max(tokens_read(random_model("mistral", sliding_window=6))) == 4
+
+
 def test_a_tree_may_have_more_tokens_than_the_model_has_positions():
     tokens_read(random_model("gpt2", "eager", n_positions=12))
 
@@ -110,7 +115,7 @@ def test_an_answer_counts_only_for_the_longest_label_that_it_starts_with():
     model, labels = random_model("llama"), [(10,), (10, 11), (10, 11, 12), (13,)]
     one, ten, hundred, other = (plain(model, OPENING, label) for label in labels)
     (found,) = Chooser(model).probabilities([LabelledPrompt(OPENING, labels)])
-    assert found == pytest.approx([one - ten, ten - hundred, hundred, other], rel=1e-3)
+    assert found == pytest.approx([one - ten, ten - hundred, hundred, other], rel=1e-3, abs=0)
 
 
 @pytest.mark.parametrize("fast", [False, True])
@@ -124,4 +129,4 @@ def test_a_pass_that_fails_leaves_nothing_wrong_behind(fast):
     chooser.probabilities([LabelledPrompt((*OPENING, 2), LABELS)])
     with model.model.norm.register_forward_hook(lambda *_: 1 / 0), pytest.raises(ZeroDivisionError):
         chooser.probabilities([LabelledPrompt((2, 3, 4), LABELS)])
-    assert chooser.probabilities([LabelledPrompt((*OPENING, 4), LABELS)])[0] == pytest.approx(expected, rel=1e-3)
+    assert chooser.probabilities([LabelledPrompt((*OPENING, 4), LABELS)])[0] == pytest.approx(expected, rel=1e-3, abs=0)

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+TOKENS_IN_A_PASS = 2048  # under a mask, attention's work and memory grow with their square
+
 Tokens = tuple[int, ...]
 Question = tuple[Tokens, Tokens]  # a prompt, and the start of an answer to it. It asks for the token after them.
 

@@ -139,12 +139,15 @@ class LocalAnswerer(Answerer):
     def choose(self, prompts: Sequence[ChoicePrompt]) -> list[Reply]:
         tokenizer = self.prompt_tokenizer
         labels = {label for prompt in prompts for label in prompt.labels}
-        label_ids = {label: tuple(tokenizer.label_ids(label)) for label in labels}
+        label_ids = {label: tokenizer.label_ids(label) for label in labels}
         asked = [
             LabelledPrompt(tuple(ids), [label_ids[label] for label in prompt.labels])
             for prompt, ids in zip(prompts, tokenizer.input_ids([prompt.messages for prompt in prompts]), strict=True)
         ]
-        return [Reply(probabilities=found) for found in in_pieces_that_fit(self._chooser.probabilities, asked)]
+        work = self._chooser.probabilities
+        if tokenizer.reasoning_ids:
+            work = partial(self._chooser.past_reasoning, *tokenizer.reasoning_ids)
+        return [Reply(probabilities=found) for found in in_pieces_that_fit(work, asked)]
 
     def choice_batches(self, prompts: Sequence[ChoicePrompt]) -> list[list[int]]:
         return choice_batches(self.shape, self._workload, prompts)

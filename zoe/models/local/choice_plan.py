@@ -7,19 +7,22 @@ from zoe.models.answerer import ChoicePrompt, by_length
 from zoe.models.kinds import Workload
 from zoe.models.lines import SHARE_A_PROMPT
 from zoe.models.local.shape import ModelShape
-from zoe.models.prefix_tree import shared_start
+from zoe.models.prefix_tree import TOKENS_IN_A_PASS, shared_start
 
 _MOST_PROMPTS = 128  # each has logits for the whole vocabulary
-_MOST_IN_A_TREE = 2048  # tokens. Under a mask, attention's work grows with their square.
+_CPU_PARAMETERS_READ = 2 * 10**11  # by all of a batch's tokens, which takes a few seconds
+_FEWEST_TOKENS = 256  # with fewer, a product waits for its weights
 _TEMPLATE_TOKENS = 8  # about as many follow the last message
 
 
 def choice_batches(shape: ModelShape, workload: Workload, prompts: Sequence[ChoicePrompt]) -> list[list[int]]:
     """Prompts that start alike are neighbours. A record's stay together, unless they alone are too many."""
     room = workload.memory.micro_batch_tokens
+    if workload.device.kind == "cpu":
+        room = min(room, max(_FEWEST_TOKENS, _CPU_PARAMETERS_READ // shape.encoder_parameters))
     if shape.model_type not in SHARE_A_PROMPT:
         return by_length([prompt.length for prompt in prompts], room, most=_MOST_PROMPTS)
-    room = min(room, _MOST_IN_A_TREE)
+    room = min(room, TOKENS_IN_A_PASS)
     records = [list(indices) for _, indices in groupby(range(len(prompts)), lambda index: prompts[index].record)]
     records.sort(key=lambda indices: _text(prompts[indices[0]]))
     order = [index for indices in records for index in indices]

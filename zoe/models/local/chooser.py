@@ -43,6 +43,16 @@ class Chooser:
             for prompt in prompts
         ]
 
+    def past_reasoning(self, opening: Tokens, block: Tokens, prompts: Sequence[LabelledPrompt]) -> list[list[float]]:
+        """Where a reasoning block is likelier than all the labels, the model is asked after an empty one."""
+        at_once = self.probabilities([LabelledPrompt(prompt.ids, [*prompt.labels, opening]) for prompt in prompts])
+        found = [shares[:-1] for shares in at_once]
+        if rows := [row for row, shares in enumerate(at_once) if shares[-1] > sum(found[row])]:
+            later = self.probabilities([LabelledPrompt(prompts[row].ids + block, prompts[row].labels) for row in rows])
+            for row, shares in zip(rows, later, strict=True):
+                found[row] = shares
+        return found
+
     def _logits(self, questions: list[Question]) -> torch.Tensor:
         """Shape (questions, vocabulary)."""
         model, longest = self._model, max(len(prompt) + len(start) for prompt, start in questions)

@@ -4,7 +4,7 @@ import torch
 from transformers import DynamicCache, PreTrainedModel
 
 from zoe.models.local.continuations import attention_masks
-from zoe.models.prefix_tree import PrefixTree, Question, Tokens
+from zoe.models.prefix_tree import TOKENS_IN_A_PASS, PrefixTree, Question, Tokens
 
 
 class MaskedTreeReader:
@@ -16,32 +16,47 @@ class MaskedTreeReader:
 
     def logits(self, questions: list[Question]) -> torch.Tensor:
         """Shape (questions, vocabulary)."""
-        model, device = self._model, self._model.device
-        tree, cache = PrefixTree(questions, self._known), self._cache
+        model, tree, cache = self._model, PrefixTree(questions, self._known), self._cache
         self._known, self._cache = (), DynamicCache()  # a pass that fails leaves the cache half written
         _keep(cache, slice(tree.reused))
-        is_seen = _seen(tree)
-        places = torch.tensor([[*range(tree.reused), *tree.places]], device=device)
-        inputs = {
-            "input_ids": torch.tensor([tree.ids], device=device),
-            "position_ids": places[:, tree.reused :],
-            "attention_mask": attention_masks(model, is_seen.to(device)[None, None], places),
-            "logits_to_keep": torch.tensor(tree.wanted, device=device),
-        }
-        logits: torch.Tensor = model(**inputs, cache=cache, use_cache=True).logits[0]
-        _keep(cache, is_seen[-1].nonzero()[:, 0].to(device))
+        # These count the reused tokens too.
+        ids, places, ends, wanted = (
+            torch.tensor(values, device=model.device)
+            for values in (
+                [0] * tree.reused + tree.ids,
+                [*range(tree.reused), *tree.places],
+                _subtree_ends(tree),
+                [tree.reused + column for column in tree.wanted],
+            )
+        )
+        distinct, rows = wanted.unique(return_inverse=True)
+        columns, found = torch.arange(len(ids), device=model.device), []
+        for start in range(tree.reused, len(ids), TOKENS_IN_A_PASS):
+            stop = start + TOKENS_IN_A_PASS
+            is_seen = (columns[:stop] <= columns[start:stop, None]) & (columns[start:stop, None] < ends[:stop])
+            output = model(
+                input_ids=ids[None, start:stop],
+                position_ids=places[None, start:stop],
+                attention_mask=attention_masks(model, is_seen[None, None], places[None, :stop]),
+                logits_to_keep=distinct[(start <= distinct) & (distinct < stop)] - start,
+                cache=cache,
+                use_cache=True,
+            )
+            found.append(output.logits[0])
+        _keep(cache, columns[ends == len(ids)])
         self._known, self._cache = tree.last, cache
-        return logits
+        return torch.cat(found)[rows]
 
 
-def _seen(tree: PrefixTree) -> torch.Tensor:
-    """Shape (the tree's tokens, the reused ones and then the tree's)."""
-    is_seen = torch.zeros(len(tree.ids), tree.reused + len(tree.ids), dtype=torch.bool)
-    path = list(range(tree.reused))
+def _subtree_ends(tree: PrefixTree) -> list[int]:
+    """For each reused token and each of the tree's, the first later one that does not follow from it."""
+    total = tree.reused + len(tree.ids)
+    ends, path = [total] * total, list(range(tree.reused))
     for branch in tree.branches:
+        for left in path[branch.place :]:
+            ends[left] = tree.reused + branch.columns.start
         path[branch.place :] = (tree.reused + column for column in branch.columns)
-        is_seen[branch.columns.start : branch.columns.stop, path] = True
-    return is_seen.tril(tree.reused)
+    return ends
 
 
 def _keep(cache: DynamicCache, columns: slice | torch.Tensor) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from statistics import fmean
 from typing import cast
 
@@ -14,7 +14,7 @@ from zoe.core.records import GroundedExample
 from zoe.models.answerer import Chat, ChatMessage, WholeChat, as_row
 from zoe.models.local.chat import ChatFormat
 from zoe.models.local.files import read_chat_format, read_shape, read_tokenizer
-from zoe.models.local.reasoning import without_reasoning
+from zoe.models.local.reasoning import empty_block, without_reasoning
 from zoe.models.plain_text import ChatRow, Fallback, for_one_text
 from zoe.models.prompts import Prompt, PromptBuilder, PromptFrame
 from zoe.store.spec import Settings
@@ -104,14 +104,20 @@ class PromptTokenizer(PromptBuilder):
         """A target that the limit cuts loses its end token too, so the model isn't taught to stop there."""
         return self._whole_target(text)[: self._settings.max_new_tokens]
 
-    def label_ids(self, label: str) -> list[int]:
-        """As the start of an answer. Alone, SentencePiece would put a space before it, even after a line break."""
+    def label_ids(self, label: str) -> tuple[int, ...]:
+        """As the start of an answer."""
         if not self._chat:
-            return self.token_ids(label)
-        ending, text = self._around(None)[1], self._chat.before_label + self._as_text(label)
-        before, whole = self._encode(ending).ids, self._encode(ending + text).ids
-        ids: list[int] = whole[len(before) :] if whole[: len(before)] == before else self._encode(text).ids
-        return ids
+            return tuple(self.token_ids(label))
+        return self._after_prompt(self._chat.before_label + self._as_text(label))
+
+    @cached_property
+    def reasoning_ids(self) -> tuple[tuple[int, ...], tuple[int, ...]] | None:
+        """Where the model may open a reasoning block by itself: the opening, and a whole block with nothing in it."""
+        if not self._chat or not self._chat.template:
+            return None
+        added = (token.content for token in self._tokenizer.get_added_tokens_decoder().values())
+        block = empty_block(" ".join([self._chat.template, *added]))
+        return block and (self._after_prompt(block[0]), self._after_prompt(block[1]))
 
     def target_for(self, example: GroundedExample, response: str | None = None) -> list[int]:
         """The example's own target or a response to it, in the words that the prompt asks for."""
@@ -157,6 +163,12 @@ class PromptTokenizer(PromptBuilder):
         lead = self._chat.before_answer if self._chat else ""
         encoding = self._encode(lead + self._as_text(text.strip() if self._chat and self._chat.trims else text))
         return [*encoding.ids, self.end_tokens[0]] if self.end_tokens else self._ids(encoding)
+
+    def _after_prompt(self, text: str) -> tuple[int, ...]:
+        """Given the text alone, SentencePiece would put a space before it, even where a line break comes first."""
+        ending = self._around(None)[1]
+        before, whole = self._encode(ending).ids, self._encode(ending + text).ids
+        return tuple(whole[len(before) :] if whole[: len(before)] == before else self._encode(text).ids)
 
     def _fallbacks(self, chat: ChatRow) -> Sequence[Fallback]:
         return self._chat.fallbacks(chat) if self._chat else for_one_text(chat)

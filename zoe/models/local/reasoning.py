@@ -27,6 +27,14 @@ def closing_for(opening: str, finished: str) -> str:
     return rest if rest.endswith(_FINAL_CHANNEL) else ""
 
 
+def empty_block(marks: str) -> tuple[str, str] | None:
+    """The opening of the kind of block that `marks` mention, and such a block with nothing in it."""
+    for start, end in _BLOCKS.items():
+        if start in marks or end in marks:
+            return start, f"{start}\n\n{end}\n\n" if end.startswith("</") else start + end
+    return None
+
+
 def without_reasoning(text: str) -> str:
     """Reasoning that the length limit cut short leaves no answer."""
     for start, end in _BLOCKS.items():
