@@ -82,6 +82,14 @@ class Reply:
     failure: str | None = None  # why there is no answer, in a few words that follow a count: "were cut off"
 
 
+class NoAnswer(Exception):
+    """Raised by `generate` for a batch of one prompt, which can't be answered though others can."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason  # worded as a `Reply`'s failure
+
+
 class Answerer(ABC):
     """A run calls it batch by batch within a `session`, and stores each batch's results as they come."""
 
@@ -119,6 +127,10 @@ class Answerer(ABC):
     def session(self) -> AbstractContextManager[object]:
         """Held over one stage of a run."""
         return nullcontext()
+
+    def notes(self) -> list[str]:
+        """What the person should know about the answers so far, as sentences."""
+        return []
 
 
 def by_length(

@@ -107,7 +107,8 @@ class ModelKind(Entry):
 
 
 _LOCAL = ModelKind("Local", "A Hub name or a folder", "zoe.models.local.model:LocalModel", tuple(SUGGESTED_MODELS))
-MODEL_KINDS = Registry("zoe.models", ModelKind, {"local": _LOCAL})
+_SERVED = ModelKind("Served", "A model on a server with OpenAI's chat API", "zoe.models.served.model:ServedModel")
+MODEL_KINDS = Registry("zoe.models", ModelKind, {"local": _LOCAL, "openai": _SERVED})
 
 
 def find_model(name: str) -> Model:

@@ -1,0 +1,1 @@
+"""Models behind a server with OpenAI's chat API: the kind `openai:`."""
