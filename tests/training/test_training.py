@@ -189,7 +189,8 @@ def test_batches_cover_every_example_once():
 def test_damaged_partial_answers_are_made_again(tiny_model, content):
     whole, run = (queued_run(tiny_model, "base", test_size=4) for _ in range(2))
     run.scratch.mkdir()
-    (run.scratch / "answering-the-test-set.json").write_text(content)
+    for name in ("answering-the-test-set.json", "answering-the-test-set.jsonl"):  # the first is a release's
+        (run.scratch / name).write_text(content)
     execute(run)
     shutil.rmtree(home() / "cache" / "answers")
     execute(whole)

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from zoe.core import processes
@@ -13,20 +12,20 @@ from zoe.models.answerer import Answerer, ChoicePrompt, Reply
 from zoe.models.kinds import Workload, find_model
 from zoe.models.local.prompts import PromptTokenizer
 from zoe.models.prompts import Prompt, PromptBuilder
-from zoe.store import cache, files
+from zoe.store import cache
 from zoe.store.run import Run
 from zoe.store.spec import Settings
 from zoe.tasks import get_task
 from zoe.tasks.task import Task
-from zoe.training.stages import Reporter
+from zoe.training.asking import AskedStage, Work
+from zoe.training.journal import Journal, MissingAnswer, keep_notes, why_missing
+from zoe.training.stages import TESTING_MOVED, Reporter
 
 if TYPE_CHECKING:
     from accelerate import Accelerator
     from transformers import PreTrainedModel
 
     from zoe.models.local.answerer import LocalAnswerer
-
-Work = Callable[[list[Any]], Sequence[Any]]  # from a batch of inputs to their results, which JSON can hold
 
 log = logging.getLogger(__name__)
 
@@ -106,11 +105,15 @@ class RunContext:
     def generate(
         self, prompts: Sequence[Prompt], *, stage: str, untuned: bool = False, block: int | None = None
     ) -> list[str]:
+        """A prompt that got no answer has a `MissingAnswer`."""
+
         def work(batch: list[Prompt]) -> list[str]:
             return self.answerer.generate([prompt.messages for prompt in batch])
 
         batches = self.answerer.batches([prompt.length for prompt in prompts], block)
-        return self._results(stage, work, prompts, batches, kept_as="text" if untuned else None)
+        answers = self._results(stage, work, prompts, batches, kept_as="text" if untuned else None)
+        self._account_for_missing(answers, stage)
+        return answers
 
     def label_probabilities(
         self,
@@ -132,7 +135,7 @@ class RunContext:
             return list(map(asdict, self.answerer.choose(batch)))
 
         stored = self._results(stage, work, prompts, self.answerer.choice_batches(prompts), kept_as=None)
-        return [Reply(**fields) for fields in stored]
+        return [Reply(failure=found.reason) if isinstance(found, MissingAnswer) else Reply(**found) for found in stored]
 
     def one_by_one(
         self, work: Callable[[Any], Any], inputs: Sequence[Any], *, stage: str, untuned: bool = False
@@ -163,44 +166,21 @@ class RunContext:
             log.info("%s: %d taken from an earlier run", stage, len(known))
         results = self._in_batches(stage, work, inputs, batches, known)
         if len(known) < len(results) and processes.is_first():
-            cache.write("answers", key, kept | {name: [results[index] for index in batch] for name, batch in named})
+            answered = [(name, batch) for name, batch in named if not isinstance(results[batch[0]], MissingAnswer)]
+            cache.write("answers", key, kept | {name: [results[index] for index in batch] for name, batch in answered})
         return results
 
     def _in_batches(
         self, stage: str, work: Work, inputs: Sequence[Any], batches: Sequence[list[int]], known: Mapping[int, Any]
     ) -> list[Any]:
-        """Processes take batches in turn, and a resumed run goes on with the next. `known` has some whole batches."""
-        saved, total = self.run.scratch / f"{stage.lower().replace(' ', '-')}.json", len(inputs)
-        results = _gathered([_saved_results(saved, batches) | dict(known)])[0]  # all go by what the first found
-        self.tracker.report(stage, len(results), total)
-        if left := [batch for batch in batches if batch[0] not in results]:
-            log.info("%s: %d of %d to go", stage, total - len(results), total)
-            left += [[]] * (-len(left) % processes.count())
-            with self.answerer.session():
-                for batch in left[processes.rank() :: processes.count()]:
-                    found = work([inputs[index] for index in batch]) if batch else []
-                    results.update(_gathered(list(zip(batch, found, strict=True))))
-                    if processes.is_first():
-                        files.write_json(saved, results)
-                    self.tracker.report(stage, len(results), total)
-        return [results[index] for index in range(total)]
+        return AskedStage(self.run, self.answerer, self.tracker, stage, work, inputs).results(batches, known)
 
-
-def _gathered(values: list[Any]) -> list[Any]:
-    """Those of all processes, in their order."""
-    if processes.count() == 1:
-        return values
-    from accelerate.utils import gather_object
-
-    return list(gather_object(values))
-
-
-def _saved_results(path: Path, batches: Sequence[list[int]]) -> dict[int, Any]:
-    """Of whole batches only. What can't be read is made again."""
-    try:
-        saved = files.read_json(path) if path.exists() else {}
-        whole = (batch for batch in batches if all(str(index) in saved for index in batch))
-        return {index: saved[str(index)] for batch in whole for index in batch}
-    except (OSError, ValueError, TypeError):
-        log.warning("%s is damaged, so its results are made again", path.name)
-        return {}
+    def _account_for_missing(self, answers: Sequence[str], stage: str) -> None:
+        if not (causes := why_missing(answers)):
+            return
+        missing = sum(isinstance(answer, MissingAnswer) for answer in answers)
+        if missing == len(answers) and stage != TESTING_MOVED:  # the test set's answers stand without its copies'
+            Journal(self.run, stage).discard()  # so that a resumed run asks again
+            raise RunError(f"{self.workload.model.label} left every answer missing: {causes}.")
+        note = f"{stage}: {missing:,} of {len(answers):,} answers are missing, and are left out: {causes}."
+        keep_notes(self.run, stage, [note])

@@ -27,6 +27,7 @@ from zoe.perturb.move import at_positions
 from zoe.stats import bootstrap
 from zoe.store.run import Run
 from zoe.tasks import main_metric
+from zoe.training.journal import notes_on_answers
 
 LEAST_CHANGE = 0.25  # in an answer's score, for it to count as fixed or broken
 _ROUNDS_TO_NOTHING = 0.0005
@@ -196,6 +197,8 @@ def _changes(pair: ModelPair) -> list[ChangeRow]:
 
 def _warnings(results: Sequence[ModelResult], pairs: Sequence[ModelPair]) -> list[str]:
     warnings = [note for result in results for note in result.spec.notes]
+    for result in results:
+        warnings += [f"{result.name}: {note}" if pairs else note for note in notes_on_answers(result.run)]
     if any(result.cites for result in results):
         warnings.append("An answer's words are scored without its citations, and it scores 0 if those are wrong.")
     for result in results:

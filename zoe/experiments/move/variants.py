@@ -12,6 +12,7 @@ from zoe.perturb.move import Slot, order_at, place_at, with_evidence_at
 from zoe.store.spec import Settings
 from zoe.tasks import get_task
 from zoe.tasks.task import scored_prediction
+from zoe.training.journal import missing_fields
 
 Messages = list[dict[str, Any]]
 
@@ -51,5 +52,5 @@ def scored_moves(
     task, rows = get_task(settings.task), []
     for (position, example), answer in zip(moved, answers, strict=True):
         row: Row = {**scored_prediction(task, example, answer or "", evidence_cut=False), "position": position}
-        rows.append(row | {"missing": True} if answer is None else row)
+        rows.append(row | missing_fields(answer))
     return rows

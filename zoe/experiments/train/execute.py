@@ -11,6 +11,7 @@ from filelock import FileLock
 
 from zoe.core import processes
 from zoe.core.errors import InputError, RunError
+from zoe.core.finding import Row
 from zoe.core.records import GroundedExample
 from zoe.core.registry import resolve
 from zoe.experiments.machine import start_for
@@ -26,10 +27,11 @@ from zoe.perturb.copies import DEV_COPIES, TEST_COPIES, original_id
 from zoe.store import files
 from zoe.store.run import Run
 from zoe.store.spec import Settings
-from zoe.tasks.task import PredictionRow, scored_prediction
+from zoe.tasks.task import scored_prediction
 from zoe.training import stages
 from zoe.training.context import RunContext
 from zoe.training.dev_score import DevSet
+from zoe.training.journal import missing_fields
 from zoe.training.method import Method
 from zoe.training.stages import Tracker, record_pace
 
@@ -64,12 +66,13 @@ def _answers(method: Method, examples: Examples, stage: str) -> dict[str, str]:
     return {example.id: answer for example, answer in zip(examples, answers, strict=True)}
 
 
-def _scored(context: RunContext, examples: Examples, answers: Mapping[str, str]) -> list[PredictionRow]:
+def _scored(context: RunContext, examples: Examples, answers: Mapping[str, str]) -> list[Row]:
     """A copy without an answer of its own is the same as its original."""
     rows = []
     for example, prompt in zip(examples, context.builder.prompts(examples), strict=True):
         answer = answers.get(example.id, answers[original_id(example)])
-        rows.append(scored_prediction(context.task, example, answer, evidence_cut=prompt.evidence_cut))
+        row = scored_prediction(context.task, example, answer, evidence_cut=prompt.evidence_cut)
+        rows.append({**row, **missing_fields(answer)})
     return rows
 
 
@@ -84,7 +87,7 @@ def _start_again_if_outdated(run: Run) -> None:
         log.warning(warnings[0])
     for folder in (run.weights, run.scratch / "checkpoints"):
         shutil.rmtree(folder, ignore_errors=True)
-    for answers in run.scratch.glob("*.json"):
+    for answers in run.scratch.glob("*.json*"):
         answers.unlink()
     for table in ("loss", "epochs"):
         run.write_rows(table, [])

@@ -13,10 +13,12 @@ from zoe.stats.proportions import LEVEL, binomial_tail
 from zoe.text.locate import locate
 from zoe.text.metrics import rouge_l
 from zoe.text.words import words
+from zoe.training.journal import MissingAnswer
 
 THRESHOLDS = (0.2, 0.15, 0.1)  # strictest first, so that it wins a tie
 
 EMPTY = "empty"
+UNANSWERED = "no answer"
 UNRELIABLE = "unreliable"
 NON_COMPLIANT = "non-compliant"
 DULL = "dull"
@@ -51,13 +53,13 @@ def overlap(response: Response) -> float:
 
 def align(responses: Sequence[Response], threshold: float | None) -> tuple[list[Judged], float]:
     """Judge each response by its ROUGE-L against the target, and return the threshold used."""
-    faults = [None if response.text else EMPTY for response in responses]
+    faults = list(map(_why_blank, responses))
     return _with_threshold(responses, faults, list(map(overlap, responses)), threshold, UNRELIABLE)
 
 
 def fault_in_wording(question: Response) -> str | None:
     if not (said := words(question.text)):
-        return EMPTY
+        return _why_blank(question) or EMPTY
     if question.asked_for not in said:
         return NON_COMPLIANT
     return DULL if _STOCK_QUESTION.search(" ".join(said)) else None
@@ -83,7 +85,13 @@ def align_labels(labels: Sequence[Response], *, mask: bool = True) -> list[Judge
 
 
 def unaligned(responses: Sequence[Response]) -> list[Judged]:
-    return [Judged(response, None if response.text else EMPTY) for response in responses]
+    return [Judged(response, _why_blank(response)) for response in responses]
+
+
+def _why_blank(response: Response) -> str | None:
+    if isinstance(response.text, MissingAnswer):
+        return UNANSWERED
+    return None if response.text else EMPTY
 
 
 def _with_threshold(
@@ -141,7 +149,7 @@ def _trials(responses: Sequence[Response]) -> list[tuple[bool, float]]:
         trials = []
         for response in responses:
             gold, units = response.example.evidence_units, response.example.unit_texts
-            if len(units) > len(gold):
+            if len(units) > len(gold) and not isinstance(response.text, MissingAnswer):
                 trials.append((locate(response.text, units) in gold, len(gold) / len(units)))
         return trials
     by_example = groupby(responses, key=lambda response: response.example.id)
