@@ -11,7 +11,7 @@ from zoe.ui.train.clone import corpus_to_train_on, forget_outcome, take_clone
 from zoe.ui.train.fields import Draft
 from zoe.ui.train.form import ask_main, ask_the_rest, require_task
 from zoe.ui.train.machine import offer_check, warn_of_the_cpu
-from zoe.ui.train.preview import cached_plan, launch_label, show_plan, show_time
+from zoe.ui.train.preview import cached_plan, launch_label, show_plan, show_time, show_traffic
 from zoe.ui.widgets.share import share
 from zoe.ui.widgets.text import end_page
 
@@ -64,6 +64,8 @@ if plan:
     share(plan.command)
     with estimate:
         show_time(plan)
+    with message:
+        show_traffic(plan)
     with preview:
         show_plan(plan, fields)
 

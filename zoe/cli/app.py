@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 import typer
 
 from zoe.core.errors import InputError
+from zoe.models.served.access import KEY, SERVERS, checked_address
 from zoe.store.access import FOLDERS, LOOPBACK, PASSWORD, check_address
 from zoe.store.paths import bundled
 
@@ -32,10 +33,16 @@ def serve(
             metavar="NAME", help=f"Also answer to a proxy's name, or to *.DOMAIN; repeat it. It needs {PASSWORD}."
         ),
     ] = None,
+    server: Annotated[
+        list[str] | None,
+        typer.Option(metavar="URL", help=f"A server for openai: models, which gets the key in {KEY}; repeat it."),
+    ] = None,
 ) -> None:
     """Serve the app. On a shared machine, set a password in ZOE_PASSWORD."""
     if allow:
         os.environ[FOLDERS] = os.pathsep.join(str(folder.resolve()) for folder in allow)
+    if server:
+        os.environ[SERVERS] = " ".join(map(checked_address, server))
     command = streamlit_command(host, port, allow_host or ())
     if sys.platform == "win32":
         raise typer.Exit(subprocess.call(command))

@@ -183,7 +183,7 @@ def move(
     plan = plan_move(opened, models or list(map(read_predictions, predictions or ())), given, position)
     wait = f", about {duration(plan.seconds)}" if plan.seconds else ""
     warn(f"{corpus_label(plan.source)}: {plan.sizes}{wait}.")
-    print_notes([*plan.device_notes, *plan.all_notes])
+    print_notes([*plan.traffic, *plan.device_notes, *plan.all_notes])
     follow(queue.submit(plan, name=name), detach=detach, as_json=as_json, gate=gate)
 
 

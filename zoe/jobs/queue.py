@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import psutil
-from filelock import FileLock
 
 from zoe.core.errors import InputError, RunError
-from zoe.jobs import worker
-from zoe.store import files
+from zoe.experiments.servers import stored_address
+from zoe.jobs import keys, worker
+from zoe.models.served import access
+from zoe.store import addresses, files
 from zoe.store.kind import AnyPlan, PreparedRun
 from zoe.store.library import by_submission, new_submission, runs_folder, statuses, statuses_of
-from zoe.store.paths import home
 from zoe.store.run import ACTIVE, RESUMABLE, Run
 from zoe.store.spec import Spec
 
@@ -24,15 +24,25 @@ def submit(plan: AnyPlan, *, name: str | None = None) -> list[Run]:
 
 
 def enqueue(prepared: Sequence[PreparedRun]) -> list[Run]:
-    with FileLock(home() / "queue.lock"):
+    with worker.queue_lock():
         active = by_submission(run for run, status in statuses() if status.state in ACTIVE)
         wanted = [_identity(run.spec) for run in prepared]
         twins = next((runs for runs in active if [_identity(run.about) for run in runs] == wanted), None)
-        runs = twins or [
-            Run.create(runs_folder() / run.id, run.spec, run.records, worker.launch_settings(), run.predictions)
-            for run in prepared
-        ]
+        runs = twins or _created(prepared)
     worker.wake()
+    return runs
+
+
+def _created(prepared: Sequence[PreparedRun]) -> list[Run]:
+    runs, holders = [], {}
+    for new in prepared:
+        address = None if new.predictions else addresses.address_in(new.spec)
+        if address not in holders:
+            holders[address] = keys.hand_over(address, worker.log_file())
+        launch = {**worker.launch_settings(), **holders[address]}
+        runs.append(Run.create(runs_folder() / new.id, new.spec, new.records, launch, new.predictions))
+        if address and access.is_typed(address):
+            addresses.remember_typed(runs[-1])
     return runs
 
 
@@ -79,8 +89,10 @@ def resume(run: Run) -> None:
         raise InputError(f"The queue takes only runs in {runs_folder()}. Use `python -m zoe.execute {run.folder}`.")
     # The number of threads decides how sums round, so it stays. The GPU may be another one by now.
     threads = {name: value for name, value in run.note("launch").items() if name == "OMP_NUM_THREADS"}
-    run.write_note("launch", worker.launch_settings() | threads)
-    run.move_to("queued", only_from=("running", *RESUMABLE) if state == "interrupted" else RESUMABLE)
+    address = stored_address(run)
+    with worker.queue_lock():
+        run.write_note("launch", {**worker.launch_settings(), **threads, **keys.hand_over(address, worker.log_file())})
+        run.move_to("queued", only_from=("running", *RESUMABLE) if state == "interrupted" else RESUMABLE)
     worker.wake()
 
 
@@ -99,7 +111,7 @@ def delete(*runs: Run) -> None:
     for run in runs:
         if run.folder.parent != runs_folder():
             raise InputError(f"Run {run.id} is not one of your runs in {runs_folder()}, so ZOE won't delete it.")
-    with FileLock(home() / "queue.lock"):  # so that no run that needs one of these is submitted meanwhile
+    with worker.queue_lock():  # so that no run that needs one of these is submitted meanwhile
         present = [run for run in runs if run.folder.exists()]
         _require_unused(present)
         for run in present:
@@ -110,6 +122,7 @@ def delete(*runs: Run) -> None:
         hidden = [run.folder.with_name(f".{run.id}.deleted") for run in present]
         for run, folder in zip(present, hidden, strict=True):
             files.move(run.folder, folder)
+            addresses.forget_typed(run)
     for folder in hidden:
         files.remove_folder(folder)
 

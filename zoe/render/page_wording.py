@@ -14,6 +14,7 @@ PHRASES = {
     "Name their columns with --batches and --people": "Choose their columns above",
     "Name it with --batches": "Choose it under Columns",
     "Name it with --people": "Choose it under Columns",
+    "Give --base-url, or set OPENAI_BASE_URL.": "Type it under Server.",
     # Reading a file
     "--column {role}=NAME for '{shape}'": "the Shape '{shape}'",
     "Say which with --column {role}=NAME": f"Choose it {_COLUMNS}",

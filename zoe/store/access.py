@@ -12,6 +12,7 @@ LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 _named: list[Path] | None = None
 _uploads: list[Path] = []
+_serves_pages = False
 
 
 def password() -> str:
@@ -28,6 +29,16 @@ def check_address(host: str | None) -> None:
             f"Without a password the app serves on loopback only, not on {host or 'every address'}. Set {PASSWORD}, "
             "or use `zoe app` and a tunnel: ssh -L 8501:127.0.0.1:8501 HOST."
         )
+
+
+def serve_pages() -> None:
+    """From now on, what this process is given comes from a page, and not from the operator."""
+    global _serves_pages
+    _serves_pages = True
+
+
+def is_serving_pages() -> bool:
+    return _serves_pages
 
 
 def confine_to(folders: Iterable[str | Path]) -> None:

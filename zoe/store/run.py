@@ -78,7 +78,7 @@ class Run:
         folder: Path,
         spec: Spec,
         records: Mapping[str, Sequence[object]],
-        launch: Mapping[str, str | None] | None = None,
+        launch: Mapping[str, object] | None = None,
         predictions: Sequence[Mapping[str, Any]] = (),
     ) -> "Run":
         """Write a queued run or, with its predictions, a finished one. Its folder appears whole or not at all."""

@@ -64,11 +64,13 @@ def move_settings(test_size: int) -> dict[str, Setting]:
         replace(
             shared["max_input_tokens"],
             help=too_long,
-            default_in_words="a run's own, else 1,024 or more",
+            default_in_words="a run's own, else 1,024 or more; none for a served model",
             step=256,
         ),
         replace(shared["max_new_tokens"], default_in_words="a run's own, else 128"),
         replace(shared["split_seed"], help="Decides the test examples.", default_in_words="0"),
         shared["device"],
+        shared["base_url"],
+        replace(shared["concurrency"], default_in_words="a run's own, else 4"),
     ]
     return {setting.name: setting for setting in chosen}

@@ -22,8 +22,9 @@ from zoe.experiments.move.outside import Outside, Prompts, answers_from, name_of
 from zoe.experiments.move.slots import shared_slots
 from zoe.experiments.move.unseen import Overlap, overlap_with, unseen_examples
 from zoe.experiments.move.variants import scored_moves, variants_of
+from zoe.experiments.servers import SERVER_SETTINGS, is_served, notes_on_key, stored_address, with_server
 from zoe.experiments.task_data import unit_of, with_task
-from zoe.experiments.train.estimates import longest_of, moving_seconds, workload_of
+from zoe.experiments.train.estimates import longest_of, moving_seconds, traffic_of, workload_of
 from zoe.experiments.train.needs import check_fit, check_legible, input_limit, prepared_for
 from zoe.experiments.train.notes import notes_on_chats
 from zoe.methods import OUTSIDE, method_entry
@@ -78,6 +79,7 @@ class MovePlan:
     seconds: float
     notes: tuple[str, ...]
     device_notes: tuple[str, ...]
+    traffic: tuple[str, ...]  # the calls that will leave this machine
     command: Command
     records: Mapping[str, int]  # each example's row in the corpus, by its id
 
@@ -184,7 +186,7 @@ def _plan(
     rule = position_rule(position, unit)
     if rule.name == "relative" and not has_dialogues:
         raise InputError(f"Relative position needs dialogues, and {source.name} has none.")
-    subjects = _subjects(named, wanted, {**_ANY_MACHINE, **given})
+    subjects = [_with_server(subject, given) for subject in _subjects(named, wanted, {**_ANY_MACHINE, **given})]
     trained = {subject.run: subject.name for subject in subjects if subject.run and subject.has_weights}
     data = unseen_examples(corpus, runs, trained, wanted)
     pool = list(map(with_repeats_as_evidence, data.examples))
@@ -199,12 +201,13 @@ def _plan(
     size = wanted.test_size or (DEFAULT_TEST_SIZE if runs else len(pool))
     examples, left_out = _movable(pool, rule.name, positions, builders, size)
 
-    seconds, device_notes = 0.0, list[str]()
+    seconds, device_notes, calls = 0.0, list[str](), []
     for subject, builder in zip(loaded, builders, strict=True):
         moved = [copy for example in examples for copy in at_positions(example, rule.name, positions)]
         model, prompts = find_model(subject.model), {"test": builder.prompts(moved)}
         device = model.device(wanted)
-        device_notes += why_on_the_cpu(wanted.device, device)
+        device_notes += [*why_on_the_cpu(wanted.device, device), *notes_on_key(subject.settings.base_url)]
+        calls.append((model, subject.settings, [prompt.length for prompt in prompts["test"]]))
         check_fit(model, subject.settings, device, longest_of(prompts), learnt=0)
         workload = workload_of(model, subject.settings, device, prompts, examples, learnt=0)
         seconds += moving_seconds(subject.method, prompts, workload)
@@ -218,13 +221,13 @@ def _plan(
     if groups < MIN_GROUPS_FOR_VERDICT:
         notes.append(f"The examples come from {rule.short_of(groups, MIN_GROUPS_FOR_VERDICT)}.")
     return MovePlan(
-        command=_command(opened_as, named, {"position": rule.name, **given}),
+        command=_command(opened_as, named, {"position": rule.name, **_with_checked_server(given, subjects)}),
         source=source,
         subjects=[
             replace(subject, overlap=overlap_with(subject.run, examples, unit)) if subject.run in trained else subject
             for subject in subjects
         ],
-        settings=wanted,
+        settings=with_server(wanted, ()),
         rule=rule,
         positions=positions,
         examples=examples,
@@ -233,12 +236,32 @@ def _plan(
         seconds=seconds,
         notes=tuple(notes),
         device_notes=tuple(dict.fromkeys(device_notes)),
+        traffic=traffic_of(calls),
     )
+
+
+def _with_server(subject: Subject, given: Mapping[str, Any]) -> Subject:
+    """A run is asked where it was, unless the person gave another address."""
+    models = [subject.model] if subject.outside is None else []
+    is_stored = not given.get("base_url")
+    settings = subject.settings
+    if subject.run and is_stored and is_served(subject.model):
+        settings = settings.model_copy(update={"base_url": stored_address(subject.run)})
+    return replace(subject, settings=with_server(settings, models, is_stored=is_stored))
+
+
+def _with_checked_server(given: Mapping[str, Any], subjects: Sequence[Subject]) -> dict[str, Any]:
+    """For the command. An address that no model needs was never checked, and may hold a secret."""
+    served = next((subject.settings for subject in subjects if subject.settings.base_url), None)
+    options = {name: value for name, value in given.items() if name not in SERVER_SETTINGS}
+    if served is None:
+        return options
+    return options | {name: getattr(served, name) for name in SERVER_SETTINGS if name in given}
 
 
 def _with_room_for(pool: Sequence[GroundedExample], subject: Subject) -> Subject:
     """A run keeps the limit that it was trained under."""
-    if subject.run or subject.outside is not None:
+    if subject.outside is not None or (subject.run and not is_served(subject.model)):
         return subject
     model, settings = find_model(subject.model), subject.settings
     limit = input_limit(model, settings, model.device(settings), pool, learnt=0)

@@ -30,6 +30,7 @@ from zoe.experiments.move.tables import (
     settings_of_move,
     verdict_in_words,
 )
+from zoe.experiments.servers import server_facts, without_idle_server
 from zoe.methods import OUTSIDE
 from zoe.perturb.move import at_positions
 from zoe.render.blocks import Block, Chart, Examples, Table, Tone, Verdict, without_empty
@@ -200,6 +201,7 @@ class MoveLaunchView(LaunchView):
         model = f"that of run {spec.run}" if spec.run else str(spec.settings.model)
         return {
             "Model": "another, whose answers were scored" if spec.method == OUTSIDE else model,
+            **server_facts(spec.settings),
             "Examples": f"{spec.settings.test_size} at {len(spec.positions)} positions ({spec.position})",
         }
 
@@ -208,7 +210,7 @@ class MoveLaunchView(LaunchView):
         spec = run.spec_of(MoveSpec)
         if spec.method == OUTSIDE:
             return spec.settings.model_dump(include={"task", "metric", "test_size", "split_seed"})
-        return super().used_settings(run)
+        return without_idle_server(super().used_settings(run))
 
     def are_comparable(self, first: Run, run: Run) -> bool:
         return isinstance(run.about, MoveSpec) and why_unpaired(first, run) is None

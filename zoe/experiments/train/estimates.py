@@ -1,6 +1,7 @@
 """How long runs of generative models will take, stage by stage."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
@@ -103,6 +104,23 @@ def training_seconds(
             _leave_out_answered(estimates, shared, of_cell, answered.setdefault(stored.key, stored))
         seconds[cell] = _whole_run(estimates, workload) - (_shared_start(workload) if seconds else 0)
     return seconds
+
+
+def training_traffic(cells: Sequence[SweepCell], prompts: Prompts) -> tuple[str, ...]:
+    """A sentence for each model that the launch calls. No run takes a served model's answers from another."""
+    lengths: dict[str, list[int]] = defaultdict(list)
+    for method, settings in cells:
+        lengths[str(settings.model)] += [prompt.length for part in ("test", "moved") for prompt in prompts[part]]
+        if (responses := method_entry(method).responses(settings)) and responses.model:
+            asked = prompts["train"][: settings.train_size]
+            lengths[responses.model] += responses.per_example * [prompt.length for prompt in asked]
+    return traffic_of([(find_model(name), cells[0].settings, of_model) for name, of_model in lengths.items()])
+
+
+def traffic_of(calls: Sequence[tuple[Model, Settings, Sequence[int]]]) -> tuple[str, ...]:
+    """From each model's prompts' lengths."""
+    told = [(model.label, model.traffic(settings, lengths)) for model, settings, lengths in calls]
+    return tuple(f"{label}: {sentence}" for label, sentence in told if sentence)
 
 
 def moving_seconds(method: str, prompts: Prompts, workload: Workload) -> float:

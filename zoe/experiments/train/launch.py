@@ -8,6 +8,7 @@ from typing import Any
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.loading import NO_HINTS, load_corpus
 from zoe.corpora.reading import Hints, typed_separator
+from zoe.experiments.servers import SERVER_SETTINGS
 from zoe.experiments.train.plan import Plan, plan_training
 from zoe.methods import DEFAULT_METHODS, method_entry, require_installed, training_settings
 from zoe.store.setting import Setting
@@ -74,6 +75,8 @@ def _asked(setting: Setting, specs: Sequence[RunSpec], options: dict[str, list[s
         if setting.kind is int:
             return [int(float(count)) for count in options[name]]
     using = [spec for spec in specs if method_entry(spec.method).depends_on(name)] or specs
+    if name in SERVER_SETTINGS:
+        using = [spec for spec in specs if spec.settings.base_url] or specs
     values = dict.fromkeys(getattr(spec.settings, name, setting.default) for spec in using)
     return [setting.none_as if value is None else value for value in values if value is not None or setting.none_as]
 

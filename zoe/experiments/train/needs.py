@@ -9,6 +9,7 @@ from zoe.core.errors import InputError
 from zoe.core.records import GroundedExample
 from zoe.core.wording import counts
 from zoe.corpora.reading import Profile
+from zoe.experiments.servers import is_served, limit_for_whole_prompts
 from zoe.experiments.splits import Examples, Split
 from zoe.methods import method_entry, methods_for
 from zoe.models.device import ANY_SCRIPT_MODEL, Device
@@ -80,6 +81,10 @@ def responding_model(method: str, settings: Settings) -> str | None:
     return responses.model if responses else None
 
 
+def models_asked(method: str, settings: Settings) -> list[str | None]:
+    return [settings.model, responding_model(method, settings)]
+
+
 def answers_learnt(method: str, settings: Settings) -> int:
     """For each prompt: its target, and the responses that are likely to be kept. auto may try ZOE."""
     entry = method_entry(method)
@@ -115,6 +120,8 @@ def input_limit(
     model: Model, settings: Settings, device: Device, examples: Sequence[GroundedExample], *, learnt: int
 ) -> int:
     """The usual limit or, for longer chats or questions, as much as they need and the model and device can take."""
+    if is_served(model.name):
+        return limit_for_whole_prompts(model, settings, examples)
     needed = min(limit_for_all(model.prompt_builder(settings), examples), _LONGEST_CHAT)
     for limit in range(needed, settings.max_input_tokens, -_LIMIT_STEP):
         if not model.why_unfit(settings, device, limit, learnt=learnt):

@@ -14,10 +14,11 @@ from zoe.core.records import GroundedExample
 from zoe.core.registry import resolve
 from zoe.core.wording import Command, flags
 from zoe.corpora.corpus import Corpus
+from zoe.experiments.servers import SERVER_SETTINGS, is_served, with_server
 from zoe.experiments.splits import Examples, Split, digest_of, make_split
 from zoe.experiments.task_data import task_data, with_task
 from zoe.experiments.train.copies import answered_parts, in_view, plan_copies
-from zoe.experiments.train.estimates import Prompts, longest_of, training_seconds, workload_of
+from zoe.experiments.train.estimates import Prompts, longest_of, training_seconds, training_traffic, workload_of
 from zoe.experiments.train.needs import (
     answer_limit,
     answers_learnt,
@@ -26,6 +27,7 @@ from zoe.experiments.train.needs import (
     check_method,
     fitted,
     input_limit,
+    models_asked,
     prepared_for,
     responding_model,
     with_evidence_in_view,
@@ -75,6 +77,7 @@ class Plan:
     sample_target: str
     evidence_cut: list[Row]  # for each bin of test positions: position, examples, cut
     notes: tuple[str, ...]  # stay with the runs' scores
+    traffic: tuple[str, ...] = ()  # the calls that will leave this machine
     command: Command = ()
 
     @property
@@ -99,7 +102,11 @@ class Plan:
         for cell, suffix in suffixes.items():
             spec = self.spec(cell.method, cell.settings, name=name, submission=submission)
             needs = tuple(f"{submission}-{suffixes[needed]}" for needed in needs_of(cell, self.cells))
-            spec = spec.model_copy(update={"needs": needs, "candidates": self.candidates.get(cell, ())})
+            candidates = tuple(
+                candidate.model_copy(update={"settings": _as_stored(candidate.method, candidate.settings)})
+                for candidate in self.candidates.get(cell, ())
+            )
+            spec = spec.model_copy(update={"needs": needs, "candidates": candidates})
             if cell.method not in answered:
                 parts = {"dev": self.split.dev, "test": self.split.test, **self.copies}
                 answered[cell.method] = {part: prepared_for(cell.method, examples) for part, examples in parts.items()}
@@ -127,7 +134,7 @@ class Plan:
             splitter_version=SPLITTER_VERSION,
             split_rule=self.split.rule,
             test_digest=digest_of(self.split.test, self.rule),
-            settings=settings or self.settings,
+            settings=_as_stored(method, settings or self.settings),
             notes=self.notes,
         )
 
@@ -141,6 +148,11 @@ class Plan:
         return suffixes
 
 
+def _as_stored(method: str, settings: Settings) -> Settings:
+    """A launch shares its server, but only the runs that call it keep it."""
+    return with_server(settings, models_asked(method, settings), is_stored=True)
+
+
 def plan_training(corpus: Corpus, methods: Sequence[str], wanted: Settings, sweep: Sweep | None = None) -> Plan:
     plan = plan_cells(corpus, wanted, grid(methods, wanted, sweep or {}))
     return replace(plan, command=_command(corpus, wanted, plan, sweep or {}))
@@ -151,6 +163,10 @@ def _command(corpus: Corpus, wanted: Settings, plan: Plan, sweep: Sweep) -> Comm
     usual = with_task(corpus, Settings(task=plan.settings.task))
     asked = {name: value for name, value in wanted if value != getattr(usual, name, None)}
     asked |= plan.settings.model_dump(include={"task", "model", "epochs"})
+    asked |= {name: value for name, value in plan.settings if name in SERVER_SETTINGS}
+    asked = {name: value for name, value in asked.items() if (name, value) not in SERVER_SETTINGS.items()}
+    if "max_input_tokens" in wanted.model_fields_set and is_served(plan.settings.model):
+        asked["max_input_tokens"] = wanted.max_input_tokens
     if "max_new_tokens" in wanted.model_fields_set or plan.settings.max_new_tokens != usual.max_new_tokens:
         asked["max_new_tokens"] = plan.settings.max_new_tokens
     if plan.settings.prompt is None or plan.split.test[0].is_multiple_choice:  # the default depends on the machine
@@ -165,7 +181,8 @@ def plan_cells(corpus: Corpus, wanted: Settings, cells: Sequence[SweepCell], *, 
 
     A `lenient` plan takes sizes as upper limits, and leaves out the cells that can't run.
     """
-    wanted = with_task(corpus, wanted)
+    models = [name for cell in cells for name in models_asked(*cell)]
+    wanted = with_server(with_task(corpus, wanted), models)
     wanted = wanted.model_copy(update={"train_on": wanted.train_on or ("biased" if corpus.entry else "all")})
     data, sizes = task_data(corpus, wanted), {wanted.train_size, *(cell.settings.train_size for cell in cells)}
     splits, is_pooled = {}, corpus.source.partial or data.is_pooled
@@ -225,6 +242,7 @@ def plan_cells(corpus: Corpus, wanted: Settings, cells: Sequence[SweepCell], *, 
         corpus=corpus.opened_as[0],
         settings=settings,
         seconds=training_seconds(cells, prompts, workload, candidates),
+        traffic=training_traffic(cells, prompts),
         filled=filled,
         refused=refused,
         rule=data.rule,

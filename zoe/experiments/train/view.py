@@ -1,9 +1,11 @@
 """What is said of a training run."""
 
 from pathlib import Path
+from typing import Any
 
 from zoe.core.wording import counts
 from zoe.experiments.describe import ComparedView
+from zoe.experiments.servers import server_facts, without_idle_server
 from zoe.experiments.train.export import export_model
 from zoe.methods.zoe import ZoeSettings
 from zoe.store.run import EpochRow, Run
@@ -22,11 +24,15 @@ class TrainingView(ComparedView):
         return {
             "Task": TASKS[settings.task].label,
             "Model": str(settings.model),
+            **server_facts(settings),
             "Examples": f"{settings.train_size} train, {settings.dev_size} dev, {settings.test_size} test",
             **self.test_set_facts(run),
             "Prompt": settings.prompt or _without_a_prompt(run),
             **_training_facts(run),
         }
+
+    def used_settings(self, run: Run) -> dict[str, Any]:
+        return without_idle_server(super().used_settings(run))
 
     def export(self, run: Run, folder: Path) -> None:
         export_model(run, folder)

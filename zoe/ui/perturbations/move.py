@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -28,6 +29,7 @@ from zoe.ui.corpora.picker import typed_reference
 from zoe.ui.perturbations.submissions import draft_key, launch
 from zoe.ui.state import link, memory
 from zoe.ui.state.inputs import kept, linked, number_field, setting_field, tied
+from zoe.ui.widgets.servers import HOW_TO_NAME, ask_server
 from zoe.ui.widgets.share import share
 from zoe.ui.widgets.text import callout, end_page, explained, notes, small
 from zoe.ui.widgets.transfers import download, named, uploaded_path
@@ -60,6 +62,7 @@ def move_form(corpus: Corpus | Run, compared: Sequence[Run] = ()) -> None:
             _outside_form(corpus)
             return
     models = _ask_models(source, compared)
+    server = ask_server(models)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         size = number_field("Examples", draft_key("examples"), DEFAULT_TEST_SIZE, step=10, width=160)
         limit = setting_field(move_settings(DEFAULT_TEST_SIZE)["max_input_tokens"], draft_key("move limit"), width=170)
@@ -67,6 +70,7 @@ def move_form(corpus: Corpus | Run, compared: Sequence[Run] = ()) -> None:
     # On the left, where a double click's second half can't meet the Cancel button that takes the form's place.
     is_pressed = st.button("Move the evidence", type="primary")
     given = {"test_size": size} if limit is None else {"test_size": size, "max_input_tokens": limit}
+    given |= server
     with explained(stop=False):
         plan = _plan(corpus, (repr(corpus), source.digest), list(map(typed_reference, models)), given, position)
         if is_pressed:
@@ -115,6 +119,8 @@ def _preview(plan: MovePlan) -> None:
     wait = f": about {duration(plan.seconds)}" if plan.seconds else ""
     left_out = f" Left out: {counts(plan.left_out)}." if plan.left_out else ""
     small(f"{corpus_label(plan.source)}, {plan.sizes} each{wait}.{left_out}")
+    for sentence in plan.traffic:
+        small(sentence)
     notes([*plan.device_notes, *plan.all_notes])
     shown = at_positions(plan.examples[0], plan.rule.name, plan.positions)[-1]
     place = slot_in_words(plan.positions[-1], plan.rule.name, plan.rule.unit)
@@ -138,7 +144,8 @@ def _ask_models(source: Source, compared: Sequence[Run]) -> list[str]:
         list(dict.fromkeys([*reversed(names), *suggested_models(), *chosen])),
         format_func=lambda model: names.get(model, model),
         accept_new_options=True,
-        help="Pick some, or type the name or folder of a model or an adapter. Each is compared with the first.",
+        help="Pick some, or type the name or folder of a model or an adapter. Each is compared with the first. "
+        + HOW_TO_NAME,
         # The browser knows a choice by its name, so a renamed run needs a new input.
         **tied(f"{key} {hash(tuple(names.values())):x}", chosen, partial(memory.remember, key)),
     )
@@ -163,7 +170,7 @@ def _run_names(runs: Sequence[Run]) -> dict[str, str]:
 
 @st.cache_resource(max_entries=4, ttl=120, show_spinner="Choosing the examples")
 def _plan(
-    _corpus: Corpus | Run, key: tuple[str, ...], models: list[str], given: dict[str, int], position: str
+    _corpus: Corpus | Run, key: tuple[str, ...], models: list[str], given: dict[str, Any], position: str
 ) -> MovePlan:
     return plan_move(_corpus, models, given, position)
 

@@ -32,6 +32,7 @@ def may_enter(cookies: Mapping[str, str]) -> bool:
 
 
 def apply_rules() -> None:
+    access.serve_pages()
     hosts = [st.get_option("server.address"), *allowed_hosts()]  # a proxy's name takes the app beyond loopback too
     for host in hosts:
         access.check_address(host)

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from zoe.core.errors import InputError
+from zoe.experiments.servers import SERVER_SETTINGS
 from zoe.experiments.train.launch import Launch
 from zoe.methods import training_settings
 from zoe.methods.sweep import swept_settings
@@ -87,6 +88,8 @@ def fields_of(launch: Launch) -> dict[str, Any]:
     for name, setting in training_settings().items():
         if setting.kind is tuple:
             fields[name] = _typed(fields[name] or ())
+    if not fields["base_url"]:  # the form keeps its own server
+        fields = {field: value for field, value in fields.items() if field not in SERVER_SETTINGS}
     seeds = launch.settings["seed"]
     are_in_a_row = len(seeds) <= _MOST_SEEDS and seeds == list(range(seeds[0], seeds[0] + len(seeds)))
     return fields | ({"seeds": len(seeds), sweep_field("seed"): ""} if are_in_a_row else {"seeds": 1})
@@ -98,7 +101,7 @@ def folded_changes(fields: Mapping[str, Any]) -> list[str]:
     for name, value in settings_of(fields).items():
         setting, is_list = settings[name], isinstance(value, list)
         is_folded = is_list or setting.group or name not in Settings.model_fields
-        if is_folded and value != setting.default:
+        if is_folded and name not in SERVER_SETTINGS and value != setting.default:
             changes.append(f"{setting.in_a_sentence} {_typed(value if is_list else [value])}")
     return changes
 

@@ -8,6 +8,7 @@ import streamlit as st
 
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.labelled_view import why_unlabelled
+from zoe.experiments.servers import SERVER_SETTINGS, is_served
 from zoe.experiments.task_data import with_task
 from zoe.methods import DEFAULT_METHODS, METHODS, method_entry, methods_for, training_settings
 from zoe.models.device import Device, default_model
@@ -19,6 +20,7 @@ from zoe.ui.corpora.picker import demo_buttons
 from zoe.ui.state import link, memory
 from zoe.ui.state.inputs import kept, list_field, number_field, setting_field
 from zoe.ui.train.fields import Draft, sweep_field, takes_a_list
+from zoe.ui.widgets.servers import HOW_TO_NAME, ask_server
 from zoe.ui.widgets.text import end_page, explained, small
 
 Fields = dict[str, Any]
@@ -44,19 +46,31 @@ def ask_main(corpus: Corpus, draft: Draft, devices: Sequence[Device]) -> Fields:
         task = _ask_task(corpus, draft)
     with right:
         model = _ask_model(draft, devices)
-    methods = _ask_methods(corpus, draft, task)
+    server = st.container()
+    methods = _ask_methods(corpus, draft, task, only_answers=is_served(model))
+    with server:
+        served = ask_server([model, *_responders(draft, methods)])
     left, right = st.columns([2, 1])
     with left:
         about = _SHARED["train_on"].help
         train_on = setting_field(_SHARED["train_on"], draft.key("train_on"), index=0 if corpus.entry else 1, help=about)
     with right:
         size = _ask(_SHARED["train_size"], draft)
-    return {"task": task, "model": model, "methods": methods, "train_on": train_on, "train_size": size}
+    return {"task": task, "model": model, "methods": methods, "train_on": train_on, "train_size": size, **served}
+
+
+def _responders(draft: Draft, methods: Sequence[str]) -> list[str]:
+    """Their inputs come later, among the folded ones."""
+    name = "responses_from"
+    if not any(name in method_entry(method).own_settings for method in methods):
+        return []
+    return [memory.recall(draft.key(name)), *memory.recall(draft.key(sweep_field(name)), ())]
 
 
 def ask_the_rest(corpus: Corpus, draft: Draft, devices: Sequence[Device], main: Fields) -> Fields:
     usual = with_task(corpus, Settings(task=main["task"]))
-    groups = _groups(main["methods"], is_kept_whole=usual.prompt is None or get_task(usual.task).unit == "option")
+    is_kept_whole = usual.prompt is None or get_task(usual.task).unit == "option" or is_served(main["model"])
+    groups = _groups(main["methods"], is_kept_whole=is_kept_whole)
     with st.expander("Prompt and metric"):
         fields = _ask_prompt(usual, draft)
     with st.expander("Sweeps and ablations"):
@@ -77,7 +91,7 @@ def ask_the_rest(corpus: Corpus, draft: Draft, devices: Sequence[Device], main: 
 
 def _groups(methods: Sequence[str], *, is_kept_whole: bool) -> dict[str, list[Setting]]:
     """By their headings: the shared settings, and those of the chosen methods. The form's first ones have none."""
-    headed = {name: (setting.group, setting) for name, setting in _SHARED.items()}
+    headed = {name: (setting.group, setting) for name, setting in _SHARED.items() if name not in SERVER_SETTINGS}
     if is_kept_whole:
         limit = _SHARED["max_input_tokens"]
         headed[limit.name] = limit.group, replace(limit, default_in_words="1,024, or more if the prompts need it")
@@ -132,12 +146,18 @@ def _ask_model(draft: Draft, devices: Sequence[Device]) -> str:
         suggested_models(),
         index=suggested_models().index(default_model(device)),
         accept_new_options=True,
-        help=f"{_SHARED['model'].help} Pick one, or type it.",
+        help=f"{_SHARED['model'].help} Pick one, or type it. {HOW_TO_NAME}",
         **kept(draft.key("model")),
     )
 
 
-def _ask_methods(corpus: Corpus, draft: Draft, task: str) -> list[str]:
+def _ask_methods(corpus: Corpus, draft: Draft, task: str, *, only_answers: bool) -> list[str]:
+    if only_answers:
+        small(
+            "A served model only answers, so it runs as BASE. To train on its responses, choose a local model, "
+            "and name this one under Advanced, in Responses from."
+        )
+        return ["base"]
     key, profile = draft.key("methods", task), corpus.profile
     shows_all, recalled = memory.recall(draft.key("all_methods")), memory.recall(key, ())
     fitting = [

@@ -55,9 +55,15 @@ def show_time(plan: Plan) -> None:
     st.metric("Estimated time", duration(sum(plan.seconds.values())), help=about)
 
 
+def show_traffic(plan: Plan) -> None:
+    for sentence in plan.traffic:
+        small(sentence)
+
+
 def show_plan(plan: Plan, fields: Mapping[str, Any]) -> None:
     figures = {part.capitalize(): f"{len(examples):,}" for part, examples in plan.split.parts().items()}
-    figures["Estimated memory"] = f"{plan.memory.gb:.1f} GB"
+    if plan.memory.gb:
+        figures["Estimated memory"] = f"{plan.memory.gb:.1f} GB"
     with st.container(horizontal=True, gap="medium", key="plan-figures"):  # columns would cut a long figure short
         for name, value in figures.items():
             st.metric(name, value, width="content")
