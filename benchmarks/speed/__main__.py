@@ -7,7 +7,7 @@ import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
-from benchmarks.speed import audits, chats, clicks, groups, models, prompted
+from benchmarks.speed import audits, chats, clicks, groups, models, prompted, served
 from zoe.core.errors import InputError
 from zoe.models.device import available_devices
 from zoe.render.terminal import print_table
@@ -25,6 +25,7 @@ PARTS = {
     "prompted": prompted.prompted,
     "groups": groups.groups,
     "clicks": clicks.clicks,
+    "served": served.served,
 }
 
 

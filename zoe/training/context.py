@@ -177,10 +177,11 @@ class RunContext:
 
     def _account_for_missing(self, answers: Sequence[str], stage: str) -> None:
         if not (causes := why_missing(answers)):
+            keep_notes(self.run, stage, [])  # an earlier attempt may have left one
             return
         missing = sum(isinstance(answer, MissingAnswer) for answer in answers)
         if missing == len(answers) and stage != TESTING_MOVED:  # the test set's answers stand without its copies'
-            Journal(self.run, stage).discard()  # so that a resumed run asks again
+            Journal(self.run, stage).forget_missing(answers)
             raise RunError(f"{self.workload.model.label} left every answer missing: {causes}.")
         note = f"{stage}: {missing:,} of {len(answers):,} answers are missing, and are left out: {causes}."
         keep_notes(self.run, stage, [note])

@@ -64,8 +64,11 @@ class Journal:
                     os.fsync(file.fileno())
                     self._synced = time.monotonic()
 
-    def discard(self) -> None:
-        self._path.unlink(missing_ok=True)
+    def forget_missing(self, results: Sequence[Any]) -> None:
+        """So that a resumed run asks for those again. The others stay."""
+        kept = [_entry_of(index, found) for index, found in enumerate(results) if not isinstance(found, MissingAnswer)]
+        if processes.is_first():
+            files.write_rows(self._path, [kept])
 
 
 def _entry_of(index: int, result: Any) -> dict[str, Any]:
