@@ -6,7 +6,7 @@ READY := .venv/.installed
 # Without bytecode, every process that a test starts would compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: app quick test lint bench gpu-check wheel-check install
+.PHONY: app quick test lint bench gpu-check wheel-check install llama
 
 app: $(READY)
 	$(BIN)/zoe app $(ARGS)
@@ -29,6 +29,12 @@ bench: $(READY) .venv/peers
 .venv/peers: benchmarks/speed/peers.txt | $(READY)
 	$(BIN)/python -m pip install --no-deps --upgrade --target $@ -r $<
 	touch $@
+
+# llama.cpp's server, for the test of served models.
+llama: .venv/llama/bin/llama-server
+
+.venv/llama/bin/llama-server:
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.venv/llama" --channel conda-forge 'llama.cpp=*=cpu*'
 
 gpu-check: $(READY)
 	$(BIN)/python -m pytest -n $(JOBS) -m gpu tests/gpu
