@@ -58,6 +58,8 @@ EVERY_SETTING = {
     "best_epoch": "paper",
     "shuffled_share": 0.75,
     "tuned_share": 0.25,
+    "base_url": "http://127.0.0.1:9/v1",
+    "concurrency": 7,
 }
 
 
@@ -91,12 +93,16 @@ def assert_cloned(corpus, methods, values):
     return fields
 
 
-def test_every_setting_is_cloned(tiny_model, other_model):
-    values = EVERY_SETTING | {"model": tiny_model, "responses_from": other_model}
+def test_every_setting_is_cloned(tiny_model):
+    values = EVERY_SETTING | {"model": tiny_model, "responses_from": "openai:teacher"}
     assert values.keys() == training_settings().keys(), "a new setting needs a value here"
     assert not [name for name, default in Settings() if values[name] == default]
     fields = assert_cloned(zoe.load("demo-qa"), ["base", "ft", "zoe", "shuffle+reweight", "averaged"], values)
     assert {"learning rate 0.000005", "LoRA on", "test mix 7, 5"} <= set(folded_changes(fields))
+
+
+def test_a_served_base_is_cloned():
+    assert_cloned(zoe.load("demo-qa"), ["base"], {"model": "openai:any", "base_url": "http://127.0.0.1:9/v1"})
 
 
 @pytest.mark.slow

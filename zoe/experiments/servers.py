@@ -1,9 +1,10 @@
 """What a plan settles for served models: their address, and room for whole prompts; and what is said of it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from math import ceil
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from zoe.core.errors import InputError
 from zoe.core.records import GroundedExample
@@ -14,6 +15,9 @@ from zoe.store import addresses
 from zoe.store.access import is_serving_pages
 from zoe.store.run import Run
 from zoe.store.spec import Settings
+
+if TYPE_CHECKING:
+    from zoe.experiments.subjects import Subject
 
 SERVER_SETTINGS = {name: Settings.model_fields[name].default for name in ("base_url", "concurrency")}
 
@@ -41,6 +45,25 @@ def with_server(settings: Settings, models: Iterable[str | None], *, is_stored: 
     if (settings.base_url or "").strip() and not is_stored:
         access.note_typed(address)
     return settings.model_copy(update={"base_url": address})
+
+
+def at_its_server(subject: "Subject", given: Mapping[str, Any]) -> "Subject":
+    """For a test's models. A run is asked where it was, unless the person gave another address."""
+    models = [subject.model] if subject.outside is None else []
+    is_stored = not given.get("base_url")
+    settings = subject.settings
+    if subject.run and is_stored and is_served(subject.model):
+        settings = settings.model_copy(update={"base_url": stored_address(subject.run)})
+    return replace(subject, settings=with_server(settings, models, is_stored=is_stored))
+
+
+def with_checked_server(given: Mapping[str, Any], subjects: Sequence["Subject"]) -> dict[str, Any]:
+    """For the command. An address that no model needs was never checked, and may hold a secret."""
+    served = next((subject.settings for subject in subjects if subject.settings.base_url), None)
+    options = {name: value for name, value in given.items() if name not in SERVER_SETTINGS}
+    if served is None:
+        return options
+    return options | {name: getattr(served, name) for name in SERVER_SETTINGS if name in given}
 
 
 def stored_address(run: Run) -> str | None:
