@@ -19,9 +19,10 @@ from zoe.experiments.move.slots import shared_slots
 from zoe.experiments.move.unseen import Overlap, overlap_with, unseen_examples
 from zoe.experiments.move.variants import MovedExample, scored_moves, variants_of
 from zoe.experiments.outside import Prompts, answers_from
+from zoe.experiments.servers import at_its_server, is_served, notes_on_key, with_checked_server
 from zoe.experiments.subjects import Named, Subject, command_of, models_found, subjects_of
 from zoe.experiments.task_data import unit_of, with_task
-from zoe.experiments.train.estimates import longest_of, moving_seconds, workload_of
+from zoe.experiments.train.estimates import longest_of, moving_seconds, traffic_of, workload_of
 from zoe.experiments.train.needs import check_fit, check_legible, input_limit, prepared_for
 from zoe.experiments.train.notes import notes_on_chats
 from zoe.models.device import why_on_the_cpu
@@ -54,6 +55,7 @@ class MovePlan:
     seconds: float
     notes: tuple[str, ...]
     device_notes: tuple[str, ...]
+    traffic: tuple[str, ...]  # the calls that will leave this machine
     command: Command
     records: Mapping[str, int]  # each example's row in the corpus, by its id
 
@@ -139,7 +141,8 @@ def _plan(corpus: Corpus | Run, named: Sequence[Named], given: Mapping[str, Any]
     rule = position_rule(position, unit)
     if rule.name == "relative" and not has_dialogues:
         raise InputError(f"Relative position needs dialogues, and {source.name} has none.")
-    subjects = subjects_of(named, wanted, given)
+    subjects = [at_its_server(subject, given) for subject in subjects_of(named, wanted, given)]
+    given = with_checked_server(given, subjects)
     trained = {subject.run: subject.name for subject in subjects if subject.run and subject.has_weights}
     data = unseen_examples(corpus, runs, trained, wanted)
     pool = list(map(with_repeats_as_evidence, data.examples))
@@ -154,12 +157,13 @@ def _plan(corpus: Corpus | Run, named: Sequence[Named], given: Mapping[str, Any]
     size = wanted.test_size or (DEFAULT_TEST_SIZE if runs else len(pool))
     examples, left_out = _movable(pool, rule.name, positions, builders, size)
 
-    seconds, device_notes = 0.0, list[str]()
+    seconds, device_notes, calls = 0.0, list[str](), []
     for subject, builder in zip(loaded, builders, strict=True):
         moved = [copy for example in examples for copy in at_positions(example, rule.name, positions)]
         model, prompts = find_model(subject.model), {"test": builder.prompts(moved)}
         device = model.device(wanted)
-        device_notes += why_on_the_cpu(wanted.device, device)
+        device_notes += [*why_on_the_cpu(wanted.device, device), *notes_on_key(subject.settings.base_url)]
+        calls.append((model, subject.settings, [prompt.length for prompt in prompts["test"]]))
         check_fit(model, subject.settings, device, longest_of(prompts), learnt=0)
         workload = workload_of(model, subject.settings, device, prompts, examples, learnt=0)
         seconds += moving_seconds(subject.method, prompts, workload)
@@ -186,12 +190,13 @@ def _plan(corpus: Corpus | Run, named: Sequence[Named], given: Mapping[str, Any]
         seconds=seconds,
         notes=tuple(notes),
         device_notes=tuple(dict.fromkeys(device_notes)),
+        traffic=traffic_of(calls),
     )
 
 
 def _with_room_for(pool: Sequence[GroundedExample], subject: Subject) -> Subject:
     """A run keeps the limit that it was trained under."""
-    if subject.run or subject.outside is not None:
+    if subject.outside is not None or (subject.run and not is_served(subject.model)):
         return subject
     model, settings = find_model(subject.model), subject.settings
     limit = input_limit(model, settings, model.device(settings), pool, learnt=0)

@@ -11,6 +11,7 @@ from zoe.perturb.move import Slot, order_at, place_at, with_evidence_at
 from zoe.store.spec import Settings
 from zoe.tasks import get_task
 from zoe.tasks.task import scored_prediction
+from zoe.training.journal import missing_fields
 
 
 @dataclass(frozen=True)
@@ -45,5 +46,5 @@ def scored_moves(
     task, rows = get_task(settings.task), []
     for (position, example), answer in zip(moved, answers, strict=True):
         row: Row = {**scored_prediction(task, example, answer or "", evidence_cut=False), "position": position}
-        rows.append(row | {"missing": True} if answer is None else row)
+        rows.append(row | missing_fields(answer))
     return rows
