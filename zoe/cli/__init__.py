@@ -14,6 +14,7 @@ from zoe.cli.collection import collection
 from zoe.cli.compare import compare, score
 from zoe.cli.doctor import doctor
 from zoe.cli.options import CorpusOptions, GuidelineOption, SplitOption, with_option_groups
+from zoe.cli.reorder import debiased
 from zoe.cli.repair import repair
 from zoe.cli.reproduce import reproduce
 from zoe.cli.train import train
@@ -34,6 +35,7 @@ cli.command()(collection)
 cli.add_typer(perturb.cli, name="perturb")
 cli.command()(repair)
 cli.command()(train)
+runs.cli.command()(debiased)
 cli.add_typer(runs.cli, name="runs")
 cli.command()(compare)
 cli.command()(score)

@@ -45,7 +45,7 @@ def command_for(test: OrderTest) -> Callable[..., None]:
             typer.Option(
                 "--model",
                 metavar="MODEL_OR_RUN",
-                help="A Hugging Face name, a folder, a finished run, or openai:NAME. Repeat it to see them side by side.",
+                help="A Hugging Face name, a folder, a finished run, or openai:NAME. Repeat it to compare them.",
             ),
         ] = None,
         prompts: PromptsOption = None,

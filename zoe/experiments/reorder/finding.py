@@ -25,6 +25,7 @@ from zoe.experiments.reorder.tables import (
 )
 from zoe.experiments.reorder.verdict import by_subject, subject_effects
 from zoe.stats import bootstrap
+from zoe.training.journal import notes_on_answers
 
 INCOMPLETE = "lack an answer in some order"
 
@@ -95,7 +96,8 @@ def _difference(model: OrderResult, baseline: OrderResult) -> Figure:
 
 def _notes(result: OrderResult) -> list[str]:
     model = name_of(result.name)
-    return [*result.spec.notes, *result.replies.notes(model), *result.test.notes(model, result.choices)]
+    on_answers = [*notes_on_answers(result.run), *result.replies.notes(model)]
+    return [*result.spec.notes, *on_answers, *result.test.notes(model, result.choices)]
 
 
 def _model(result: OrderResult) -> OrderModelRow:

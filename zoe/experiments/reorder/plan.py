@@ -20,7 +20,9 @@ from zoe.experiments.reorder.order_test import OrderTest
 from zoe.experiments.reorder.pool import pool_of
 from zoe.experiments.reorder.prompts import Asking, asking_with
 from zoe.experiments.reorder.questions import OrderedQuestion
+from zoe.experiments.servers import at_its_server, notes_on_key, with_checked_server
 from zoe.experiments.subjects import Named, Subject, command_of, models_found, subjects_of
+from zoe.experiments.train.estimates import traffic_of
 from zoe.methods import method_entry
 from zoe.models.answerer import Reply
 from zoe.models.device import why_on_the_cpu
@@ -111,13 +113,14 @@ def _plan(test: OrderTest, corpus: Corpus, named: Sequence[Named], given: Mappin
     shots = parse_as(Shots, {name: given[name] for name in given.keys() - chosen.keys()}).shots
     asking = asking_with(test, parse_settings(chosen).prompt)
     wanted = parse_settings(chosen | {"task": "mcq", "prompt": asking.template})
-    subjects = [_asked_plainly(subject, wanted, given) for subject in subjects_of(named, wanted, {})]
+    subjects = [at_its_server(_asked_plainly(found, wanted, given), given) for found in subjects_of(named, wanted, {})]
+    given = with_checked_server(given, subjects)
     pool = pool_of(test, corpus, subjects, shots=shots, seed=wanted.split_seed)
     asking = asking.after(pool.shots, wanted.split_seed)
     loaded = [subject for subject in subjects if subject.outside is None]
     questions, too_long = _readable(pool.questions, asking, loaded, wanted.test_size, given.get("max_input_tokens"))
 
-    seconds, traffic, device_notes = 0.0, list[str](), list[str]()
+    seconds, device_notes, calls = 0.0, list[str](), []
     notes = [*corpus.warnings, *pool.notes, *test.notes_on(corpus, questions)]
     for subject in loaded:
         model, settings = find_model(subject.model), subject.settings
@@ -125,8 +128,8 @@ def _plan(test: OrderTest, corpus: Corpus, named: Sequence[Named], given: Mappin
         estimate = model.choosing_seconds(choosing_workload(model, settings, device, prompts), prompts)
         seconds += stages.expected_seconds({stages.CHOOSING: estimate}, device, (model.speed_key(), stages.CHOOSING))
         seconds += model.start_up_seconds()
-        traffic += filter(None, [model.traffic(settings, [prompt.length for prompt in prompts])])
-        device_notes += why_on_the_cpu(settings.device, device)
+        calls.append((model, settings, [prompt.length for prompt in prompts]))
+        device_notes += [*why_on_the_cpu(settings.device, device), *notes_on_key(settings.base_url)]
         notes += _on_unknown_tokens(subject, asking, questions)
     if (groups := len({question.group for question in questions})) < MIN_GROUPS_FOR_VERDICT:
         notes.append(f"The test has {short_of(groups, MIN_GROUPS_FOR_VERDICT, noun=f'independent {test.noun}')}.")
@@ -139,7 +142,7 @@ def _plan(test: OrderTest, corpus: Corpus, named: Sequence[Named], given: Mappin
         left_out=dict(pool.lost + Counter({TOO_LONG: too_long})),
         covered=pool.covered * len(questions) / (len(questions) + too_long),
         seconds=seconds,
-        traffic=tuple(traffic),
+        traffic=traffic_of(calls),
         notes=tuple(notes),
         device_notes=tuple(dict.fromkeys(device_notes)),
         command=command_of(("perturb", test.name, *corpus.opened_as), named, _unusual(given, loaded)),
@@ -154,8 +157,12 @@ def _asked_plainly(subject: Subject, wanted: Settings, given: Mapping[str, Any])
     if entry.export_note or entry.has_own_prompts:
         raise InputError(f"{entry.label} needs a prompt or a decoding of its own, so this test can't ask it.")
     usual = _LABEL_TOKENS if find_model(subject.model).gives_probabilities else ANSWER_LIMIT
-    own = {"model": subject.settings.model, "max_new_tokens": given.get("max_new_tokens", usual)}
-    return replace(subject, settings=wanted.model_copy(update=own))
+    its_own = {
+        "model": subject.settings.model,
+        "base_url": wanted.base_url or subject.settings.base_url,
+        "max_new_tokens": given.get("max_new_tokens", usual),
+    }
+    return replace(subject, settings=wanted.model_copy(update=its_own))
 
 
 def _readable(
