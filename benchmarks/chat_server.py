@@ -107,7 +107,7 @@ class ChatServer:
                 self.in_flight -= 1
 
     def _refusal(self, call: ChatCall) -> ServerFault | None:
-        if call.path.partition("?")[0] != "/v1/chat/completions":
+        if call.path != "/v1/chat/completions":
             return ServerFault(404, {"detail": "Not Found"})
         given, model = call.headers.get("authorization", "").removeprefix("Bearer "), call.body.get("model")
         if self.key and given != self.key:

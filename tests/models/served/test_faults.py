@@ -74,7 +74,7 @@ def test_the_wait_is_the_one_that_the_server_asks_for(monkeypatch):
         (error(404, 'model "small" not found, try pulling it first'), "has no model 'small'"),
         (ServerFault(404, {"object": "error", "message": "The model `small` does not exist."}), "has no model"),
         (ServerFault(200, "<!doctype html><title>Chat</title>"), "no chat API at"),
-        (ServerFault(200, {"error": "Unexpected endpoint or method."}), "Unexpected endpoint"),
+        (ServerFault(200, {"error": "Unexpected endpoint or method."}), "no chat API at"),
         (ServerFault(400, [{"error": {"message": "API key not valid."}}]), "refuses every call (status 400: API key"),
         (error(403, "Country not supported"), "Country not supported"),
     ],
@@ -164,13 +164,12 @@ def test_only_a_run_that_has_had_no_answer_stops_for_its_failures():
         assert all(choose(hopeful).failure for _ in range(HOPELESS_AFTER + 1))
 
 
-@pytest.mark.parametrize("ending", ["", "/", "/v1/", "/v1/chat/completions", "/v1?api-version=1"])
+@pytest.mark.parametrize("ending", ["", "/", "/v1/", "/v1/chat/completions"])
 def test_an_address_is_taken_as_people_write_it(ending):
     with ChatServer() as server:
         answerer = opened(server.url.removesuffix("/v1") + ending)
         assert [choose(answerer).text for _ in range(3)] == ["A"] * 3
         assert len(server.calls) <= 4
-        assert server.calls[-1].path.partition("?")[2] == ending.partition("?")[2]
 
 
 def test_a_wrong_or_missing_key_gets_one_message():

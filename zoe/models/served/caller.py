@@ -119,8 +119,8 @@ class ChatCaller:
                 return f"{host} refused the key. Correct OPENAI_API_KEY, then resume."
             case RefusalCause.KEY:
                 return (
-                    f"{host} wants a key, and got none. Set OPENAI_API_KEY, and set OPENAI_BASE_URL to this server's "
-                    "address, since the key goes to no other. Then resume."
+                    f"{host} wants a key, and got none. Set OPENAI_API_KEY, then resume. "
+                    "The key goes only to a server that the operator has named, as in OPENAI_BASE_URL."
                 )
             case RefusalCause.QUOTA:
                 return f"The account at {host} has no credit or quota left ({said}). Add some, then resume."

@@ -8,12 +8,13 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import urlsplit
 
 import httpx2
 import openai
 
 from zoe.core.errors import RunError
+from zoe.models.served.access import checked_address, host_of
 from zoe.models.served.refusals import ServerRefusal
 
 PATIENCE_SECONDS = 300.0  # with no answer to any call, after which a rate limit or an outage ends the run
@@ -52,23 +53,18 @@ class ServerConnection:
     """The key goes to this address alone, and is taken out of all that comes back."""
 
     def __init__(self, address: str, key: str | None, concurrency: int) -> None:
-        parts = urlsplit(address)
-        self.host, self.has_key, self._key = parts.netloc.rpartition("@")[2], bool(key), key
-        if parts.scheme not in ("http", "https") or not parts.hostname:
-            raise RunError("The server's address must start with http:// or https://, and name a host.")
+        self.address = checked_address(address)
+        self.host, self.has_key, self._key = host_of(self.address), bool(key), key
         if key and not (key.isascii() and key.isprintable()):
             raise RunError("The server's key has a line break or another character that no key has. Set it again.")
-        path = parts.path.rstrip("/").removesuffix("/chat/completions")
-        self.address = f"{parts.scheme}://{self.host}{path}"
         limits = httpx2.Limits(max_connections=None, max_keepalive_connections=concurrency)
         # With a transport of its own, a client ignores the environment's proxies, whose loopback is not ours.
-        direct = httpx2.HTTPTransport(limits=limits) if _is_loopback(parts.hostname) else None
+        direct = httpx2.HTTPTransport(limits=limits) if _is_loopback(self.address) else None
         self._http = _WatchedClient(limits=limits, transport=direct)
         self._http.watch = self._attempt
         self._client = openai.OpenAI(
             base_url=self.address,
             api_key="unused",
-            default_query=dict(parse_qsl(parts.query)),
             http_client=self._http,
             timeout=httpx2.Timeout(REPLY_SECONDS, connect=10),
             max_retries=10_000,
@@ -169,12 +165,13 @@ class ServerConnection:
         return text
 
 
-def _is_loopback(host: str) -> bool:
+def _is_loopback(address: str) -> bool:
+    host = urlsplit(address).hostname or ""
     try:
-        address = ipaddress.ip_address(host)
+        number = ipaddress.ip_address(host)
     except ValueError:
         return host == "localhost" or host.endswith(".localhost")
-    return address.is_loopback or address.is_unspecified
+    return number.is_loopback or number.is_unspecified
 
 
 def _as_object(text: str) -> dict[str, Any]:

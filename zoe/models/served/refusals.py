@@ -82,7 +82,8 @@ class ServerRefusal(Exception):
             return RefusalCause.FILTERED
         if _UNKNOWN_MODEL.search(details):
             return RefusalCause.MODEL
-        return RefusalCause.ADDRESS if status < 300 or status in (404, 405) else RefusalCause.OTHER
+        is_elsewhere = status < 300 or status in (404, 405) or "Unexpected endpoint" in details  # LM Studio's words
+        return RefusalCause.ADDRESS if is_elsewhere else RefusalCause.OTHER
 
 
 def _read(body: str) -> tuple[str, str]:
