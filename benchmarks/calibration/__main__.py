@@ -19,7 +19,7 @@ from zoe.store import files
 # Each module has its TRIALS, by name.
 FAMILIES = (
     *("position", "words", "choices", "pairs", "openers"),
-    *("comparisons", "perturbations", "moves", "collection", "groups", "pilots"),
+    *("comparisons", "perturbations", "moves", "orders", "collection", "groups", "pilots"),
 )
 MOST_ERRORS = 0.05
 RESULTS = Path(__file__).parents[1] / "results" / "calibration.json"

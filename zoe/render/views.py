@@ -63,6 +63,9 @@ class ModelView(View):
     def methods(self, finding: Finding) -> Iterable[str]:
         return [finding.settings["method"]]
 
+    def examples_tested(self, finding: Finding) -> int:
+        return max(figure.n for figure in finding.figures.values())
+
     def conclusions(self, findings: Sequence[Finding]) -> list[str]:
         """Callouts that say what to do."""
         return []

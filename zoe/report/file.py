@@ -155,7 +155,7 @@ def _tested_on(findings: Sequence[Finding]) -> list[str]:
 
 
 def _examples_of(finding: Finding) -> str:
-    count = max(figure.n for figure in finding.figures.values())
+    count = view_of(finding).examples_tested(finding)
     left_out = f" Left out: {counts(finding.left_out)}." if finding.left_out else ""
     what = "examples"
     if finding.settings.get("on_copies"):

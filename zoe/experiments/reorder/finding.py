@@ -9,6 +9,7 @@ import numpy as np
 from zoe.core.finding import Figure, Finding, Row, columns_of
 from zoe.core.wording import name_of
 from zoe.experiments.reorder.choices import PickedQuestion
+from zoe.experiments.reorder.remedies import PLAIN
 from zoe.experiments.reorder.result import OrderResult
 from zoe.experiments.reorder.tables import (
     BY_POSITION,
@@ -53,6 +54,7 @@ def order_finding(results: Sequence[OrderResult]) -> Finding:
             "metric": test.score.capitalize(),
             "prompt": spec.settings.prompt,
             "shots": spec.shots,
+            "records": len(last.choices.complete.rows),
         },
         summary=_summary(results, figures),
         figures=figures,
@@ -150,8 +152,8 @@ def _remedies(result: OrderResult) -> list[OrderRemedyRow]:
             spread_difference=columns_of(measured.spread_difference),
             verdict=measured.judged.verdict,
             withheld=measured.judged.withheld,
-            worked=name != "plain" and measured.worked,
-            undecided=sum(len(row.picks[0].options) > 1 for row in measured.remedy.choices.rows if row.picks[0]),
+            worked=name != PLAIN and measured.worked,
+            undecided=measured.remedy.undecided,
         )
         for name, measured in result.remedies.items()
     ]

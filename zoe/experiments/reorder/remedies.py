@@ -28,6 +28,11 @@ class Remedied:
     choices: ModelChoices  # had the data stood in each order
     calls: int  # to answer every question once
 
+    @property
+    def undecided(self) -> int:
+        """The questions for which it leaves several options level."""
+        return sum(len(row.picks[0].options) > 1 for row in self.choices.rows if row.picks[0])
+
 
 def remedied(choices: ModelChoices, seed: int) -> list[Remedied]:
     """The plain model and each remedy that its answers allow, cheapest first."""

@@ -102,6 +102,8 @@ class OrderResult:
         if test.accuracy(self.choices.scored).tolist() != self.choices.scored.over_orders.tolist():
             advice += f" As the data stands, the change is {best.difference.points()}"
             advice += ": its answers favour the letters that the model does." if below_zero(best.difference) else "."
+        if undecided := best.remedy.undecided:
+            advice += f" It leaves {undecided:,} {test.noun}s undecided, which count as a guess among their best would."
         return advice + lacking
 
     def _measured(self, remedy: Remedied) -> RemedyResult:

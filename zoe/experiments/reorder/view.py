@@ -3,29 +3,43 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from zoe.core.finding import Finding
+from zoe.core.finding import Finding, first_sentence
 from zoe.experiments.reorder.cards import choices_card
 from zoe.experiments.reorder.charts import accuracy_chart, picks_chart
 from zoe.experiments.reorder.result import order_results
 from zoe.experiments.reorder.tables import (
     MODELS,
+    OrderModelRow,
     asked_in,
     models_table,
     positions_table,
     remedies_table,
     subjects_table,
 )
-from zoe.render.blocks import Block, Chart, Examples, Notes, Table
+from zoe.render.blocks import Block, Chart, Examples, Table, Verdict
 from zoe.render.html import callout
 from zoe.render.views import ChangedInputView
 from zoe.store.run import Run
 
 ON_REMEDIES = (
-    "The spread is the best position's score minus the worst's. Averaging has none by its nature, so judge it by its "
-    "score. Changes are from the plain model, on the same records."
+    "The spread is the best position's score minus the worst's. Averaging has none by its nature. "
+    "Changes are from the plain model."
 )
 _SHOWN = 3
 _SUBJECTS_SHOWN = 20
+
+
+def advice_block(row: OrderModelRow) -> Verdict:
+    title, headline = f"Remedies for {row['model']}", first_sentence(row["advice"])
+    return Verdict(
+        title=title,
+        short_title=title,
+        tone="good" if row["advised"] else "neutral",
+        headline=headline,
+        details=row["advice"].removeprefix(headline).strip(),
+        doubt="",
+        scope=(),
+    )
 
 
 class OrderView(ChangedInputView):
@@ -39,13 +53,17 @@ class OrderView(ChangedInputView):
         yield Table("", positions_table(finding))
         yield Table("By subject", subjects_table(finding), shown=_SUBJECTS_SHOWN)
         for row in MODELS.rows(finding):
-            yield Table(f"Remedies for {row['model']}", remedies_table(finding, row["model"]))
-        yield Notes([ON_REMEDIES, *(row["advice"] for row in MODELS.rows(finding))])
+            yield advice_block(row)
+            yield Table(ON_REMEDIES, remedies_table(finding, row["model"]))
 
     def examples(self, finding: Finding, behind: Sequence[Run]) -> Iterable[Block]:
         (result,) = order_results(behind[-1:])
         changed = [row for row in result.choices.complete.rows if not row.is_consistent]
         yield Examples([choices_card(result, row) for row in changed[:_SHOWN]])
+
+    def examples_tested(self, finding: Finding) -> int:
+        """Some figures count each order."""
+        return int(finding.settings["records"])
 
     def methods(self, finding: Finding) -> Iterable[str]:
         return [row["method"] for row in MODELS.rows(finding)]
