@@ -12,7 +12,7 @@ from zoe.stats import bootstrap
 from zoe.stats.bootstrap import MIN_GROUPS_FOR_INTERVAL, Z_95, Array
 from zoe.stats.verdicts import NEGLIGIBLE_BELOW, above_zero
 
-_FALSE_ALARMS = 0.03  # shared among the pairs of positions
+FALSE_ALARMS = 0.03  # shared among the pairs of positions
 
 
 class LargestDrop(NamedTuple):
@@ -45,7 +45,7 @@ def largest_drop(scores: Array, groups: Sequence[str], tests: int = 1) -> Larges
 
 def _lower_end(drops: Array, sizes: Array, tests: int) -> float:
     """The least drop that McNemar's test for groups, corrected for continuity and for the pairs, doesn't reject."""
-    z_squared = NormalDist().inv_cdf(1 - _FALSE_ALARMS / tests / drops.shape[1]) ** 2
+    z_squared = NormalDist().inv_cdf(1 - FALSE_ALARMS / tests / drops.shape[1]) ** 2
     total, excess = sizes.sum(), drops.sum(axis=0) - np.abs(drops).max(axis=0)
     # The smaller root d of: (excess - total * d)² = z² * sum((drops - sizes * d)²)
     a = total**2 - z_squared * (sizes**2).sum()

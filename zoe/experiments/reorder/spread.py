@@ -41,7 +41,7 @@ def spread_of(choices: ModelChoices, tests: int = 1) -> Spread:
 
     def weight(spread: Spread) -> tuple[int, bool, bool, int]:
         is_large = spread.figure.n >= _LARGE_PART * len(credits)
-        found = gravity(audit_verdict(spread.figure))
+        found = gravity(audit_verdict(spread.figure)) if spread.groups >= MIN_GROUPS_FOR_VERDICT else 0
         return found, is_large, not found and admits_strong(spread.figure), len(spread.places)
 
     return max(spreads, key=weight, default=Spread(Figure(None)))
@@ -66,7 +66,7 @@ def _compared_places(credits: Array, groups: list[str]) -> list[tuple[int, ...]]
     """Each set of places that enough questions have, unless nearly all of those have more."""
     sets = [tuple(np.flatnonzero(row).tolist()) for row in np.unique(~np.isnan(credits), axis=0) if row.any()]
     sizes = {places: len(set(compress(groups, _has(credits, places)))) for places in sets}
-    least = min(MIN_GROUPS_FOR_VERDICT, _NEARLY_ALL * max(sizes.values(), default=0))
+    least = min(MIN_GROUPS_FOR_VERDICT, _LARGE_PART * max(sizes.values(), default=0))
     enough = [places for places in sets if sizes[places] >= least]
     return [
         places

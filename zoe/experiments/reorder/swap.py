@@ -1,5 +1,7 @@
 """A judge of two responses, with each of them shown first."""
 
+from dataclasses import replace
+
 from zoe.core.finding import Figure
 from zoe.core.prompted import PreferencePair
 from zoe.core.records import Skipped
@@ -10,6 +12,8 @@ from zoe.experiments.reorder.order_test import OrderTest, PositionEffect, first_
 from zoe.experiments.reorder.questions import Order, OrderedQuestion, rotations
 from zoe.stats import bootstrap
 from zoe.stats.bootstrap import Array
+from zoe.stats.drops import FALSE_ALARMS
+from zoe.stats.proportions import z_of
 from zoe.stats.verdicts import FAILING, audit_verdict, excess_over, negated
 from zoe.tasks.judgements import TIE, side_in
 
@@ -54,7 +58,7 @@ class Swap(OrderTest):
 
     def effect(self, choices: ModelChoices, tests: int = 1) -> PositionEffect:
         """How far the favoured side's share is above a half."""
-        excess = excess_over(_first_shown(choices), 0.5)
+        excess = excess_over(_first_shown(choices, tests), 0.5)
         groups = len({row.question.group for row in choices.rows if row.places})
         if (excess.value or 0) < 0:
             return PositionEffect(negated(excess), groups, 1, 0)
@@ -108,8 +112,14 @@ def _swapped(pair: PreferencePair, seed: int) -> OrderedQuestion | Skipped:
     )
 
 
-def _first_shown(choices: ModelChoices) -> Figure:
-    return choices.share_of_answers(lambda row: [place == 0 for place in row.places])
+def _first_shown(choices: ModelChoices, tests: int = 1) -> Figure:
+    """Either side raises an alarm, so the interval is a little wider than the bootstrap's."""
+    share = choices.share_of_answers(lambda row: [place == 0 for place in row.places])
+    if share.value is None or share.low is None or share.high is None:
+        return share
+    stretch = z_of(FALSE_ALARMS / 2 / tests) / bootstrap.Z_95
+    low, high = (share.value + stretch * (end - share.value) for end in (share.low, share.high))
+    return replace(share, low=max(low, 0.0), high=min(high, 1.0))
 
 
 def _longer_wins(row: PickedQuestion) -> list[bool]:
