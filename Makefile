@@ -6,7 +6,7 @@ READY := .venv/.installed
 # Without bytecode, every process that a test starts would compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: app quick test lint bench gpu-check wheel-check install llama
+.PHONY: app quick test lint bench bench-harness gpu-check wheel-check install llama
 
 app: $(READY)
 	$(BIN)/zoe app $(ARGS)
@@ -27,6 +27,13 @@ bench: $(READY) .venv/peers
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 .venv/peers: benchmarks/speed/peers.txt | $(READY)
+	$(BIN)/python -m pip install --no-deps --upgrade --target $@ -r $<
+	touch $@
+
+bench-harness: $(READY) .venv/harness
+	$(BIN)/python -m benchmarks.harness $(ARGS)
+
+.venv/harness: benchmarks/harness/peers.txt | $(READY)
 	$(BIN)/python -m pip install --no-deps --upgrade --target $@ -r $<
 	touch $@
 

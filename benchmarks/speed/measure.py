@@ -28,10 +28,10 @@ class Outcome:
     peak_gb: float  # with its children's
 
 
-def apart(target: str, *arguments: Any) -> Outcome:
-    """`target` is `module:function` in this package. Its arguments and its result go as JSON."""
-    command = [sys.executable, "-c", _CALL, f"benchmarks.speed.{target}", json.dumps(arguments, default=str)]
-    environment = os.environ | ({"PYTHONPATH": str(_PEERS)} if target.startswith("peers:") else {})
+def apart(target: str, *arguments: Any, package: str = "speed", peers: Path = _PEERS) -> Outcome:
+    """`target` is `module:function` in a benchmark's package. Its arguments and its result go as JSON."""
+    command = [sys.executable, "-c", _CALL, f"benchmarks.{package}.{target}", json.dumps(arguments, default=str)]
+    environment = os.environ | ({"PYTHONPATH": str(peers)} if target.startswith("peers:") else {})
     with tempfile.TemporaryFile() as output:
         started, process, peak = time.perf_counter(), psutil.Popen(command, stdout=output, env=environment), 0
         while process.poll() is None:

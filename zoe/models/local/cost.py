@@ -16,6 +16,7 @@ from zoe.models.local.shape import ModelShape
 IMPORT_SECONDS = 8
 _DISK_BYTES_A_SECOND = 5e8
 _PRODUCTS_SHARE = 0.6  # of training's time on a CPU, which is all that bf16 changes
+_PACKED_SHARE = 0.7  # of the usual time, where the fast path only reads prompts
 _LAYER_SECONDS = 0.0007  # Python's part of one pass through a layer, whatever the batch
 _ROWS_A_STEP_COSTS = 16  # a step of decoding reads all the weights, which takes as long as so many more answers
 
@@ -71,7 +72,8 @@ def choosing_seconds(shape: ModelShape, workload: Workload, prompts: Sequence[Ch
     read = zip(ordered, unshared_tokens(shape, ordered), strict=True)
     reading = sum(_reading(shape, [prompt.length]) * tokens / max(1, prompt.length) for prompt, tokens in read)
     writing = _writing(shape, len(prompts) + _ROWS_A_STEP_COSTS * len(batches))
-    return _seconds(workload.device, reading + writing) + _LAYER_SECONDS * shape.layers * len(batches)
+    share = _PACKED_SHARE if cpu.decodes(shape.model_type, workload.device.kind) else 1
+    return share * _seconds(workload.device, reading + writing) + _LAYER_SECONDS * shape.layers * len(batches)
 
 
 def answer_batches(
