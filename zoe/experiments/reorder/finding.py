@@ -9,6 +9,7 @@ import numpy as np
 from zoe.core.finding import Figure, Finding, Row, columns_of
 from zoe.core.wording import name_of
 from zoe.experiments.reorder.choices import PickedQuestion
+from zoe.experiments.reorder.remedies import PLAIN
 from zoe.experiments.reorder.result import OrderResult
 from zoe.experiments.reorder.tables import (
     BY_POSITION,
@@ -25,6 +26,7 @@ from zoe.experiments.reorder.tables import (
 )
 from zoe.experiments.reorder.verdict import by_subject, subject_effects
 from zoe.stats import bootstrap
+from zoe.training.journal import notes_on_answers
 
 INCOMPLETE = "lack an answer in some order"
 
@@ -52,6 +54,7 @@ def order_finding(results: Sequence[OrderResult]) -> Finding:
             "metric": test.score.capitalize(),
             "prompt": spec.settings.prompt,
             "shots": spec.shots,
+            "records": len(last.choices.complete.rows),
         },
         summary=_summary(results, figures),
         figures=figures,
@@ -95,7 +98,8 @@ def _difference(model: OrderResult, baseline: OrderResult) -> Figure:
 
 def _notes(result: OrderResult) -> list[str]:
     model = name_of(result.name)
-    return [*result.spec.notes, *result.replies.notes(model), *result.test.notes(model, result.choices)]
+    on_answers = [*notes_on_answers(result.run), *result.replies.notes(model)]
+    return [*result.spec.notes, *on_answers, *result.test.notes(model, result.choices)]
 
 
 def _model(result: OrderResult) -> OrderModelRow:
@@ -148,8 +152,8 @@ def _remedies(result: OrderResult) -> list[OrderRemedyRow]:
             spread_difference=columns_of(measured.spread_difference),
             verdict=measured.judged.verdict,
             withheld=measured.judged.withheld,
-            worked=name != "plain" and measured.worked,
-            undecided=sum(len(row.picks[0].options) > 1 for row in measured.remedy.choices.rows if row.picks[0]),
+            worked=name != PLAIN and measured.worked,
+            undecided=measured.remedy.undecided,
         )
         for name, measured in result.remedies.items()
     ]
