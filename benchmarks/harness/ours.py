@@ -15,7 +15,8 @@ from zoe.training.context import RunContext
 
 def choose(folder: str, prompts_file: str) -> Row:
     """The time has all that follows loading the model, with storing each batch. The prompts go to the file."""
-    run, replies, measured = Run(Path(folder)), RunContext.replies, {}
+    run, replies = Run(Path(folder)), RunContext.replies
+    measured: Row = {}
 
     def timed_replies(context: RunContext, prompts: Sequence[ChoicePrompt], *, stage: str) -> list[Reply]:
         asked = [as_row(prompt.messages) | {"labels": prompt.labels} for prompt in prompts]

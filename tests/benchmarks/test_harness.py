@@ -2,6 +2,9 @@ import pytest
 
 import zoe
 from benchmarks.harness.parts import HarnessTrial, agreement_of
+from tests.models.test_choosing import saved
+from tests.models.test_continuations import random_model
+from tests.models.test_reasoning import template, tokenizers_with
 
 # It stands in for lm-eval, and always favours the first label.
 _MODULES = {
@@ -21,10 +24,12 @@ def test_agreement_is_among_the_labels_and_counts_a_different_choice():
 
 
 @pytest.mark.slow
-def test_both_sides_get_every_rotation(tiny_chat, tmp_path):
+def test_both_sides_get_every_rotation(tmp_path):
+    _, tokenizer = tokenizers_with(template("''"))
+    model = str(saved(tmp_path / "model", random_model("llama", vocab_size=len(tokenizer)), tokenizer))
     for name, source in _MODULES.items():
         (file := tmp_path / "peers" / "lm_eval" / name).parent.mkdir(parents=True)
         file.write_text(source)
-    result = HarnessTrial(zoe.load("demo-choices"), tiny_chat, tmp_path / "peers", tmp_path).rotations(2, 1, [1, 2])
+    result = HarnessTrial(zoe.load("demo-choices"), model, tmp_path / "peers", tmp_path).rotations(2, 1, [1, 2])
     assert (result["questions"], result["prompts"], list(result["lm_eval"]["tried"])) == (2, 8, ["1", "2"])
     assert result["largest_difference"] > 0
