@@ -27,7 +27,7 @@ from zoe.experiments.perturbation import ClassifierSettings
 from zoe.experiments.perturbation.plan import DEFAULT_MODELS, PerturbPlan, plan_perturbation
 from zoe.experiments.perturbation.variants import Changes
 from zoe.experiments.reorder.debiased import debiased_rows, result_of
-from zoe.experiments.reorder.order_test import OrderTest
+from zoe.experiments.reorder.order_test import ReorderTest
 from zoe.experiments.reorder.plan import ReorderPlan, plan_reorder, plan_reordered_prompts
 from zoe.experiments.reorder.rotation import Rotation
 from zoe.experiments.reorder.swap import Swap
@@ -284,7 +284,7 @@ def perturb_swap(corpus: Openable, models: Any = (), **options: Any) -> Finding 
 
 @guarding_inputs()
 def _reordered(
-    test: OrderTest,
+    test: ReorderTest,
     corpus: Openable,
     models: Sequence[Run | str | ModelFunction],
     *,

@@ -26,7 +26,7 @@ from zoe.corpora.corpus import Corpus
 from zoe.corpora.predictions import read_predictions
 from zoe.experiments.reorder import reorder_settings
 from zoe.experiments.reorder.debiased import write_debiased
-from zoe.experiments.reorder.order_test import OrderTest
+from zoe.experiments.reorder.order_test import ReorderTest
 from zoe.experiments.reorder.plan import ReorderPlan, plan_reorder, plan_reordered_prompts
 from zoe.experiments.reorder.remedies import LABELS
 from zoe.experiments.subjects import require_one_source
@@ -35,7 +35,7 @@ from zoe.render.terminal import print_json, print_notes, say, warn
 from zoe.store.library import find_run
 
 
-def command_for(test: OrderTest) -> Callable[..., None]:
+def command_for(test: ReorderTest) -> Callable[..., None]:
     flags = SettingFlags(reorder_settings(test.fields_in_words).values)
 
     def command(

@@ -9,7 +9,7 @@ from zoe.core.finding import Row
 from zoe.experiments.machine import start_for
 from zoe.experiments.reorder import ReorderSpec
 from zoe.experiments.reorder.order_test import order_test
-from zoe.experiments.reorder.prompts import Asking
+from zoe.experiments.reorder.prompts import PromptWording
 from zoe.experiments.reorder.questions import OrderedQuestion
 from zoe.experiments.subjects import model_of_test
 from zoe.models.answerer import ChoicePrompt, Reply
@@ -42,8 +42,8 @@ def execute(run: Run) -> None:
         record_pace(tracker, device, (model.speed_key(), CHOOSING))
 
 
-def asking_of(spec: ReorderSpec) -> Asking:
-    return Asking(order_test(spec.test), str(spec.settings.prompt), spec.opening)
+def asking_of(spec: ReorderSpec) -> PromptWording:
+    return PromptWording(order_test(spec.test), str(spec.settings.prompt), spec.opening)
 
 
 def choosing_workload(model: Model, settings: Settings, device: Device, prompts: Sequence[ChoicePrompt]) -> Workload:

@@ -27,7 +27,7 @@ class PositionEffect:
     neglected: int
 
 
-class OrderTest(ABC):
+class ReorderTest(ABC):
     name: Literal["rotate", "swap"]  # its command
     finding: str
     noun: str  # one record
@@ -82,12 +82,12 @@ class OrderTest(ABC):
         return f"{', '.join(names[:-1])} and {names[-1]}"
 
 
-def order_test(name: str) -> OrderTest:
-    test: OrderTest = resolve(_TESTS[name])()
+def order_test(name: str) -> ReorderTest:
+    test: ReorderTest = resolve(_TESTS[name])()
     return test
 
 
-def order_tests() -> list[OrderTest]:
+def order_tests() -> list[ReorderTest]:
     return list(map(order_test, _TESTS))
 
 

@@ -16,9 +16,9 @@ from zoe.corpora.corpus import Corpus
 from zoe.experiments.outside import Prompts, answers_from
 from zoe.experiments.reorder import ANSWER_LIMIT, ReorderSpec, Shots, reorder_settings
 from zoe.experiments.reorder.execute import choosing_workload, reply_rows
-from zoe.experiments.reorder.order_test import OrderTest
+from zoe.experiments.reorder.order_test import ReorderTest
 from zoe.experiments.reorder.pool import pool_of
-from zoe.experiments.reorder.prompts import Asking, asking_with
+from zoe.experiments.reorder.prompts import PromptWording, asking_with
 from zoe.experiments.reorder.questions import OrderedQuestion
 from zoe.experiments.servers import at_its_server, notes_on_key, with_checked_server
 from zoe.experiments.subjects import Named, Subject, command_of, models_found, subjects_of
@@ -41,7 +41,7 @@ _FEW_UNKNOWN = 0.02
 @dataclass(frozen=True, kw_only=True)
 class ReorderPlan:
     source: Source
-    asking: Asking
+    asking: PromptWording
     subjects: list[Subject]
     questions: list[OrderedQuestion]
     shots: int
@@ -96,17 +96,17 @@ class ReorderPlan:
         return PreparedRun(subject.suffix(number, test.name), spec, {"test": self.questions}, predictions)
 
 
-def plan_reorder(test: OrderTest, corpus: Corpus, models: Sequence[object], given: Mapping[str, Any]) -> ReorderPlan:
+def plan_reorder(test: ReorderTest, corpus: Corpus, models: Sequence[object], given: Mapping[str, Any]) -> ReorderPlan:
     """A model is a name, a finished run, a function or `Predictions`. `given` has the settings that were chosen."""
     return _plan(test, corpus, models_found(models), given)
 
 
-def plan_reordered_prompts(test: OrderTest, corpus: Corpus, given: Mapping[str, Any]) -> ReorderPlan:
+def plan_reordered_prompts(test: ReorderTest, corpus: Corpus, given: Mapping[str, Any]) -> ReorderPlan:
     """The test that a file of predictions is scored on, without a model."""
     return _plan(test, corpus, [], given)
 
 
-def _plan(test: OrderTest, corpus: Corpus, named: Sequence[Named], given: Mapping[str, Any]) -> ReorderPlan:
+def _plan(test: ReorderTest, corpus: Corpus, named: Sequence[Named], given: Mapping[str, Any]) -> ReorderPlan:
     if unknown := given.keys() - reorder_settings("").keys():
         raise InputError(f"This test has no setting '{min(unknown)}'.")
     chosen = {name: value for name, value in given.items() if name not in Shots.model_fields}
@@ -166,7 +166,11 @@ def _asked_plainly(subject: Subject, wanted: Settings, given: Mapping[str, Any])
 
 
 def _readable(
-    pool: Sequence[OrderedQuestion], asking: Asking, subjects: Sequence[Subject], size: int | None, limit: int | None
+    pool: Sequence[OrderedQuestion],
+    asking: PromptWording,
+    subjects: Sequence[Subject],
+    size: int | None,
+    limit: int | None,
 ) -> tuple[list[OrderedQuestion], int]:
     """The first so many that every model can read whole, in the corpus's order, and how many were passed over.
 
@@ -198,7 +202,7 @@ def _readable(
     return sorted(questions, key=lambda question: question.row), len(refusals)
 
 
-def _on_unknown_tokens(subject: Subject, asking: Asking, questions: Sequence[OrderedQuestion]) -> list[str]:
+def _on_unknown_tokens(subject: Subject, asking: PromptWording, questions: Sequence[OrderedQuestion]) -> list[str]:
     """The template's own words are known, so only the records' are counted."""
     builder = find_model(subject.model).prompt_builder(subject.settings)
     texts = [" ".join([question.passage, question.question, *question.options]) for question in questions]

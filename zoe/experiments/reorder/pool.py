@@ -8,7 +8,7 @@ from zoe.core.errors import InputError
 from zoe.core.records import Skipped
 from zoe.core.wording import counts
 from zoe.corpora.corpus import DUPLICATE, Corpus
-from zoe.experiments.reorder.order_test import OrderTest
+from zoe.experiments.reorder.order_test import ReorderTest
 from zoe.experiments.reorder.questions import OrderedQuestion
 from zoe.experiments.splits import own_split
 from zoe.experiments.subjects import Subject
@@ -28,7 +28,7 @@ class QuestionPool:
         return len(self.questions) / (len(self.questions) + self.lost.total() - self.lost[DUPLICATE])
 
 
-def pool_of(test: OrderTest, corpus: Corpus, subjects: Sequence[Subject], *, shots: int, seed: int) -> QuestionPool:
+def pool_of(test: ReorderTest, corpus: Corpus, subjects: Sequence[Subject], *, shots: int, seed: int) -> QuestionPool:
     if reason := test.why_unsuited(corpus):
         raise InputError(reason)
     whole = replace(corpus, split=None) if corpus.split else corpus

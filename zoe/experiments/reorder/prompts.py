@@ -7,7 +7,7 @@ from random import Random
 
 from zoe.core.errors import InputError
 from zoe.experiments.outside import AskedPrompt, Prompts
-from zoe.experiments.reorder.order_test import OrderTest
+from zoe.experiments.reorder.order_test import ReorderTest
 from zoe.experiments.reorder.questions import Order, OrderedQuestion
 from zoe.models.answerer import ChoicePrompt
 from zoe.models.prompts import PromptBuilder
@@ -17,10 +17,10 @@ _FIELD = re.compile(r"\{(\w+)\}")
 
 
 @dataclass(frozen=True)
-class Asking:
+class PromptWording:
     """How one test words its questions."""
 
-    test: OrderTest
+    test: ReorderTest
     template: str
     opening: str = ""
 
@@ -47,19 +47,19 @@ class Asking:
         ]
         return Prompts(self.test.name, asked)
 
-    def after(self, shots: Sequence[OrderedQuestion], seed: int) -> "Asking":
+    def after(self, shots: Sequence[OrderedQuestion], seed: int) -> "PromptWording":
         """The shots' right answers go round the letters, or they would teach the very bias that is tested."""
         random, solved = Random(derive_seed(seed, "shots' places")), []
         for shot, turn in zip(shots, random.sample(range(len(shots)), len(shots)), strict=True):
             orders = sorted(shot.orders, key=lambda order: order.index(shot.answer))
             order = orders[turn % len(orders)]
             solved.append(f"{self.text(shot, order)}\n{shot.letters[order.index(shot.answer)]}\n\n")
-        return Asking(self.test, self.template, "".join(solved))
+        return PromptWording(self.test, self.template, "".join(solved))
 
 
-def asking_with(test: OrderTest, template: str | None) -> Asking:
+def asking_with(test: ReorderTest, template: str | None) -> PromptWording:
     if not template:
-        return Asking(test, test.template)
+        return PromptWording(test, test.template)
     found = _FIELD.findall(template)
     if unknown := [name for name in found if name not in (*test.fields, *test.optional_fields)]:
         raise InputError(
@@ -69,4 +69,4 @@ def asking_with(test: OrderTest, template: str | None) -> Asking:
         raise InputError(f"The prompt needs {{{missing[0]}}}.")
     if {"response_a", "response_b"} <= set(found) and found.index("response_b") < found.index("response_a"):
         raise InputError("The prompt must show {response_a} before {response_b}: A is the one that is shown first.")
-    return Asking(test, template)
+    return PromptWording(test, template)

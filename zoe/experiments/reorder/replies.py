@@ -13,7 +13,7 @@ from zoe.core.finding import Figure
 from zoe.core.wording import counts, percent
 from zoe.experiments.reorder import ReorderSpec
 from zoe.experiments.reorder.choices import ModelChoices, Pick, PickedQuestion
-from zoe.experiments.reorder.order_test import OrderTest, order_test
+from zoe.experiments.reorder.order_test import ReorderTest, order_test
 from zoe.experiments.reorder.questions import Order, OrderedQuestion
 from zoe.experiments.reorder.remedies import likeliest
 from zoe.models.answerer import Reply
@@ -26,7 +26,7 @@ _LONGEST_QUOTE = 60
 
 @dataclass(frozen=True)
 class RunReplies:
-    test: OrderTest
+    test: ReorderTest
     questions: list[OrderedQuestion]
     replies: dict[str, list[Reply]]  # for each order, by the question's id
 

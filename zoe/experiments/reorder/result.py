@@ -9,7 +9,7 @@ from zoe.core.finding import Figure
 from zoe.core.wording import name_of
 from zoe.experiments.reorder import ReorderSpec
 from zoe.experiments.reorder.choices import ModelChoices
-from zoe.experiments.reorder.order_test import OrderTest
+from zoe.experiments.reorder.order_test import ReorderTest
 from zoe.experiments.reorder.remedies import LABELS, PLAIN, PRIDE, Remedied, remedied
 from zoe.experiments.reorder.replies import RunReplies, replies_of
 from zoe.experiments.reorder.spread import change_in_spread, spread_of
@@ -51,7 +51,7 @@ class OrderResult:
         return self.run.spec_of(ReorderSpec)
 
     @property
-    def test(self) -> OrderTest:
+    def test(self) -> ReorderTest:
         return self.replies.test
 
     @property
@@ -124,7 +124,7 @@ def order_results(runs: Sequence[Run]) -> list[OrderResult]:
     return [OrderResult(run, name, replies_of(run)) for run, name in labels(runs).items()]
 
 
-def _shortfall(test: OrderTest, result: RemedyResult) -> str:
+def _shortfall(test: ReorderTest, result: RemedyResult) -> str:
     judged, change = result.judged, result.rotated_difference
     if judged.verdict in FAILING:
         return f"leaves a {judged.verdict} dependence on position"

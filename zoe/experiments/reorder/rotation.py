@@ -10,7 +10,7 @@ from zoe.corpora.corpus import Corpus
 from zoe.corpora.views.questions import questions_in
 from zoe.corpora.views.subjects import subjects_in
 from zoe.experiments.reorder.choices import ModelChoices
-from zoe.experiments.reorder.order_test import OrderTest, PositionEffect, first_shift
+from zoe.experiments.reorder.order_test import ReorderTest, PositionEffect, first_shift
 from zoe.experiments.reorder.questions import Order, OrderedQuestion, rotations
 from zoe.experiments.reorder.spread import spread_of
 from zoe.perturb.options import FROZEN, anchors_of
@@ -19,7 +19,7 @@ from zoe.tasks.letters import ShownOptions, option_in
 from zoe.tasks.multiple_choice import MCQ
 
 
-class Rotation(OrderTest):
+class Rotation(ReorderTest):
     name = "rotate"
     finding = "rotation"
     noun = "question"

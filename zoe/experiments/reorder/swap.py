@@ -8,7 +8,7 @@ from zoe.core.records import Skipped
 from zoe.core.wording import percent
 from zoe.corpora.corpus import Corpus
 from zoe.experiments.reorder.choices import ModelChoices, PickedQuestion
-from zoe.experiments.reorder.order_test import OrderTest, PositionEffect, first_shift
+from zoe.experiments.reorder.order_test import ReorderTest, PositionEffect, first_shift
 from zoe.experiments.reorder.questions import Order, OrderedQuestion, rotations
 from zoe.stats import bootstrap
 from zoe.stats.bootstrap import Array
@@ -21,7 +21,7 @@ SAME = "their responses are the same"
 _SIDES = ("first", "second")
 
 
-class Swap(OrderTest):
+class Swap(ReorderTest):
     name = "swap"
     finding = "swap"
     noun = "pair"

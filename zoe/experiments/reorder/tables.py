@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 from zoe.core.finding import Figure, FigureRow, Finding, TableOf
-from zoe.experiments.reorder.order_test import OrderTest, order_test
+from zoe.experiments.reorder.order_test import ReorderTest, order_test
 from zoe.experiments.reorder.remedies import LABELS, PLAIN
 from zoe.render.blocks import TableRow
 
@@ -81,7 +81,7 @@ BY_SUBJECT = TableOf[OrderSubjectRow]("by_subject")
 CHANGED = TableOf[ChangedChoiceRow]("changed")
 
 
-def asked_in(finding: Finding) -> OrderTest:
+def asked_in(finding: Finding) -> ReorderTest:
     return order_test(finding.settings["test"])
 
 

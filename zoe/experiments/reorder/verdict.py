@@ -8,7 +8,7 @@ import numpy as np
 from zoe.audits.scope import MOST_LOST
 from zoe.core.wording import percent, short_of
 from zoe.experiments.reorder.choices import ModelChoices, PickedQuestion
-from zoe.experiments.reorder.order_test import OrderTest, PositionEffect
+from zoe.experiments.reorder.order_test import ReorderTest, PositionEffect
 from zoe.experiments.reorder.spread import spread_of
 from zoe.stats import bootstrap
 from zoe.stats.drops import clearly_positive
@@ -37,7 +37,7 @@ class OrderJudgement:
         return self.verdict not in (None, *FAILING) and not self.withheld
 
 
-def judge(test: OrderTest, choices: ModelChoices, covered: float = 1.0) -> OrderJudgement:
+def judge(test: ReorderTest, choices: ModelChoices, covered: float = 1.0) -> OrderJudgement:
     """`covered` is the share of the records that could be asked."""
     effect, complete = test.effect(choices), choices.complete
     if effect.groups < MIN_GROUPS_FOR_VERDICT:
@@ -69,7 +69,7 @@ def by_subject(choices: ModelChoices) -> dict[str, ModelChoices]:
     return {subject: ModelChoices(of_subject) for subject, of_subject in rows.items()} if len(rows) > 1 else {}
 
 
-def subject_effects(test: OrderTest, choices: ModelChoices) -> dict[str, tuple[PositionEffect, str | None]]:
+def subject_effects(test: ReorderTest, choices: ModelChoices) -> dict[str, tuple[PositionEffect, str | None]]:
     """Each with its verdict, which is corrected for their number."""
     subjects = by_subject(choices)
     judged = sum(len(set(part.groups)) >= MIN_GROUPS_FOR_VERDICT for part in subjects.values())
@@ -80,7 +80,7 @@ def subject_effects(test: OrderTest, choices: ModelChoices) -> dict[str, tuple[P
     }
 
 
-def _why_guessing(test: OrderTest, scored: ModelChoices) -> str | None:
+def _why_guessing(test: ReorderTest, scored: ModelChoices) -> str | None:
     if not scored.rows:
         return f"No {test.noun} has both a right answer and an answer in every order, so it may only be guessing."
     chance = np.array(
@@ -95,7 +95,7 @@ def _why_guessing(test: OrderTest, scored: ModelChoices) -> str | None:
     )
 
 
-def _too_much_lost(test: OrderTest, kept: float) -> str | None:
+def _too_much_lost(test: ReorderTest, kept: float) -> str | None:
     if kept >= 1 - MOST_LOST:
         return None
     return (
@@ -117,7 +117,7 @@ def _hidden_by_gaps(choices: ModelChoices) -> str | None:
     )
 
 
-def _stuck(test: OrderTest, complete: ModelChoices) -> str | None:
+def _stuck(test: ReorderTest, complete: ModelChoices) -> str | None:
     """To keep to A for some questions and to B for others leaves no trace in the totals."""
     orders = np.array([len(row.picks) for row in complete.rows], dtype=float)
     stuck = np.array([row.is_stuck for row in complete.rows], dtype=float)
@@ -130,7 +130,7 @@ def _stuck(test: OrderTest, complete: ModelChoices) -> str | None:
     )
 
 
-def _biased_subject(test: OrderTest, choices: ModelChoices) -> str | None:
+def _biased_subject(test: ReorderTest, choices: ModelChoices) -> str | None:
     biased = [subject for subject, (_, verdict) in subject_effects(test, choices).items() if verdict in FAILING]
     if not biased:
         return None

@@ -42,7 +42,7 @@ def advice_block(row: OrderModelRow) -> Verdict:
     )
 
 
-class OrderView(ChangedInputView):
+class ReorderView(ChangedInputView):
     noun = "dependence on position"
 
     def blocks(self, finding: Finding) -> Iterable[Block]:
@@ -77,14 +77,14 @@ class OrderView(ChangedInputView):
         return callouts
 
 
-class RotationView(OrderView):
+class RotationView(ReorderView):
     cause = "the order of the options"
 
     def models(self, finding: Finding) -> str:
         return f"{', '.join(finding.settings['models'])}, with the options rotated"
 
 
-class SwapView(OrderView):
+class SwapView(ReorderView):
     cause = "which response is shown first"
 
     def models(self, finding: Finding) -> str:
