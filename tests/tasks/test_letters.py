@@ -26,10 +26,20 @@ def asked(options=CITIES, answer=1, **fields):
         "B. A city on the Seine.",
         "One wrong answer is A. The right answer is B.",
         "Answer: B Explanation: it lies on the Seine",
+        *('{"answer": "B", "why": "the Seine"}', "{'answer': 'B'}", "B<|im_end|>", "I'll go with (B)."),
+        *("The capital of France is **Paris**.", "The answer to this question is most likely B."),
+        "B\n\nThe Seine runs through it.",
+        "B) Paris\n\nExplanation:\nA) London is in England.\nC) New York is in America.",
+        "It lies on the Seine.\n\n**B. Paris**",
+        "London is in England. Therefore, B.",
+        "Option A is incorrect. Option B is correct. Option C is in America.",
+        "A. London: no.\nB. Paris: yes.\nC. New York: no.\n\n### Final Answer\nB",
+        "At first the answer is A. But that is in England. Final answer: B",
+        "The correct answer is:\n\n**B) Paris**\n\nIt lies on the Seine.",
     ],
 )
 def test_a_letter_or_an_option_s_text_names_it(reply):
-    assert option_named_by(reply, asked()) == 1
+    assert option_named_by(reply, asked()) == option_named_by(" ".join(reply.split()), asked()) == 1
 
 
 @pytest.mark.parametrize(
@@ -40,10 +50,16 @@ def test_a_letter_or_an_option_s_text_names_it(reply):
         *("The answer is a city.", "London or Paris", "Not Paris", "D.C. is the capital", "The answer is B or C."),
         "A. London B. Paris C. New York, NY D. A small town",
         "A. Rome or B. Paris",
+        *("<think>So the answer is B. Or", "The capital is not Paris.", "A wrong one is Paris."),
+        "A. London\nB. Paris\nC. New York, NY\nD. A small town",
+        "Option A: London lies on the Thames. Option B: Paris lies on",
+        "B. London. It lies on the Thames.",
+        "If B is correct, the Seine runs through it.",
+        "Option A is correct. Option B is correct.",
     ],
 )
 def test_anything_else_is_never_guessed_at(reply):
-    assert option_named_by(reply, asked()) is None
+    assert option_named_by(reply, asked()) is option_named_by(" ".join(reply.split()), asked()) is None
 
 
 def test_texts_that_look_like_labels():

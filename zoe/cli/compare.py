@@ -47,7 +47,12 @@ def compare(
 @with_option_groups
 def score(
     against: Annotated[str, typer.Argument(metavar="CORPUS_OR_RUN", help="A run, for its test set, or a corpus.")],
-    predictions: Annotated[str, typer.Option(metavar="FILE", help="A table with the columns id and prediction.")],
+    predictions: Annotated[
+        str,
+        typer.Option(
+            metavar="FILE", help="Ids and predictions, answers in order, a batch's output, or lm-eval's samples."
+        ),
+    ],
     task: Annotated[str | None, typer.Option(help="Default: the run's, or the corpus's own.")] = None,
     metric: Annotated[str | None, typer.Option(help="Default: the run's, or the task's own.")] = None,
     name: Annotated[str | None, typer.Option(help="The model's name in tables. Default: the file's.")] = None,

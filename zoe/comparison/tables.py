@@ -13,6 +13,7 @@ from zoe.core.finding import Figure, Finding, Row
 from zoe.core.wording import corpus_label, counts
 from zoe.stats.verdicts import MIN_GROUPS_FOR_VERDICT, above_zero
 from zoe.store.tables import latex_table, markdown_table, table_bytes
+from zoe.tasks import main_metric
 from zoe.tasks.position import rule_of, rule_of_run
 
 FORMATS = {".csv": "CSV", ".md": "Markdown", ".tex": "LaTeX"}
@@ -25,7 +26,7 @@ def score_table(arms: Sequence[Arm], findings: Sequence[Finding]) -> list[Row]:
     untuned, has_seeds = arm_of_method(arms, "base"), any(len(arm.runs) > 1 for arm in arms)
     rows = []
     for arm, finding, left_out in zip(arms, findings, left_out_columns(findings), strict=True):
-        row: Row = {"Run": arm.name}
+        row: Row = {"Run": arm.name, "Metric": main_metric(arm.run.spec.settings)[1].short}
         if has_seeds:
             row["Seeds"] = "" if arm.is_uploaded else len(arm.runs)
         row["Overall"] = finding.figures["overall"].score()

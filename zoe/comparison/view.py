@@ -1,6 +1,7 @@
 """A scored run, a comparison, and several runs on one test set, as blocks. Only what draws imports Plotly."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from zoe.comparison import compared, scored
@@ -19,7 +20,6 @@ from zoe.comparison.tables import (
     difference_table,
     position_table,
     reading_of_gaps,
-    reading_of_ranking,
     readings,
     right_unit_table,
     score_table,
@@ -30,6 +30,7 @@ from zoe.render.blocks import Block, Chart, Examples, Notes, Table, Tone, figure
 from zoe.render.cards import Answer
 from zoe.render.charts.style import Plot
 from zoe.render.views import ModelView, verdict_of
+from zoe.store.spec import parse_settings
 from zoe.tasks import main_metric
 from zoe.tasks.position import rule_of, rule_of_run
 
@@ -39,7 +40,7 @@ _MOST_REASONS = 4  # so that the report's first page stays one page
 class RunView(ModelView):
     def blocks(self, finding: Finding) -> Iterable[Block]:
         yield Chart(f"Scores by {rule_of(finding).words.position}", partial(_lone_panel, finding))
-        yield figures_table(finding.figures)
+        yield replace(figures_table(finding.figures), title=f"The scores are in {_metric_of(finding)}.")
 
 
 class ComparisonView(ModelView):
@@ -60,9 +61,10 @@ class ComparisonView(ModelView):
         return f"{self.models(finding)}: {title}", tone
 
     def blocks(self, finding: Finding) -> Iterable[Block]:
-        title = f"The difference by {rule_of(finding).words.position}. The biased examples are shaded."
+        metric, position = compared(finding)["metric"], rule_of(finding).words.position
+        title = f"The difference in {metric}, by {position}. The biased examples are shaded."
         yield Chart(title, partial(differences_by_position, finding))
-        yield Table(reading_of_ranking([finding]), difference_table([finding]))
+        yield Table(f"The differences are in {metric}.", difference_table([finding]))
 
     def models(self, finding: Finding) -> str:
         return f"{compared(finding)['run_label']} against {compared(finding)['baseline_label']}"
@@ -98,10 +100,11 @@ def blocks_of_arms(arms: Sequence[Arm], scores: Sequence[Finding], comparisons: 
 def table_blocks(arms: Sequence[Arm], scores: Sequence[Finding], comparisons: Sequence[Finding]) -> list[Block]:
     moving = rule_of_run(arms[0].run.spec).words.moving
     where = f", on copies of the test set with {moving} moved" if arms[0].on_copies else ""
+    in_metric = f"The differences are in {metric_label(arms[0].run)}."
     return without_empty(
         [
             Table(f"{metric_label(arms[0].run)}{where}. {reading_of_gaps(arms)}", score_table(arms, scores)),
-            Table(" ".join(readings(arms, comparisons)), difference_table(comparisons)),
+            Table(" ".join([in_metric, *readings(arms, comparisons)]), difference_table(comparisons)),
             Table("", right_unit_table(arms, scores)),
             *(block for arm in arms for run in arm.runs for block in choice_blocks(run, names_seed=len(arm.runs) > 1)),
         ]
@@ -124,8 +127,12 @@ def sweep_charts(arms: Sequence[Arm], scores: Sequence[Finding]) -> dict[str, Ch
     return charts
 
 
+def _metric_of(scores: Finding) -> str:
+    return main_metric(parse_settings({name: scores.settings[name] for name in ("task", "metric")}))[1].label
+
+
 def _lone_panel(finding: Finding) -> Plot:
-    return score_panels({"": finding}, "Score", colours_of({"": scored(finding)["method"]}))[""]
+    return score_panels({"": finding}, _metric_of(finding), colours_of({"": scored(finding)["method"]}))[""]
 
 
 def _charts(arms: Sequence[Arm], scores: Sequence[Finding]) -> Iterable[Chart]:

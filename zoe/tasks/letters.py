@@ -5,23 +5,39 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from zoe.core.records import GroundedExample
+from zoe.text.thinking import after_thinking
 
-_REASONING = re.compile(r"^.*</think>", re.DOTALL)
-_MARKUP = re.compile(r"\\(?:boxed|text|textbf|mathrm)\b|\\[()\[\]]|</?answer>|[*_`$\"“”{}]")
+_MARKUP = re.compile(r"\\(?:boxed|text|textbf|mathrm)\b|\\[()\[\]]|</?answer>|[*_`$\"“”{}]|(?<!\S)#+ ")
+_LINE_END = re.compile(r"(?<=[^\s.,:;!?])[ \t\r]*\n")
+_WANTS_MORE = re.compile(r"\b(is|be|or|and|answer)\.\n", re.IGNORECASE)
 _AROUND = " .,:;!'()[]。，：（）"
 _NOUN = r"(?:option|choice|letter)\s+"
 _ANNOUNCING = re.compile(
-    r"(?:\b(?:answer|option|choice|letter)(?:\s+(?:is|would be|must be)\b\s*[:=]?|\s*[:=])"
-    r"|\bI(?:['’]d| would)? (?:choose|pick|select)\b|答案[是为]?[:：]?)\s*",
+    r"(?:\b(?:answer|option|choice|letter)(?: here| to (?:the|this|your) question)?"
+    r"(?:\s+(?:is|(?:would|must|should|seems to|appears to) be)\b(?:,? (?:therefore|thus|clearly|most likely),?)?"
+    r"\s*[:=]?|'?\s*[:=]'?(?:\s*')?)|\bfinal answer\b(?! is)"
+    r"|\bI(?:['’]d|['’]ll| would| will)? (?:choose|pick|select|go with)\b|答案[是为]?[:：]?)\s*",
     re.IGNORECASE,
 )
-_DENYING = re.compile(r"\b(?:incorrect|wrong|false|not the|if the|whether the)\s+$", re.IGNORECASE)
+_DENYING = re.compile(r"\b(?:incorrect|wrong|false|not the|(?:if|whether) the(?: correct| right)?)\s+$", re.IGNORECASE)
+_FINAL = re.compile(r"\bfinal ?answer\b", re.IGNORECASE)
+_AFFIRMING = re.compile(
+    r"(?:^|(?<=[.,;:!] )|(?<=\b[Ss]o )|(?<=[Tt]hus ))(?:only )?(?:(?:[Oo]ption|[Cc]hoice|[Aa]nswer) )?"
+    r"\(?(?P<letter>[A-Z])\)? is (?:the )?(?:correct|right|best|answer)(?: (?:answer|option|choice|one))?"
+    r"(?=[.,;!]|$| (?:because|since|as)\b)"
+)
+_CONCLUDING = re.compile(r"[.!?] (?:(?:So|Thus|Therefore|Hence),? (?:it is |it's )?)?")
+_STATING = re.compile(r" (?:is|are|was|were):? ")
+_HEDGING = re.compile(r"\b(?:not|never|no|neither|or|if|whether|wrong|incorrect|false|unlikely)\b|n['’]t|\?", re.I)
+_NEARBY = 30  # characters before an announcement, in which a denial of it would start
 _LEADING_LETTER = re.compile(
     rf"(?P<noun>{_NOUN})?(?P<opening>[(\[])?(?P<letter>[a-z]{{1,2}})(?![\w'’-]|\.\w\.)(?P<closing>[)\].:,])?\s*",
     re.IGNORECASE,
 )
 _CONFIRMING = re.compile(
-    r"is (?:the )?(?:correct|right|best|answer)\b|(?:because|since|explanation|reason\w*)\b|[-–—] ", re.IGNORECASE
+    r"is (?:the )?(?:correct|right|best|answer)\b|(?:because|since|explanation|reason\w*)\b|[-–—] "
+    r"|(?-i:(?:The|This|It|Here) )",  # a new sentence, in a reply that lost its line breaks
+    re.IGNORECASE,
 )
 # A denial, or a second letter.
 _DOUBTING = re.compile(r"is (?:not|incorrect|wrong|false)\b|(?:[^.;]*\bor |and |[/&] ?)?\(?[A-Z](?:[).,]|$| or )")
@@ -40,21 +56,71 @@ def option_named_by(reply: str, example: GroundedExample) -> int | None:
 
 
 def option_in(reply: str, shown: ShownOptions) -> int | None:
-    """By its letter or its text: alone, at the reply's start, or after words such as "the answer is"."""
-    reply = " ".join(_REASONING.sub("", reply).split())
-    if reply in shown.letters:  # as the prompt asks, even where an option's text is a letter too
-        return shown.letters.index(reply)
-    if (alone := _named_alone(reply, shown)) is not None:
+    """By its letter or its text: alone, after words such as "the answer is", or at the reply's start or end."""
+    reply = after_thinking(reply) or ""
+    if _spaced(reply) in shown.letters:  # as the prompt asks, even where an option's text is a letter too
+        return shown.letters.index(_spaced(reply))
+    if (alone := _named_alone(_spaced(reply), shown)) is not None:
         return alone
-    reply = _MARKUP.sub("", reply.replace("\\boxed", " answer: ")).strip()
-    announced = {
+    reply = as_sentences(_MARKUP.sub("", reply.replace("\\boxed", " final answer: ").replace("<answer>", " answer: ")))
+    last_word = max((found.start() for found in _FINAL.finditer(reply)), default=0)
+    named = _announced(reply[last_word:], shown) or _announced(reply, shown) or _affirmed(reply, shown)
+    named = named or {_at_the_start(reply, shown), _at_the_end(reply, shown)} - {None}
+    if named:
+        return named.pop() if len(named) == 1 else None
+    return _stated(reply, shown)
+
+
+def as_sentences(reply: str) -> str:
+    """On one line, with a full stop where only a line break ended a sentence."""
+    return _spaced(_WANTS_MORE.sub(r"\1 ", _LINE_END.sub(".\n", reply.strip())))
+
+
+def _announced(reply: str, shown: ShownOptions) -> set[int | None]:
+    return {
         _named_first(reply[found.end() :], shown)
         for found in _ANNOUNCING.finditer(reply)
-        if not _DENYING.search(reply, 0, found.start())
+        if not _DENYING.search(reply, max(0, found.start() - _NEARBY), found.start())
     } - {None}
-    if announced:
-        return announced.pop() if len(announced) == 1 else None
-    return _named_by_letter(reply, shown)
+
+
+def _affirmed(reply: str, shown: ShownOptions) -> set[int | None]:
+    """As in "Option B is correct", among remarks on the others."""
+    letters = {found["letter"] for found in _AFFIRMING.finditer(reply)}
+    return {shown.letters.index(letter) for letter in letters if letter in shown.letters}
+
+
+def _at_the_start(reply: str, shown: ShownOptions) -> int | None:
+    """A reply that goes through the options in turn starts with the first, and hasn't chosen it."""
+    option = _named_by_letter(reply, shown)
+    if option == 0 and len(shown.letters) > 1:
+        second = re.search(rf"(?:[Oo]ption |[Cc]hoice ){shown.letters[1]}\b|\b{shown.letters[1]}[).:]", reply)
+        if second and not re.search(r"(?i)\b(?:explanation|other options)\b", reply[: second.start()]):
+            return None
+    return option
+
+
+def _at_the_end(reply: str, shown: ShownOptions) -> int | None:
+    """A last sentence that is only a letter, with or without its option's text, unless it ends a list of them."""
+    for found in _CONCLUDING.finditer(reply):
+        last = _LEADING_LETTER.match(reply, found.end())
+        if last is None or last["letter"] not in shown.letters:
+            continue
+        option, rest = shown.letters.index(last["letter"]), reply[last.end() :].strip(_AROUND)
+        before = shown.letters[option - 1]
+        is_listed = option and re.search(rf"\b{before}[).:]", reply[: found.end()])
+        if not is_listed and (not rest or option_with_text(rest, shown.texts) == option):
+            return option
+    return None
+
+
+def _stated(reply: str, shown: ShownOptions) -> int | None:
+    """One plain sentence that ends in an option's own words, and has no other's: "The capital is Paris"."""
+    for found in _STATING.finditer(reply):
+        subject, option = reply[: found.start()], option_with_text(reply[found.end() :], shown.texts)
+        if option is not None and not _HEDGING.search(subject) and ". " not in subject:
+            return None if any(_bare(text) in _bare(subject) for text in shown.texts) else option
+    return None
 
 
 def option_with_text(text: str, options: Sequence[str]) -> int | None:
@@ -105,5 +171,7 @@ def _named_by_letter(text: str, shown: ShownOptions) -> int | None:
         return option if options[by_text] == options[option] else None
     if _DOUBTING.match(rest.removeprefix(options[option]).lstrip()):
         return None
+    if (by_text := option_with_text(rest.partition(". ")[0], options)) is not None:
+        return option if options[by_text] == options[option] else None
     is_marked = not rest or found["noun"] or found["opening"] or found["closing"]
     return option if is_marked or _CONFIRMING.match(rest) else None

@@ -27,6 +27,10 @@ from zoe.ui.widgets.transfers import discard_upload, download, named, uploaded_p
 
 _LAST_CHOICE = "compared runs"
 
+_PREDICTIONS_HELP = (
+    "A table with the columns id and prediction, one answer a line in the order of the prompts, "
+    "a batch API's output file, or lm-eval's samples."
+)
 _FILE, _NAME, _SCORED = "predictions", "predictions-name", "predictions scored"
 
 
@@ -192,7 +196,7 @@ def score_form(against: Run) -> None:
             lambda: table_bytes(prompts_of(against), ".jsonl", for_spreadsheet=False),
             named("prompts.jsonl"),
         )
-        path = uploaded_path("Predictions", key=_FILE, help="A table with the columns id and prediction.")
+        path = uploaded_path("Predictions", key=_FILE, help=_PREDICTIONS_HELP)
         name = st.text_input("The model's name", placeholder="the file's", **kept(_NAME))
         if st.button("Score and compare", type="primary", disabled=path is None) and path:
             with explained(stop=False):
