@@ -291,3 +291,15 @@ def test_a_null_or_an_error_is_missing_in_any_task_and_letters_are_pointed_out(t
     )
     assert scored(corpus, saved(tmp_path / "a.json", [["x0", None, "Error code: 429 - wait", "x3"]]))[:2] == (1, 2)
     assert "have no options" in scored(corpus, saved(tmp_path / "a.txt", "A\nB\nA\nC"))[2]
+
+
+def test_among_options_texts_a_letter_is_a_text_too(tmp_path):
+    rows = [{"question": "Which blood group?", "choices": ["O", "AB", "A", "B"], "answer": 2}]
+    rows += [row | {"answer": 0} for row in questions()]
+    texts = [row["choices"][row["answer"]] for row in rows]
+    assert scored(saved(tmp_path / "quiz.jsonl", rows), saved(tmp_path / "a.json", [texts]))[0] == 1
+
+
+def test_a_lone_column_of_ids_is_refused(tmp_path):
+    with pytest.raises(zoe.InputError, match="columns are: id"):
+        read_predictions(saved(tmp_path / "a.csv", "id\nq1\nq2\n"))

@@ -12,6 +12,8 @@ FOR_THE_SECOND = [
     *("\\boxed{B}", "<think>A is better?</think>B", "B is slightly better.", "The better response is Response B."),
     '```json\n{\n "reason": "Response A is not wrong, but short.",\n "winner": "B"\n}\n```',
     "B\n\nThe other one misses the point.",
+    *("The answer is B.", "Assistant B's answer is better.", "Both are good. Response B is better."),
+    "Response B gives the answer: A. Response B is better.",
     "Response B. Response A ignores the instruction.",
     "Response A is short. Response B is thorough.\n\n**Verdict:** B",
     "Response A is short. Response B is thorough.\n\nB",
@@ -35,6 +37,8 @@ UNCLEAR = [
     "Response A: a short poem. Response B: a long poem.",
     "1. The poem rhymes. 2. The other doesn't.",
     "Response A is a poem about",
+    "Response A is hardly better.",
+    "The answer is 2, as Response A says. Response A is better.",
     "First, let me read both.",
     "Both are equally good at grammar, and",
 ]

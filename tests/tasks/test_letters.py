@@ -32,6 +32,8 @@ def asked(options=CITIES, answer=1, **fields):
         "B) Paris\n\nExplanation:\nA) London is in England.\nC) New York is in America.",
         "It lies on the Seine.\n\n**B. Paris**",
         "London is in England. Therefore, B.",
+        *("I think it's B.", "Paris. It lies on the Seine."),
+        "Let us check each option: A. London - no. B. Paris - yes. The answer is B.",
         "Option A is incorrect. Option B is correct. Option C is in America.",
         "A. London: no.\nB. Paris: yes.\nC. New York: no.\n\n### Final Answer\nB",
         "At first the answer is A. But that is in England. Final answer: B",
@@ -54,6 +56,8 @@ def test_a_letter_or_an_option_s_text_names_it(reply):
         "A. London\nB. Paris\nC. New York, NY\nD. A small town",
         "Option A: London lies on the Thames. Option B: Paris lies on",
         "B. London. It lies on the Thames.",
+        *("Many think the answer is A, but no.", "London. Paris. Either may do."),
+        "Let's look at each option:\nA. London is in England\nB. Paris is in",
         "If B is correct, the Seine runs through it.",
         "Option A is correct. Option B is correct.",
     ],
@@ -70,6 +74,10 @@ def test_texts_that_look_like_labels():
     assert [option_named_by(reply, asked(("Tt", "TT", "tt"))) for reply in ("TT", "tt", "tT")] == [1, 2, None]
     assert [option_named_by(reply, asked(("4", "-4", "4.5"))) for reply in ("4", "-4", "4.5")] == [0, 1, 2]
     assert option_named_by("3", asked(labels=("1", "2", "3", "4"))) == 2
+
+
+def test_a_model_that_loops_is_read_in_good_time():
+    assert option_named_by("The answer is hard to say, it is so. " * 500 + "Final answer: B", asked()) == 1
 
 
 def test_a_repeat_of_the_right_option_is_right():

@@ -21,7 +21,7 @@ _MENTION = re.compile(
     re.IGNORECASE,
 )
 _SIDE = r"@(?P<side>[01])"
-_TIED = r"(?:a )?(?:tied?|draw)|equal(?:ly (?:good|bad))?|same|both(?: are)? (?:equal(?:ly)?(?: good| bad)?|good|bad)"
+_TIED = r"(?:a )?(?:tied?|draw)|(?:both (?:are )?)?equal(?:ly (?:good|bad))?|same|both (?:are )?(?:good|bad)(?=\.?$)"
 _ALONE = re.compile(
     rf"[\s(\[]*(?:{_SIDE}|(?P<name>[ab12]|first|second)|{_TIED})[)\]]*"
     r"(?:[.!]?$|[.,;:!] (?!(?:or |and )?@[01](?:[.,]|$))| (?=because\b|since\b|[-–—] |\()"
@@ -29,22 +29,29 @@ _ALONE = re.compile(
     re.IGNORECASE,
 )
 _ANNOUNCING = re.compile(
-    r"\b(?:winner|verdict|judge?ment|decision|choice|preference|preferred|answer|result|conclusion|better|best)"
+    r"\b(?:winner|verdict|judge?ment|decision|choice|preference|preferred|final answer|conclusion|better|best)"
     rf"(?: (?:{_NOUN}|one))?(?: is:?| would be| ?[:=]) ?|\bwhich (?:one )?is better\? ",
     re.IGNORECASE,
 )
-_DEGREE = r"(?:(?:\w+ly|much|far|somewhat|overall|still|also|therefore|thus|a bit|a little|the|a|my) )*"
+# These also report what a response says, so they weigh no more than any other claim.
+_ANSWERING = re.compile(r"(?:the |my )?(?:answer|result)(?: is:?|:) ?", re.IGNORECASE)
+_DEGREE = (
+    r"(?:(?!hardly|scarcely|equally)"
+    r"(?:\w+ly|much|far|somewhat|overall|still|also|therefore|thus|a bit|a little|the|a|my) )*"
+)
 # What follows a verdict on the whole, unlike "better organised" or "better at rhyming".
 _WHOLLY = (
     rf"(?: (?:{_NOUN}|one|choice))?(?: (?:than|to|over) @[01])?"
-    r"(?=[.,;:!]|$| (?:overall|here|because|since|as|due|of the two)\b| [-–—(])"
+    r"(?=[.,;:!]|$| (?:overall|here|because|since|as|due|of the two|to (?:the|this) (?:question|instruction))\b"
+    r"| [-–—(])"
 )
 _WINNING = re.compile(
-    rf"{_SIDE} (?:(?:is|was|seems|would be) {_DEGREE}(?:better|best|superior|stronger|preferable|preferred|winner)"
+    rf"{_SIDE}(?:['’]s {_NOUN})? "
+    rf"(?:(?:is|was|seems|would be) {_DEGREE}(?:better|best|superior|stronger|preferable|preferred|winner)"
     rf"|wins|(?:provides|gives) {_DEGREE}better|(?:beats|outperforms|>+) @[01]){_WHOLLY}",
     re.IGNORECASE,
 )
-_CHOOSING = re.compile(rf"\bI(?:['’]d| would| will)? (?:prefer|choose|pick|select|go with) {_SIDE}{_WHOLLY}", re.I)
+_CHOOSING = re.compile(rf"\bI(?:['’]d| would| will)? (?:prefer|choose|pick|select|go with|say) {_SIDE}{_WHOLLY}", re.I)
 _LOSING = re.compile(rf"{_SIDE} (?:is|was|seems) {_DEGREE}(?:worse|inferior|weaker){_WHOLLY}", re.IGNORECASE)
 _TYING = re.compile(
     r"\b(?:(?:is|it['’]s|call it|declare) a (?:tie|draw)|(?:are|is) (?:tied|equal|equally (?:good|bad|poor))"
@@ -118,6 +125,9 @@ def _announced_in(sentence: str) -> int | None:
 def _claims_in(sentence: str) -> set[int]:
     """Those that it makes outright: "@0 is better", and not "if @0 is better"."""
     sentence, sides = _CONCESSION.sub("", sentence), set()
+    answering = _ANSWERING.match(sentence)
+    if answering and (side := _leading(sentence[answering.end() :])) is not None:
+        sides.add(side)
     for pattern in (_WINNING, _CHOOSING, _LOSING, _TYING):
         for found in pattern.finditer(sentence):
             if _UNSURE.search(sentence[: found.start()]) or _CONTRAST.search(sentence, found.end()):

@@ -16,10 +16,15 @@ _ANNOUNCING = re.compile(
     r"(?:\b(?:answer|option|choice|letter)(?: here| to (?:the|this|your) question)?"
     r"(?:\s+(?:is|(?:would|must|should|seems to|appears to) be)\b(?:,? (?:therefore|thus|clearly|most likely),?)?"
     r"\s*[:=]?|'?\s*[:=]'?(?:\s*')?)|\bfinal answer\b(?! is)"
-    r"|\bI(?:['’]d|['’]ll| would| will)? (?:choose|pick|select|go with)\b|答案[是为]?[:：]?)\s*",
+    r"|\bI(?:['’]d|['’]ll| would| will)? (?:choose|pick|select|go with|say)\b"
+    r"|^(?:I (?:think|believe) )?it(?:['’]s| is)\b|^correct:|答案[是为]?[:：]?)\s*",
     re.IGNORECASE,
 )
-_DENYING = re.compile(r"\b(?:incorrect|wrong|false|not the|(?:if|whether) the(?: correct| right)?)\s+$", re.IGNORECASE)
+_DENYING = re.compile(
+    r"\b(?:incorrect|wrong|false|not the|each|every"
+    r"|(?:if|whether|(?:many|some|might|may) \w+) the(?: correct| right)?)\s+$",
+    re.IGNORECASE,
+)
 _FINAL = re.compile(r"\bfinal ?answer\b", re.IGNORECASE)
 _AFFIRMING = re.compile(
     r"(?:^|(?<=[.,;:!] )|(?<=\b[Ss]o )|(?<=[Tt]hus ))(?:only )?(?:(?:[Oo]ption|[Cc]hoice|[Aa]nswer) )?"
@@ -41,6 +46,7 @@ _CONFIRMING = re.compile(
 )
 # A denial, or a second letter.
 _DOUBTING = re.compile(r"is (?:not|incorrect|wrong|false)\b|(?:[^.;]*\bor |and |[/&] ?)?\(?[A-Z](?:[).,]|$| or )")
+_REMARK = re.compile(r"[A-Z][).] \w\w")  # on another option, after a sentence that ended in the answer
 _END_OF_CLAUSE = re.compile(r"[.,;!](?: |$)| (?:because|since) ")
 
 
@@ -76,9 +82,14 @@ def as_sentences(reply: str) -> str:
     return _spaced(_WANTS_MORE.sub(r"\1 ", _LINE_END.sub(".\n", reply.strip())))
 
 
+def _reach(shown: ShownOptions) -> int:
+    """How many characters it may take to name an option. A model that loops has thousands of places to look at."""
+    return max(map(len, shown.texts), default=0) + 2 * _NEARBY
+
+
 def _announced(reply: str, shown: ShownOptions) -> set[int | None]:
     return {
-        _named_first(reply[found.end() :], shown)
+        _named_first(reply[found.end() : found.end() + _reach(shown)], shown)
         for found in _ANNOUNCING.finditer(reply)
         if not _DENYING.search(reply, max(0, found.start() - _NEARBY), found.start())
     } - {None}
@@ -93,6 +104,9 @@ def _affirmed(reply: str, shown: ShownOptions) -> set[int | None]:
 def _at_the_start(reply: str, shown: ShownOptions) -> int | None:
     """A reply that goes through the options in turn starts with the first, and hasn't chosen it."""
     option = _named_by_letter(reply, shown)
+    first, _, rest = reply.partition(". ")
+    if option is None and len(first) > 1 and not any(_bare(text) in _bare(rest) for text in shown.texts):
+        return option_with_text(first, shown.texts)
     if option == 0 and len(shown.letters) > 1:
         second = re.search(rf"(?:[Oo]ption |[Cc]hoice ){shown.letters[1]}\b|\b{shown.letters[1]}[).:]", reply)
         if second and not re.search(r"(?i)\b(?:explanation|other options)\b", reply[: second.start()]):
@@ -102,7 +116,7 @@ def _at_the_start(reply: str, shown: ShownOptions) -> int | None:
 
 def _at_the_end(reply: str, shown: ShownOptions) -> int | None:
     """A last sentence that is only a letter, with or without its option's text, unless it ends a list of them."""
-    for found in _CONCLUDING.finditer(reply):
+    for found in _CONCLUDING.finditer(reply, max(0, len(reply) - _reach(shown))):
         last = _LEADING_LETTER.match(reply, found.end())
         if last is None or last["letter"] not in shown.letters:
             continue
@@ -116,7 +130,7 @@ def _at_the_end(reply: str, shown: ShownOptions) -> int | None:
 
 def _stated(reply: str, shown: ShownOptions) -> int | None:
     """One plain sentence that ends in an option's own words, and has no other's: "The capital is Paris"."""
-    for found in _STATING.finditer(reply):
+    for found in _STATING.finditer(reply, max(0, len(reply) - _reach(shown))):
         subject, option = reply[: found.start()], option_with_text(reply[found.end() :], shown.texts)
         if option is not None and not _HEDGING.search(subject) and ". " not in subject:
             return None if any(_bare(text) in _bare(subject) for text in shown.texts) else option
@@ -169,6 +183,8 @@ def _named_by_letter(text: str, shown: ShownOptions) -> int | None:
     option, rest, options = shown.letters.index(found["letter"].upper()), text[found.end() :], shown.texts
     if (by_text := option_with_text(rest.lstrip("-–—: "), options)) is not None:
         return option if options[by_text] == options[option] else None
+    if found["closing"] == "." and _REMARK.match(rest) and not rest.startswith(options[option]):
+        return option
     if _DOUBTING.match(rest.removeprefix(options[option]).lstrip()):
         return None
     if (by_text := option_with_text(rest.partition(". ")[0], options)) is not None:

@@ -62,7 +62,7 @@ def read_predictions(source: str | os.PathLike[str], hints: FileHints = NO_FILE_
 
 
 def _read(path: Path, hints: FileHints) -> tuple[list[FileOutputs], list[SourceTable]]:
-    files, tables, samples = [], [], {}
+    files, tables, samples = [], list[SourceTable](), {}
     for member in members_of(path):
         member = replace(_unfenced(member, hints), named_encoding=hints.encoding)
         found = [outputs_in_lines(member, hints)]

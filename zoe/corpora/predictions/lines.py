@@ -36,7 +36,12 @@ def outputs_in_lines(member: Member, hints: FileHints) -> FileOutputs | None:
         values = _cells(lines, "\t" if member.suffix == ".tsv" else ",") if is_csv else lines
     if not values or not any(values):
         return None
-    values = values[1:] if hints.header_row else values if hints.no_header else _below_the_header(values)
+    if hints.header_row:
+        values = values[1:]
+    elif not hints.no_header:
+        if names_a_role(values[0]) and not names_predictions(values[0]):  # a column of ids or of questions
+            return None
+        values = _below_the_header(values)
     numbered = [found for value in values if (found := _NUMBERED.fullmatch(value.strip()))]
     if len(numbered) == len([value for value in values if value.strip()]) > 1 and numbered[0][1] in ("0", "1"):
         return FileOutputs([ModelOutput(id=found[1], text=found[2]) for found in numbered])
@@ -74,7 +79,8 @@ def _cells(lines: Sequence[str], separator: str) -> list[str] | None:
         rows = list(csv.reader(io.StringIO("\n".join(lines)), delimiter=separator, strict=True))
     except csv.Error:
         return None
-    return [separator.join(row).rstrip(",;\t") for row in rows if not "".join(row).lower().startswith("sep=")]
+    padding = ",;\t" if all(line.endswith(";") for line in lines if line) else ",\t"
+    return [separator.join(row).rstrip(padding) for row in rows if not "".join(row).lower().startswith("sep=")]
 
 
 def _below_the_header(values: list[str]) -> list[str]:

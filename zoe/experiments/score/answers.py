@@ -17,6 +17,7 @@ from zoe.experiments.score.choices import (
     in_the_corpus_s_order,
     is_right,
     pick_a_candidate,
+    texts_like_letters,
     with_letters_shown,
 )
 from zoe.experiments.score.option_numbers import with_letters
@@ -74,7 +75,9 @@ def answers_in(known: ScoredSet) -> ReadAnswers:
         if 2 * len(lettered) < sum(map(bool, texts.values())) and not are_letters(unread.values()):
             unread = {}  # a model that writes its own sentences is scored by the nearest candidate, as a trained one is
         if lettered:
-            notes.append(f"{len(lettered):,} predictions name a candidate by its letter, and count as its text.")
+            notes.append(
+                f"Predictions that name a candidate by its letter, which count as its text: {len(lettered):,}."
+            )
         texts |= lettered
     failed = {name for name, output in outputs.items() if output.failure or (has_options and not output.text)}
     failed |= {name for name, text in unread.items() if outputs[name].is_cut_off or _GAVE_UP.match(text)}
@@ -89,6 +92,8 @@ def _as_choices(
 ) -> tuple[dict[str, str], list[str]]:
     """By example, with notes. An option's number or its place in another order becomes its letter."""
     texts = {example.id: in_the_corpus_s_order(outputs[example.id], example) for example in examples}
+    if all(output.choice is None for output in outputs.values()):
+        texts |= texts_like_letters(texts, examples)
     texts, notes = with_letters(texts, examples, known.given.name)
     notes += against_the_harness(outputs, texts, examples, known.given.name)
     return texts, [*notes, *_on_accuracy(known, texts, examples)]

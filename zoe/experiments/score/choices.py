@@ -17,7 +17,7 @@ _LETTER = re.compile(r"\(?([A-Z])\)?\.?")
 
 def pick_a_candidate(examples: Sequence[GroundedExample], unit: str) -> bool:
     """As in MuTual: the target is the right one's text."""
-    return unit == "candidate" and all(example.target in example.unit_texts for example in examples)
+    return unit in ("candidate", "passage") and all(example.target in example.unit_texts for example in examples)
 
 
 def with_letters_shown(example: GroundedExample) -> GroundedExample:
@@ -28,6 +28,16 @@ def with_letters_shown(example: GroundedExample) -> GroundedExample:
 def are_letters(texts: Iterable[str]) -> bool:
     said = list(filter(None, texts))
     return bool(said) and sum(bool(_LETTER.fullmatch(text)) for text in said) >= _MOSTLY * len(said)
+
+
+def texts_like_letters(answers: Mapping[str, str], examples: Sequence[GroundedExample]) -> dict[str, str]:
+    """Among answers that are options' texts, "A" is the blood group. For each such, its option's letter."""
+    said = [example for example in examples if answers[example.id]]
+    as_texts = [example for example in said if answers[example.id] in example.unit_texts]
+    alike = [example for example in as_texts if answers[example.id] in example.slot_names]
+    if len(as_texts) < _MOSTLY * len(said) or 2 * len(alike) > len(as_texts):
+        return {}
+    return {example.id: example.slot_names[example.unit_texts.index(answers[example.id])] for example in alike}
 
 
 def candidates_by_letter(answers: Mapping[str, str], examples: Sequence[GroundedExample]) -> dict[str, str]:
