@@ -337,7 +337,7 @@ def score(
     header_row: int | None = None,
     **settings: Any,
 ) -> Run:
-    """Score a file of ids and predictions against a run's test set or a corpus. It takes `task` and `metric`.
+    """Score a model's outputs, a file or a folder, against a run's test set or a corpus. It takes `task` and `metric`.
 
     The encoding and the header are those of the predictions.
     """

@@ -2,10 +2,19 @@
 
 import re
 
-_THOUGHT = re.compile(
-    r"^.*(?:</(?:think|thinking|thought|reasoning)>|\[/THINK\]|<\|channel\|>final<\|message\|>)", re.DOTALL
-)
-_OPENING = re.compile(r"<(?:think|thinking|thought|reasoning)>|\[THINK\]|<\|channel\|>analysis")
+FINAL_CHANNEL = "<|channel|>final<|message|>"  # gpt-oss's, which is free to reason until that is written
+THINKING_BLOCKS = {
+    "<think>": "</think>",
+    "<thought>": "</thought>",
+    "<seed:think>": "</seed:think>",
+    "[THINK]": "[/THINK]",
+    "<|channel>thought": "<channel|>",
+    "<|START_THINKING|>": "<|END_THINKING|>",
+}
+# A prompt may ask for these, and gpt-oss has channels.
+_ALSO = {"<thinking>": "</thinking>", "<reasoning>": "</reasoning>", "<|channel|>analysis": FINAL_CHANNEL}
+_THOUGHT = re.compile(f"^.*(?:{'|'.join(map(re.escape, (THINKING_BLOCKS | _ALSO).values()))})", re.DOTALL)
+_OPENING = re.compile("|".join(map(re.escape, THINKING_BLOCKS | _ALSO)))
 _END_TOKEN = re.compile(r"(?:<\|(?:im_end|eot_id|endoftext|end|return)\|>|<end_of_turn>|</s>)\s*$")
 
 

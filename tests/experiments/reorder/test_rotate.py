@@ -204,6 +204,24 @@ def test_other_corpora_and_other_prompts_are_refused(quiz, tmp_path):
         zoe.perturb_rotate(quiz(), predictions=file, shots=1)
 
 
+def test_answers_without_ids_follow_the_prompts_if_the_counts_agree(quiz, tmp_path):
+    lines, file = [LETTERS[right_place(row["prompt"])] for row in prompts_of(quiz())], tmp_path / "said.txt"
+    file.write_text("\n".join(lines), encoding="utf-8")
+    finding = zoe.perturb_rotate(quiz(), predictions=file)
+    assert finding.figures["accuracy"].value == 1
+    assert any("in the order of the prompts" in note for note in finding.warnings)
+    file.write_text("\n".join(lines[1:]), encoding="utf-8")
+    with pytest.raises(InputError, match="479 rows, but there are 480 prompts"):
+        zoe.perturb_rotate(quiz(), predictions=file)
+
+
+def test_no_spread_is_shown_to_go_that_noise_made(quiz):
+    noisy = model(lambda prompt: Random(prompt).choice([LETTERS[right_place(prompt)]] * 6 + list("ABCD")))
+    plain, averaged = zoe.perturb_rotate(quiz(), noisy).tables["remedies"]
+    assert plain["spread"]["value"] > plain["spread"]["low"] == 0
+    assert averaged["spread_difference"]["high"] >= 0
+
+
 def test_models_stand_side_by_side_and_can_be_compared_later(quiz, call, tmp_path):
     both = zoe.perturb_rotate(quiz(), [always_first, reader])
     assert [row["verdict"] for row in both.tables["models"]] == ["strong", "none"]

@@ -116,7 +116,7 @@ class OrderResult:
             difference=bootstrap.mean(accuracy - test.accuracy(before), before.groups),
             rotated_difference=bootstrap.mean(after.over_orders - before.over_orders, before.groups),
             spread=spread_of(after).figure,
-            spread_difference=change_in_spread(after, before, spread_of(before).places),
+            spread_difference=change_in_spread(after, before),
         )
 
 

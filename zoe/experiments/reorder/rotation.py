@@ -10,7 +10,7 @@ from zoe.corpora.corpus import Corpus
 from zoe.corpora.views.questions import questions_in
 from zoe.corpora.views.subjects import subjects_in
 from zoe.experiments.reorder.choices import ModelChoices
-from zoe.experiments.reorder.order_test import ReorderTest, PositionEffect, first_shift
+from zoe.experiments.reorder.order_test import PositionEffect, ReorderTest, first_shift
 from zoe.experiments.reorder.questions import Order, OrderedQuestion, rotations
 from zoe.experiments.reorder.spread import spread_of
 from zoe.perturb.options import FROZEN, anchors_of

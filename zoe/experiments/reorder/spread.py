@@ -4,7 +4,7 @@ Questions differ in their places: some have five options, and some keep "none of
 ever compared on the same questions, or a hard subject with more options would read as a bias against E.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
@@ -47,9 +47,10 @@ def spread_of(choices: ModelChoices, tests: int = 1) -> Spread:
     return max(spreads, key=weight, default=Spread(Figure(None)))
 
 
-def change_in_spread(after: ModelChoices, before: ModelChoices, places: tuple[int, ...]) -> Figure:
-    """On the same questions."""
-    if not places:
+def change_in_spread(after: ModelChoices, before: ModelChoices) -> Figure:
+    """On the same questions. Noise alone makes a spread, so no more is shown to go than was shown to be there."""
+    earlier = spread_of(before)
+    if not (places := earlier.places):
         return Figure(None)
     has_them, count = _has(before.by_place, places), len(places)
     parts = [choices.by_place[has_them][:, places] for choices in (after, before)]
@@ -59,7 +60,8 @@ def change_in_spread(after: ModelChoices, before: ModelChoices, places: tuple[in
         ranges: Array = np.ptp(sums[..., :count], axis=-1) - np.ptp(sums[..., count:-1], axis=-1)
         return ranges / sums[..., -1]
 
-    return Resampled(columns, list(compress(before.groups, has_them))).figure(change)
+    figure = Resampled(columns, list(compress(before.groups, has_them))).figure(change)
+    return figure if figure.high is None else replace(figure, high=max(figure.high, -(earlier.figure.low or 0)))
 
 
 def _compared_places(credits: Array, groups: list[str]) -> list[tuple[int, ...]]:

@@ -8,7 +8,7 @@ from zoe.core.records import Skipped
 from zoe.core.wording import percent
 from zoe.corpora.corpus import Corpus
 from zoe.experiments.reorder.choices import ModelChoices, PickedQuestion
-from zoe.experiments.reorder.order_test import ReorderTest, PositionEffect, first_shift
+from zoe.experiments.reorder.order_test import PositionEffect, ReorderTest, first_shift
 from zoe.experiments.reorder.questions import Order, OrderedQuestion, rotations
 from zoe.stats import bootstrap
 from zoe.stats.bootstrap import Array
@@ -113,13 +113,13 @@ def _swapped(pair: PreferencePair, seed: int) -> OrderedQuestion | Skipped:
 
 
 def _first_shown(choices: ModelChoices, tests: int = 1) -> Figure:
-    """Either side raises an alarm, so the interval is a little wider than the bootstrap's."""
+    """Wider than the bootstrap's interval: either side raises an alarm, and a few flips are no continuous quantity."""
     share = choices.share_of_answers(lambda row: [place == 0 for place in row.places])
     if share.value is None or share.low is None or share.high is None:
         return share
     stretch = z_of(FALSE_ALARMS / 2 / tests) / bootstrap.Z_95
     low, high = (share.value + stretch * (end - share.value) for end in (share.low, share.high))
-    return replace(share, low=max(low, 0.0), high=min(high, 1.0))
+    return replace(share, low=max(low - 1 / share.n, 0.0), high=min(high + 1 / share.n, 1.0))
 
 
 def _longer_wins(row: PickedQuestion) -> list[bool]:

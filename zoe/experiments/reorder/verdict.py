@@ -8,7 +8,7 @@ import numpy as np
 from zoe.audits.scope import MOST_LOST
 from zoe.core.wording import percent, short_of
 from zoe.experiments.reorder.choices import ModelChoices, PickedQuestion
-from zoe.experiments.reorder.order_test import ReorderTest, PositionEffect
+from zoe.experiments.reorder.order_test import PositionEffect, ReorderTest
 from zoe.experiments.reorder.spread import spread_of
 from zoe.stats import bootstrap
 from zoe.stats.drops import clearly_positive

@@ -1,16 +1,9 @@
 """How chat models mark their reasoning. ZOE scores and trains answers, so it turns reasoning off or leaves it out."""
 
+from zoe.text.thinking import FINAL_CHANNEL, THINKING_BLOCKS
+
 # What templates call their switch: Qwen3, SmolLM3 and GLM; DeepSeek-V3.1 and Granite; Seed-OSS.
 SWITCHES_OFF: dict[str, bool | int] = {"enable_thinking": False, "thinking": False, "thinking_budget": 0}
-_FINAL_CHANNEL = "<|channel|>final<|message|>"  # gpt-oss's, which is free to reason until that is written
-_BLOCKS = {
-    "<think>": "</think>",
-    "<thought>": "</thought>",
-    "<seed:think>": "</seed:think>",
-    "[THINK]": "[/THINK]",
-    "<|channel>thought": "<channel|>",
-    "<|START_THINKING|>": "<|END_THINKING|>",
-}
 
 
 def closing_for(opening: str, finished: str) -> str:
@@ -19,17 +12,17 @@ def closing_for(opening: str, finished: str) -> str:
     `finished` is what the template puts before an answer that was given without reasoning.
     """
     rest = finished.removeprefix(opening) if finished.startswith(opening) else ""
-    for start, end in _BLOCKS.items():
+    for start, end in THINKING_BLOCKS.items():
         if opening.rfind(start) > opening.rfind(end):
             if end in rest:
                 return rest
             return f"\n{end}\n\n" if opening.endswith("\n") else end
-    return rest if rest.endswith(_FINAL_CHANNEL) else ""
+    return rest if rest.endswith(FINAL_CHANNEL) else ""
 
 
 def empty_block(marks: str) -> tuple[str, str] | None:
     """The opening of the kind of block that `marks` mention, and such a block with nothing in it."""
-    for start, end in _BLOCKS.items():
+    for start, end in THINKING_BLOCKS.items():
         if start in marks or end in marks:
             return start, f"{start}\n\n{end}\n\n" if end.startswith("</") else start + end
     return None
@@ -37,7 +30,7 @@ def empty_block(marks: str) -> tuple[str, str] | None:
 
 def without_reasoning(text: str) -> str:
     """Reasoning that the length limit cut short leaves no answer."""
-    for start, end in _BLOCKS.items():
+    for start, end in THINKING_BLOCKS.items():
         text = text.rpartition(end)[2]
         if text.lstrip().startswith(start):
             return ""
