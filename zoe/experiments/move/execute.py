@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from zoe.core.errors import RunError
 from zoe.core.records import GroundedExample
 from zoe.experiments.move import MoveSpec
 from zoe.experiments.move.variants import scored_moves
