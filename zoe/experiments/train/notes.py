@@ -7,6 +7,7 @@ from zoe.core.finding import Row
 from zoe.core.records import GroundedExample
 from zoe.core.registry import resolve
 from zoe.corpora.corpus import Corpus
+from zoe.experiments.servers import is_served
 from zoe.experiments.splits import Split
 from zoe.experiments.train.needs import limit_for_all
 from zoe.methods import method_entry
@@ -44,7 +45,7 @@ def caveats(
     """What limits the conclusions. `judged` has the test examples that a verdict can rest on."""
     notes = []
     parts = [part for method in methods for part in method_entry(method).parts]
-    if settings.train_on == "biased":
+    if settings.train_on == "biased" and not is_served(settings.model):
         notes.append("This is a simulation: it trains on biased examples only, as the paper does.")
         notes += dict.fromkeys(part.caveat_when_simulated for part in parts if part.caveat_when_simulated)
     if corpus.entry and corpus.entry.seen_by_flan and "flan" in str(settings.model).lower():

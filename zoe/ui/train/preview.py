@@ -7,6 +7,7 @@ import streamlit as st
 
 from zoe.core.wording import duration
 from zoe.corpora.corpus import Corpus
+from zoe.experiments.servers import is_served
 from zoe.experiments.train.charts import split_positions
 from zoe.experiments.train.launch import plan_demo
 from zoe.experiments.train.plan import Plan, plan_training
@@ -70,7 +71,8 @@ def show_plan(plan: Plan, fields: Mapping[str, Any]) -> None:
     chart(split_positions(plan), key="split-positions")
     if changes := folded_changes(fields):
         small(f"Also set: {'; '.join(changes)}.")
-    notes([plan.line_up_in_words or "Add auto, and it chooses a remedy for you on dev data, or keeps FT.", *plan.notes])
+    on_auto = plan.line_up_in_words or "Add auto, and it chooses a remedy for you on dev data, or keeps FT."
+    notes(list(plan.notes) if is_served(plan.settings.model) else [on_auto, *plan.notes])
     _show_cut_evidence(plan)
     with st.expander("A training prompt, as the model will see it"):
         st.code(plan.sample_prompt, language=None, wrap_lines=True, height=300)
