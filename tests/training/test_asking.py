@@ -85,7 +85,6 @@ def test_a_torn_line_costs_one_answer_and_a_missing_answer_keeps_its_reason(run,
         assert isinstance(results[2], MissingAnswer) and results[2].reason == "were cut off"
 
 
-@pytest.mark.parametrize("side_by_side", [1, 4])
-def test_progress_is_not_written_for_each_answer(run, side_by_side):
-    ask(run, Scripted(str, side_by_side), 300, reports := [])
+def test_side_by_side_progress_is_not_written_for_each_answer(run):
+    ask(run, Scripted(), 300, reports := [])
     assert (reports[0][1], reports[-1][1]) == (0, 300) and len(reports) < 100

@@ -3,7 +3,6 @@
 import logging
 import os
 import threading
-import time
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -45,18 +44,14 @@ class AskedStage:
             is_side_by_side = self._answerer.side_by_side > 1 and processes.count() == 1
             with self._answerer.session():
                 (self._side_by_side if is_side_by_side else self._in_turn)(left)
-            self._report()
         return [self._results[index] for index in range(total)]
 
     def _in_turn(self, batches: list[list[int]]) -> None:
         """Processes take batches in turn."""
         padded = batches + [[]] * (-len(batches) % processes.count())
-        reported = time.monotonic()
         for batch in padded[processes.rank() :: processes.count()]:
             self._store(dict(_gathered(self._ask(batch) if batch else [])))
-            if time.monotonic() - reported >= _SECONDS_BETWEEN_REPORTS:
-                self._report()
-                reported = time.monotonic()
+            self._report()
 
     def _side_by_side(self, batches: list[list[int]]) -> None:
         """A thread stores its results before it asks again. After an error, those in flight still end."""
@@ -77,6 +72,7 @@ class AskedStage:
                     self._report()
             finally:
                 waiting.clear()
+        self._report()
         for asker in askers:
             asker.result()
 
