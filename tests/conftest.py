@@ -86,7 +86,10 @@ def home(tmp_path, monkeypatch, probed_cache):
     folder = tmp_path / "home"
     shutil.copytree(probed_cache, folder / "cache")
     monkeypatch.setenv("ZOE_HOME", str(folder))
-    monkeypatch.delenv("ZOE_DATA_DIR", raising=False)
+    for name in ("ZOE_DATA_DIR", "OPENAI_API_KEY", "OPENAI_BASE_URL", "ZOE_SERVERS"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("zoe.store.access._serves_pages", False)  # which any page of an earlier test has set
+    monkeypatch.setattr("zoe.models.served.access._typed", set())
     yield folder
     for run in reversed(own_runs()):
         if run.state in ACTIVE:

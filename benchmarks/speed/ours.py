@@ -99,7 +99,7 @@ def _in_rounds(
     results = []
     for indices in [[0], *rounds]:  # the first warms up
         results.append(timed(partial(context.answers, stage=stage), [examples[index] for index in indices]))
-        next(context.run.scratch.glob("*.json")).unlink()
+        next(context.run.scratch.glob("*.jsonl")).unlink()
     return results[1:]
 
 

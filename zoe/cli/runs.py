@@ -18,6 +18,7 @@ from zoe.comparison.tables import score_table
 from zoe.core.wording import counts
 from zoe.experiments import describe
 from zoe.experiments.describe import finding_of
+from zoe.experiments.servers import notes_on_key, stored_address
 from zoe.experiments.train.export import export_prompts
 from zoe.experiments.train.responses import fates, reading_of_responses, response_positions, responses_of
 from zoe.jobs import queue, worker
@@ -100,6 +101,7 @@ def resume(
     """Go on with a cancelled, failed or interrupted run from its last checkpoint."""
     run = find_run(reference)
     queue.resume(run)
+    print_notes(notes_on_key(stored_address(run)))
     follow([run], detach=detach, as_json=as_json)
 
 

@@ -49,5 +49,5 @@ def train(
     warn(f"{corpus_label(plan.source)}, {plan.settings.task}: {sizes}. Runs: {len(plan.cells)}.")
     space = f"{plan.memory.gb:.1f} GB of memory and {plan.disk_gb:.1f} GB of disk"
     warn(f"{plan.settings.model} on {plan.device}: about {duration(sum(plan.seconds.values()))} with {space}")
-    print_notes(list(filter(None, [*plan.device_notes, plan.line_up_in_words, *plan.notes])))
+    print_notes(list(filter(None, [*plan.traffic, *plan.device_notes, plan.line_up_in_words, *plan.notes])))
     follow(queue.submit(plan, name=name), detach=detach, as_json=as_json)

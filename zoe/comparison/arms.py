@@ -13,7 +13,7 @@ from zoe.methods.sweep import SweepCell, cell_label, part_of_the_method
 from zoe.stats.bootstrap import Array
 from zoe.store.run import Run
 
-OF_THE_MACHINE = {"checkpoint_seconds", "device", "processes"}
+OF_THE_MACHINE = {"checkpoint_seconds", "device", "processes", "base_url", "concurrency"}
 _OF_THE_TEST_SET = {"test_size", "test_mix", "metric"}
 _OF_TRAINING = {"lora", "lora_rank", "train_on", "train_size", "dev_size", "epochs", "best_epoch", "lr", "batch_size"}
 

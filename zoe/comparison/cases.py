@@ -70,7 +70,7 @@ def _why_left_out(row: PredictionRow, needed: str, *, is_uploaded: bool) -> str 
     """In a file, a blank is as likely a call that failed. From a model that ZOE ran, it is the answer."""
     if row.get("evidence_cut"):
         return PROMPT_CUT if needed == "prompt" else CUT
-    return MISSING if is_uploaded and not row["prediction"] else None
+    return MISSING if row.get("missing") or (is_uploaded and not row["prediction"]) else None
 
 
 def select_cases(

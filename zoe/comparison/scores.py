@@ -18,6 +18,7 @@ from zoe.stats.bootstrap import SHARE, Array
 from zoe.store.run import Run
 from zoe.tasks import main_metric
 from zoe.tasks.position import PositionRule, rule_of_run
+from zoe.training.journal import notes_on_answers
 
 
 def metric_label(run: Run) -> str:
@@ -145,8 +146,9 @@ def warnings_of(arm: Arm) -> list[str]:
 
 
 def outlook(run: Run) -> list[str]:
-    """What came up while it ran: why ZOE had little to work with, or why it went back to an earlier step."""
-    return [warning for note in ("alignment", "recovery", "revised") for warning in run.note(note).get("warnings", ())]
+    """What came up while it ran: with the answers, with ZOE's responses, or with a checkpoint."""
+    notes = map(run.note, ("alignment", "recovery", "revised"))
+    return [*notes_on_answers(run), *(warning for note in notes for warning in note.get("warnings", ()))]
 
 
 def answer_positions(given: list[int | None], true: list[int], rule: PositionRule) -> list[AnswerPositionRow]:

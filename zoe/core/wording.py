@@ -36,8 +36,8 @@ def size_on_disk(size: float) -> str:
 
 
 def without_tokens(text: str) -> str:
-    """Hugging Face's, which its errors may quote."""
-    tokens = (os.environ.get(name, "").strip() for name in ("HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"))
+    """Hugging Face's and a served model's, which errors may quote."""
+    tokens = (os.environ.get(name, "").strip() for name in ("HF_TOKEN", "HUGGING_FACE_HUB_TOKEN", "OPENAI_API_KEY"))
     patterns = [r"\bhf_[A-Za-z0-9]{30,}", *(re.escape(token) for token in tokens if len(token) >= 8)]
     return re.sub("|".join(patterns), "[token]", text)
 

@@ -72,7 +72,8 @@ class PredictionRow(TypedDict):
     unit: int | None  # where the answer came from
     evidence_cut: bool
     scores: dict[str, float]  # by metric
-    missing: NotRequired[bool]  # from an uploaded file
+    missing: NotRequired[bool]  # a file lacks it, or a call gave none
+    reason: NotRequired[str]  # why the call gave none
 
 
 def scored_prediction(task: Task, example: GroundedExample, answer: str, *, evidence_cut: bool) -> PredictionRow:
