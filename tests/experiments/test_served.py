@@ -5,7 +5,7 @@ import json
 import pytest
 
 import zoe
-from benchmarks.chat_server import ChatServer
+from benchmarks.chat_server import ChatServer, ServerFault
 from tests.builders import QUICK
 from tests.experiments.retrieval import chats_file, found, read_lines, reader, write_lines
 from zoe.comparison.cases import MISSING
@@ -168,3 +168,24 @@ def test_a_shared_app_calls_only_the_servers_that_its_operator_names(chats, monk
     ):
         with pytest.raises(zoe.InputError, match=f"This app calls only {NOWHERE}"):
             refused()
+
+
+@pytest.mark.slow
+def test_base_reads_labels_from_the_text_and_counts_those_it_cannot(inline_worker):
+    with ChatServer(lambda call: "Hard to say." if len(call.prompt) % 5 == 0 else "Yes.") as server:
+        (run,) = zoe.train("demo-nli", methods=["base"], model="openai:yes", base_url=server.url, test_size=30)
+    right = [row["prediction"] == "Yes." and row["target"] == "entailment" for row in run.rows("predictions")]
+    assert [row["scores"]["accuracy"] for row in run.rows("predictions")] == right
+    assert any(right)
+    assert any("name no label" in note for note in finding_of(run).warnings)
+
+
+@pytest.mark.slow
+def test_a_run_resumes_with_fewer_calls_at_once(call, inline_worker):
+    with ChatServer(delay=0.01, faults=[ServerFault.error(401, "No key.")] * 8) as server:
+        asked = ["demo-choices", "--model", "openai:first", "--base-url", server.url, "--test-size", 10]
+        call("perturb", "rotate", *asked, "--concurrency", 8, code=3)
+        server.faults.clear()
+        server.peak = 0
+        call("runs", "resume", own_runs()[0].id, "--concurrency", 2)
+    assert (own_runs()[0].state, server.peak) == ("done", 2)

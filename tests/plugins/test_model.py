@@ -119,7 +119,6 @@ def test_labels_come_from_its_probabilities(tiny_model):
     ("settings", "message"),
     [
         ({"methods": ["base", "ft"]}, "FT needs a model's weights, and toy:first only answers"),
-        ({"corpus": "demo-nli"}, "needs the probabilities of answers, and toy:first gives none"),
         ({"processes": 2}, "give it one process"),
         ({"model": "toy:last"}, "no toy 'last'"),
         ({"model": "toy:"}, "names no model"),

@@ -96,11 +96,12 @@ def cancel(reference: RunArgument, as_json: JsonOption = False) -> None:
 def resume(
     reference: RunArgument,
     detach: Annotated[bool, typer.Option("--detach", help="Queue the run and return.")] = False,
+    concurrency: Annotated[int | None, typer.Option(help="Another limit on the calls to a server at once.")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Go on with a cancelled, failed or interrupted run from its last checkpoint."""
     run = find_run(reference)
-    queue.resume(run)
+    queue.resume(run, concurrency=concurrency)
     print_notes(notes_on_key(stored_address(run)))
     follow([run], detach=detach, as_json=as_json)
 

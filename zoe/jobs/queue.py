@@ -80,7 +80,7 @@ def _nothing_to_cancel(run: Run) -> InputError:
     return InputError(f"Run {run.id} is {run.state}, so there is nothing to cancel.")
 
 
-def resume(run: Run) -> None:
+def resume(run: Run, *, concurrency: int | None = None) -> None:
     """Queue a stopped run again. It goes on from its last checkpoint."""
     state = run.state
     if state not in (*RESUMABLE, "queued"):
@@ -90,6 +90,8 @@ def resume(run: Run) -> None:
     # The number of threads decides how sums round, so it stays. The GPU may be another one by now.
     threads = {name: value for name, value in run.note("launch").items() if name == "OMP_NUM_THREADS"}
     address = stored_address(run)
+    if concurrency is not None:
+        run.limit_calls(concurrency)
     with worker.queue_lock():
         run.write_note("launch", {**worker.launch_settings(), **threads, **keys.hand_over(address, worker.log_file())})
         run.move_to("queued", only_from=("running", *RESUMABLE) if state == "interrupted" else RESUMABLE)

@@ -40,7 +40,7 @@ class Workload:
 class Model(ABC):
     """The defaults suit a model that only answers, and takes none of this machine's devices or memory."""
 
-    gives_probabilities = False  # which labelled tasks need, and ZOE's check of questions
+    gives_probabilities = False  # of any text, which ZOE needs for labels and to check questions
 
     def __init__(self, prefix: str, name: str) -> None:
         self.id = name  # within its kind

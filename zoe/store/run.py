@@ -19,7 +19,7 @@ from zoe.core.registry import resolve
 from zoe.store import files
 from zoe.store.inputs import note_input
 from zoe.store.kind import RunKind, run_kinds
-from zoe.store.spec import RUN_FORMAT, Frozen, RunSpec, Spec
+from zoe.store.spec import RUN_FORMAT, Frozen, RunSpec, Settings, Spec, parse_as
 
 State = Literal["queued", "running", "done", "failed", "cancelled", "interrupted"]
 ACTIVE: tuple[State, ...] = ("queued", "running")
@@ -54,7 +54,7 @@ class EpochRow(TypedDict):
 
 
 class Run:
-    """A run folder. The specification is fixed, but for its name; everything else is read afresh."""
+    """A run folder. The specification is fixed, but for its name and its calls at once; everything else is read afresh."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -219,6 +219,16 @@ class Run:
         with self._reading("spec.json") as path:
             stored = files.read_json(path)
         files.write_json(path, stored | {"name": name})
+        self.__dict__.pop("about", None)
+
+    def limit_calls(self, concurrency: int) -> None:
+        """How many go to a server at once decides no result, so it may change before a resume."""
+        with self._reading("spec.json") as path:
+            stored = files.read_json(path)
+        if not stored.get("settings", {}).get("base_url"):
+            raise InputError(f"Run {self.id} calls no server, so it has no limit on calls at once.")
+        stored["settings"]["concurrency"] = parse_as(Settings, {"concurrency": concurrency}).concurrency
+        files.write_json(path, stored)
         self.__dict__.pop("about", None)
 
     def log(self) -> str:

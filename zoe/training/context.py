@@ -16,6 +16,7 @@ from zoe.store import cache
 from zoe.store.run import Run
 from zoe.store.spec import Settings
 from zoe.tasks import get_task
+from zoe.tasks.answers import labels_named_by
 from zoe.tasks.task import Task
 from zoe.training.asking import AskedStage, Work
 from zoe.training.journal import Journal, MissingAnswer, keep_notes, why_missing
@@ -79,9 +80,10 @@ class RunContext:
     def answers(self, examples: Sequence[GroundedExample], *, stage: str, untuned: bool = False) -> list[str]:
         """The generated text or, where the target is a label or a letter, the likeliest of those."""
         prompts = self.builder.prompts(examples)
-        is_written = examples[0].is_multiple_choice and not self.workload.model.gives_probabilities
-        if is_written or not examples[0].choices:
-            return self.generate(prompts, stage=stage, untuned=untuned)
+        if not (examples[0].choices and self.workload.model.gives_probabilities):
+            written = self.generate(prompts, stage=stage, untuned=untuned)
+            keep_notes(self.run, f"{stage}, labels", _on_unread_labels(stage, written, examples))
+            return written
         found = self.choice_shares(examples, prompts, stage=stage, untuned=untuned)
         return [example.choices[shares.index(max(shares))] for example, shares in zip(examples, found, strict=True)]
 
@@ -185,3 +187,15 @@ class RunContext:
             raise RunError(f"{self.workload.model.label} left every answer missing: {causes}.")
         note = f"{stage}: {missing:,} of {len(answers):,} answers are missing, and are left out: {causes}."
         keep_notes(self.run, stage, [note])
+
+
+def _on_unread_labels(stage: str, replies: Sequence[str], examples: Sequence[GroundedExample]) -> list[str]:
+    pairs = zip(replies, examples, strict=True)
+    unread = [
+        reply for reply, example in pairs if reply and example.labels and not labels_named_by(reply, example.labels)
+    ]
+    if not unread:
+        return []
+    return [
+        f"{stage}: {len(unread):,} of {len(replies):,} replies name no label, and count as wrong: “{unread[0][:60]}”."
+    ]

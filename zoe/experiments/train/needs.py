@@ -57,22 +57,16 @@ def check_method(
         raise InputError(f"{entry.label} works on a T5's encoder, and {settings.model} is no T5.")
     if entry.needs_noun_phrases and not has_tagger():
         raise InputError(f"{entry.label}: {HOW_TO_GET}")
-    if example.labels:
-        _check_probabilities(model, "A task with labels")
     if responses := entry.responses(settings):
         responder = find_model(responses.model) if responses.model else model
-        if example.choices or responses.are_checked:
-            _check_probabilities(responder, f"On this task, {entry.label}")
+        if (example.choices or responses.are_checked) and not responder.gives_probabilities:
+            raise InputError(
+                f"On this task, {entry.label} needs the probabilities of answers, and {responder.name} gives none. "
+                "Choose another model."
+            )
         if responses.model:
             responder.prompt_builder(settings)  # which refuses a model without a tokenizer
             check_fit(responder, settings, device, 1, learnt=0)
-
-
-def _check_probabilities(model: Model, asker: str) -> None:
-    if not model.gives_probabilities:
-        raise InputError(
-            f"{asker} needs the probabilities of answers, and {model.name} gives none. Choose another model."
-        )
 
 
 def responding_model(method: str, settings: Settings) -> str | None:
