@@ -174,7 +174,8 @@ def test_a_shared_app_calls_only_the_servers_that_its_operator_names(chats, monk
 def test_base_reads_labels_from_the_text_and_counts_those_it_cannot(inline_worker):
     with ChatServer(lambda call: "Hard to say." if len(call.prompt) % 5 == 0 else "Yes.") as server:
         (run,) = zoe.train("demo-nli", methods=["base"], model="openai:yes", base_url=server.url, test_size=30)
-    right = [row["prediction"] == "Yes." and row["target"] == "entailment" for row in run.rows("predictions")]
+    pairs = zip(run.rows("predictions"), run.examples("test"), strict=True)
+    right = [row["prediction"] == "Yes." and example.target == "entailment" for row, example in pairs]
     assert [row["scores"]["accuracy"] for row in run.rows("predictions")] == right
     assert any(right)
     assert any("name no label" in note for note in finding_of(run).warnings)

@@ -11,7 +11,7 @@ from itertools import filterfalse
 from typing import NamedTuple, TypeVar
 
 from zoe.core.errors import InputError
-from zoe.core.records import GroundedExample, LabelledText
+from zoe.core.records import GroundedExample, LabelledText, Record
 from zoe.stats.seeds import derive_seed
 from zoe.store.spec import Settings
 from zoe.tasks.position import PositionRule
@@ -122,14 +122,14 @@ def digest_of(test: Iterable[GroundedExample], rule: PositionRule) -> str:
     return hashlib.sha256(json.dumps([rule.place or rule.name, sorted(rows)]).encode()).hexdigest()
 
 
-def own_split(records: Sequence[R], partial: bool) -> OwnSplit:
+def own_split(records: Sequence[Record], partial: bool) -> OwnSplit:
     """Which of a corpus's own splits to test on."""
     splits = {record.split for record in records}
     name = next((name for name in ("test", "dev") if name in splits), None)
     return _apart(records, name) if name and not partial else OwnSplit(None)
 
 
-def _apart(records: Sequence[R], name: str) -> OwnSplit:
+def _apart(records: Sequence[Record], name: str) -> OwnSplit:
     """A split serves if few of the other records must be dropped for sharing its groups."""
     held_out = {record.group for record in records if record.split == name}
     rest = [record for record in records if record.split != name]

@@ -54,7 +54,7 @@ class EpochRow(TypedDict):
 
 
 class Run:
-    """A run folder. The specification is fixed, but for its name and its calls at once; everything else is read afresh."""
+    """A run folder. Its specification is fixed, but for its name and its calls at once. All else is read afresh."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
