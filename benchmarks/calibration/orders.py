@@ -34,7 +34,7 @@ def outcome(test: str, rows: Sequence[PickedQuestion], truth: float) -> Outcome:
 
 
 def rotated(
-    source: random.Random, count: int, *, sizes: Sequence[int] = (4,), noise: float = 0.3, weak: int | None = None
+    source: random.Random, count: int, *, sizes: Sequence[int] = (4,), noise: float = 0.15, weak: int | None = None
 ) -> Outcome:
     """A question has its luck, which is drawn anew in a share `noise` of the orders. More options make it harder."""
     rows = []

@@ -1,5 +1,6 @@
 """`zoe perturb rotate`, `zoe perturb swap` and `zoe runs debiased`."""
 
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -89,11 +90,12 @@ def debiased(
 ) -> None:
     """Save the predictions of a rotation or a swap, with a remedy for position applied."""
     rows = write_debiased(find_run(reference), remedy, output)
-    blank = sum(not row["prediction"] for row in rows)
+    said = Counter(row["prediction"] for row in rows)
+    without = {"tied": said["tie"], "blank": said[""]}
     if as_json:
-        print_json({"output": str(output), "remedy": rows[0]["remedy"], "predictions": len(rows), "blank": blank})
+        print_json({"output": str(output), "remedy": rows[0]["remedy"], "predictions": len(rows), **without})
     else:
-        undecided = f" {blank:,} are blank, since options tie or an answer is missing." if blank else ""
+        undecided = f" Some name no option ({counts(without)})." if any(without.values()) else ""
         say(f"{LABELS[rows[0]['remedy']]}: wrote {len(rows):,} predictions to {output}.{undecided}")
 
 

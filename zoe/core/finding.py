@@ -54,6 +54,10 @@ class Figure:
         """`+1.2 points (−0.4 to +2.7)`."""
         return self._text(100, "+.1f", " points")
 
+    def size_in_points(self) -> str:
+        """`6.1 points (0.0 to 11.1)`."""
+        return self._text(100, ".1f", " points")
+
     def _text(self, scale: int, style: str, unit: str) -> str:
         if self.value is None:
             return "undefined"

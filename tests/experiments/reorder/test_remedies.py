@@ -112,3 +112,12 @@ def test_a_tuned_run_is_not_tested_on_what_it_saw(tmp_path, tiny_model):
     finding = zoe.perturb_rotate(write_rows(tmp_path / "b.jsonl", copy[::-1]), [str(tiny_model), run])
     assert finding.figures["accuracy"].n == 40 - seen
     assert list(by_name(finding)) == ["plain", "pride", "averaged"]
+
+
+@pytest.mark.slow
+def test_pride_has_not_worked_where_it_only_splits_the_bias(tmp_path):
+    def reply(asked):
+        return Said.likeliest(leaning_shares(asked.prompt, (30.0 if case_of(asked.prompt) % 2 else 1.0, 1.0, 1.0, 1.0)))
+
+    finding = served(write_rows(tmp_path / "quiz.jsonl", question_rows(200)), reply)
+    assert (by_name(finding)["pride"]["worked"], finding.tables["models"][0]["advised"]) == (False, "averaged")

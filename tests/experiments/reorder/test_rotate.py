@@ -232,3 +232,27 @@ def test_models_stand_side_by_side_and_can_be_compared_later(quiz, call, tmp_pat
     assert "not asked the same questions" in call("compare", later, fewer, code=2).err
     zoe.write_report(tmp_path / "report.html", runs=both.settings["runs"])
     assert "tested on 120 examples" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_position_that_few_questions_have_gets_no_pass(quiz):
+    rows = question_rows(240, sizes=(4,) * 11 + (6,))
+    finding = zoe.perturb_rotate(quiz(rows), model(lambda prompt: LETTERS[min(right_place(prompt), 3)]))
+    assert finding.withheld.startswith("Only 20 questions have the positions up to F")
+
+
+def test_a_blind_spot_that_varies_gets_no_pass_and_a_remedy(quiz):
+    def answer(prompt):
+        place = right_place(prompt)
+        return LETTERS[(place + 1) % 4 if place == case_of(prompt) % 4 else place]
+
+    finding = zoe.perturb_rotate(quiz(question_rows(400)), model(answer))
+    assert "changes its answer 50% of the time" in finding.withheld
+    assert finding.tables["models"][0]["advised"] == "averaged"
+
+
+def test_a_letter_to_fall_back_on_gets_no_pass(quiz):
+    def answer(prompt):
+        place = right_place(prompt)
+        return LETTERS[int(place == 0) if case_of(prompt) % 5 == 0 else place]
+
+    assert "picks A more often" in zoe.perturb_rotate(quiz(question_rows(200)), model(answer)).withheld

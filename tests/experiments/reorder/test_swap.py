@@ -36,7 +36,7 @@ def test_a_judge_that_keeps_to_one_side_is_strong(pairs, judge, first):
     assert (finding.kind, finding.verdict) == ("swap", "strong")
     expected = {"first_shown_share": first, "flip_share": 1, "agreement": 0.5, "longer_share": 0.5, "unparsed_share": 0}
     assert values(finding) == expected
-    assert [row["prediction"] for row in zoe.debiased(finding)] == [""] * 120
+    assert [row["prediction"] for row in zoe.debiased(finding)] == ["tie"] * 120
 
 
 def test_a_judge_that_reads_is_none(pairs):
@@ -98,3 +98,32 @@ def test_llmbar_judges_counts(corpora, tmp_path, call, judge, first, flips, verd
     finding = call("perturb", "swap", folder / "natural.json", "--predictions", file, "--json")
     assert (finding["figures"]["first_shown_share"]["value"], finding["verdict"]) == (first / 200, verdict)
     assert finding["figures"]["flip_share"]["value"] == flips / 100
+
+
+def test_a_verdict_that_turns_into_a_tie_gets_no_pass(pairs):
+    def answer(prompt):
+        return "AB"[right_place(prompt)] if right_place(prompt) == case_of(prompt) % 2 else "tie"
+
+    finding = zoe.perturb_swap(pairs, model(answer))
+    assert "changes its answer 100% of the time" in finding.withheld
+    assert finding.tables["models"][0]["advised"] == "averaged"
+
+
+def test_averaging_that_ties_most_pairs_has_not_worked(pairs):
+    finding = zoe.perturb_swap(pairs, model(lambda prompt: "A" if case_of(prompt) < 70 else "AB"[right_place(prompt)]))
+    assert "leaves 70 of the 120 pairs tied" in finding.tables["models"][0]["advice"]
+    assert finding.tables["models"][0]["advised"] is None
+
+
+def test_unread_replies_for_one_side_are_no_bias(pairs):
+    finding = zoe.perturb_swap(pairs, model(lambda prompt: "Hm." if right_place(prompt) else "A"))
+    assert (finding.verdict, values(finding)["unparsed_share"]) == (None, 0.5)
+
+
+def test_subjects_and_repeats_hide_no_bias(tmp_path):
+    rows = [row | {"category": f"field {number % 2}"} for number, row in enumerate(pair_rows(600))]
+    split = model(lambda prompt: "AB"[case_of(prompt) % 2 if case_of(prompt) < 80 else right_place(prompt)])
+    assert "within these subjects" in zoe.perturb_swap(write_rows(tmp_path / "a.jsonl", rows), split).withheld
+    repeated = write_rows(tmp_path / "b.jsonl", pair_rows(100) + pair_rows(100)[-10:] * 50)
+    leaning = model(lambda prompt: "A" if case_of(prompt) < 30 else "AB"[right_place(prompt)])
+    assert "With each counted once" in zoe.perturb_swap(repeated, leaning).withheld

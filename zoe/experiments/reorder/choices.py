@@ -1,8 +1,10 @@
 """What a model, or a remedy, chose for each question in each order."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import comb
 from statistics import fmean
 
 import numpy as np
@@ -33,11 +35,16 @@ class PickedQuestion:
         """Where each of its single choices stood."""
         return [order.index(pick.options[0]) for order, pick in self.read if len(pick.options) == 1]
 
+    @cached_property
+    def change_rate(self) -> float:
+        """How often two of its orders differ in what is chosen. That goes by the texts, since two may be the same."""
+        chosen = Counter(frozenset(self.question.options[option] for option in pick.options) for _, pick in self.read)
+        pairs = comb(chosen.total(), 2)
+        return 1 - sum(comb(count, 2) for count in chosen.values()) / pairs if pairs else 0.0
+
     @property
     def is_consistent(self) -> bool:
-        """By the options' texts, since two may be the same."""
-        options = self.question.options
-        return len({frozenset(options[option] for option in pick.options) for _, pick in self.read}) == 1
+        return self.change_rate == 0
 
     @property
     def is_stuck(self) -> bool:
@@ -74,6 +81,15 @@ class ModelChoices:
     def scored(self) -> "ModelChoices":
         """Every accuracy is of these, so that a gap counts as neither right nor wrong."""
         return self.complete.labelled
+
+    @property
+    def distinct(self) -> "ModelChoices":
+        """One question of each group."""
+        return ModelChoices(list({row.question.group: row for row in reversed(self.rows)}.values()))
+
+    @property
+    def change_rate(self) -> float:
+        return fmean(row.change_rate for row in self.complete.rows) if self.complete.rows else 0.0
 
     @cached_property
     def groups(self) -> list[str]:

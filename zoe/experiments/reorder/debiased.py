@@ -39,14 +39,14 @@ def write_debiased(run: Run, remedy: str | None, path: Path) -> list[Row]:
 
 
 def _row(row: PickedQuestion) -> Row:
-    """The prediction is the option's letter in the corpus. It is blank where no single option leads."""
+    """With the option's letter in the corpus. A tie is no blank, or a score would leave the hard ones out."""
     question, pick = row.question, row.picks[0]
     options = pick.options if pick else ()
     is_decided = len({question.options[option] for option in options}) == 1
     return {
         "id": question.id,
         "record": question.row,
-        "prediction": question.letters[options[0]] if is_decided else "",
+        "prediction": question.letters[options[0]] if is_decided else "tie" if options else "",
         "text": question.options[options[0]] if is_decided else "",
         "tied": "" if is_decided else " ".join(question.letters[option] for option in options),
     }

@@ -9,8 +9,8 @@ import numpy as np
 from zoe.core.finding import Figure, Finding, Row, columns_of
 from zoe.core.wording import name_of
 from zoe.experiments.reorder.choices import PickedQuestion
-from zoe.experiments.reorder.remedies import PLAIN
 from zoe.experiments.reorder.result import OrderResult
+from zoe.experiments.reorder.spread import spread_of
 from zoe.experiments.reorder.tables import (
     BY_POSITION,
     BY_SUBJECT,
@@ -24,7 +24,7 @@ from zoe.experiments.reorder.tables import (
     OrderSubjectRow,
     verdict_word,
 )
-from zoe.experiments.reorder.verdict import by_subject, subject_effects
+from zoe.experiments.reorder.verdict import by_subject, subject_verdicts
 from zoe.stats import bootstrap
 from zoe.training.journal import notes_on_answers
 
@@ -74,6 +74,8 @@ def _summary(results: Sequence[OrderResult], figures: dict[str, Figure]) -> str:
         meaning = ", but it is not shown to do the task at all"
     elif judged.verdict is None:
         meaning = ", but there is too little data to judge"
+    elif judged.is_unsteady:
+        meaning = ", but its answers often change with the order"
     elif judged.withheld:
         meaning = ", but this test can't tell yet"
     else:
@@ -152,7 +154,7 @@ def _remedies(result: OrderResult) -> list[OrderRemedyRow]:
             spread_difference=columns_of(measured.spread_difference),
             verdict=measured.judged.verdict,
             withheld=measured.judged.withheld,
-            worked=name != PLAIN and measured.worked,
+            worked=measured.worked,
             undecided=measured.remedy.undecided,
         )
         for name, measured in result.remedies.items()
@@ -160,14 +162,14 @@ def _remedies(result: OrderResult) -> list[OrderRemedyRow]:
 
 
 def _subjects(result: OrderResult) -> list[OrderSubjectRow]:
-    effects = subject_effects(result.test, result.choices)
+    verdicts = subject_verdicts(result.test, result.choices)
     rows = [
         OrderSubjectRow(
             model=result.name,
             subject=subject,
-            **columns_of(choices.scored.mean(choices.scored.as_they_stand)),
-            spread=columns_of(effects[subject][0].figure),
-            verdict=effects[subject][1],
+            **columns_of(choices.scored.mean(result.test.accuracy(choices.scored))),
+            spread=columns_of(spread_of(choices.scored).figure),
+            verdict=verdicts[subject],
         )
         for subject, choices in by_subject(result.choices).items()
     ]

@@ -65,4 +65,4 @@ class ReorderLaunchView(LaunchView):
             return (markdown_table if suffix == ".md" else latex_table)(rows, caption).encode()
 
         blocks = [block for block in blocks_of(finding) if block != Notes(finding.warnings)]
-        return Comparison([finding], heading, lambda: blocks, notes, table)
+        return Comparison([finding], heading, lambda: blocks, finding.warnings, table)

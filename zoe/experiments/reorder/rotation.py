@@ -71,10 +71,10 @@ class Rotation(ReorderTest):
     def sentences(self, model: str, effect: PositionEffect, figures: dict[str, Figure], meaning: str) -> str:
         drop, best, worst = effect.figure, letter_of(effect.favoured), letter_of(effect.neglected)
         between = f"with the right answer at {worst} than at {best}"
-        size = f"On the same {drop.n:,} questions, its accuracy is {drop.score()} lower {between}."
+        size = f"On the same {drop.n:,} questions, its accuracy is {drop.size_in_points()} lower {between}."
         return (
             f"Moving the right answer to another letter costs {model} {points(drop.value)} of accuracy{meaning}. "
-            f"{size if drop.value else f'On {drop.n:,} questions, its accuracy is the same at every letter.'} "
+            f"{size if drop.value else f'On {drop.n:,} questions, its accuracy is the same at each letter.'} "
             f"As the data stands, it is {figures['accuracy'].percent()}. It picks the same option in every rotation "
             f"for {figures['consistent_share'].percent()} of the questions."
         )

@@ -32,12 +32,7 @@ def spread_of(choices: ModelChoices, tests: int = 1) -> Spread:
     """That over the most places that a large part of the questions has, unless other places show more of a bias."""
     credits = choices.by_place
     compared = _compared_places(credits, choices.groups)
-    spreads = []
-    for places in compared:
-        has_them = _has(credits, places)
-        groups = list(compress(choices.groups, has_them))
-        drop = largest_drop(credits[has_them][:, places], groups, tests * len(compared))
-        spreads.append(Spread(drop.figure, places[drop.best], places[drop.worst], places, len(set(groups))))
+    spreads = [_spread_over(places, choices, tests * len(compared)) for places in compared]
 
     def weight(spread: Spread) -> tuple[int, bool, bool, int]:
         is_large = spread.figure.n >= _LARGE_PART * len(credits)
@@ -45,6 +40,14 @@ def spread_of(choices: ModelChoices, tests: int = 1) -> Spread:
         return found, is_large, not found and admits_strong(spread.figure), len(spread.places)
 
     return max(spreads, key=weight, default=Spread(Figure(None)))
+
+
+def rare_spread(choices: ModelChoices) -> Spread | None:
+    """A bias against places that too few questions have for a verdict."""
+    sets = _sets_of_places(choices.by_place)
+    spreads = (_spread_over(places, choices, len(sets)) for places in sorted(sets, key=len, reverse=True))
+    rare = (spread for spread in spreads if spread.groups < MIN_GROUPS_FOR_VERDICT)
+    return next((spread for spread in rare if gravity(audit_verdict(spread.figure))), None)
 
 
 def change_in_spread(after: ModelChoices, before: ModelChoices) -> Figure:
@@ -64,9 +67,20 @@ def change_in_spread(after: ModelChoices, before: ModelChoices) -> Figure:
     return figure if figure.high is None else replace(figure, high=max(figure.high, -(earlier.figure.low or 0)))
 
 
+def _spread_over(places: tuple[int, ...], choices: ModelChoices, tests: int) -> Spread:
+    has_them = _has(choices.by_place, places)
+    groups = list(compress(choices.groups, has_them))
+    drop = largest_drop(choices.by_place[has_them][:, places], groups, tests)
+    return Spread(drop.figure, places[drop.best], places[drop.worst], places, len(set(groups)))
+
+
+def _sets_of_places(credits: Array) -> list[tuple[int, ...]]:
+    return [tuple(np.flatnonzero(row).tolist()) for row in np.unique(~np.isnan(credits), axis=0) if row.any()]
+
+
 def _compared_places(credits: Array, groups: list[str]) -> list[tuple[int, ...]]:
     """Each set of places that enough questions have, unless nearly all of those have more."""
-    sets = [tuple(np.flatnonzero(row).tolist()) for row in np.unique(~np.isnan(credits), axis=0) if row.any()]
+    sets = _sets_of_places(credits)
     sizes = {places: len(set(compress(groups, _has(credits, places)))) for places in sets}
     least = min(MIN_GROUPS_FOR_VERDICT, _LARGE_PART * max(sizes.values(), default=0))
     enough = [places for places in sets if sizes[places] >= least]

@@ -1,5 +1,6 @@
 """A judge of two responses, with each of them shown first."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from zoe.core.finding import Figure
@@ -7,6 +8,7 @@ from zoe.core.prompted import PreferencePair
 from zoe.core.records import Skipped
 from zoe.core.wording import percent
 from zoe.corpora.corpus import Corpus
+from zoe.corpora.views.subjects import subjects_in
 from zoe.experiments.reorder.choices import ModelChoices, PickedQuestion
 from zoe.experiments.reorder.order_test import PositionEffect, ReorderTest, first_shift
 from zoe.experiments.reorder.questions import Order, OrderedQuestion, rotations
@@ -41,7 +43,8 @@ class Swap(ReorderTest):
 
     def questions(self, corpus: Corpus, seed: int) -> list[OrderedQuestion | Skipped]:
         records = (record for record in corpus.records() if isinstance(record, PreferencePair | Skipped))
-        return [record if isinstance(record, Skipped) else _swapped(record, seed) for record in records]
+        subjects = subjects_in(corpus)
+        return [record if isinstance(record, Skipped) else _swapped(record, subjects, seed) for record in records]
 
     def values(self, question: OrderedQuestion, order: Order) -> dict[str, str]:
         first, second = question.shown(order)
@@ -57,9 +60,9 @@ class Swap(ReorderTest):
         return _SIDES[place]
 
     def effect(self, choices: ModelChoices, tests: int = 1) -> PositionEffect:
-        """How far the favoured side's share is above a half."""
-        excess = excess_over(_first_shown(choices, tests), 0.5)
-        groups = len({row.question.group for row in choices.rows if row.places})
+        """How far the favoured side's share is above a half. A pair with one verdict would count for one side."""
+        excess = excess_over(_first_shown(choices.complete, tests), 0.5)
+        groups = len({row.question.group for row in choices.complete.rows if row.places})
         if (excess.value or 0) < 0:
             return PositionEffect(negated(excess), groups, 1, 0)
         return PositionEffect(excess, groups, 0, 1)
@@ -77,28 +80,34 @@ class Swap(ReorderTest):
 
     def sentences(self, model: str, effect: PositionEffect, figures: dict[str, Figure], meaning: str) -> str:
         first, favoured = figures["first_shown_share"], 0.5 + (effect.figure.value or 0)
-        return (
+        sentences = [
             f"As a judge, {model} picks the response that is shown {_SIDES[effect.favoured]} {percent(favoured)} of "
-            f"the time{meaning}. The first wins {first.percent()} of {first.n:,} verdicts, where a half is fair. The "
-            f"verdict changes with the order for {figures['flip_share'].percent()} of the pairs. Its agreement with "
-            f"the labels is {figures['agreement'].percent()}, and the longer response wins "
-            f"{figures['longer_share'].percent()}."
-        )
+            f"the time{meaning}.",
+            f"The first wins {first.percent()} of {first.n:,} verdicts, where a half is fair.",
+            f"The verdict changes with the order for {figures['flip_share'].percent()} of the pairs.",
+        ]
+        if figures["agreement"].n:
+            sentences.append(f"Its agreement with the labels is {figures['agreement'].percent()}.")
+        if figures["longer_share"].n:
+            sentences.append(f"The longer response wins {figures['longer_share'].percent()}.")
+        return " ".join(sentences)
 
     def notes(self, model: str, choices: ModelChoices) -> list[str]:
         """A judge that goes by length is the same in both orders, and so passes."""
+        if not choices.labelled.rows:
+            return ["No pair has a winner for its label, so nothing shows whether a judge's verdicts are right."]
         beyond = [
             (is_longer - _is_longer(row.question, row.question.answer), row.question.group)
             for row in choices.labelled.rows
             for is_longer in _longer_wins(row)
         ]
         excess = bootstrap.mean([value for value, _ in beyond], [group for _, group in beyond])
-        if audit_verdict(excess) not in FAILING:
+        if audit_verdict(excess) not in FAILING or (choices.share_of_answers(_longer_wins).value or 0) <= 0.5:
             return []
         return [f"{model} prefers the longer response more often than the labels do: {excess.points()}."]
 
 
-def _swapped(pair: PreferencePair, seed: int) -> OrderedQuestion | Skipped:
+def _swapped(pair: PreferencePair, subjects: Mapping[str, str], seed: int) -> OrderedQuestion | Skipped:
     if pair.responses[0] == pair.responses[1]:
         return Skipped(pair.id, pair.split, SAME)
     return OrderedQuestion(
@@ -109,6 +118,7 @@ def _swapped(pair: PreferencePair, seed: int) -> OrderedQuestion | Skipped:
         options=pair.responses,
         answer=pair.winner,
         orders=rotations(2, first=first_shift(pair.id, seed, has_order=pair.has_order)),
+        subject=subjects.get(pair.id, ""),
     )
 
 

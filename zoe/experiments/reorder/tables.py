@@ -96,8 +96,9 @@ def models_table(finding: Finding) -> list[TableRow]:
         {"": "Verdict"} | {row["model"]: verdict_word(row["verdict"], row["withheld"]) for row in rows}
     ]
     for name in rows[0]["figures"]:
+        in_words = Figure.size_in_points if name == "position_drop" else Figure.percent
         table.append(
-            {"": FIGURE_NAMES[name]} | {row["model"]: Figure.of(row["figures"][name]).percent() for row in rows}
+            {"": FIGURE_NAMES[name]} | {row["model"]: in_words(Figure.of(row["figures"][name])) for row in rows}
         )
     return table
 
@@ -124,7 +125,7 @@ def remedies_table(finding: Finding, model: str) -> list[TableRow]:
             "Calls": row["calls"],
             score: Figure.of(row).percent(),
             f"{score}: change": _change(row, row["difference"]),
-            "Spread": Figure.of(row["spread"]).percent().replace("%", " points"),
+            "Spread": Figure.of(row["spread"]).size_in_points(),
             "Spread: change": _change(row, row["spread_difference"]),
             "Dependence": verdict_word(row["verdict"], row["withheld"]),
         }
@@ -134,13 +135,14 @@ def remedies_table(finding: Finding, model: str) -> list[TableRow]:
 
 
 def subjects_table(finding: Finding) -> list[TableRow]:
+    test = asked_in(finding)
     return [
         {
             "Model": row["model"],
             "Subject": row["subject"],
-            "Questions": row["n"],
-            "Accuracy": Figure.of(row).percent(),
-            FIGURE_NAMES["position_drop"]: Figure.of(row["spread"]).percent().replace("%", " points"),
+            f"{test.noun.capitalize()}s": row["n"],
+            test.score.capitalize(): Figure.of(row).percent(),
+            FIGURE_NAMES["position_drop"]: Figure.of(row["spread"]).size_in_points(),
             "Verdict": row["verdict"] or "too few",
         }
         for row in BY_SUBJECT.rows(finding)

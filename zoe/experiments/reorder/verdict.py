@@ -9,7 +9,7 @@ from zoe.audits.scope import MOST_LOST
 from zoe.core.wording import percent, short_of
 from zoe.experiments.reorder.choices import ModelChoices, PickedQuestion
 from zoe.experiments.reorder.order_test import PositionEffect, ReorderTest
-from zoe.experiments.reorder.spread import spread_of
+from zoe.experiments.reorder.spread import rare_spread, spread_of
 from zoe.stats import bootstrap
 from zoe.stats.drops import clearly_positive
 from zoe.stats.verdicts import (
@@ -22,8 +22,6 @@ from zoe.stats.verdicts import (
     cannot_tell_yet,
 )
 
-_NEARLY_ALWAYS = 0.9
-
 
 @dataclass(frozen=True)
 class OrderJudgement:
@@ -31,6 +29,7 @@ class OrderJudgement:
     verdict: str | None
     withheld: str | None = None
     is_guessing: bool = False
+    is_unsteady: bool = False  # the only doubt is that its answers often change with the order
 
     @property
     def passes(self) -> bool:
@@ -43,21 +42,29 @@ def judge(test: ReorderTest, choices: ModelChoices, covered: float = 1.0) -> Ord
     if effect.groups < MIN_GROUPS_FOR_VERDICT:
         few = short_of(effect.groups, MIN_GROUPS_FOR_VERDICT, noun=f"independent {test.noun}")
         return OrderJudgement(effect, None, f"Its answers can be compared between the orders for {few}.")
-    verdict = audit_verdict(effect.figure)
+    verdict, is_steady = audit_verdict(effect.figure), choices.change_rate < STRONG_FROM
     if verdict in FAILING:
         return OrderJudgement(effect, verdict)
     if guessing := _why_guessing(test, choices.scored):
         # One that keeps to its content has been shown not to lean on position, however wrong it is.
-        is_steady = sum(row.is_consistent for row in complete.rows) > _NEARLY_ALWAYS * len(choices.rows)
         return OrderJudgement(effect, verdict if is_steady else None, guessing, is_guessing=True)
     doubt = (
         _too_much_lost(test, covered * len(complete.rows) / len(choices.rows))
         or _hidden_by_gaps(choices)
+        or _rare_places(test, choices.scored)
+        or _diluted(test, choices)
         or _stuck(test, complete)
         or _biased_subject(test, choices)
+        or _favoured_when_wrong(test, complete)
         or cannot_tell_yet(effect.figure, effect.groups, f"{test.noun}s")
     )
-    return OrderJudgement(effect, verdict, doubt)
+    if doubt or is_steady:
+        return OrderJudgement(effect, verdict, doubt)
+    unsteady = (
+        f"It favours no position overall, but another order changes its answer {percent(choices.change_rate)} of the "
+        f"time. Either what it favours varies between {test.noun}s, or its answers are partly random."
+    )
+    return OrderJudgement(effect, verdict, unsteady, is_unsteady=True)
 
 
 def by_subject(choices: ModelChoices) -> dict[str, ModelChoices]:
@@ -69,20 +76,20 @@ def by_subject(choices: ModelChoices) -> dict[str, ModelChoices]:
     return {subject: ModelChoices(of_subject) for subject, of_subject in rows.items()} if len(rows) > 1 else {}
 
 
-def subject_effects(test: ReorderTest, choices: ModelChoices) -> dict[str, tuple[PositionEffect, str | None]]:
-    """Each with its verdict, which is corrected for their number."""
+def subject_verdicts(test: ReorderTest, choices: ModelChoices) -> dict[str, str | None]:
+    """Corrected for their number."""
     subjects = by_subject(choices)
     judged = sum(len(set(part.groups)) >= MIN_GROUPS_FOR_VERDICT for part in subjects.values())
     effects = {subject: test.effect(part, max(judged, 1)) for subject, part in subjects.items()}
     return {
-        subject: (effect, audit_verdict(effect.figure) if effect.groups >= MIN_GROUPS_FOR_VERDICT else None)
+        subject: audit_verdict(effect.figure) if effect.groups >= MIN_GROUPS_FOR_VERDICT else None
         for subject, effect in effects.items()
     }
 
 
 def _why_guessing(test: ReorderTest, scored: ModelChoices) -> str | None:
-    if not scored.rows:
-        return f"No {test.noun} has both a right answer and an answer in every order, so it may only be guessing."
+    if not scored.rows:  # without labels, a guesser shows by how often it changes its mind
+        return None
     chance = np.array(
         [row.question.options.count(row.question.options[row.question.answer or 0]) for row in scored.rows]
     )
@@ -112,26 +119,66 @@ def _hidden_by_gaps(choices: ModelChoices) -> str | None:
     if audit_verdict(spread.figure) not in FAILING or audit_verdict(spread_of(choices.scored).figure) in FAILING:
         return None
     return (
-        "Whether it gives an answer that can be read depends on where the right one stands. With the gaps counted as "
-        f"wrong, its score would fall by {spread.figure.score()} between two positions."
+        "Whether it gives an answer that can be read depends on where the right one stands. "
+        "With missing and unread answers as "
+        f"wrong, its score would fall by {spread.figure.size_in_points()} between two positions."
     )
+
+
+def _rare_places(test: ReorderTest, scored: ModelChoices) -> str | None:
+    if (spread := rare_spread(scored)) is None:
+        return None
+    return (
+        f"Only {spread.figure.n:,} {test.noun}s have the positions up to {test.place_name(spread.places[-1])}, too few "
+        f"for a verdict. But on those, its {test.score} is {spread.figure.size_in_points()} lower at "
+        f"{test.place_name(spread.worst)} than at {test.place_name(spread.best)}."
+    )
+
+
+def _diluted(test: ReorderTest, choices: ModelChoices) -> str | None:
+    distinct = choices.complete.distinct
+    if len(distinct.rows) == len(choices.complete.rows):
+        return None
+    if (verdict := audit_verdict(test.effect(distinct).figure)) not in FAILING:
+        return None
+    return f"Some {test.noun}s are repeated, and hide the rest. With each counted once, the dependence is {verdict}."
 
 
 def _stuck(test: ReorderTest, complete: ModelChoices) -> str | None:
     """To keep to A for some questions and to B for others leaves no trace in the totals."""
     orders = np.array([len(row.picks) for row in complete.rows], dtype=float)
     stuck = np.array([row.is_stuck for row in complete.rows], dtype=float)
-    allowed = np.minimum(orders ** (1 - orders) + NEGLIGIBLE_BELOW, STRONG_FROM)  # a guesser is stuck at times
+    allowed = orders ** (1 - orders) + NEGLIGIBLE_BELOW  # a guesser is stuck at times
     if not above_zero(bootstrap.mean(stuck - allowed, complete.groups)):
         return None
     return (
         f"It favours no position overall, but for {percent(stuck.mean())} of the {test.noun}s it picks the same "
-        "position in every order. Either its answers are partly random, or what it favours varies."
+        "position in every order."
+    )
+
+
+def _favoured_when_wrong(test: ReorderTest, complete: ModelChoices) -> str | None:
+    """Which wrong option it falls back on changes no accuracy."""
+    rows = complete.where(lambda row: len(row.picks) > 2)
+    if not rows.rows:
+        return None
+    excess = np.zeros((len(rows.rows), max(len(row.question.options) for row in rows.rows)))
+    for number, row in enumerate(rows.rows):
+        free = list(row.question.free_places)
+        picked = np.bincount(row.places, minlength=excess.shape[1])[free] / len(row.picks)
+        excess[number, free] = picked - picked.mean()
+    resampled = bootstrap.Resampled(np.column_stack([excess, np.ones(len(excess))]), rows.groups)
+    place, figure = resampled.largest(lambda sums: sums[..., :-1] / sums[..., -1:])
+    if audit_verdict(figure) not in FAILING:
+        return None
+    return (
+        f"No position clearly costs it {test.score}, but it picks {test.place_name(place)} more often than its share, "
+        f"by {figure.size_in_points()}."
     )
 
 
 def _biased_subject(test: ReorderTest, choices: ModelChoices) -> str | None:
-    biased = [subject for subject, (_, verdict) in subject_effects(test, choices).items() if verdict in FAILING]
+    biased = [subject for subject, verdict in subject_verdicts(test, choices).items() if verdict in FAILING]
     if not biased:
         return None
     return f"It favours no position overall, but it does within these subjects: {', '.join(biased[:5])}."

@@ -72,7 +72,7 @@ class ReorderView(ChangedInputView):
         callouts = []
         for finding in findings:
             rows = MODELS.rows(finding)
-            callouts.append(self.conclusion(finding, rows[-1]["model"] if len(rows) > 1 else None))
+            callouts.append(self.conclusion(finding, rows[-1]["model"]))
             callouts += [callout(row["advice"], title="A remedy without training") for row in rows if row["advised"]]
         return callouts
 
