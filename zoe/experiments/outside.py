@@ -15,6 +15,8 @@ from zoe.core.errors import InputError
 from zoe.core.finding import Row
 from zoe.core.progress import counted
 from zoe.corpora.predictions import Predictions
+from zoe.corpora.predictions.id_columns import counted_rows, other_columns, shuffled_row_numbers, with_ids_from
+from zoe.corpora.predictions.outputs import is_error_message
 from zoe.models.plain_text import for_passages, rewritten
 from zoe.store.tables import FORMATS, table_bytes, write_output
 
@@ -28,6 +30,7 @@ _TESTS = {
     "rotate": "rotated options",
     "swap": "swapped pairs",
 }
+_OF_CHOICES = ("rotate", "swap")  # their replies keep their lines, as a served model's do
 _ID = re.compile(rf"(?P<test>{'|'.join(_TESTS)})(?P<size>\d+)-[0-9a-f]{{8}}-\d+")
 
 
@@ -112,31 +115,39 @@ def _asked(function: ModelFunction, name: str, prompts: Prompts) -> Answers:
             raise InputError(
                 f"A function must return its answer as text, and {name} returned a {type(answer).__name__}."
             )
-        texts.append(answer and " ".join(answer.split()))
+        texts.append(answer and (answer.strip() if prompts.test in _OF_CHOICES else " ".join(answer.split())))
     _require_a_whole_example(texts, name, prompts)
     return Answers(texts)
 
 
 def _read(given: Predictions, prompts: Prompts) -> Answers:
     """A call that was tried again leaves a blank before its answer."""
-    known, notes = set(prompts.ids), list(given.notes)
+    known = set(prompts.ids)
+    if known.isdisjoint(prompt_id for prompt_id, _ in given.rows):
+        given = _by_another_column(given, prompts)
+    notes = list(given.notes)
     if not given.has_ids:
         given = _in_order(given, prompts)
         notes.append(f"{given.name} has no ids, so its rows were taken to stand in the order of the prompts.")
     if known.isdisjoint(prompt_id for prompt_id, _ in given.rows):
         raise InputError(_why_unmatched(given, prompts))
     said: dict[str, str] = {}
-    for prompt_id, prediction in given.rows:
-        if prediction:
-            said.setdefault(prompt_id, prediction)
+    by_id, errors = dict(zip(prompts.ids, prompts.asked, strict=True)), set()
+    keeps_lines = prompts.test in _OF_CHOICES and given.outputs
+    for row, (prompt_id, prediction) in enumerate(given.rows):
+        if prompt_id in by_id and _is_failed_call(prediction, by_id[prompt_id]):
+            errors.add(prompt_id)
+        elif prediction:
+            said.setdefault(prompt_id, given.outputs[row].in_lines if keeps_lines else prediction)
     texts = [said.get(prompt_id) for prompt_id in prompts.ids]
     _require_a_whole_example(texts, given.name, prompts)
     times = Counter(prompt_id for prompt_id, _ in given.rows)
     found = {
         "missing ids": len(known - times.keys()),
-        "blank predictions": len(known & times.keys() - said.keys()),
+        "blank predictions": len(known & times.keys() - said.keys() - errors),
+        "error messages in place of answers, which count as missing": len(errors - said.keys()),
         "ids of another test, which are ignored": len(times.keys() - known),
-        "repeated ids, whose first prediction counts": sum(times[prompt_id] > 1 for prompt_id in known),
+        "repeated ids, whose first answer counts": sum(times[prompt_id] > 1 for prompt_id in known),
     }
     notes += [f"{given.name} has {what}: {count:,}." for what, count in found.items() if count]
     if given.guessed_column:
@@ -144,10 +155,34 @@ def _read(given: Predictions, prompts: Prompts) -> Answers:
     return Answers(texts, tuple(notes))
 
 
+def _is_failed_call(text: str, prompt: AskedPrompt) -> bool:
+    """An error's message, unless the prompt or its right answer has those words."""
+    return is_error_message(text) and text.casefold().rstrip(".") not in f"{prompt.fields} {prompt.right}".casefold()
+
+
+def _by_another_column(given: Predictions, prompts: Prompts) -> Predictions:
+    """One that holds prompts' ids under any name, or else the rows' numbers in another order."""
+    columns = {name: values for name, values in other_columns(given).items() if any(map(_ID.fullmatch, values))}
+    if not columns and not given.has_ids and len(given.rows) == len(prompts.ids):
+        columns = {
+            name: [prompts.ids[row] for row in rows]
+            for name, values in shuffled_row_numbers(given).items()
+            if (rows := counted_rows(values))
+        }
+    return with_ids_from(given, columns) if columns else given
+
+
 def _in_order(given: Predictions, prompts: Prompts) -> Predictions:
     if len(given.rows) != len(prompts.ids):
         raise InputError(
             f"{given.name} has no ids and {len(given.rows):,} rows, but there are {len(prompts.ids):,} prompts. "
+            "Give each prediction the id of its prompt."
+        )
+    records = [output.cells.get("record") for output in given.outputs]
+    asked = [str(prompt.record) for prompt in prompts.asked]
+    if records != asked and Counter(records) == Counter(asked):
+        raise InputError(
+            f"{given.name} has no ids, and by its column 'record' the rows are not in the order of the prompts. "
             "Give each prediction the id of its prompt."
         )
     return replace(

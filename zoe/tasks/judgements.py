@@ -2,7 +2,7 @@
 
 import re
 
-from zoe.tasks.letters import as_sentences
+from zoe.tasks.replies import NEW_SENTENCE, RETRACTING, as_sentences, split_at_next_question, without_asides
 from zoe.text.thinking import after_thinking
 
 TIE = 2
@@ -15,7 +15,7 @@ _BRACKETED = re.compile(r"\[\[\s*(?:([AB])\s*(>>?|<<?|=)\s*([AB])|([ABC12]|tie))
 _RATING = re.compile(r"\b(?:rating|score)\W*\[\[\d", re.IGNORECASE)
 # Each way to name a side becomes @0 or @1, so that the patterns below need only one.
 _MENTION = re.compile(
-    rf"\b{_NOUN} ?(?:[(\[]([ab12])[)\]]|((?-i:[AB12])|[ab](?![ ]\w)|b)\b)"
+    rf"\b{_NOUN} ?(?:[(\[]([ab12])[)\]]|((?-i:[AB12])|[ab](?! (?!(?:is|was|wins|and|or|over|because|since)\b)\w))\b)"
     rf"|\b(?:the )?(first|second) (?:{_NOUN}|one)\b|\bthe (first|second|former|latter)(?= is\b|[.,!]|$)"
     r"|[(\[]([ab])[)\]]|\b((?-i:[AB]))(?= (?:is|was|wins|and|or|over|because|since|[<>=])(?!\w)|[.,;:!)]|$)",
     re.IGNORECASE,
@@ -25,7 +25,7 @@ _TIED = r"(?:a )?(?:tied?|draw)|(?:both (?:are )?)?equal(?:ly (?:good|bad))?|sam
 _ALONE = re.compile(
     rf"[\s(\[]*(?:{_SIDE}|(?P<name>[ab12]|first|second)|{_TIED})[)\]]*"
     r"(?:[.!]?$|[.,;:!] (?!(?:or |and )?@[01](?:[.,]|$))| (?=because\b|since\b|[-–—] |\()"
-    r"| (?=(?:explanation|reason\w*):|(?-i:The|This|It|Both)\b))",
+    rf"| (?=(?:explanation|reason\w*):|{NEW_SENTENCE}))",
     re.IGNORECASE,
 )
 _ANNOUNCING = re.compile(
@@ -52,11 +52,14 @@ _WINNING = re.compile(
     re.IGNORECASE,
 )
 _CHOOSING = re.compile(rf"\bI(?:['’]d| would| will)? (?:prefer|choose|pick|select|go with|say) {_SIDE}{_WHOLLY}", re.I)
-_LOSING = re.compile(rf"{_SIDE} (?:is|was|seems) {_DEGREE}(?:worse|inferior|weaker){_WHOLLY}", re.IGNORECASE)
+_LOSING = re.compile(
+    rf"{_SIDE} (?:is|was|seems)(?: {_DEGREE}(?:worse|inferior|weaker)|(?: not|n['’]t) as good as @[01]){_WHOLLY}",
+    re.IGNORECASE,
+)
 _TYING = re.compile(
     r"\b(?:(?:is|it['’]s|call it|declare) a (?:tie|draw)|(?:are|is) (?:tied|equal|equally (?:good|bad|poor))"
     rf"(?: in quality)?|^equally good|neither(?: {_NOUN}| one)? is better(?: than the other)?)"
-    r"(?=[.,;:!]|$| (?:overall|because|since|as|between)\b)|@0 = @1",
+    r"(?=[.,;:!]|$| (?:overall|because|since|as|between)\b)|@0 = @1|@1 = @0",
     re.IGNORECASE,
 )
 _UNSURE = re.compile(
@@ -76,6 +79,13 @@ def side_in(reply: str) -> int | None:
     """0 for the response that was shown first, 1 for the second, or `TIE`."""
     reply = _TAG.sub(lambda tag: " verdict: " if tag[1] else ". ", after_thinking(reply) or "")
     reply = as_sentences(_MARKUP.sub("", reply.replace("\\boxed", " verdict: ").replace("_", " ").replace("@", " ")))
+    answer, further = split_at_next_question(reply)
+    side = _side_of(without_asides(answer))
+    # A judge that has named no side yet is quoting the question.
+    return _side_of(without_asides(reply)) if side is None and further else side
+
+
+def _side_of(reply: str) -> int | None:
     if _RATING.search(reply):
         return None
     if bracketed := list(_BRACKETED.finditer(reply)):
@@ -89,6 +99,8 @@ def side_in(reply: str) -> int | None:
     if announced:
         is_final = len(set(announced)) == 1 or _CONCLUDING.search(sentences[-1])
         sides = {announced[-1], *(concluded[-1] if concluded else ())} if is_final else set()
+        if sides and not _CONCLUDING.search(reply) and not RETRACTING.search(reply):
+            sides |= _opening(reply, sentences)
     elif concluded:
         sides = concluded[-1]
     else:
@@ -137,14 +149,24 @@ def _claims_in(sentence: str) -> set[int]:
     return sides
 
 
+def _opening(reply: str, sentences: list[str]) -> set[int]:
+    """A first sentence that is a verdict and nothing else."""
+    is_alone = re.match(rf"@[01]\. |[AB] {NEW_SENTENCE}", reply)
+    return _at_the_start(reply, sentences) if is_alone else set()
+
+
+def _at_the_start(reply: str, sentences: list[str]) -> set[int]:
+    """A number may open a list, and "Response A:" a review of each."""
+    first = _leading(reply)
+    if first is None or re.match(r"(?:[12][.)]|@[01]:|first,|second,|both \w+,) ", reply, re.IGNORECASE):
+        return set()
+    reviews_the_other = any(re.match(rf"@{1 - first}(?::|\. ?$)", sentence) for sentence in sentences[1:])
+    return set() if reviews_the_other else {first}
+
+
 def _at_an_end(reply: str, sentences: list[str]) -> set[int]:
-    """A verdict that stands alone, first or last. "1." may open a list, and "Response A:" a review of each."""
-    sides, first = set(), _leading(reply)
-    is_a_heading = re.match(r"(?:1[.)]|@[01]:|first,|both \w+,) ", reply, re.IGNORECASE) or (
-        first == 0 and any(re.match(r"@1(?::|\. ?$)", sentence) for sentence in sentences[1:])
-    )
-    if first is not None and not is_a_heading:
-        sides.add(first)
+    """A verdict that stands alone, first or last."""
+    sides = _at_the_start(reply, sentences)
     last = _leading(sentences[-1]) if re.fullmatch(r"@[01]\.?|tie\.?", sentences[-1], re.IGNORECASE) else None
     if last is not None and not re.fullmatch(r"@[01]\.", sentences[0] if len(sentences) > 1 else ""):
         sides.add(last)

@@ -5,18 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from zoe.core.records import GroundedExample
+from zoe.tasks.replies import NEW_SENTENCE, RETRACTING, as_sentences, split_at_next_question, without_asides
 from zoe.text.thinking import after_thinking
 
 _MARKUP = re.compile(r"\\(?:boxed|text|textbf|mathrm)\b|\\[()\[\]]|</?answer>|[*_`$\"“”{}]|(?<!\S)#+ ")
-_LINE_END = re.compile(r"(?<=[^\s.,:;!?])[ \t\r]*\n")
-_WANTS_MORE = re.compile(r"\b(is|be|or|and|answer)\.\n", re.IGNORECASE)
 _AROUND = " .,:;!'()[]。，：（）"
 _NOUN = r"(?:option|choice|letter)\s+"
 _ANNOUNCING = re.compile(
-    r"(?:\b(?:answer|option|choice|letter)(?: here| to (?:the|this|your) question)?"
+    r"(?:\b(?:answer is|it is|it['’]s)(?: not|n['’]t) \(?[a-z]\)?[;,.:]? (?:but|it['’]s|it is)\b"
+    r"|\b(?:answer|option|choice|letter)(?: here| to (?:the|this|your) question)?"
     r"(?:\s+(?:is|(?:would|must|should|seems to|appears to) be)\b(?:,? (?:therefore|thus|clearly|most likely),?)?"
     r"\s*[:=]?|'?\s*[:=]'?(?:\s*')?)|\bfinal answer\b(?! is)"
     r"|\bI(?:['’]d|['’]ll| would| will)? (?:choose|pick|select|go with|say)\b"
+    r"|\b(?:respuesta|resposta|risposta|réponse|antwort)(?: correct[ae]| correta| corretta)?"
+    r"(?: (?:es|é|è|est|ist|lautet)\b:?| ?:)"
     r"|^(?:I (?:think|believe) )?it(?:['’]s| is)\b|^correct:|答案[是为]?[:：]?)\s*",
     re.IGNORECASE,
 )
@@ -31,7 +33,7 @@ _AFFIRMING = re.compile(
     r"\(?(?P<letter>[A-Z])\)? is (?:the )?(?:correct|right|best|answer)(?: (?:answer|option|choice|one))?"
     r"(?=[.,;!]|$| (?:because|since|as)\b)"
 )
-_CONCLUDING = re.compile(r"[.!?] (?:(?:So|Thus|Therefore|Hence),? (?:it is |it's )?)?")
+_CONCLUDING = re.compile(r"[.!?] (?P<thus>(?:So|Thus|Therefore|Hence),? (?:it is |it's )?)?")
 _STATING = re.compile(r" (?:is|are|was|were):? ")
 _HEDGING = re.compile(r"\b(?:not|never|no|neither|or|if|whether|wrong|incorrect|false|unlikely)\b|n['’]t|\?", re.I)
 _NEARBY = 30  # characters before an announcement, in which a denial of it would start
@@ -41,12 +43,14 @@ _LEADING_LETTER = re.compile(
 )
 _CONFIRMING = re.compile(
     r"is (?:the )?(?:correct|right|best|answer)\b|(?:because|since|explanation|reason\w*)\b|[-–—] "
-    r"|(?-i:(?:The|This|It|Here) )",  # a new sentence, in a reply that lost its line breaks
+    rf"|{NEW_SENTENCE}",
     re.IGNORECASE,
 )
 # A denial, or a second letter.
 _DOUBTING = re.compile(r"is (?:not|incorrect|wrong|false)\b|(?:[^.;]*\bor |and |[/&] ?)?\(?[A-Z](?:[).,]|$| or )")
 _REMARK = re.compile(r"[A-Z][).] \w\w")  # on another option, after a sentence that ended in the answer
+_WEIGHING = re.compile(r"(?:is|was|seems|looks|sounds|appears|might|may|could|would|can|has|does)\b")
+_EXPLAINING = re.compile(r"\b(?:explanation|other options)\b|\?", re.IGNORECASE)
 _END_OF_CLAUSE = re.compile(r"[.,;!](?: |$)| (?:because|since) ")
 
 
@@ -69,17 +73,29 @@ def option_in(reply: str, shown: ShownOptions) -> int | None:
     if (alone := _named_alone(_spaced(reply), shown)) is not None:
         return alone
     reply = as_sentences(_MARKUP.sub("", reply.replace("\\boxed", " final answer: ").replace("<answer>", " answer: ")))
-    last_word = max((found.start() for found in _FINAL.finditer(reply)), default=0)
-    named = _announced(reply[last_word:], shown) or _announced(reply, shown) or _affirmed(reply, shown)
-    named = named or {_at_the_start(reply, shown), _at_the_end(reply, shown)} - {None}
-    if named:
-        return named.pop() if len(named) == 1 else None
-    return _stated(reply, shown)
+    answer, further = split_at_next_question(reply)
+    named = _named_in(without_asides(answer), shown)
+    if not named and further and all(len(text) > 1 and _bare(text) in _bare(further) for text in shown.texts):
+        named = _named_in(without_asides(reply), shown)  # it only repeats the question that it was asked
+    return named.pop() if len(named) == 1 else None
 
 
-def as_sentences(reply: str) -> str:
-    """On one line, with a full stop where only a line break ended a sentence."""
-    return _spaced(_WANTS_MORE.sub(r"\1 ", _LINE_END.sub(".\n", reply.strip())))
+def _named_in(reply: str, shown: ShownOptions) -> set[int | None]:
+    """Only a final answer, or one after a retraction, outweighs the answer that a reply opens with."""
+    if (alone := _named_alone(reply, shown)) is not None:
+        return {alone}
+    last_word = max((found.start() for found in _FINAL.finditer(reply)), default=len(reply))
+    if final := _announced(reply[last_word:], shown):
+        return final
+    *retracted, afterwards = RETRACTING.split(reply)
+    if retracted and (corrected := _announced(afterwards, shown) or _affirmed(afterwards, shown)):
+        return corrected
+    opening = {_at_the_start(reply, shown)} - {None}
+    if stated := _announced(reply, shown) or _affirmed(reply, shown):
+        return stated | opening
+    if retracted and opening:  # any letter after a retraction may be the new answer
+        opening |= {place for place, letter in enumerate(shown.letters) if re.search(rf"\b{letter}\b", afterwards)}
+    return (opening | {_at_the_end(reply, shown)}) - {None} or {_stated(reply, shown)} - {None}
 
 
 def _reach(shown: ShownOptions) -> int:
@@ -107,11 +123,33 @@ def _at_the_start(reply: str, shown: ShownOptions) -> int | None:
     first, _, rest = reply.partition(". ")
     if option is None and len(first) > 1 and not any(_bare(text) in _bare(rest) for text in shown.texts):
         return option_with_text(first, shown.texts)
-    if option == 0 and len(shown.letters) > 1:
-        second = re.search(rf"(?:[Oo]ption |[Cc]hoice ){shown.letters[1]}\b|\b{shown.letters[1]}[).:]", reply)
-        if second and not re.search(r"(?i)\b(?:explanation|other options)\b", reply[: second.start()]):
-            return None
-    return option
+    if option is None or _only_weighs(reply, shown.texts[option]):
+        return None
+    if len(shown.texts[option]) > 1:
+        reply = reply.replace(shown.texts[option], "…", 1)  # it may hold a letter, as "vitamin C" does
+    if re.match(rf".{{0,3}}[^.]*\b(?:but|however)\b[^.]*\b{_others(option, shown)}\b(?! is (?:not|wrong))", reply):
+        return None
+    listed = _other_item(reply, option, shown)
+    return None if listed and not _EXPLAINING.search(reply, 0, listed.start()) else option
+
+
+def _only_weighs(reply: str, text: str) -> bool:
+    """The letter is a sentence's subject, as in "Option C is tempting"."""
+    found = _LEADING_LETTER.match(reply)
+    rest = reply[found.end() :] if found else ""
+    if found is None or _CONFIRMING.match(rest) or _bare(rest).startswith(_bare(text)):
+        return False
+    return bool(_WEIGHING.match(rest)) if found["closing"] else rest[:1].islower()
+
+
+def _others(option: int, shown: ShownOptions) -> str:
+    return f"(?:{'|'.join(letter for letter in shown.letters if letter != shown.letters[option])})"
+
+
+def _other_item(reply: str, option: int, shown: ShownOptions) -> re.Match[str] | None:
+    """Another option's letter, as the head of an item in a list."""
+    within_a_sentence = "".join(rf"(?<!\b{word} )" for word in ("is", "be", "not", "than"))
+    return re.search(rf"(?<!\S){within_a_sentence}\(?{_others(option, shown)}(?:[).:]| [-–—]) (?!is |are )", reply)
 
 
 def _at_the_end(reply: str, shown: ShownOptions) -> int | None:
@@ -121,8 +159,7 @@ def _at_the_end(reply: str, shown: ShownOptions) -> int | None:
         if last is None or last["letter"] not in shown.letters:
             continue
         option, rest = shown.letters.index(last["letter"]), reply[last.end() :].strip(_AROUND)
-        before = shown.letters[option - 1]
-        is_listed = option and re.search(rf"\b{before}[).:]", reply[: found.end()])
+        is_listed = not found["thus"] and _other_item(reply[: found.end()], option, shown)
         if not is_listed and (not rest or option_with_text(rest, shown.texts) == option):
             return option
     return None

@@ -4,8 +4,9 @@ import logging
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from typing import Any
 
 from zoe.core import processes
@@ -42,9 +43,21 @@ class AskedStage:
         if left := [batch for batch in batches if batch[0] not in self._results]:
             log.info("%s: %d of %d to go", self._stage, total - len(self._results), total)
             is_side_by_side = self._answerer.side_by_side > 1 and processes.count() == 1
-            with self._answerer.session():
+            with self._answerer.session(), self._forgetting_a_vain_attempt():
                 (self._side_by_side if is_side_by_side else self._in_turn)(left)
         return [self._results[index] for index in range(total)]
+
+    @contextmanager
+    def _forgetting_a_vain_attempt(self) -> Iterator[None]:
+        """Where a run stops with nothing but failures, the fault was hardly the prompts', so a resume asks again."""
+        before = dict(self._results)
+        try:
+            yield
+        except Exception:
+            added = [result for index, result in self._results.items() if index not in before]
+            if added and all(isinstance(result, MissingAnswer) for result in added):
+                self._journal.keep_only(before)
+            raise
 
     def _in_turn(self, batches: list[list[int]]) -> None:
         """Processes take batches in turn."""

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from zoe.core import processes
 from zoe.core.errors import RunError
@@ -133,10 +133,13 @@ class RunContext:
         return self._results(stage, work, prompts, batches, kept_as=labels if untuned else None)
 
     def replies(self, prompts: Sequence[ChoicePrompt], *, stage: str) -> list[Reply]:
-        def work(batch: list[ChoicePrompt]) -> list[dict[str, Any]]:
-            return list(map(asdict, self.answerer.choose(batch)))
+        def work(batch: list[ChoicePrompt]) -> list[dict[str, Any] | MissingAnswer]:
+            replies = self.answerer.choose(batch)
+            return [MissingAnswer(reply.failure) if reply.failure else asdict(reply) for reply in replies]
 
         stored = self._results(stage, work, prompts, self.answerer.choice_batches(prompts), kept_as=None)
+        if stored and all(isinstance(found, MissingAnswer) for found in stored):
+            self._fail_for_missing(stored, stage)
         return [Reply(failure=found.reason) if isinstance(found, MissingAnswer) else Reply(**found) for found in stored]
 
     def one_by_one(
@@ -177,14 +180,17 @@ class RunContext:
     ) -> list[Any]:
         return AskedStage(self.run, self.answerer, self.tracker, stage, work, inputs).results(batches, known)
 
+    def _fail_for_missing(self, answers: Sequence[object], stage: str) -> NoReturn:
+        Journal(self.run, stage).forget_missing(answers)
+        raise RunError(f"{self.workload.model.label} left every answer missing: {why_missing(answers)}.")
+
     def _account_for_missing(self, answers: Sequence[str], stage: str) -> None:
         if not (causes := why_missing(answers)):
             keep_notes(self.run, stage, [])  # an earlier attempt may have left one
             return
         missing = sum(isinstance(answer, MissingAnswer) for answer in answers)
         if missing == len(answers) and stage != TESTING_MOVED:  # the test set's answers stand without its copies'
-            Journal(self.run, stage).forget_missing(answers)
-            raise RunError(f"{self.workload.model.label} left every answer missing: {causes}.")
+            self._fail_for_missing(answers, stage)
         note = f"{stage}: {missing:,} of {len(answers):,} answers are missing, and are left out: {causes}."
         keep_notes(self.run, stage, [note])
 

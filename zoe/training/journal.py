@@ -66,9 +66,11 @@ class Journal:
 
     def forget_missing(self, results: Sequence[Any]) -> None:
         """So that a resumed run asks for those again. The others stay."""
-        kept = [_entry_of(index, found) for index, found in enumerate(results) if not isinstance(found, MissingAnswer)]
+        self.keep_only({index: found for index, found in enumerate(results) if not isinstance(found, MissingAnswer)})
+
+    def keep_only(self, results: Mapping[int, Any]) -> None:
         if processes.is_first():
-            files.write_rows(self._path, [kept])
+            files.write_rows(self._path, [[_entry_of(index, result) for index, result in results.items()]])
 
 
 def _entry_of(index: int, result: Any) -> dict[str, Any]:

@@ -71,6 +71,7 @@ def test_the_wait_is_the_one_that_the_server_asks_for(monkeypatch):
         (error(429, "You exceeded your current quota", code="insufficient_quota"), "no credit or quota left"),
         (error(402, "Payment required"), "no credit or quota left"),
         (error(429, "Limit for the day", retry_after=7200), "Resume in 7200 seconds"),
+        (error(503, "Maintenance", retry_after=600), "asks for a wait (status 503: Maintenance). Resume in 600 s"),
         (error(404, 'model "small" not found, try pulling it first'), "has no model 'small'"),
         (ServerFault(404, {"object": "error", "message": "The model `small` does not exist."}), "has no model"),
         (ServerFault(200, "<!doctype html><title>Chat</title>"), "no chat API at"),

@@ -67,6 +67,7 @@ def outputs_in_table(table: SourceTable) -> FileOutputs | None:
             text=_answer_in(cell),
             failure=FAILED if is_null or (has_error and not _answer_in(cell).strip()) else None,
             beside=tuple(texts_in([row.cells.get(name) for name in others])),
+            cells={name: _as_id(row.cells.get(name)) for name in others},
             has_question=has_question,
         )
 
@@ -106,7 +107,8 @@ def outputs_in_document(content: Any) -> FileOutputs | None:
         if isinstance(content[held[0]], list | dict) and not any(isinstance(value, list | dict) for value in others):
             return outputs_in_document(content[held[0]])
     if isinstance(content, list) and not any(isinstance(item, dict) for item in content):
-        if content and all(isinstance(item, list) and len(item) == 2 for item in content):
+        are_pairs = all(isinstance(item, list) and len(item) == 2 for item in content)
+        if content and are_pairs and not all(map(_are_scores, content)):
             return None  # ids with their answers, or the two best answers
         outputs = [ModelOutput(text=_answer_in(item), failure=FAILED if item is None else None) for item in content]
         return FileOutputs(outputs, has_ids=False)
@@ -137,10 +139,26 @@ def _is_by_id(content: object) -> bool:
 def _answer_in(cell: Any) -> str:
     """Of a list the first, as in a list of the n best. A pipeline's object has its text under a usual name."""
     if isinstance(cell, list):
+        if _are_scores(cell):
+            raise InputError(
+                f"A prediction such as {str(cell)[:60]} looks like a score for each option. "
+                "Give the chosen option's letter or text instead."
+            )
         return _answer_in(cell[0]) if cell else ""
     if isinstance(cell, dict) and (key := _answer_key(cell)):
         return _answer_in(cell[key])
     return text_of(cell)
+
+
+def _are_scores(values: list[Any]) -> bool:
+    """One-hot, probabilities or logits. Other whole numbers may be the n best answers."""
+    if len(values) < 2 or not all(isinstance(value, int | float) for value in values):
+        return False
+    return set(values) <= {0, 1} or any(value % 1 for value in values)
+
+
+def _as_id(cell: Any) -> str:
+    return "" if isinstance(cell, list | dict) else text_of(cell).strip()
 
 
 def _answer_key(cell: dict[str, Any]) -> str | None:

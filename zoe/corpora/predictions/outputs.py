@@ -1,6 +1,7 @@
 """One row of a file of predictions, with what else the row says."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from zoe.text.thinking import after_thinking
@@ -10,16 +11,32 @@ EMPTY = "came back empty"
 STILL_THINKING = "were cut off while thinking"
 # What scripts write in the place of an answer.
 _ERROR = re.compile(r"Error code: \d{3}\b|ERROR: |\[ERROR\]|\$ERROR\$|(?:openai\.)?(?:API\w*|RateLimit)Error\b")
+# These may also be what a question asks for.
+_MESSAGE = re.compile(
+    r"\W*(?:(?:error|exception)\W+)?(?:\d{3}\W+)?"
+    r"(?:(?:the )?(?:api|request|connection|server|internal server|network|read|gateway|timeout|rate.?limit)"
+    r"(?:[ _](?:call|request))?[ _]?(?:error|failed|failure|timed[ _]out|time-?out|refused|reset|exceeded|reached)"
+    r"|timed out|bad gateway|service unavailable|too many requests"
+    r"|failed to (?:obtain|get|generate) (?:an? )?(?:answer|response)(?: via api)?)(?:\W*|: .*)",
+    re.IGNORECASE,
+)
+
+
+def is_error_message(text: str) -> bool:
+    """All of it, so that an answer which speaks of an error is none."""
+    return bool(_MESSAGE.fullmatch(text))
 
 
 @dataclass(frozen=True, kw_only=True)
 class ModelOutput:
     id: str = ""
     text: str = ""
+    in_lines: str = ""  # the text with its line breaks, which tell a choice from the remarks after it
     file: str = ""
     failure: str | None = None  # why it holds no answer
     is_cut_off: bool = False  # by the limit on tokens
     beside: tuple[str, ...] = ()  # the row's other texts, among which its question may be
+    cells: Mapping[str, str] = field(default_factory=dict)  # its other columns, among which its id may be
     has_question: bool = False  # one of those is, by its column's name
     choice: int | None = None  # the likeliest of `options`, or of their letters
     options: tuple[str, ...] = ()  # as the model was shown them, where the file says
@@ -32,8 +49,8 @@ class ModelOutput:
             failure = STILL_THINKING
         elif _ERROR.match(answer):
             failure = FAILED
-        text = "" if failure else " ".join((answer or "").split())
-        return replace(self, id=self.id.strip(), text=text, failure=failure)
+        in_lines = "" if failure else (answer or "").strip()
+        return replace(self, id=self.id.strip(), text=" ".join(in_lines.split()), in_lines=in_lines, failure=failure)
 
 
 @dataclass

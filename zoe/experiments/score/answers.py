@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from zoe.core.errors import InputError
 from zoe.core.finding import Source
 from zoe.core.records import GroundedExample
 from zoe.corpora.predictions import Predictions
-from zoe.corpora.predictions.outputs import ModelOutput
+from zoe.corpora.predictions.outputs import FAILED, ModelOutput, is_error_message
 from zoe.experiments.score.choices import (
     against_the_harness,
     are_letters,
@@ -108,9 +108,11 @@ def _outputs(known: ScoredSet) -> dict[str, ModelOutput]:
             f"and the test set with '{known.examples[0].id}'. A run's exported prompts have the ids."
         )
     outputs: dict[str, ModelOutput] = {}
-    rivals = []
+    rivals, by_id = [], {example.id: example for example in known.examples}
     for output in given.outputs:
         name = known.ids.get(output.id)
+        if name and _is_failed_call(output.text, by_id[name]):
+            output = replace(output, text="", in_lines="", failure=FAILED)
         if name and not (name in outputs and outputs[name].text):
             outputs[name] = output
         elif name and output.text and output.file != outputs[name].file:
@@ -118,6 +120,12 @@ def _outputs(known: ScoredSet) -> dict[str, ModelOutput]:
     if 2 * len(rivals) > len(outputs):
         raise InputError(f"{' and '.join(rivals[0])} answer the same examples. Give one model's answers at a time.")
     return outputs
+
+
+def _is_failed_call(text: str, example: GroundedExample) -> bool:
+    """An error's message, unless the example has it as an answer, a label or an option."""
+    possible = (*example.references, *example.labels, *example.unit_texts)
+    return is_error_message(text) and words(text) not in map(words, possible)
 
 
 def _on_accuracy(known: ScoredSet, texts: Mapping[str, str], examples: Sequence[GroundedExample]) -> list[str]:
@@ -135,7 +143,7 @@ def _require_readable(known: ScoredSet, texts: Mapping[str, str], unread: Mappin
     if not said:
         raise InputError(" ".join([f"Every prediction in {given.name} is blank or from a failed call.", *given.notes]))
     if said - len(unread) < _LEAST_LABELS * said:
-        labels, first = known.rule.labels, next(iter(unread.values()))
+        labels, first = known.rule.labels, " ".join(next(iter(unread.values())).split())
         fault = f"are none of the labels: {_accepted(labels)}" if labels else f"{_NAME_NO_OPTION}, by letter or by text"
         raise InputError(
             f"{len(unread):,} of the {said:,} predictions in {given.name}, such as '{first[:60]}', {fault}."
@@ -182,9 +190,9 @@ def mismatches(known: ScoredSet, read: ReadAnswers, *, is_paired: bool) -> list[
         "Extra ids, which are not in the test set and are ignored": list(
             dict.fromkeys(written for written, _ in given.rows if written not in known.ids)
         ),
-        "Repeated ids, of which the first prediction counts": [name for name, count in times.items() if count > 1],
+        "Repeated ids, of which the first answer counts": [name for name, count in times.items() if count > 1],
         f"Predictions that {fault}, which count as wrong": [
-            f"{example_id}: '{answer[:30]}'" for example_id, answer in read.unread.items()
+            f"{example_id}: '{' '.join(answer.split())[:30]}'" for example_id, answer in read.unread.items()
         ],
     }
     notes = [f"{what}: {len(ids):,} ({_first_few(ids)})." for what, ids in found.items() if ids]

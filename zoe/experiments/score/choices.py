@@ -60,7 +60,7 @@ def in_the_corpus_s_order(output: ModelOutput, example: GroundedExample) -> str:
         letter = _LETTER.fullmatch(output.text)
         choice = ord(letter[1]) - ord("A") if letter else None
     if choice is None:
-        return output.text
+        return output.in_lines or output.text
     place = places[choice] if choice < len(places) else None
     if place is None and len(places) in (0, len(texts)) and choice < len(texts):
         place = choice

@@ -9,6 +9,7 @@ from itertools import groupby
 from zoe.core.errors import InputError
 from zoe.core.records import GroundedExample
 from zoe.corpora.predictions import Predictions
+from zoe.corpora.predictions.id_columns import counted_rows, other_columns, shuffled_row_numbers, with_ids_from
 from zoe.corpora.predictions.outputs import ModelOutput
 from zoe.experiments.score.order import RowRange, by_number, by_order, row_numbers
 
@@ -47,6 +48,9 @@ def with_example_ids(
     outputs = given.outputs or tuple(ModelOutput(id=name, text=text, file=given.name) for name, text in given.rows)
     given, by_id = replace(given, outputs=outputs), {example.id: example for example in examples}
     known = matched_ids((output.id for output in outputs), examples) if given.has_ids else {}
+    if not known and (columns := _id_columns(given, examples)):
+        given = with_ids_from(given, columns)
+        outputs, known = given.outputs, matched_ids((name for name, _ in given.rows), examples)
     asked = _by_question(outputs, examples)
     has_questions = 2 * sum(map(bool, asked)) > min(len(outputs), len(examples))
     by_question = f"The predictions in {given.name} were matched to the examples by their questions."
@@ -76,6 +80,29 @@ def with_example_ids(
     if _quotes_any(astray, examples) or (outputs[0].has_question and 2 * len(astray) > len(pairs)):
         _refuse_other_questions(given, astray[0])
     return _renamed(given, ids, [*notes, "Nothing in the file confirms that order."])
+
+
+def _id_columns(given: Predictions, examples: Sequence[GroundedExample]) -> dict[str, list[str]]:
+    """Those that hold the examples' ids under any name, or else the rows' numbers in another order."""
+    sizes, places = Counter(example.split for example in examples), {row.id: n for n, row in enumerate(examples)}
+    named, numbered = {}, {}
+    for name, values in other_columns(given).items():
+        known = matched_ids(values, examples)
+        found = [places[known[value]] for value in values if value in known]
+        if 2 * len(found) > min(len(values), len(examples)) and not all(
+            _as_number(value).isdecimal() for value in known
+        ):
+            named[name] = values
+        elif found and len(set(found)) >= _MOSTLY * sizes[examples[found[0]].split]:
+            # A count of tokens may equal some ids, but not nearly all of them.
+            if counted_rows(values) != list(range(len(values))):
+                numbered[name] = values
+            elif found != sorted(found) and not given.outputs[0].has_question:
+                raise InputError(
+                    f"In {given.name}, the column '{name}' may count the rows, or hold the test set's ids, which "
+                    "stand in another order. Name it 'id', or leave it out."
+                )
+    return named or numbered or shuffled_row_numbers(given)
 
 
 def _by_place(

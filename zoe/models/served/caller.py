@@ -135,6 +135,8 @@ class ChatCaller:
             case RefusalCause.RATE_LIMIT:
                 wait = f" in {refusal.retry_after} seconds" if refusal.retry_after.isdigit() else " later"
                 return f"The rate limit of {host} outlasted the waiting ({said}). Resume{wait}."
+            case RefusalCause.OUTAGE if refusal.retry_after.isdigit():
+                return f"{host} is unavailable, and asks for a wait ({said}). Resume in {refusal.retry_after} seconds."
             case RefusalCause.OUTAGE:
                 return f"{host} keeps failing ({said}). Check the server, then resume."
         return f"{host} refuses every call ({said})."

@@ -12,7 +12,10 @@ from zoe.tasks.letters import ShownOptions, option_in
 _AROUND_LABEL = " \t\r\n▁Ġ*_`\"'“”()[]{}$.,:"
 _END_OF_SENTENCE = re.compile(r"[.!?](?=\s)|(?<![:\s])[ \t]*\n|$")
 _CONCLUDING = re.compile(r"\b(?:the|final|correct|best) answer\b|\banswer\W{0,2}:", re.IGNORECASE)
-_GOING_THROUGH = re.compile(r"\W*(?:Option |Response )?A\b.*\n\W*(?:Option |Response )?B[.):*]", re.DOTALL)
+_GOING_THROUGH = re.compile(
+    r"\W*(?:Option |Response )?([A-Z])\b(?:(?!Explanation|\?).)*\n\W*(?:Option |Response )?(?!\1|Q:)[A-Z][.):*]",
+    re.DOTALL,
+)
 _ONLY_MARKS = re.compile(r"\s*(?:<[^<>\s]+>\s*)*")  # such as the token that ends a turn
 _RULED_OUT = -1000.0  # the API gives -9999 to a token that sampling excluded
 _LEAST = 1e-12
