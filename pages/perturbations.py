@@ -4,18 +4,15 @@ from zoe import ui
 from zoe.core.records import GroundedExample
 from zoe.corpora.labelled_view import why_unlabelled
 from zoe.corpora.views.examples import as_grounded
-from zoe.experiments import describe, move, perturbation
+from zoe.experiments import move, perturbation
 from zoe.tasks import tasks_for
-from zoe.ui.audits.page import verdict
-from zoe.ui.corpora.picker import demo_buttons, name_corpus_of_runs, required_corpus, warn_if_changed
+from zoe.ui.corpora.picker import demo_buttons, name_corpus_of_runs, required_corpus
 from zoe.ui.perturbations.form import launch_form, word_form
 from zoe.ui.perturbations.move import linked_runs, move_form
-from zoe.ui.perturbations.submissions import back_button, browse, earlier_submissions, finished_of, runs_of
-from zoe.ui.runs import results
+from zoe.ui.perturbations.submissions import back_button, earlier_submissions, show_result
 from zoe.ui.state import link
-from zoe.ui.widgets.share import share
-from zoe.ui.widgets.text import callout, notes, small
-from zoe.ui.widgets.transfers import name_files_after, name_files_after_launch
+from zoe.ui.widgets.text import callout
+from zoe.ui.widgets.transfers import name_files_after
 
 WORD, MOVE = "Replace a word", "Move the evidence"
 
@@ -23,26 +20,7 @@ ui.page("Perturbations", "Does a model lean on the bias? Change only that, and s
 name_files_after(None)
 
 if submission := link.get("result"):
-    steps = st.container(horizontal=True)
-    with steps:
-        back_button()
-    with ui.explained():
-        runs = runs_of(submission)
-        name_files_after_launch(runs[0])
-        name_corpus_of_runs(runs[0].about.source)
-        done = finished_of(runs)
-        share(runs[0].about.command, ("runs", "show", done[0].id) if done else (), runs=done)
-        if len(done) > 1 and done[0].kind.is_on_compare_page:
-            with steps:
-                link.go_button("Compare these runs", "compare", {"run": [run.id for run in done]})
-        if done:
-            finding = results.joint(done)
-            warn_if_changed(runs[0].about.source)
-            verdict(finding, describe.title(runs[0]))
-            if done != runs:
-                small("These are the runs that have finished so far.")
-            notes(finding.warnings)
-            browse(done, finding)
+    show_result(submission)
     ui.end_page()
 
 if link.get_all("run"):

@@ -60,7 +60,8 @@ def test_a_lean_counts_in_either_direction(planted, way):
     assert finding.headline.startswith(f"The {way} response wins")
     assert way in audit_view(finding).remedy(finding)
     assert ("may really be better" in finding.summary) == ("longer" in planted)
-    steps = audit_view(finding).next_steps(finding, corpus_of(records))
+    *steps, test = audit_view(finding).next_steps(finding, corpus_of(records))
+    assert test.page == "model"
     assert [step.parameters.get("match_length", False) for step in steps] == ["longer" in planted]
 
     def way_of(pair):

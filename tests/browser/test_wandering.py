@@ -34,6 +34,7 @@ FULL_PAGES = [
     "priming?corpus=demo-priming",
     "guideline?corpus=demo-dialogues",
     "perturbations?corpus=demo-dialogues",
+    "model?corpus=demo-choices",
     "train?corpus=demo-qa",
     "runs?corpus=my-pairs",
     "compare?corpus=my-pairs",
@@ -84,7 +85,7 @@ def test_every_button_leads_on_and_every_download_works_after_every_kind_of_clic
     assert visitor.saved == visitor.pressed
     assert ("lexical", "Test and repair it") in {(page, label) for page, _, label in visitor.followed}
     assert visitor.saved_after == visitor.answered == set(CLICKS)
-    assert {"lexical", "guideline", "perturbations", "train", "runs", "compare"} <= visitor.reached
+    assert {"lexical", "guideline", "perturbations", "model", "train", "runs", "compare"} <= visitor.reached
 
 
 class Visitor:

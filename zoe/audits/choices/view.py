@@ -95,6 +95,8 @@ class ChoicesView(AuditView):
             yield NextStep("Repair it", finding.kind, {"repair": True})
         if finding.figures and tasks_for(corpus.profile):
             yield NextStep("See if a model learns it", "train")
+        if finding.figures and corpus.profile.has_questions:
+            yield NextStep("Test a model with the options rotated", "model")
 
     def why_unrepaired(self, after: Finding) -> str:
         if all(row["clue"] != "position" for row in _to_mend(after)):

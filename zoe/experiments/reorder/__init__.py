@@ -43,6 +43,9 @@ def _kind(label: str, finding: str, view: str) -> RunKind:
         execute="zoe.experiments.reorder.execute:execute",
         view="zoe.experiments.reorder.launches:ReorderLaunchView",
         findings={finding: traits},
+        page="model",
+        browser="zoe.ui.reorder.results:browse_orders",
+        comparer="zoe.ui.reorder.results:compare_orders",
     )
 
 

@@ -1,52 +1,85 @@
-"""A question with what a model chose in each order."""
+"""A question with what a model chose in each order, and with its prompts."""
+
+from collections.abc import Iterable
+from html import escape
 
 from zoe.experiments.reorder.choices import Pick, PickedQuestion
+from zoe.experiments.reorder.prompts import Asking
 from zoe.experiments.reorder.questions import Order, OrderedQuestion
+from zoe.experiments.reorder.replies import has_answer
 from zoe.experiments.reorder.result import OrderResult
 from zoe.models.answerer import Reply
+from zoe.render.charts.style import BIASED, NEUTRAL, TRUE
 from zoe.render.charts.text import shortened
-from zoe.render.html import small, table
+from zoe.render.html import small, tag
 from zoe.render.prompt_cards import labelled_text
 
-_LONGEST_OPTION = 60
-_LONGEST_REPLY = 300
+_LONGEST_OPTION = 32
 
 
 def choices_card(result: OrderResult, row: PickedQuestion) -> str:
-    """Options are numbered as the data has them, since their letters change."""
+    """A line for each order and a column for each position, so that a model that keeps to one draws a stripe."""
     question, replies = row.question, result.replies.replies[row.question.id]
     parts = [labelled_text(text) for text in (question.passage, question.question) if text]
-    for number, option in enumerate(question.options):
+    options = []
+    for number, option in enumerate(question.options):  # numbered as the data has them, since their letters change
         is_right = number == question.answer
-        parts.append(labelled_text(option, f"{number + 1}{', right' if is_right else ''}", is_right=is_right))
-    asked = zip(question.orders, row.picks, replies, strict=True)
-    orders = [
-        {
-            "Shown as": "  ".join(
-                f"{letter}={option + 1}" for letter, option in zip(question.letters, order, strict=True)
-            ),
-            "It chose": _chosen(question, order, pick),
-            "Its reply": _reply(question, reply),
-        }
-        for order, pick, reply in asked
-    ]
-    return f'<div class="zoe-card">{small(f"{question.id} · {result.name}")}{"".join(parts)}{table(orders)}</div>'
+        options.append(labelled_text(option, f"{number + 1}{', right' if is_right else ''}", is_right=is_right))
+    parts.append(_beside(options))
+    head = "".join(f"<th>{escape(name)}</th>" for name in ("Order", *question.letters))
+    lines, said = [], []
+    for number, (order, pick, reply) in enumerate(zip(question.orders, row.picks, replies, strict=True), start=1):
+        cells = [str(number), *(_cell(question, order, place, pick) for place in range(len(order)))]
+        lines.append(f"<tr>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>")
+        said.append(_reply(question, number, pick, reply))
+    parts.append(
+        f'<div class="zoe-scroll"><table class="zoe-table zoe-orders"><tr>{head}</tr>{"".join(lines)}</table></div>'
+    )
+    return _card(f"{question.id} · {result.name}", [*parts, *said])
 
 
-def _chosen(question: OrderedQuestion, order: Order, pick: Pick | None) -> str:
-    if pick is None:
-        return "nothing that can be read"
-    if len(pick.options) > 1:
-        return "a tie"
-    (option,) = pick.options
-    mark = "✓" if option == question.answer else ""
+def prompts_card(asking: Asking, question: OrderedQuestion) -> str:
+    """The shots are the same in each order, so they are shown once."""
+    shots = labelled_text(asking.opening.strip(), "Every prompt opens with") if asking.opening else ""
+    prompts = []
+    for number, order in enumerate(question.orders, start=1):
+        right = (
+            ""
+            if question.answer is None
+            else f", with the right one at {question.letters[order.index(question.answer)]}"
+        )
+        text = asking.text(question, order).removeprefix(asking.opening)
+        prompts.append(f"<div>{tag(f'Order {number}{right}', NEUTRAL)}{labelled_text(text)}</div>")
+    return _card(question.id, [shots, _beside(prompts)])
+
+
+def _cell(question: OrderedQuestion, order: Order, place: int, pick: Pick | None) -> str:
+    option = order[place]
     text = shortened(" ".join(question.options[option].split()), _LONGEST_OPTION)
-    return f"{question.letters[order.index(option)]}={option + 1}: {text} {mark}".strip()
+    cell = f"<b>{option + 1}{' ✓' if option == question.answer else ''}</b> <bdi>{escape(text)}</bdi> "
+    share = f"{pick.shares[place]:.0%}" if pick and pick.shares else ""
+    if pick is None or option not in pick.options:
+        return f'{cell}<span class="zoe-small">{share}</span>'
+    if len(pick.options) > 1 or question.answer is None:
+        colour = NEUTRAL
+    else:
+        colour = TRUE if question.options[option] == question.options[question.answer] else BIASED
+    return cell + tag(f"{'tied' if len(pick.options) > 1 else 'picked'} {share}".strip(), colour)
 
 
-def _reply(question: OrderedQuestion, reply: Reply) -> str:
-    parts = [shortened(reply.text, _LONGEST_REPLY) if reply.text else reply.failure]
-    if reply.probabilities:
-        shares = zip(question.letters, reply.probabilities, strict=True)
-        parts.append(", ".join(f"{letter} {share:.0%}" for letter, share in shares))
-    return " · ".join(filter(None, parts))
+def _reply(question: OrderedQuestion, number: int, pick: Pick | None, reply: Reply) -> str:
+    """Only where it says more than the table does."""
+    if not has_answer(reply):
+        return labelled_text(reply.failure or "The reply is missing or blank.", f"Order {number}, no answer")
+    text = (reply.text or "").strip()
+    if pick is None:
+        return labelled_text(text, f"Order {number}, can't be read")
+    return "" if text in ("", *question.letters) else labelled_text(text, f"Order {number}, its reply")
+
+
+def _beside(parts: Iterable[str]) -> str:
+    return f'<div class="zoe-beside zoe-in-orders">{"".join(parts)}</div>'
+
+
+def _card(caption: str, parts: Iterable[str]) -> str:
+    return f'<div class="zoe-card">{small(caption)}{"".join(parts)}</div>'

@@ -1,43 +1,32 @@
 """Moving the evidence: the form, for models that ZOE runs and for those that answer elsewhere."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from zoe.comparison.arms import labels
 from zoe.comparison.cards import case_card
-from zoe.core.errors import InputError
-from zoe.core.finding import Source
 from zoe.core.wording import corpus_label, counts, duration
 from zoe.corpora.corpus import Corpus
-from zoe.corpora.predictions import read_predictions
-from zoe.experiments import describe
 from zoe.experiments.move import move_settings
 from zoe.experiments.move.plan import DEFAULT_TEST_SIZE, MovePlan, plan_move, plan_prompts
 from zoe.experiments.move.slots import slot_in_words
-from zoe.models.kinds import suggested_models
 from zoe.perturb.move import at_positions
-from zoe.store.library import by_submission, example_runs, own_runs, statuses
+from zoe.store.library import example_runs, own_runs
 from zoe.store.run import Run
 from zoe.tasks.position import RULES, rule_of_run
-from zoe.ui.corpora.picker import typed_reference
+from zoe.ui.perturbations.answerers import answers_elsewhere, ask_models, score_predictions, trained_runs
 from zoe.ui.perturbations.submissions import draft_key, launch
-from zoe.ui.state import link, memory
-from zoe.ui.state.inputs import kept, linked, number_field, setting_field, tied
-from zoe.ui.widgets.servers import HOW_TO_NAME, ask_server
+from zoe.ui.state import link
+from zoe.ui.state.inputs import linked, number_field, setting_field
+from zoe.ui.widgets.servers import ask_server
 from zoe.ui.widgets.share import share
 from zoe.ui.widgets.text import callout, end_page, explained, notes, small
-from zoe.ui.widgets.transfers import download, named, uploaded_path
+from zoe.ui.widgets.transfers import download, named
 
 CANNOT_MOVE = "The evidence can't be moved for uploaded answers, since there is no model to ask again."
-HERE, ELSEWHERE = "Here", "Elsewhere, from a file of prompts"
-_UPLOADS = ("Predictions", "A second model's predictions")
-_MOST_PRESELECTED = 5
 
 
 def linked_runs() -> list[Run]:
@@ -56,12 +45,11 @@ def move_form(corpus: Corpus | Run, compared: Sequence[Run] = ()) -> None:
     """A run stands for its own test set, since its corpus may be a file that is gone."""
     source = corpus.source if isinstance(corpus, Corpus) else corpus.spec.source
     has_dialogues = corpus.profile.has_dialogues if isinstance(corpus, Corpus) else corpus.spec.position == "relative"
-    if isinstance(corpus, Corpus):
-        where = st.radio("The model answers", [HERE, ELSEWHERE], horizontal=True, **kept(draft_key("answers")))
-        if where == ELSEWHERE:
-            _outside_form(corpus)
-            return
-    models = _ask_models(source, compared)
+    if isinstance(corpus, Corpus) and answers_elsewhere("answers"):
+        _outside_form(corpus)
+        return
+    trained = [run for run in trained_runs() if rule_of_run(run.spec).has_places]
+    models = ask_models(trained, source, compared, name=f"answerers {' '.join(run.id for run in compared)}")
     server = ask_server(models)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         size = number_field("Examples", draft_key("examples"), DEFAULT_TEST_SIZE, step=10, width=160)
@@ -72,7 +60,7 @@ def move_form(corpus: Corpus | Run, compared: Sequence[Run] = ()) -> None:
     given = {"test_size": size} if limit is None else {"test_size": size, "max_input_tokens": limit}
     given |= server
     with explained(stop=False):
-        plan = _plan(corpus, (repr(corpus), source.digest), list(map(typed_reference, models)), given, position)
+        plan = _plan(corpus, (repr(corpus), source.digest), models, given, position)
         if is_pressed:
             launch(plan)
         share(plan.command)
@@ -90,18 +78,7 @@ def _outside_form(corpus: Corpus) -> None:
         given = {} if size is None else {"test_size": size}
         plan_them = partial(_plan_prompts, corpus, (repr(corpus), corpus.digest), given, position)
         download("Download the prompts", lambda: plan_them().prompts.content(), named("moved-prompts.jsonl"))
-    paths = []
-    for column, label in zip(st.columns(len(_UPLOADS)), _UPLOADS, strict=True):
-        with column:
-            paths.append(uploaded_path(label, key=draft_key(label), help="A table with the columns id and prediction."))
-    is_pressed = st.button("Score the predictions", type="primary")
-    with explained(stop=False):
-        if is_pressed and not any(paths):
-            raise InputError("Upload a model's predictions first.")
-        if is_pressed:
-            # An upload's folder is soon gone, so the command names only its file.
-            files = [replace(read_predictions(path), path=Path(path).name) for path in paths if path]
-            launch(plan_move(corpus, files, given, position))
+    score_predictions("moved", lambda files: plan_move(corpus, files, given, position))
     with explained(stop=False):
         plan = plan_them()
         share((*plan.command, "--prompts", "prompts.jsonl"), (*plan.command, "--predictions", "predictions.jsonl"))
@@ -125,47 +102,6 @@ def _preview(plan: MovePlan) -> None:
     shown = at_positions(plan.examples[0], plan.rule.name, plan.positions)[-1]
     place = slot_in_words(plan.positions[-1], plan.rule.name, plan.rule.unit)
     st.html(case_card(shown, plan.rule.unit, f"{shown.id}, with its evidence at {place}"))
-
-
-def _ask_models(source: Source, compared: Sequence[Run]) -> list[str]:
-    trained = [run for run, status in statuses() if status.state == "done" and run.kind.has_model]
-    trained = [run for run in trained if rule_of_run(run.spec).has_places]
-    names = _run_names(list(dict.fromkeys([*trained, *compared])))
-    launches = by_submission(run for run in trained if run.spec.source.digest == source.digest)
-    usual = compared or (launches[-1][:_MOST_PRESELECTED] if launches else ())
-    key = draft_key(f"answerers {' '.join(run.id for run in compared)}")
-    # A run that was chosen and then deleted must not be taken for a model's name.
-    offered = memory.recall(f"{key} offered", frozenset()) | frozenset(names)
-    memory.remember(f"{key} offered", offered)
-    chosen = memory.recall(key, [run.id for run in usual] or suggested_models()[:1])
-    chosen = [model for model in chosen if model in names or model not in offered]
-    return st.multiselect(
-        "Models or finished runs",
-        list(dict.fromkeys([*reversed(names), *suggested_models(), *chosen])),
-        format_func=lambda model: names.get(model, model),
-        accept_new_options=True,
-        help="Pick some, or type the name or folder of a model or an adapter. Each is compared with the first. "
-        + HOW_TO_NAME,
-        # The browser knows a choice by its name, so a renamed run needs a new input.
-        **tied(f"{key} {hash(tuple(names.values())):x}", chosen, partial(memory.remember, key)),
-    )
-
-
-def _run_names(runs: Sequence[Run]) -> dict[str, str]:
-    """By id. Launches with one name are told apart by their time and, within a minute, by a number."""
-    launches = by_submission(runs)
-    titles = Counter(describe.title(together[0]) for together in launches)
-    names: dict[str, str] = {}
-    taken: Counter[str] = Counter()
-    for together in launches:
-        title = describe.title(together[0])
-        if titles[title] > 1:
-            title += f" · {together[0].about.created.astimezone():%d %b, %H:%M}"
-        taken[title] += 1
-        if taken[title] > 1:
-            title += f" ({taken[title]})"
-        names |= {run.id: f"{method} · {title}" for run, method in labels(together).items()}
-    return names
 
 
 @st.cache_resource(max_entries=4, ttl=120, show_spinner="Choosing the examples")

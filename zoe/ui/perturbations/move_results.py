@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from zoe.comparison.arms import labels
 from zoe.comparison.cards import case_card
 from zoe.core.finding import Finding
 from zoe.experiments.move.result import ModelResult
@@ -25,26 +24,15 @@ from zoe.render.html import verdict_html
 from zoe.render.views import scope_lines
 from zoe.store.run import Run
 from zoe.tasks import main_metric
+from zoe.ui.perturbations.submissions import against_baseline
 from zoe.ui.runs import results
-from zoe.ui.state import link
-from zoe.ui.state.inputs import tied
 from zoe.ui.widgets.evidence import Evidence, scope_of
-from zoe.ui.widgets.share import share
 from zoe.ui.widgets.tables import table
 from zoe.ui.widgets.text import notes, small
 
 
 def compare_moves(runs: Sequence[Run], roles: st.delta_generator.DeltaGenerator) -> None:
-    """`roles` is the place for the choice of the baseline."""
-    by_name = {name: run for run, name in labels(runs).items()}
-    wanted = link.get("baseline")
-    current = next((name for name, run in by_name.items() if wanted in (name, run.id)), next(iter(by_name)))
-    choice = tied("baseline", current, lambda name: link.put(baseline=by_name[name].id))
-    roles.selectbox("Baseline", list(by_name), **choice)
-    in_order = sorted(runs, key=lambda run: run != by_name[current])
-    with st.spinner("Scoring"):
-        finding = results.joint(in_order)
-    share(("compare", *(run.id for run in in_order)), runs=in_order)
+    in_order, finding = against_baseline(runs, roles)
     browse_moves(in_order, finding)
     notes([*scope_lines([finding]), *finding.warnings])
 

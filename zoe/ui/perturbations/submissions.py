@@ -1,9 +1,10 @@
-"""Perturbation tests: their launch, their progress while they last, and the earlier ones."""
+"""Tests of models: their launch, their progress while they last, their result, and the earlier ones."""
 
 from collections.abc import Sequence
 
 import streamlit as st
 
+from zoe.comparison.arms import labels
 from zoe.core.errors import InputError
 from zoe.core.finding import Finding
 from zoe.core.registry import resolve
@@ -14,11 +15,17 @@ from zoe.render.views import blocks_of
 from zoe.store.kind import AnyPlan, RunKind
 from zoe.store.library import by_submission, own_runs
 from zoe.store.run import ACTIVE, Run
+from zoe.ui.audits.page import verdict
+from zoe.ui.corpora.picker import name_corpus_of_runs, warn_if_changed
+from zoe.ui.runs import results
 from zoe.ui.runs.cards import submission_card
 from zoe.ui.state import link
 from zoe.ui.state.browser import just_once
+from zoe.ui.state.inputs import tied
 from zoe.ui.widgets.evidence import draw_blocks, scope_of
-from zoe.ui.widgets.text import explained, heading
+from zoe.ui.widgets.share import share
+from zoe.ui.widgets.text import explained, heading, notes, small
+from zoe.ui.widgets.transfers import name_files_after_launch
 
 _REFRESH_SECONDS = 1
 _EARLIER_SHOWN = 5
@@ -38,6 +45,31 @@ def launch(plan: AnyPlan) -> None:
 
 def back_button() -> None:
     st.button("← Set up another test", key="go-another-test", on_click=lambda: link.put(result=None, run=None))
+
+
+def show_result(submission: str) -> None:
+    """Of a test of any kind, so that a link opens on whichever page it names."""
+    steps = st.container(horizontal=True)
+    with steps:
+        back_button()
+    with explained():
+        runs = runs_of(submission)
+        name_files_after_launch(runs[0])
+        name_corpus_of_runs(runs[0].about.source)
+        done = finished_of(runs)
+        share(runs[0].about.command, ("runs", "show", done[0].id) if done else (), runs=done)
+        if len(done) > 1 and done[0].kind.is_on_compare_page:
+            with steps:
+                link.go_button("Compare these runs", "compare", {"run": [run.id for run in done]})
+        if done:
+            with st.spinner("Scoring"):
+                finding = results.joint(done)
+            warn_if_changed(runs[0].about.source)
+            verdict(finding, describe.title(runs[0]))
+            if done != runs:
+                small("These are the runs that have finished so far.")
+            notes(finding.warnings)
+            browse(done, finding)
 
 
 def runs_of(submission: str) -> list[Run]:
@@ -81,8 +113,22 @@ def browse(runs: Sequence[Run], finding: Finding) -> None:
         draw_blocks(blocks, scope_of(finding), {})
 
 
-def earlier_submissions(kind: RunKind) -> None:
-    earlier = by_submission(run for run in own_runs() if run.kind == kind)[::-1][:_EARLIER_SHOWN]
+def against_baseline(runs: Sequence[Run], roles: st.delta_generator.DeltaGenerator) -> tuple[list[Run], Finding]:
+    """For Compare: the runs with the baseline first, and their Finding. `roles` is the place for that choice."""
+    by_name = {name: run for run, name in labels(runs).items()}
+    wanted = link.get("baseline")
+    current = next((name for name, run in by_name.items() if wanted in (name, run.id)), next(iter(by_name)))
+    choice = tied("baseline", current, lambda name: link.put(baseline=by_name[name].id))
+    roles.selectbox("Baseline", list(by_name), **choice)
+    in_order = sorted(runs, key=lambda run: run != by_name[current])
+    with st.spinner("Scoring"):
+        finding = results.joint(in_order)
+    share(("compare", *(run.id for run in in_order)), runs=in_order)
+    return in_order, finding
+
+
+def earlier_submissions(*kinds: RunKind) -> None:
+    earlier = by_submission(run for run in own_runs() if run.kind in kinds)[::-1][:_EARLIER_SHOWN]
     if earlier:
         st.subheader("Earlier tests", anchor=False)
     for runs in earlier:

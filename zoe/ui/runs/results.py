@@ -11,6 +11,7 @@ from zoe.core.finding import Row
 from zoe.experiments.describe import joint_finding
 from zoe.experiments.move.result import results_of
 from zoe.experiments.perturbation.grid import cells_of
+from zoe.experiments.reorder.result import order_results
 from zoe.experiments.train.responses import responses_of
 from zoe.jobs.launches import comparable_with
 from zoe.store.run import Run
@@ -37,6 +38,7 @@ responses = _cached(responses_of)
 joint = _cached(joint_finding)
 cells = _cached(cells_of)
 moved = _cached(results_of)
+reordered = _cached(order_results)
 
 
 @_cached

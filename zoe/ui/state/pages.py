@@ -31,6 +31,7 @@ _FIXED = {
         ("corpora", "Corpora", "Start", "demo-qa"),
         ("collection", "Collection", "Start", "demo-dialogues"),
         ("perturbations", "Perturbations", "Test", "demo-dialogues"),
+        ("model", "Test a model", "Test", "demo-choices"),
         ("train", "Train", "Fix", "demo-qa"),
         ("runs", "Runs", "Fix", None),
         ("compare", "Compare", "Fix", None),

@@ -140,5 +140,9 @@ def uploaded_path(label: str, *, key: str, help: str | None = None, types: Seque
     return str(upload.path)
 
 
+def has_upload(key: str) -> bool:
+    return memory.has(f"upload {key}")
+
+
 def discard_upload(key: str) -> None:
     memory.forget(f"upload {key}")

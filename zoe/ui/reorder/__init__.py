@@ -1,0 +1,1 @@
+"""The forms and results of the page “Test a model”."""
