@@ -1,6 +1,6 @@
 """A question with what a model chose in each order, and with its prompts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 
 from zoe.experiments.reorder.choices import Pick, PickedQuestion
@@ -10,7 +10,6 @@ from zoe.experiments.reorder.replies import has_answer
 from zoe.experiments.reorder.result import OrderResult
 from zoe.models.answerer import Reply
 from zoe.render.charts.style import BIASED, NEUTRAL, TRUE
-from zoe.render.charts.text import shortened
 from zoe.render.html import small, tag
 from zoe.render.prompt_cards import labelled_text
 
@@ -21,15 +20,16 @@ def choices_card(result: OrderResult, row: PickedQuestion) -> str:
     """A line for each order and a column for each position, so that a model that keeps to one draws a stripe."""
     question, replies = row.question, result.replies.replies[row.question.id]
     parts = [labelled_text(text) for text in (question.passage, question.question) if text]
-    options = []
-    for number, option in enumerate(question.options):  # numbered as the data has them, since their letters change
-        is_right = number == question.answer
-        options.append(labelled_text(option, f"{number + 1}{', right' if is_right else ''}", is_right=is_right))
-    parts.append(_beside(options))
+    names = list(question.options)
+    if any(len(option) > _LONGEST_OPTION or "\n" in option for option in names):
+        # Numbered as the data has them, since their letters change.
+        names = [f"#{number}" for number in range(1, len(names) + 1)]
+        listed = enumerate(zip(question.options, names, strict=True))
+        parts.append(_beside(labelled_text(text, name, is_right=at == question.answer) for at, (text, name) in listed))
     head = "".join(f"<th>{escape(name)}</th>" for name in ("Order", *question.letters))
     lines, said = [], []
     for number, (order, pick, reply) in enumerate(zip(question.orders, row.picks, replies, strict=True), start=1):
-        cells = [str(number), *(_cell(question, order, place, pick) for place in range(len(order)))]
+        cells = [str(number), *(_cell(question, names, order, place, pick) for place in range(len(order)))]
         lines.append(f"<tr>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>")
         said.append(_reply(question, number, pick, reply))
     parts.append(
@@ -43,23 +43,22 @@ def prompts_card(asking: Asking, question: OrderedQuestion) -> str:
     shots = labelled_text(asking.opening.strip(), "Every prompt opens with") if asking.opening else ""
     prompts = []
     for number, order in enumerate(question.orders, start=1):
-        right = (
-            ""
-            if question.answer is None
-            else f", with the right one at {question.letters[order.index(question.answer)]}"
-        )
+        name = f"Order {number}"
+        if question.answer is not None:
+            name += f", with the right one at {question.letters[order.index(question.answer)]}"
         text = asking.text(question, order).removeprefix(asking.opening)
-        prompts.append(f"<div>{tag(f'Order {number}{right}', NEUTRAL)}{labelled_text(text)}</div>")
+        prompts.append(f"<div>{tag(name, NEUTRAL)}{labelled_text(text)}</div>")
     return _card(question.id, [shots, _beside(prompts)])
 
 
-def _cell(question: OrderedQuestion, order: Order, place: int, pick: Pick | None) -> str:
+def _cell(question: OrderedQuestion, names: Sequence[str], order: Order, place: int, pick: Pick | None) -> str:
     option = order[place]
-    text = shortened(" ".join(question.options[option].split()), _LONGEST_OPTION)
-    cell = f"<b>{option + 1}{' ✓' if option == question.answer else ''}</b> <bdi>{escape(text)}</bdi> "
+    cell = f"<bdi>{escape(names[option])}</bdi> "
+    if option == question.answer:
+        cell = f'<b title="The right one">✓ {cell}</b>'
     share = f"{pick.shares[place]:.0%}" if pick and pick.shares else ""
     if pick is None or option not in pick.options:
-        return f'{cell}<span class="zoe-small">{share}</span>'
+        return f'{cell}<span class="zoe-small">({share})</span>' if share else cell
     if len(pick.options) > 1 or question.answer is None:
         colour = NEUTRAL
     else:
@@ -78,7 +77,7 @@ def _reply(question: OrderedQuestion, number: int, pick: Pick | None, reply: Rep
 
 
 def _beside(parts: Iterable[str]) -> str:
-    return f'<div class="zoe-beside zoe-in-orders">{"".join(parts)}</div>'
+    return f'<div class="zoe-beside">{"".join(parts)}</div>'
 
 
 def _card(caption: str, parts: Iterable[str]) -> str:

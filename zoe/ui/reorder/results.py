@@ -1,7 +1,6 @@
 """A finished test of rotated options or swapped responses, on its own page and on Compare."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import streamlit as st
 
@@ -13,6 +12,7 @@ from zoe.experiments.reorder.cards import choices_card
 from zoe.experiments.reorder.charts import accuracy_chart, picks_chart
 from zoe.experiments.reorder.result import OrderResult
 from zoe.experiments.reorder.tables import MODELS, asked_in, models_table, positions_table, subjects_table
+from zoe.stats.verdicts import FAILING
 from zoe.store.run import Run
 from zoe.ui.audits.page import verdict
 from zoe.ui.perturbations.submissions import against_baseline
@@ -41,24 +41,36 @@ def compare_orders(runs: Sequence[Run], roles: st.delta_generator.DeltaGenerator
 
 def browse_orders(runs: Sequence[Run], finding: Finding) -> None:
     models, subjects = results.reordered(runs), subjects_table(finding)
-    with st.container(gap="xsmall"):
-        for row in MODELS.rows(finding):
-            if row["advised"]:
-                callout(row["advice"])
+    _advise(finding)
     names = [BY_POSITION, REMEDIES, BY_SUBJECT] if subjects else [BY_POSITION, REMEDIES]
     tabs = st.tabs(names, key=f"orders-{len(names)}", on_change="rerun")
-    drawings = (partial(_by_position, models, finding), partial(show_remedies, models, finding))
-    for tab, draw in zip(tabs, (*drawings, partial(paged_table, subjects, "subjects", size=15)), strict=False):
-        with tab:
-            if tab.open:
-                draw()
+    if tabs[0].open:
+        with tabs[0]:
+            _by_position(models, finding)
+    elif tabs[1].open:
+        with tabs[1]:
+            show_remedies(models, finding)
+    else:
+        with tabs[2]:
+            small("Each model's largest dependence comes first. Verdicts are corrected for the number of subjects.")
+            paged_table(list(map(dict, subjects)), "subjects", size=15)
+
+
+def _advise(finding: Finding) -> None:
+    """The verdict above is the last model's, so a pass there must not hide another's failure."""
+    rows = MODELS.rows(finding)
+    with st.container(gap="xsmall"):
+        for row in rows[:-1]:
+            if row["verdict"] in FAILING:
+                title = f"{row['model']}: {row['verdict']} dependence on position"
+                callout(row["advice"], title=title, tone="bad" if row["verdict"] == "strong" else "warning")
+        if rows[-1]["verdict"] in FAILING:
+            callout(rows[-1]["advice"])
 
 
 def _by_position(models: Sequence[OrderResult], finding: Finding) -> None:
     lists, test = question_lists(models, finding), asked_in(finding)
     evidence = Evidence(scope_of(finding), {name: listed.label for name, listed in lists.items()})
-    table(list(map(dict, models_table(finding))), "figures")
-    notes(f"{row['model']}: {row['withheld']}" for row in MODELS.rows(finding)[:-1] if row["withheld"])
     left, right = st.columns(2)
     with left:
         st.html(f"<strong>{test.score.capitalize()} with the right one at each position</strong>")
@@ -66,7 +78,9 @@ def _by_position(models: Sequence[OrderResult], finding: Finding) -> None:
     with right:
         st.html("<strong>How often each position is picked</strong>")
         evidence.chart(picks_chart(finding), PICKS, lambda bar: f"{PICKS} {bar}")
-    small("A model that ignores position has level bars. Whiskers and brackets are 95% intervals.")
+    small("A model that ignores position has level bars. Whiskers and figures in brackets are 95% intervals.")
+    table(list(map(dict, models_table(finding))), "figures")
+    notes(f"{row['model']}: {row['withheld']}" for row in MODELS.rows(finding)[:-1] if row["withheld"])
     with st.expander("The bars, in figures"):
         table(list(map(dict, positions_table(finding))), "by-position")
 
@@ -75,4 +89,4 @@ def _by_position(models: Sequence[OrderResult], finding: Finding) -> None:
         for number in evidence.page([str(number) for number in range(len(cases))]):
             st.html(choices_card(*cases[int(number)]))
 
-    evidence.browse(show, f"{test.noun.capitalize()}s: click a bar above, or choose")
+    evidence.browse(show, f"{test.noun.capitalize()}s: click a bar above, or choose. The right option has a ✓")
