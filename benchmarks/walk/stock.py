@@ -53,6 +53,7 @@ def build_stock(folder: Path, model: str) -> Stock:
         trained = zoe.train("demo-qa", methods=["base", "ft", "zoe"], model=model, test_size=40, epochs=1, **SMALL)
         zoe.perturb_move("demo-qa", trained[1:], test_size=8, max_new_tokens=4, device="cpu")
         zoe.perturb_test("demo-dialogues")
+        zoe.perturb_swap("demo-pairs", [lambda messages: "A"], test_size=60)
         write_uploads(stock.uploads, trained[0])
         for name, file in _KEPT.items():
             guideline = bundled("data") / "demo-dialogues" / "guideline.md" if name == "my-chats" else None

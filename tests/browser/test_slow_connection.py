@@ -76,3 +76,16 @@ def test_a_chart_does_not_bring_back_a_mark_that_was_taken_off(page, answered_la
     open_page(page, "Runs")
     open_page(page, "Lexical priming")
     expect(examples).not_to_have_value("First turn")
+
+
+def test_a_picker_that_loads_after_the_first_click_shows_the_links_corpus(page):
+    """Streamlit sends an input's value once. An input that appears after the next run has only its default."""
+    held = []
+    page.route("**/Selectbox.*.js", lambda route: held.append(route))
+    page.goto("/runs?corpus=demo-nli")
+    settle(page)
+    open_page(page, "Label artifacts")
+    held[0].continue_()
+    expect(page.get_by_role("combobox", name="Corpus")).to_have_value("demo-nli")
+    open_page(page, "Runs")
+    expect(page).to_have_url("/runs?corpus=demo-nli")

@@ -66,10 +66,13 @@ def mark_audits(applies: Mapping[str, bool], *, is_guess: bool = False) -> None:
 
 
 def _picker() -> None:
+    """The chosen corpus is also its default, which is all that a browser knows if it loads the input late."""
+    chosen = link.corpus()
+    offered = list(dict.fromkeys(filter(None, [*catalogue(), *import_names(), chosen])))
     st.selectbox(
         "Corpus",
-        [*catalogue(), *import_names()],
-        index=0 if link.corpus() else None,
+        offered,
+        index=offered.index(chosen) if chosen else None,
         placeholder="None chosen",
         accept_new_options=True,
         help="Pick a corpus, or type the path of a file or folder and press Enter.",
