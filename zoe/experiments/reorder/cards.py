@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 
 from zoe.experiments.reorder.choices import Pick, PickedQuestion
-from zoe.experiments.reorder.prompts import Asking
+from zoe.experiments.reorder.prompts import PromptWording
 from zoe.experiments.reorder.questions import Order, OrderedQuestion
 from zoe.experiments.reorder.replies import has_answer
 from zoe.experiments.reorder.result import OrderResult
@@ -38,7 +38,7 @@ def choices_card(result: OrderResult, row: PickedQuestion) -> str:
     return _card(f"{question.id} · {result.name}", [*parts, *said])
 
 
-def prompts_card(asking: Asking, question: OrderedQuestion) -> str:
+def prompts_card(asking: PromptWording, question: OrderedQuestion) -> str:
     """The shots are the same in each order, so they are shown once."""
     shots = labelled_text(asking.opening.strip(), "Every prompt opens with") if asking.opening else ""
     prompts = []

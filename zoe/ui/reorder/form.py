@@ -10,7 +10,7 @@ from zoe.core.wording import corpus_label, counts, duration
 from zoe.corpora.corpus import Corpus
 from zoe.experiments.reorder import reorder_settings
 from zoe.experiments.reorder.cards import prompts_card
-from zoe.experiments.reorder.order_test import OrderTest
+from zoe.experiments.reorder.order_test import ReorderTest
 from zoe.experiments.reorder.plan import ReorderPlan, plan_reorder, plan_reordered_prompts
 from zoe.methods import method_entry
 from zoe.store.run import Run
@@ -29,7 +29,7 @@ USUAL_SIZE = 200  # a small model answers them on a laptop in about a minute
 _FIELD_WIDTH = 150
 
 
-def reorder_form(test: OrderTest, corpus: Corpus) -> None:
+def reorder_form(test: ReorderTest, corpus: Corpus) -> None:
     if answers_elsewhere("reorder answers"):
         _outside_form(test, corpus)
         return
@@ -50,7 +50,7 @@ def reorder_form(test: OrderTest, corpus: Corpus) -> None:
         _preview(plan)
 
 
-def _outside_form(test: OrderTest, corpus: Corpus) -> None:
+def _outside_form(test: ReorderTest, corpus: Corpus) -> None:
     small(
         "Download the prompts, have any model answer them, and upload each id with its prediction. Several models' "
         "answers are shown side by side. Keep these settings as they were for the download."
@@ -72,14 +72,14 @@ def _takes_any_prompt(run: Run) -> bool:
     return not (entry.export_note or entry.has_own_prompts)
 
 
-def _ask_size(test: OrderTest, name: str, usual: int | None) -> dict[str, Any]:
+def _ask_size(test: ReorderTest, name: str, usual: int | None) -> dict[str, Any]:
     about = "A sample of so many, or all if there are fewer. More of them narrow the intervals."
     label, key = f"{test.noun.capitalize()}s", draft_key(f"{test.name} {name}")
     size = number_field(label, key, usual, step=50, width=_FIELD_WIDTH, placeholder="all", help=about)
     return {} if size is None else {"test_size": size}
 
 
-def _ask_settings(test: OrderTest, names: Sequence[str]) -> dict[str, Any]:
+def _ask_settings(test: ReorderTest, names: Sequence[str]) -> dict[str, Any]:
     settings = reorder_settings(test.fields_in_words)
     values = {
         name: setting_field(settings[name], draft_key(f"{test.name} {name}"), width=_FIELD_WIDTH) for name in names
@@ -87,7 +87,7 @@ def _ask_settings(test: OrderTest, names: Sequence[str]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def _ask_prompt(test: OrderTest) -> dict[str, Any]:
+def _ask_prompt(test: ReorderTest) -> dict[str, Any]:
     key = draft_key(f"{test.name} prompt")
     with st.expander("Edit the prompt", key=f"edit-prompt-{test.name}"):
         prompt = st.text_area("Prompt", test.template, height="content", **kept(key)) or ""
@@ -112,11 +112,11 @@ def _preview(plan: ReorderPlan) -> None:
 
 @st.cache_resource(max_entries=4, ttl=120, show_spinner="Writing the prompts")
 def _plan(
-    _test: OrderTest, _corpus: Corpus, key: tuple[str, ...], models: list[str], given: dict[str, Any]
+    _test: ReorderTest, _corpus: Corpus, key: tuple[str, ...], models: list[str], given: dict[str, Any]
 ) -> ReorderPlan:
     return plan_reorder(_test, _corpus, models, given)
 
 
 @st.cache_resource(max_entries=4, ttl=120, show_spinner="Writing the prompts")
-def _plan_prompts(_test: OrderTest, _corpus: Corpus, key: tuple[str, ...], given: dict[str, Any]) -> ReorderPlan:
+def _plan_prompts(_test: ReorderTest, _corpus: Corpus, key: tuple[str, ...], given: dict[str, Any]) -> ReorderPlan:
     return plan_reordered_prompts(_test, _corpus, given)

@@ -71,6 +71,10 @@ def _advise(finding: Finding) -> None:
 def _by_position(models: Sequence[OrderResult], finding: Finding) -> None:
     lists, test = question_lists(models, finding), asked_in(finding)
     evidence = Evidence(scope_of(finding), {name: listed.label for name, listed in lists.items()})
+    figures = list(map(dict, models_table(finding)))
+    if len(models) > 1:  # those of one model are in its verdict
+        table(figures, "figures")
+        notes(f"{row['model']}: {row['withheld']}" for row in MODELS.rows(finding)[:-1] if row["withheld"])
     left, right = st.columns(2)
     with left:
         st.html(f"<strong>{test.score.capitalize()} with the right one at each position</strong>")
@@ -79,9 +83,9 @@ def _by_position(models: Sequence[OrderResult], finding: Finding) -> None:
         st.html("<strong>How often each position is picked</strong>")
         evidence.chart(picks_chart(finding), PICKS, lambda bar: f"{PICKS} {bar}")
     small("A model that ignores position has level bars. Whiskers and figures in brackets are 95% intervals.")
-    table(list(map(dict, models_table(finding))), "figures")
-    notes(f"{row['model']}: {row['withheld']}" for row in MODELS.rows(finding)[:-1] if row["withheld"])
-    with st.expander("The bars, in figures"):
+    with st.expander("The figures"):
+        if len(models) == 1:
+            table(figures, "figures")
         table(list(map(dict, positions_table(finding))), "by-position")
 
     def show(chosen: str) -> None:
