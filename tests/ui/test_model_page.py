@@ -154,3 +154,15 @@ def test_compare_shows_separate_tests_of_the_same_pairs_and_refuses_others(tmp_p
     assert "shown first 100% of the time" in text_of(opened("compare", run=ids[:2]))
     assert "no dependence on position found" in text_of(opened("compare", run=ids[:2], baseline=ids[1]))
     assert "were not asked the same questions" in text_of(opened("compare", run=ids[1:]))
+
+
+@pytest.mark.parametrize("tab", ["By position", "Remedies", "By subject"])
+def test_every_tab_stands_few_uneven_questions_and_a_model_that_never_chooses(tmp_path, tab):
+    rows = [row | {"subject": f"{MARKUP} {len(row['options'])}"} for row in planted.question_rows(9, sizes=(2, 4, 5))]
+    path = write_rows(tmp_path / "few.jsonl", rows)
+    zoe.perturb_rotate(path, [planted.always_first, lambda messages: "Who knows?"])
+    app = opened(corpus=str(path), result=own_runs()[0].about.submission)
+    app.session_state["orders-3"] = tab
+    shown = text_of(app.run())
+    assert "too little data" in shown
+    assert {"By position": "picked", "Remedies": "No remedy is advised", "By subject": MARKUP}[tab] in shown

@@ -47,7 +47,7 @@ def prompts_card(asking: PromptWording, question: OrderedQuestion) -> str:
         if question.answer is not None:
             name += f", with the right one at {question.letters[order.index(question.answer)]}"
         text = asking.text(question, order).removeprefix(asking.opening)
-        prompts.append(f"<div>{tag(name, NEUTRAL)}{labelled_text(text)}</div>")
+        prompts.append(f'<div class="zoe-prompt">{tag(name, NEUTRAL)}{labelled_text(text)}</div>')
     return _card(question.id, [shots, _beside(prompts)])
 
 
