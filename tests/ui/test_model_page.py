@@ -164,5 +164,5 @@ def test_every_tab_stands_few_uneven_questions_and_a_model_that_never_chooses(tm
     app = opened(corpus=str(path), result=own_runs()[0].about.submission)
     app.session_state["orders-3"] = tab
     shown = text_of(app.run())
-    assert "too little data" in shown
+    assert "few.jsonl: can't tell yet" in shown
     assert {"By position": "picked", "Remedies": "No remedy is advised", "By subject": MARKUP}[tab] in shown
