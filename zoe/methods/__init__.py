@@ -85,6 +85,10 @@ class MethodEntry(Entry):
         return self.trains or self.starts_from is not None
 
     @property
+    def takes_any_prompt(self) -> bool:
+        return not (self.export_note or self.has_own_prompts)
+
+    @property
     def takes_remedies(self) -> bool:
         return self.trains and self.line_up is None
 

@@ -100,7 +100,7 @@ def _difference(model: OrderResult, baseline: OrderResult) -> Figure:
 
 def _notes(result: OrderResult) -> list[str]:
     model = name_of(result.name)
-    on_answers = [*notes_on_answers(result.run), *result.replies.notes(model)]
+    on_answers = [*(f"{model}: {note}" for note in notes_on_answers(result.run)), *result.replies.notes(model)]
     return [*result.spec.notes, *on_answers, *result.test.notes(model, result.choices)]
 
 

@@ -154,7 +154,7 @@ def _asked_plainly(subject: Subject, wanted: Settings, given: Mapping[str, Any])
     if subject.outside is not None:
         return subject
     entry = method_entry(subject.method)
-    if entry.export_note or entry.has_own_prompts:
+    if not entry.takes_any_prompt:
         raise InputError(f"{entry.label} needs a prompt or a decoding of its own, so this test can't ask it.")
     usual = _LABEL_TOKENS if find_model(subject.model).gives_probabilities else ANSWER_LIMIT
     its_own = {

@@ -1,11 +1,12 @@
 """The blocks of a rotation's or a swap's Finding. Only what draws imports Plotly."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from zoe.core.finding import Finding, first_sentence
 from zoe.experiments.reorder.cards import choices_card
-from zoe.experiments.reorder.charts import accuracy_chart, picks_chart
+from zoe.experiments.reorder.charts import accuracy_chart, picks_chart, remedied_accuracy_chart
 from zoe.experiments.reorder.result import order_results
 from zoe.experiments.reorder.tables import (
     MODELS,
@@ -52,6 +53,7 @@ class ReorderView(ChangedInputView):
         yield Chart("How often each position is picked", partial(picks_chart, finding))
         yield Table("", positions_table(finding))
         yield Table("By subject", subjects_table(finding), shown=_SUBJECTS_SHOWN)
+        yield Chart(f"{test.score.capitalize()} with each remedy", partial(remedied_accuracy_chart, finding))
         for row in MODELS.rows(finding):
             yield advice_block(row)
             yield Table(ON_REMEDIES, remedies_table(finding, row["model"]))
@@ -71,9 +73,11 @@ class ReorderView(ChangedInputView):
     def conclusions(self, findings: Sequence[Finding]) -> list[str]:
         callouts = []
         for finding in findings:
-            rows = MODELS.rows(finding)
-            callouts.append(self.conclusion(finding, rows[-1]["model"]))
-            callouts += [callout(row["advice"], title="A remedy without training") for row in rows if row["advised"]]
+            for row in MODELS.rows(finding):
+                its_own = replace(finding, verdict=row["verdict"], withheld=row["withheld"])
+                callouts.append(self.conclusion(its_own, row["model"]))
+                if row["advised"]:
+                    callouts.append(callout(row["advice"], title="A remedy without training"))
         return callouts
 
 

@@ -13,7 +13,6 @@ from zoe.experiments.reorder.cards import prompts_card
 from zoe.experiments.reorder.order_test import ReorderTest
 from zoe.experiments.reorder.plan import ReorderPlan, plan_reorder, plan_reordered_prompts
 from zoe.methods import method_entry
-from zoe.store.run import Run
 from zoe.ui.perturbations.answerers import answers_elsewhere, ask_models, score_predictions, trained_runs
 from zoe.ui.perturbations.submissions import draft_key, launch
 from zoe.ui.state import memory
@@ -33,7 +32,8 @@ def reorder_form(test: ReorderTest, corpus: Corpus) -> None:
     if answers_elsewhere("reorder answers"):
         _outside_form(test, corpus)
         return
-    models = ask_models(list(filter(_takes_any_prompt, trained_runs())), corpus.source, name="reorder answerers")
+    runs = [run for run in trained_runs() if method_entry(run.spec.method).takes_any_prompt]
+    models = ask_models(runs, corpus.source, name="reorder answerers")
     server = ask_server(models)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         size = _ask_size(test, "size", USUAL_SIZE)
@@ -65,11 +65,6 @@ def _outside_form(test: ReorderTest, corpus: Corpus) -> None:
         plan = plan_them()
         share((*plan.command, "--prompts", "prompts.jsonl"), (*plan.command, "--predictions", "predictions.jsonl"))
         _preview(plan)
-
-
-def _takes_any_prompt(run: Run) -> bool:
-    entry = method_entry(run.spec.method)
-    return not (entry.export_note or entry.has_own_prompts)
 
 
 def _ask_size(test: ReorderTest, name: str, usual: int | None) -> dict[str, Any]:
