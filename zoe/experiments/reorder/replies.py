@@ -47,7 +47,7 @@ class RunReplies:
 
     def notes(self, model: str) -> list[str]:
         replies = [pair for row in self.choices.rows for pair in self._with_replies(row)]
-        out = f"A {self.test.noun} that lacks an answer in any order is in no accuracy."
+        out = f"A {self.test.noun} that lacks an answer in any order is not scored."
         notes = []
         if failed := Counter(reply.failure or _BLANK for reply, _ in replies if not has_answer(reply)):
             notes.append(

@@ -18,6 +18,7 @@ from zoe.stats.verdicts import (
     NEGLIGIBLE_BELOW,
     STRONG_FROM,
     above_zero,
+    admits_strong,
     audit_verdict,
     cannot_tell_yet,
 )
@@ -81,10 +82,13 @@ def subject_verdicts(test: ReorderTest, choices: ModelChoices) -> dict[str, str 
     subjects = by_subject(choices)
     judged = sum(len(set(part.groups)) >= MIN_GROUPS_FOR_VERDICT for part in subjects.values())
     effects = {subject: test.effect(part, max(judged, 1)) for subject, part in subjects.items()}
-    return {
-        subject: audit_verdict(effect.figure) if effect.groups >= MIN_GROUPS_FOR_VERDICT else None
-        for subject, effect in effects.items()
-    }
+    return {subject: _verdict_if_sure(effect) for subject, effect in effects.items()}
+
+
+def _verdict_if_sure(effect: PositionEffect) -> str | None:
+    verdict = audit_verdict(effect.figure)
+    is_sure = verdict in FAILING or not admits_strong(effect.figure)
+    return verdict if is_sure and effect.groups >= MIN_GROUPS_FOR_VERDICT else None
 
 
 def _why_guessing(test: ReorderTest, scored: ModelChoices) -> str | None:
