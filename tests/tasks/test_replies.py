@@ -33,6 +33,8 @@ OPTIONS = {
     "**A. London**\n\nOption B is wrong.": 0,
     "A\n\nOption B is wrong.": 0,
     "The answer is not A; it's B.": 1,
+    "**Option A** London is in England\n**Option B** Paris is in France\nThe answer is B": 1,
+    "Option B fits best.": 1,
     "La respuesta es B.": 1,
 }
 SIDES = {

@@ -42,7 +42,7 @@ _LEADING_LETTER = re.compile(
     re.IGNORECASE,
 )
 _CONFIRMING = re.compile(
-    r"is (?:the )?(?:correct|right|best|answer)\b|(?:because|since|explanation|reason\w*)\b|[-–—] "
+    r"is (?:the )?(?:correct|right|best|answer)\b|fits best\b|(?:because|since|explanation|reason\w*)\b|[-–—] "
     rf"|{NEW_SENTENCE}",
     re.IGNORECASE,
 )
@@ -149,7 +149,11 @@ def _others(option: int, shown: ShownOptions) -> str:
 def _other_item(reply: str, option: int, shown: ShownOptions) -> re.Match[str] | None:
     """Another option's letter, as the head of an item in a list."""
     within_a_sentence = "".join(rf"(?<!\b{word} )" for word in ("is", "be", "not", "than"))
-    return re.search(rf"(?<!\S){within_a_sentence}\(?{_others(option, shown)}(?:[).:]| [-–—]) (?!is |are )", reply)
+    letter = _others(option, shown)
+    head = rf"{within_a_sentence}\(?{letter}(?:[).:]| [-–—])"
+    if reply.startswith("Option "):  # such a list needs no marks
+        head = f"(?:{head}|Option {letter})"
+    return re.search(rf"(?<!\S){head} (?!is |are )", reply)
 
 
 def _at_the_end(reply: str, shown: ShownOptions) -> int | None:
