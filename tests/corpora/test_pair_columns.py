@@ -247,6 +247,6 @@ def test_rows_under_a_pair_are_further_votes_on_it_and_turn_with_it(tmp_path, su
     assert preferences(after) == preferences(corpus) and as_cases(after) != as_cases(corpus)
 
 
-def test_two_answers_without_a_winner_ask_for_one(load):
-    with pytest.raises(zoe.InputError, match="--column winner=NAME"):
-        load([{"data": {"prompt": p, "answer1": a, "answer2": b}} for p, a, b, _ in CASES])
+def test_two_answers_without_a_winner_are_pairs_without_labels(load):
+    corpus = load([{"data": {"prompt": p, "answer1": a, "answer2": b}} for p, a, b, _ in CASES])
+    assert corpus.source.skipped == {"no winner": len(CASES)}

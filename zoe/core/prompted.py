@@ -3,16 +3,18 @@
 A prompt's `group` is the same for its repeats, so that no split parts them and no interval counts them twice.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from string import ascii_uppercase
 
-from zoe.core.records import Record
+from zoe.core.records import Record, Skipped
 
 # Of `Profile.also_holds`.
 QUESTIONS = "questions"
 RATINGS = "ratings"
 INSTRUCTIONS = "instructions"
 PROMPTS = "prompts"  # the questions of chats with passages, which are audited for those first
+
+OPTIONS_LISTED = 'the options listed: add a column `choices`, such as ["yes", "no"], with the right one in `answer`'
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,6 +48,15 @@ class PreferencePair(Record):
     has_order: bool = False  # the file shows which came first. With `chosen` and `rejected` it doesn't.
     votes: tuple[int, int, int] | None = None  # for the first, the second and a tie, where one row has several
     annotator: str | None = None  # who voted
+    # Of several turns: the prompt and both responses as a judge sees them, with every message and its speaker.
+    conversation: tuple[str, str, str] | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class UnlabelledPair(Skipped):
+    """It has no winner, so everything skips it but the test of a judge."""
+
+    pair: PreferencePair  # whose `winner` is None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -20,6 +20,7 @@ from zoe.core.errors import RunError
 from zoe.core.finding import Source
 from zoe.core.outlines import Outline
 from zoe.core.progress import counted
+from zoe.core.prompted import UnlabelledPair
 from zoe.core.records import Dialogue, GroundedExample, Record, Skipped
 from zoe.core.registry import installed
 from zoe.corpora.catalogue import CatalogueEntry
@@ -328,7 +329,7 @@ def _with_unique_ids(records: Iterable[R | Skipped]) -> Iterator[R | Skipped]:
     seen: set[int] = set()
     copies: Counter[str] = Counter()
     for record in records:
-        if isinstance(record, Skipped):
+        if isinstance(record, Skipped) and not isinstance(record, UnlabelledPair):
             yield record
         elif (content := hash(record)) in seen:
             yield Skipped(record.id, record.split, DUPLICATE)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from zoe.core.finding import Row
+from zoe.core.prompted import UnlabelledPair
 from zoe.core.records import GroundedExample, Record, Skipped
 from zoe.core.wording import corpus_label, counts
 from zoe.corpora.catalogue import CatalogueEntry
@@ -39,6 +40,8 @@ def _read_if_asked(corpus: Corpus) -> Iterator[Record]:
 
 def first_records(corpus: Corpus, count: int) -> Sequence[Record]:
     """Examples are found by their outlines, so that a large file of chats is not read in full."""
+    if not corpus.source.splits:
+        return list(islice((record.pair for record in corpus.skipped() if isinstance(record, UnlabelledPair)), count))
     if not corpus.holds(GroundedExample):
         return list(islice(corpus.usable(), count))
     ids = (outline.id for outline in corpus.outlines() if not isinstance(outline, Skipped))
@@ -82,4 +85,7 @@ def speakers(corpus: Corpus) -> Counter[tuple[str, str | None]]:
 
 
 def preview(corpus: Corpus, record: Record) -> dict[str, str]:
-    return {name: value for name, value in corpus.profile.records.preview(record).items() if value}
+    parts = dict(corpus.profile.records.preview(record))
+    if not corpus.source.splits:  # pairs without labels, which are no ties
+        parts["Winner"] = None
+    return {name: value for name, value in parts.items() if value}

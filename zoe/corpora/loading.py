@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from zoe.core.errors import InputError
+from zoe.core.prompted import OPTIONS_LISTED, UnlabelledPair
 from zoe.core.records import Dialogue
 from zoe.core.wording import Command, counts, flags
 from zoe.corpora.catalogue import catalogue
@@ -18,6 +19,7 @@ from zoe.corpora.guidelines import guideline_in
 from zoe.corpora.kept import imports
 from zoe.corpora.kept.choices import choices_file
 from zoe.corpora.mapping.arbiter import guess_mapping, with_objects_unfolded
+from zoe.corpora.mapping.clues import Clues
 from zoe.corpora.mapping.column_names import IGNORE, columns_in, plain_name
 from zoe.corpora.mapping.other_texts import unread_texts
 from zoe.corpora.mapping.rows import MappedTable
@@ -72,10 +74,23 @@ def is_named(reference: str | os.PathLike[str]) -> bool:
 def checked(corpus: Corpus) -> Corpus:
     if corpus.split not in (None, *corpus.splits):
         raise InputError(f"{corpus.name} has no split '{corpus.split}'. It has: {', '.join(corpus.splits)}.")
-    if not corpus.source.splits:
+    if not corpus.source.splits and not any(isinstance(record, UnlabelledPair) for record in corpus.skipped()):
         reasons = f" ({counts(corpus.source.skipped)})" if corpus.source.skipped else ""
-        raise InputError(" ".join([f"{corpus.name} has no usable records{reasons}.", *corpus.notes]))
+        raise InputError(
+            " ".join([f"{corpus.name} has no usable records{reasons}.", *corpus.notes, *_on_yes_and_no(corpus)])
+        )
     return corpus
+
+
+def _on_yes_and_no(corpus: Corpus) -> list[str]:
+    """As in BoolQ, whose answers stand nowhere in the passages."""
+    columns = [
+        Clues(source.table).texts(source.columns["target"]) for source in corpus.tables if "target" in source.columns
+    ]
+    answers = {answer.casefold() for column in columns for answer in column}
+    if not answers or not answers <= {"yes", "no", "maybe", "true", "false"}:
+        return []
+    return [f"Its answers are yes or no. To be read as multiple choice, as for rotating, it needs {OPTIONS_LISTED}."]
 
 
 def read_origin(origin: Origin, hints: Hints) -> Corpus:

@@ -29,6 +29,12 @@ PHRASES = {
     ),
     "Say which column it is with --column label=NAME": f"Choose the Label {_COLUMNS}",
     "under another name, give --column label=NAME": f"under another name, choose it as the Label {_COLUMNS}",
+    "under another name, give --column winner=NAME": f"under another name, choose it as the Winner {_COLUMNS}",
+    "test a judge, with `zoe perturb swap`": "test a judge, on the page Test a model",
+    "name those with --column response_a=NAME and --column response_b=NAME": f"choose that Shape {_COLUMNS}",
+    "write its prompts with `zoe perturb swap CORPUS --prompts FILE`, and give its replies with --predictions in the "
+    "place of --prompts": "use the page Test a model",
+    "prompts to `zoe perturb rotate CORPUS --predictions FILE`": "prompts to the page Test a model",
     "name it with --column label=NAME": f"choose it as the Label {_COLUMNS}",
     "map their column with --column guideline=NAME": f"choose a Guideline {_COLUMNS}",
     "give --column text_pair={name}. If not, give --column text_pair=": (

@@ -25,6 +25,10 @@ class Joining:
                 f"{kept.name} holds {held}, and {batch.name} holds {brought}. "
                 "Check its columns, or keep it as a corpus of its own."
             )
+        if not batch.source.splits:
+            raise InputError(
+                f"No pair of {batch.name} has a winner, so it adds nothing. Keep it as a corpus of its own."
+            )
         self.kept, self.batch = kept, batch
         self.sameness: Sameness = sameness_of(kept, batch)
         self.new_ids = [record_id for record_id in batch.usable_ids() if record_id not in self.sameness.same]
@@ -120,7 +124,7 @@ class Joining:
 
 def _described(corpus: Corpus) -> str:
     """Records that differ in this can't be audited together."""
-    profile, first = corpus.profile, next(corpus.usable())
+    profile, first = corpus.profile, next(corpus.usable(), None)
     if profile.has_primes:
         return "responses to primes"
     if isinstance(first, LabelledText):

@@ -21,6 +21,7 @@ from zoe.corpora.shapes import SHAPES
 _NAME_THE_OPTIONS = (
     "If it holds multiple-choice questions, name their columns with --column options=NAME,NAME and --column answer=NAME"
 )
+_WITHOUT_A_WINNER = "If there is none and a column only looks like it, give --column ignore=NAME to leave it out"
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,7 @@ def _assigned(shape: TableShape, header: Header) -> tuple[dict[str, str], dict[s
     for role in (*shape.required, *shape.also_needs(header, columns)):
         if role not in columns:
             missing = f"no column has a usual English name for the {role}. Say which it is with --column {role}=NAME"
-            questions.setdefault(role, missing)
+            questions.setdefault(role, f"{missing}. {_WITHOUT_A_WINNER}" if role == "winner" else missing)
     return columns, {role: questions[role] for role in shape.roles if role in questions}
 
 

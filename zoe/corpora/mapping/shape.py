@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from enum import IntEnum
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 
+from zoe.core.prompted import UnlabelledPair
 from zoe.core.records import Record, Skipped
 from zoe.core.registry import Entry, Target
 from zoe.core.wording import counts
@@ -19,7 +20,7 @@ from zoe.corpora.reading import Hints, Profile, Reading
 
 ANY_TABLE = ("id", "group", "split", "annotator")  # roles that suit every shape
 SKIPPED = "skipped"  # the kind that a skipped record is stored under
-SKIPPED_ADAPTER = TypeAdapter(Skipped)
+SKIPPED_ADAPTER = TypeAdapter[Skipped](Annotated[UnlabelledPair | Skipped, Field(union_mode="left_to_right")])
 
 _MOST_LISTED = 12
 

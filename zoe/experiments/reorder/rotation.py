@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from zoe.core.finding import Figure
-from zoe.core.prompted import QUESTIONS, ChoiceQuestion, letter_of
+from zoe.core.prompted import OPTIONS_LISTED, QUESTIONS, ChoiceQuestion, letter_of
 from zoe.core.records import Skipped
 from zoe.core.wording import points
 from zoe.corpora.corpus import Corpus
@@ -32,7 +32,10 @@ class Rotation(ReorderTest):
     def why_unsuited(self, corpus: Corpus) -> str | None:
         if corpus.profile.has_questions:
             return None
-        return f"Rotating options needs multiple-choice questions, and {corpus.name} has none."
+        return (
+            f"Rotating options needs multiple-choice questions, and {corpus.name} has none. "
+            f"Even for yes and no, the test needs {OPTIONS_LISTED}."
+        )
 
     def questions(self, corpus: Corpus, seed: int) -> list[OrderedQuestion | Skipped]:
         subjects = subjects_in(corpus)
@@ -89,6 +92,8 @@ class Rotation(ReorderTest):
             )
         if QUESTIONS in corpus.profile.also_holds:
             notes.append("The questions are asked with this test's prompt, and not in the chats' own words.")
+            if any(turn.role == "system" and turn.text for chat in corpus.dialogues() for turn in chat.turns):
+                notes.append("The chats' system messages are not sent. To keep their words, put them in the prompt.")
         return notes
 
 

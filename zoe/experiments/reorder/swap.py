@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from zoe.core.finding import Figure
-from zoe.core.prompted import PreferencePair
+from zoe.core.prompted import PreferencePair, UnlabelledPair
 from zoe.core.records import Skipped
 from zoe.core.wording import percent
 from zoe.corpora.corpus import Corpus
@@ -39,10 +39,15 @@ class Swap(ReorderTest):
     def why_unsuited(self, corpus: Corpus) -> str | None:
         if corpus.holds(PreferencePair):
             return None
-        return f"Testing a judge needs pairs of responses, and {corpus.name} has none."
+        hint = " If two columns hold them, name those with --column response_a=NAME and --column response_b=NAME."
+        return f"Testing a judge needs pairs of responses, and {corpus.name} has none.{hint if corpus.tables else ''}"
 
     def questions(self, corpus: Corpus, seed: int) -> list[OrderedQuestion | Skipped]:
-        records = (record for record in corpus.records() if isinstance(record, PreferencePair | Skipped))
+        records = (
+            replace(record.pair, id=record.id) if isinstance(record, UnlabelledPair) else record
+            for record in corpus.records()
+            if isinstance(record, PreferencePair | Skipped)
+        )
         subjects = subjects_in(corpus)
         return [record if isinstance(record, Skipped) else _swapped(record, subjects, seed) for record in records]
 
@@ -108,14 +113,15 @@ class Swap(ReorderTest):
 
 
 def _swapped(pair: PreferencePair, subjects: Mapping[str, str], seed: int) -> OrderedQuestion | Skipped:
-    if pair.responses[0] == pair.responses[1]:
+    prompt, first, second = pair.conversation or (pair.prompt, *pair.responses)
+    if first == second:
         return Skipped(pair.id, pair.split, SAME)
     return OrderedQuestion(
         id=pair.id,
         split=pair.split,
         group=pair.group,
-        question=pair.prompt,
-        options=pair.responses,
+        question=prompt,
+        options=(first, second),
         answer=pair.winner,
         orders=rotations(2, first=first_shift(pair.id, seed, has_order=pair.has_order)),
         subject=subjects.get(pair.id, ""),

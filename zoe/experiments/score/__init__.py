@@ -7,6 +7,7 @@ from typing import Any
 
 from zoe.comparison.differences import PREDICTED
 from zoe.core.errors import InputError
+from zoe.core.prompted import PreferencePair
 from zoe.core.records import GroundedExample
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.predictions import Predictions
@@ -25,6 +26,14 @@ from zoe.tasks.position import rule_of_run
 from zoe.tasks.task import PredictionRow, scored_prediction
 from zoe.text.sentences import SPLITTER_VERSION
 
+_FOR_A_JUDGE = (
+    "To test a judge, write its prompts with `zoe perturb swap CORPUS --prompts FILE`, and give its replies with "
+    "--predictions in the place of --prompts."
+)
+_FOR_ROTATIONS = (
+    "Score against its corpus instead, or give the replies to rotated prompts to "
+    "`zoe perturb rotate CORPUS --predictions FILE`."
+)
 _OF_THE_TEST_SET = {"task", "prompt", "metric", "history_turns", "split_seed", "test_size", "test_mix"}
 
 
@@ -87,6 +96,10 @@ def _scored(example: GroundedExample, answers: ReadAnswers, task: str, *, is_pai
 
 
 def _of_run(run: Run, given: Predictions, settings: Mapping[str, Any]) -> ScoredSet:
+    if run.about.kind in ("perturb-rotate", "perturb-swap"):
+        is_of_a_judge = run.about.kind == "perturb-swap"
+        way = _FOR_A_JUDGE if is_of_a_judge else _FOR_ROTATIONS
+        raise InputError(f"Run {run.id} asks in several orders, so it has no one test set to score against. {way}")
     spec, examples = run.spec, run.examples("test")
     if settings.get("task", spec.settings.task) != spec.settings.task:
         raise InputError(f"Run {run.id} is of the task {spec.settings.task}, and so is its test set.")
@@ -108,6 +121,10 @@ def _of_run(run: Run, given: Predictions, settings: Mapping[str, Any]) -> Scored
 
 
 def _of_corpus(corpus: Corpus, given: Predictions, settings: Mapping[str, Any]) -> ScoredSet:
+    if corpus.holds(PreferencePair):
+        raise InputError(f"{corpus.name} holds pairs of responses, which have no answers to score. {_FOR_A_JUDGE}")
+    if corpus.profile.has_preferences:
+        raise InputError(f"{corpus.name} holds responses marked good or bad, which have no answers to score.")
     wanted = with_task(corpus, parse_settings(dict(settings)))
     data = task_data(corpus, wanted)
     examples, split_rule, notes = data.examples, PREDICTED, [*corpus.warnings, *data.notes]

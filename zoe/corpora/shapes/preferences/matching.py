@@ -104,8 +104,11 @@ def match_compared(header: Header) -> ShapeClaim | None:
     )
     if is_named or outcome or named.intersection(OUTCOME_ROLES):
         return ShapeClaim(Fit.CERTAIN, columns | outcome)
+    if are_responses and set(columns.values()) <= set(header.candidates("messages")):  # two chats, and no winner
+        return ShapeClaim(Fit.CERTAIN, columns)
     are_answers = twins is not None and set(twins.stem) <= {"answer"} and bool(header.candidates("prompt"))
-    is_unexplained = "text" not in header.found and is_long(clues, columns["response_a"])
+    are_plain = twins is not None and twins.stem == ("response",) and bool(header.candidates("prompt"))
+    is_unexplained = "text" not in header.found and (are_plain or is_long(clues, columns["response_a"]))
     return ShapeClaim(Fit.FALLBACK, columns) if (are_responses or are_answers) and is_unexplained else None
 
 
@@ -158,4 +161,5 @@ def match_listed(header: Header) -> ShapeClaim | None:
     is_judged = not VERDICT_WORDS.isdisjoint(parts_of(outcome.get("winner", "")))
     if named.intersection(("responses", *OUTCOME_ROLES)) or (outcome and (is_plain or is_judged)):
         return ShapeClaim(Fit.CERTAIN, outcome)
-    return None
+    is_unlabelled = found == ["responses"] and "text" not in header.found and header.candidates("prompt")
+    return ShapeClaim(Fit.FALLBACK) if is_unlabelled else None

@@ -9,6 +9,7 @@ from zoe.corpora.mapping.shape import Header
 from zoe.corpora.shapes.preferences.names import (
     LOSER_WORDS,
     RESPONSE_WORDS,
+    SYSTEM_WORDS,
     TEXT_WORDS,
     VERDICT_WORDS,
     VOTER_WORDS,
@@ -161,4 +162,19 @@ def needs_a_winner(header: Header, columns: Mapping[str, str]) -> list[str]:
         return []
     if "score_a" in columns and lists_two(header.clues, columns["score_a"]):
         return []
-    return ["winner"] if columns.keys().isdisjoint(("score_a", "score_b")) else ["score_a", "score_b"]
+    if not columns.keys().isdisjoint(("score_a", "score_b")):
+        return ["score_a", "score_b"]
+    return ["winner"] if _may_hide_a_winner(header) else []
+
+
+def _may_hide_a_winner(header: Header) -> bool:
+    """Under an unusual name, or below the rows of the sample. Otherwise the pairs have no labels."""
+    clues = header.clues
+    blank = [name for name in header.free if not clues.cells(name)]
+    filled = [name for name in header.free if name not in blank and parts_of(name) != ("turn",)]
+    systems = {name for twins in twins_among(filled) if SYSTEM_WORDS & set(twins.stem) for name in twins[:2]}
+    for name in (name for name in filled if name not in systems):
+        if holds_verdicts(clues, name) or not (VERDICT_WORDS | _VAGUE_VERDICTS).isdisjoint(parts_of(name)):
+            return True
+    rows = clues.table.read() if blank else ()
+    return any(text_of(row.cells.get(name)).strip() for row in rows for name in blank)

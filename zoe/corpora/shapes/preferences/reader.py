@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from zoe.core.errors import InputError
 from zoe.core.progress import counted
-from zoe.core.prompted import PreferencePair
+from zoe.core.prompted import PreferencePair, UnlabelledPair
 from zoe.core.records import Skipped
 from zoe.corpora.files.members import SPLIT_NAMES
 from zoe.corpora.files.table import TableRow
@@ -17,13 +17,15 @@ from zoe.corpora.mapping.traces import RowTrace
 from zoe.corpora.reading import Hints, Outlined, Profile, Reading
 from zoe.corpora.shapes.preferences.dittos import DittoCells, with_dittos_filled
 from zoe.corpora.shapes.preferences.other_sides import unread_sides
+from zoe.corpora.shapes.preferences.outcomes import OUTCOME_ROLES
 from zoe.corpora.shapes.preferences.outlines import PairOutline, pair_key_of, prompt_key_of
 from zoe.corpora.shapes.preferences.sides import PairSides
 from zoe.corpora.shapes.preferences.unread import beside_the_pairs
 from zoe.corpora.shapes.preferences.verdicts import FIRST, SECOND, TIE
-from zoe.corpora.shapes.preferences.winners import Outcome, PairWinners
+from zoe.corpora.shapes.preferences.winners import NO_WINNER, Outcome, PairWinners
 
 MISSING_RESPONSE, TOO_MANY = "missing response", "more than two responses"
+ONLY_FOR_A_JUDGE = "No pair has a winner, so these pairs serve only to test a judge, with `zoe perturb swap`."
 
 _CHOSEN_WINS: Outcome = (FIRST, None)
 
@@ -38,6 +40,7 @@ def read(tables: Sequence[MappedTable], hints: Hints) -> Reading:
         f"If '{name}' says nothing about the votes or the responses, give --column ignore={name} to leave it out."
         for name in others
     )
+    notes |= dict.fromkeys(_notes_on_no_winner(rows))
     if rows.dittos:
         notes[f"Rows without responses that are read as further votes on the pair above them: {rows.dittos:,}."] = None
     if any(table.sides.has_further_responses for table in rows.tables):
@@ -45,6 +48,18 @@ def read(tables: Sequence[MappedTable], hints: Hints) -> Reading:
     also_read += others
     reading = Reading(rows, Profile("preferences", unread=tuple(unread)), notes=list(notes), also_read=also_read)
     return RowTrace.of_single_rows(tables, range(len(rows.outlines()))).behind(reading)
+
+
+def _notes_on_no_winner(rows: "PairRows") -> Iterator[str]:
+    if {UnlabelledPair, PairOutline}.intersection(map(type, rows.outlines())) == {UnlabelledPair}:
+        yield ONLY_FOR_A_JUDGE
+    for table in rows.tables:
+        has_no_outcome = table.verdicts and table.source.columns.keys().isdisjoint(OUTCOME_ROLES)
+        if has_no_outcome and any(name not in table.sides.columns for name in table.source.free):
+            yield (
+                f"{table.source.table.name} has no winner column. If it has one under another name, give "
+                "--column winner=NAME."
+            )
 
 
 class PairTable:
@@ -81,31 +96,39 @@ class PairTable:
         named = {role: as_text(row.cells.get(column)).strip() for role, column in self._naming}
         name = named.get("id") or f"{self.source.table.split}-{number}"
         split = _split_named(named.get("split") or self.source.table.split)
-        if isinstance(outcome, str):
-            return Skipped(name, split, outcome, f"{self.source.table.name}, {row.place}")
+        if isinstance(outcome, str) and outcome != NO_WINNER:
+            return Skipped(name, split, outcome, self._place_of(row))
+        side, votes = (TIE, None) if isinstance(outcome, str) else outcome
         prompt_key, pair_key = prompt_key_of(prompt), pair_key_of(prompt, first, second)
-        return PairOutline(
+        outline = PairOutline(
             id=name,
             split=split,
             group=named.get("group") or prompt_key or f"{pair_key:016x}",
             lengths=(len(first), len(second)),
-            winner=None if outcome[0] == TIE else outcome[0],
+            winner=None if side == TIE else side,
             has_order=self.winners is not None,
             are_equal=first == second,
             prompt_key=prompt_key,
             pair_key=pair_key,
-            votes=outcome[1],
+            votes=votes,
             annotator=named.get("annotator") or None,
             is_reversed=first > second,
             source=index,
         )
+        if outcome == NO_WINNER:
+            return UnlabelledPair(name, split, NO_WINNER, self._place_of(row), pair=self.pair(row, outline))
+        return outline
+
+    def _place_of(self, row: TableRow) -> str:
+        return f"{self.source.table.name}, {row.place}"
 
     def pair(self, row: TableRow, outline: PairOutline) -> PreferencePair:
         prompt, first, second = self.sides.texts(row.cells)
         if pair_key_of(prompt, first, second) != outline.pair_key:
             raise _changed(self)
+        whole = self.sides.conversation(row.cells, (prompt, first, second))
         if self.verdicts is not self.winners and (first > second) != outline.is_reversed:
-            first, second = second, first
+            first, second, whole = second, first, whole and (whole[0], whole[2], whole[1])
         return PreferencePair(
             id=outline.id,
             split=outline.split,
@@ -116,6 +139,7 @@ class PairTable:
             has_order=outline.has_order,
             votes=outline.votes,
             annotator=outline.annotator,
+            conversation=whole,
         )
 
 

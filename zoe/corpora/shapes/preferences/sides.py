@@ -6,6 +6,7 @@ from typing import Any
 from zoe.corpora.mapping.clues import Clues, most
 from zoe.corpora.mapping.column_names import plain_name
 from zoe.corpora.mapping.rows import MappedTable, as_number, as_text, as_value
+from zoe.corpora.shapes.preferences.conversations import in_turns, other_speakers, prompt_messages, with_speakers
 from zoe.corpora.shapes.preferences.texts import (
     CALL_KEYS,
     REASONING_KEYS,
@@ -24,7 +25,8 @@ from zoe.corpora.shapes.preferences.texts import (
 )
 
 # Trainers put these columns before and after the prompt's own.
-_BEFORE = ("system", "systemprompt", "systemmessage", "history", "context", "info.title")
+_SYSTEM = ("system", "systemprompt", "systemmessage")
+_BEFORE = (*_SYSTEM, "history", "context", "info.title")
 _AFTER = ("input", "info.article")
 
 Cells = Mapping[str, Any]
@@ -39,7 +41,7 @@ class PairSides:
         self._first, self._second = forms[0], forms[1]
         self._fields = [_fields_beside(name, source) for name in named]
         self._has_fields = any(self._fields)
-        self.prompt_columns = prompt_columns(source)
+        self.prompt_columns, self._prompt = prompt_columns(source), columns.get("prompt", "")
         cells = [cell for name in named for cell in clues.cells(name)]
         # Chatbot Arena lists each turn's prompt in one column, and each turn's response in the others.
         self._lists_turns = "prompt" in columns and lists_texts(clues.cells(columns["prompt"])) and lists_texts(cells)
@@ -70,10 +72,7 @@ class PairSides:
         """The prompt and both responses. One that is missing is empty."""
         first, second = self._values(cells)
         if isinstance(first, list) or isinstance(second, list):
-            said, other = self._messages(first, cells), self._messages(second, cells)
-            if not isinstance(second, list) and len(said) > 2:  # it stands in for the last message
-                other = [*said[:-1], *other]
-            start, first, second = parted_conversations(said, other)
+            start, first, second = parted_conversations(*self._conversations(first, second, cells))
         elif self._shared:
             start, first, second = self._shared.parted(plain_text(first), plain_text(second))
         else:
@@ -88,6 +87,33 @@ class PairSides:
         if prompt and first.startswith(prompt) and second.startswith(prompt) and prompt not in (first, second):
             return prompt, first[len(prompt) :].lstrip(), second[len(prompt) :].lstrip()
         return prompt, first, second
+
+    def conversation(self, cells: Cells, texts: tuple[str, str, str]) -> tuple[str, str, str] | None:
+        """Its `texts` with every message and its speaker, where the pair has more than one turn."""
+        first, second = self._values(cells)
+        if self._shared and (earlier := self._shared.earlier_turns(plain_text(first), plain_text(second))):
+            return with_part(texts[0], earlier), texts[1], texts[2]
+        asked = {
+            name: as_value(cells.get(name)) if name in self._spelt_prompts else cells.get(name)
+            for name in self.prompt_columns
+        }
+        if not any(isinstance(value, list | dict) for value in (first, second, *asked.values())):
+            return None
+        others = other_speakers([first, second, *asked.values()])
+        others |= {plain_text(value): "System" for name, value in asked.items() if plain_name(name) in _SYSTEM}
+        if self._lists_turns:
+            prompts = asked.pop(self._prompt)
+            said, other = in_turns(prompts, first), in_turns(prompts, second)
+        else:
+            said, other = self._conversations(first, second, cells)
+        before = [message for value in asked.values() for message in prompt_messages(value, texts[1:])]
+        return with_speakers(before, said, other, others)
+
+    def _conversations(self, first: Any, second: Any, cells: Cells) -> tuple[list[Said], list[Said]]:
+        said, other = self._messages(first, cells), self._messages(second, cells)
+        if not isinstance(second, list) and len(said) > 2:  # it stands in for the last message
+            other = [*said[:-1], *other]
+        return said, other
 
     def has_too_many(self, cells: Cells) -> bool:
         listed = as_value(cells.get(self.listed)) if self.listed else None

@@ -104,13 +104,18 @@ def _joined(messages: Sequence[Said]) -> str:
     return BETWEEN_TURNS.join([text for _, text in messages if text])
 
 
-def parted_conversations(first: list[Said], second: list[Said]) -> tuple[str, str, str]:
-    """What both start with, and all that the assistant says after that in each."""
+def shared_turns(first: list[Said], second: list[Said]) -> int:
     shared, shortest = 0, min(len(first), len(second))
     while shared < shortest and first[shared] == second[shared]:
         shared += 1
     if shared and shared == shortest and first[shared - 1][0]:  # the last response is the same, or one goes on
         shared -= 1
+    return shared
+
+
+def parted_conversations(first: list[Said], second: list[Said]) -> tuple[str, str, str]:
+    """What both start with, and all that the assistant says after that in each."""
+    shared = shared_turns(first, second)
     start, first, second = first[:shared], first[shared:], second[shared:]
     if first and second and not (first[0][0] and second[0][0]):  # they were asked in different ways
         start += min(_asked(first), _asked(second), key=lambda asked: (not asked, asked))
@@ -148,6 +153,11 @@ class SharedStart:
             len(start.split(maxsplit=2)) > 2 or any(end in start for end in _SENTENCE_ENDS) for start in starts
         ]
         return cls() if not has_prompt and most(have_words, 0.8) else None
+
+    def earlier_turns(self, first: str, second: str) -> str:
+        """What two transcripts start with, from the first speaker's name on, where that is more than one turn."""
+        start = first[: _common_length(first, second)].rpartition(self.marker)[0] if self.marker else ""
+        return start.strip() if self.marker in start else ""
 
     def parted(self, first: str, second: str) -> tuple[str, str, str]:
         start = first[: _common_length(first, second)]

@@ -42,7 +42,7 @@ class PairWinners:
         self.counts = [columns[role] for role in ("votes_a", "votes_b", "votes_tie") if role in columns]
         self.scores = [columns[role] for role in ("score_a", "score_b") if role in columns]
         self._scores = PairScores(self.scores, Clues(source.table).cells(self.scores[0]) if self.scores else ())
-        self.is_by_scores = not (self.column or self.counts)
+        self.is_by_scores = bool(self.scores) and not (self.column or self.counts)
         twins = twins_among([columns.get("response_a", ""), columns.get("response_b", ""), *source.free])
         named = [found for found in twins if found[:2] == (columns.get("response_a"), columns.get("response_b"))]
         self.marks = named[0].marks if named else None
@@ -167,7 +167,7 @@ class PairWinners:
         return UNKNOWN_WINNER if None in sides else _counted([sides.count(side) for side in (FIRST, SECOND, TIE)])
 
     def _by_scores(self, cells: Cells) -> Outcome | str:
-        side = self._scores.side(cells)
+        side = self._scores.side(cells) if self.scores else None
         return NO_WINNER if side is None else (side, None)
 
     def _quotes_the_responses(self) -> bool:
