@@ -36,8 +36,8 @@ def test_pairs_without_labels_test_a_judge_and_nothing_else(tmp_path, others):
     assert (audited.verdict, audited.source.skipped) == (None, {"no winner": 120})
     assert for_a_page(audited.warnings[0]).endswith("only to test a judge, on the page Test a model.")
     assert [list(preview(corpus, pair)) for pair in first_records(corpus, 1)] == [["Prompt", "First", "Second"]]
-    with pytest.raises(InputError, match="adds nothing"):
-        appending.append("kept", corpus)
+    with pytest.raises(InputError, match="No pair of kept has a winner"):
+        appending.append("kept", zoe.load(write_rows(tmp_path / "labelled.jsonl", pair_rows())))
 
 
 def test_unlabelled_pairs_among_others_are_asked_and_are_no_ties(tmp_path):

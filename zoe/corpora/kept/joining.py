@@ -20,14 +20,12 @@ class Joining:
     """What the file would add. Nothing is stored here."""
 
     def __init__(self, kept: Corpus, batch: Corpus) -> None:
+        if unlabelled := [corpus.name for corpus in (kept, batch) if not corpus.source.splits]:
+            raise InputError(f"No pair of {unlabelled[0]} has a winner. Keep {batch.name} as a corpus of its own.")
         if (held := _described(kept)) != (brought := _described(batch)):
             raise InputError(
                 f"{kept.name} holds {held}, and {batch.name} holds {brought}. "
                 "Check its columns, or keep it as a corpus of its own."
-            )
-        if not batch.source.splits:
-            raise InputError(
-                f"No pair of {batch.name} has a winner, so it adds nothing. Keep it as a corpus of its own."
             )
         self.kept, self.batch = kept, batch
         self.sameness: Sameness = sameness_of(kept, batch)
@@ -124,7 +122,7 @@ class Joining:
 
 def _described(corpus: Corpus) -> str:
     """Records that differ in this can't be audited together."""
-    profile, first = corpus.profile, next(corpus.usable(), None)
+    profile, first = corpus.profile, next(corpus.usable())
     if profile.has_primes:
         return "responses to primes"
     if isinstance(first, LabelledText):
