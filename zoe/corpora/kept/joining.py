@@ -20,6 +20,8 @@ class Joining:
     """What the file would add. Nothing is stored here."""
 
     def __init__(self, kept: Corpus, batch: Corpus) -> None:
+        if unlabelled := [corpus.name for corpus in (kept, batch) if not corpus.source.splits]:
+            raise InputError(f"No pair of {unlabelled[0]} has a winner. Keep {batch.name} as a corpus of its own.")
         if (held := _described(kept)) != (brought := _described(batch)):
             raise InputError(
                 f"{kept.name} holds {held}, and {batch.name} holds {brought}. "
