@@ -62,6 +62,6 @@ def _save_predictions(models: Sequence[OrderResult], finding: Finding) -> None:
             type="primary",
         )
     small(
-        f"A row for each {asked_in(finding).noun}, with the letter as the corpus has it. It is blank where options "
-        f"tie ({rows[remedy]['undecided']:,} here) or an answer is missing."
+        f"A row for each {asked_in(finding).noun}, with the letter as the corpus has it. It says “tie” where "
+        f"options are level ({rows[remedy]['undecided']:,} here), and is blank where an answer is missing."
     )
