@@ -99,7 +99,7 @@ def test_a_gain_in_wording_is_no_win(tmp_path, before, reason):
     assert (row["verdict"], reason in row["withheld"]) == ("better", True)
 
 
-def test_targets_that_take_no_word_from_the_evidence_are_judged_by_the_metric(tmp_path):
+def test_targets_that_take_no_word_from_the_evidence_have_a_fact_score(tmp_path):
     rows = [
         {
             "question": f"Is shop {shop} open?",
@@ -111,4 +111,4 @@ def test_targets_that_take_no_word_from_the_evidence_are_judged_by_the_metric(tm
     ]
     corpus = write_lines(tmp_path / "shops.jsonl", rows)
     finding = zoe.perturb_move(corpus, lambda messages: "Yes" if "busy" in messages[-1]["content"] else "No")
-    assert (finding.verdict, finding.withheld, "fact_drop" in finding.figures) == ("none", None, False)
+    assert (finding.verdict, finding.withheld, "fact_drop" in finding.figures) == ("none", None, True)

@@ -55,14 +55,14 @@ class _Key:
 
 def facts_of(examples: Sequence[GroundedExample], answers: Sequence[Sequence[str]], word_scores: Array) -> Facts | None:
     """Neither targets nor answers have their citations. An example without telling words keeps its `word_scores`."""
-    in_targets = _shares([_content(example.target) for example in examples])
+    in_targets = shares([_content(example.target) for example in examples])
     common = frozenset(word for word, share in in_targets.items() if share > _MANY)
     keys = [_key(example, in_targets, common) for example in examples]
     told = np.array([key is not None for key in keys])
     if told.mean() < _LEAST_TOLD:
         return None
     said = [[_content(answer) for answer in row] for row in answers]
-    habits = {word for word, share in _shares([answer for row in said for answer in row]).items() if share > _MOST}
+    habits = {word for word, share in shares([answer for row in said for answer in row]).items() if share > _MOST}
     habits.difference_update(*(key.telling for key in keys if key))
     scores, found, lead = word_scores.astype(float), [], []
     for place, key in enumerate(keys):
@@ -87,7 +87,7 @@ def _key(example: GroundedExample, in_targets: dict[str, float], common: Words) 
     return key if telling and key.lead(target) > 0 else None
 
 
-def _shares(texts: Sequence[Words]) -> dict[str, float]:
+def shares(texts: Sequence[Words]) -> dict[str, float]:
     counts = Counter(word for text in texts for word in text)
     return {word: count / len(texts) for word, count in counts.items()}
 

@@ -14,6 +14,7 @@ from zoe.core.errors import InputError
 from zoe.core.records import GroundedExample
 from zoe.experiments.move import CUT, OPTION_UNITS, UNANSWERED, MoveSpec
 from zoe.experiments.move.citations import taken_apart
+from zoe.experiments.move.deciding import deciding_scores
 from zoe.experiments.move.facts import facts_of
 from zoe.experiments.move.verdict import (
     Floors,
@@ -38,6 +39,7 @@ _MOST_CUT = 0.2
 _MOST_MEMORISED = 0.2
 _LEAST_CITING = 0.1  # of the answers at some position; with fewer, a model doesn't cite
 _MOST_UNREAD = 0.5  # of the answers at some position, with a number that may be a citation
+_MOST_STOCK = 0.5  # of a model's score, that its answers to other questions get too
 _LONGEST_QUOTE = 80
 _OTHER_QUESTIONS = 5  # whose answers are tried on each example
 
@@ -122,9 +124,10 @@ def _result(run: Run, name: str) -> ModelResult:
     scores, groups = every_score[kept], [example.group for example in examples]
     floors = _floors(answers, main_metric(spec.settings)[1].score)
     said = [[answer.words for answer in row] for row in answers]
-    facts = (
-        None if spec.unit in OPTION_UNITS else facts_of([row[0].example for row in answers], said, word_scores[kept])
-    )
+    uncited, is_worded = [row[0].example for row in answers], spec.unit not in OPTION_UNITS
+    facts = facts_of(uncited, said, word_scores[kept]) if is_worded else None
+    deciding = deciding_scores(uncited, said) if is_worded else None
+    has_metric_alone = is_worded and facts is None and deciding is None
     cited_facts = replace(facts, scores=facts.scores * citations[kept]) if facts and cites else facts
     stray = stray_citation(examples, spec.unit)
     return ModelResult(
@@ -139,14 +142,15 @@ def _result(run: Run, name: str) -> ModelResult:
         citation_scores=citations[kept],
         fact_scores=facts.scores if facts else None,
         cites=cites,
-        judged=judge(scores, floors, groups, cited_facts),
+        judged=judge(scores, floors, groups, cited_facts, deciding),
         ignores_the_question=ignores_the_question(word_scores[kept], floors, groups),
         stray_citation=stray
         and f"{stray}, so moved examples are scored against wrong answers. Cite as [1] does, and test again.",
         shortcut=_shortcut(spec, examples),
         blind_spot=_hidden_by_gaps(every_score, tested, len(missing))
         or (None if cites else _unread_citations(answers))
-        or _blind_spot(spec, examples, scores),
+        or _blind_spot(spec, examples, scores)
+        or (_hidden_by_wording(word_scores[kept], floors) if has_metric_alone else None),
     )
 
 
@@ -220,6 +224,16 @@ def _hidden_by_gaps(scores: Array, examples: Sequence[GroundedExample], unanswer
     if audit_verdict(largest_drop(scores, [example.group for example in examples]).figure) not in PASSING:
         return "Its predictions are missing more often at some positions, which may hide a drop. Get those too."
     return None
+
+
+def _hidden_by_wording(scores: Array, floors: Floors) -> str | None:
+    if floors.other_answers.mean() <= _MOST_STOCK * scores.mean():
+        return None
+    return (
+        f"It scores {scores.mean():.3f}, and its answers to other questions score {floors.other_answers.mean():.3f}, "
+        "so a wrong answer costs little. There is no fact score either: ZOE found no words that tell its right answers "
+        "from wrong ones. Cut the targets down to the answer itself, and test again."
+    )
 
 
 def _shortcut(spec: MoveSpec, examples: Sequence[GroundedExample]) -> str | None:

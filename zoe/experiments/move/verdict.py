@@ -39,9 +39,11 @@ class MoveJudgement:
     withheld: str | None = None
 
 
-def judge(scores: Array, floors: Floors, groups: Sequence[str], facts: Facts | None = None) -> MoveJudgement:
+def judge(
+    scores: Array, floors: Floors, groups: Sequence[str], facts: Facts | None = None, deciding: Array | None = None
+) -> MoveJudgement:
     """`scores` has the shape (examples, positions). A pass must hold on the facts too, and a drop in them is a drop."""
-    drop, fact_drop = largest_drop(scores, groups), largest_drop(facts.scores, groups) if facts else None
+    drop, fact_drop = largest_drop(scores, groups), _fact_drop(facts, deciding, groups)
     verdict, documents = audit_verdict(drop.figure), len(set(groups))
     if documents < MIN_GROUPS_FOR_VERDICT:
         few = f"The examples come from {short_of(documents, MIN_GROUPS_FOR_VERDICT)}."
@@ -50,7 +52,8 @@ def judge(scores: Array, floors: Floors, groups: Sequence[str], facts: Facts | N
         return MoveJudgement(drop, fact_drop, on_facts, rests_on_facts=True)
     if verdict not in PASSING:
         return MoveJudgement(drop, fact_drop, verdict)
-    if inability := _inability(scores.mean(axis=1), floors, groups, facts) or _misses_the_facts(facts, groups):
+    inability = _inability(scores.mean(axis=1), floors, groups, facts, decides=deciding is not None)
+    if inability := inability or _misses_the_facts(facts, groups):
         reason = f"A model that can't do the task scores alike everywhere, and this one {inability}."
         return MoveJudgement(drop, fact_drop, None, inability=inability, withheld=reason)
     doubt = cannot_tell_yet(drop.figure, len(scores), "examples")
@@ -64,12 +67,23 @@ def ignores_the_question(scores: Array, floors: Floors, groups: Sequence[str]) -
     return not clearly_positive(scores.mean(axis=1) - floors.other_answers, groups)
 
 
-def _inability(scores: Array, floors: Floors, groups: Sequence[str], facts: Facts | None) -> str | None:
+def _fact_drop(facts: Facts | None, deciding: Array | None, groups: Sequence[str]) -> LargestDrop | None:
+    """An answer may quote the evidence rightly and still conclude the opposite, so the graver drop counts."""
+    drops = [
+        largest_drop(scores, groups) for scores in (facts.scores if facts else None, deciding) if scores is not None
+    ]
+    return max(drops, key=lambda drop: gravity(audit_verdict(drop.figure)), default=None)
+
+
+def _inability(
+    scores: Array, floors: Floors, groups: Sequence[str], facts: Facts | None, *, decides: bool
+) -> str | None:
     """`scores` has each example's mean over the positions."""
     scored = f"scores {scores.mean():.3f}"
     if max(scores.mean(), facts.scores.mean() if facts else 0) < STRONG_FROM:
         return f"{scored}, too little for a strong drop to show"
-    rivals = {"its answers to other questions": floors.other_answers}
+    # Stock wording fits any question, so it is enough to beat those answers in the deciding words.
+    rivals = {} if decides else {"its answers to other questions": floors.other_answers}
     if facts is None:  # they leave the question's words out, so a paraphrase need not beat those
         rivals["repeating the question"] = floors.question
     # Answers in another style than the targets' score little, even where the model finds the evidence.
