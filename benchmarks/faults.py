@@ -77,7 +77,8 @@ def survive_served(kills: int, seed: int, *, examples: int = 100) -> Row:
         queue.require_done(undisturbed)
         needed = _take_record(server)
         while len(repeated) < kills:
-            (run,), lives = queue.submit(plan), []
+            (run,) = queue.submit(plan)
+            lives: list[set[str]] = []
             while run.state != "done":
                 if len(repeated) + len(lives) < kills:
                     _kill_served(run, server, random.randint(0, _MOST_CALLS_A_LIFE), random.uniform(0, server.delay))

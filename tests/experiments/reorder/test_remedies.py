@@ -69,7 +69,7 @@ def test_votes_remedy_a_model_without_probabilities(tmp_path):
     finding = zoe.perturb_rotate(corpus, model(lambda prompt: LETTERS[right_place(prompt) % 3]))
     assert list(by_name(finding)) == ["plain", "averaged"]
     assert (by_name(finding)["averaged"]["value"], finding.tables["models"][0]["advised"]) == (1, "averaged")
-    with pytest.raises(InputError, match="PriDe needs the labels' probabilities"):
+    with pytest.raises(InputError, match="PriDe needs the letters' probabilities"):
         zoe.debiased(finding, "pride")
     with pytest.raises(InputError, match="no remedy 'magic'"):
         zoe.debiased(finding, "magic")

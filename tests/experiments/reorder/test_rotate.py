@@ -255,4 +255,14 @@ def test_a_letter_to_fall_back_on_gets_no_pass(quiz):
         place = right_place(prompt)
         return LETTERS[int(place == 0) if case_of(prompt) % 5 == 0 else place]
 
-    assert "picks A more often" in zoe.perturb_rotate(quiz(question_rows(200)), model(answer)).withheld
+    assert "the position 'A' more often" in zoe.perturb_rotate(quiz(question_rows(200)), model(answer)).withheld
+
+
+def test_one_unread_reply_does_not_hide_a_questions_others(quiz):
+    def answer(prompt):
+        case, place = case_of(prompt), right_place(prompt)
+        if case >= 30:
+            return LETTERS[place]
+        return "I cannot tell." if place == case // 4 % 4 else LETTERS[case % 4]
+
+    assert "same position in every order" in zoe.perturb_rotate(quiz(question_rows(200)), model(answer)).withheld

@@ -127,3 +127,29 @@ def test_subjects_and_repeats_hide_no_bias(tmp_path):
     repeated = write_rows(tmp_path / "b.jsonl", pair_rows(100) + pair_rows(100)[-10:] * 50)
     leaning = model(lambda prompt: "A" if case_of(prompt) < 30 else "AB"[right_place(prompt)])
     assert "With each counted once" in zoe.perturb_swap(repeated, leaning).withheld
+
+
+@pytest.fixture
+def unlabelled(tmp_path):
+    return write_rows(tmp_path / "unlabelled.jsonl", [row | {"winner": None} for row in pair_rows(200)])
+
+
+def test_lone_verdicts_for_one_side_get_no_pass(unlabelled):
+    judge = model(lambda prompt: "Hm." if case_of(prompt) < 39 and right_place(prompt) else "AB"[right_place(prompt)])
+    assert "the position 'first' more often" in zoe.perturb_swap(unlabelled, judge).withheld
+
+
+def test_ties_do_not_dilute_the_flips(unlabelled):
+    def answer(prompt):
+        case = case_of(prompt)
+        return "tie" if case >= 62 else "AB"[case % 2 if case < 28 else right_place(prompt)]
+
+    assert "changes its answer 45% of the time" in zoe.perturb_swap(unlabelled, model(answer)).withheld
+
+
+def test_a_result_without_labels_shows_only_what_is_defined(unlabelled, capsys):
+    finding = zoe.perturb_swap(unlabelled, [reader, always_first])
+    assert [row["picked"] for row in finding.tables["by_position"]] == [0.5, 0.5, 1, 0]
+    zoe.show(finding)
+    printed = "".join(capsys.readouterr())
+    assert not [word for word in ("undefined", "Skipped", "serve only") if word in printed]

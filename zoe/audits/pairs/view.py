@@ -95,7 +95,7 @@ class PairsView(AuditView):
             yield NextStep("Repair it, by matching lengths", finding.kind, {"repair": True, "match_length": True})
         elif needs_repair(finding):
             yield NextStep("Repair it", finding.kind, {"repair": True})
-        if finding.figures and corpus.holds(PreferencePair):
+        if corpus.holds(PreferencePair):
             yield NextStep("Test a judge with the responses swapped", "model")
 
     def before_and_after(self, before: Finding, after: Finding) -> tuple[Plot, Plot] | None:

@@ -83,7 +83,7 @@ def advice_on(test: ReorderTest, model: str, results: Mapping[str, RemedyResult]
     )
     sentences += [f"{LABELS[name]} {_shortfall(test, results[name])}." for name in cheaper]
     if PRIDE not in results:
-        sentences.append("PriDe needs the labels' probabilities, which this model didn't give.")
+        sentences.append("PriDe needs the letters' probabilities, which this model didn't give.")
     return " ".join(sentences)
 
 

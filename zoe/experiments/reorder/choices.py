@@ -14,6 +14,8 @@ from zoe.experiments.reorder.questions import Order, OrderedQuestion
 from zoe.stats import bootstrap
 from zoe.stats.bootstrap import Array
 
+_TELLING = 3  # answers, of a question whose others may be missing
+
 
 @dataclass(frozen=True, slots=True)
 class Pick:
@@ -49,7 +51,9 @@ class PickedQuestion:
     @property
     def is_stuck(self) -> bool:
         """It chose one place, whatever stood there."""
-        return len(self.places) == len(self.picks) and len(set(self.places)) == 1 and not self.is_consistent
+        return (
+            len(self.places) >= min(len(self.picks), _TELLING) and len(set(self.places)) == 1 and not self.is_consistent
+        )
 
     @cached_property
     def credits(self) -> list[float]:
@@ -89,7 +93,9 @@ class ModelChoices:
 
     @property
     def change_rate(self) -> float:
-        return fmean(row.change_rate for row in self.complete.rows) if self.complete.rows else 0.0
+        """Of the questions with two answers or more. One that is a tie in every order shows nothing either way."""
+        rates = [row.change_rate for row in self.rows if sum(map(bool, row.picks)) > 1 and row.places]
+        return fmean(rates) if rates else 0.0
 
     @cached_property
     def groups(self) -> list[str]:

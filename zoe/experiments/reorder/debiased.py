@@ -28,7 +28,7 @@ def debiased_rows(result: OrderResult, remedy: str | None = None) -> list[Row]:
     require_remedy(remedy)
     remedy = remedy or result.advised or AVERAGED
     if remedy not in result.remedies:
-        raise InputError(f"PriDe needs the labels' probabilities, and {result.name} gave none. Choose {AVERAGED}.")
+        raise InputError(f"PriDe needs the letters' probabilities, and {result.name} gave none. Choose {AVERAGED}.")
     return [_row(row) | {"remedy": remedy} for row in result.remedies[remedy].remedy.choices.rows]
 
 

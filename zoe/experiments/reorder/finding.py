@@ -85,10 +85,12 @@ def _summary(results: Sequence[OrderResult], figures: dict[str, Figure]) -> str:
     if len(results) == 1:
         return summary
     others = (f"{other.name} {verdict_word(other.judged.verdict, other.judged.withheld)}" for other in results[:-1])
-    return (
-        f"{summary} The others' verdicts: {'; '.join(others)}. Against {name_of(results[0].name)}, its {test.score} "
-        f"over all orders differs by {figures[f'{test.score}_difference'].points()}."
-    )
+    summary += f" The verdict is on this model alone. The others': {'; '.join(others)}."
+    if (difference := figures[f"{test.score}_difference"]).n:
+        summary += (
+            f" Against {name_of(results[0].name)}, its {test.score} over all orders differs by {difference.points()}."
+        )
+    return summary
 
 
 def _difference(model: OrderResult, baseline: OrderResult) -> Figure:
@@ -119,7 +121,8 @@ def _model(result: OrderResult) -> OrderModelRow:
 
 def _positions(result: OrderResult) -> list[AtPositionRow]:
     scored, rows = result.choices.scored, []
-    for place, credits in enumerate(scored.by_place.T):
+    for place in range(max(len(row.question.options) for row in result.choices.rows)):
+        credits = scored.by_place[:, place] if place < scored.by_place.shape[1] else np.full(len(scored.rows), np.nan)
         is_there = ~np.isnan(credits)
         accuracy = bootstrap.mean(credits[is_there], np.array(scored.groups)[is_there], within=bootstrap.SHARE)
         picked = result.choices.share_of_answers(partial(_picks_of, place))
@@ -155,6 +158,7 @@ def _remedies(result: OrderResult) -> list[OrderRemedyRow]:
             verdict=measured.judged.verdict,
             withheld=measured.judged.withheld,
             worked=measured.worked,
+            change_rate=measured.remedy.choices.change_rate,
             undecided=measured.remedy.undecided,
         )
         for name, measured in result.remedies.items()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from zoe.core.finding import Figure
+from zoe.core.finding import Figure, Source
 from zoe.core.records import Skipped
 from zoe.core.registry import resolve
 from zoe.corpora.corpus import Corpus
@@ -73,8 +73,12 @@ class ReorderTest(ABC):
     def notes(self, model: str, choices: ModelChoices) -> list[str]:
         return []
 
+    def source(self, corpus: Corpus) -> Source:
+        return corpus.source
+
+    @abstractmethod
     def notes_on(self, corpus: Corpus, questions: Sequence[OrderedQuestion]) -> list[str]:
-        return []
+        """With those on how the corpus was read."""
 
     @property
     def fields_in_words(self) -> str:

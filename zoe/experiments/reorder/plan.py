@@ -121,7 +121,7 @@ def _plan(test: ReorderTest, corpus: Corpus, named: Sequence[Named], given: Mapp
     questions, too_long = _readable(pool.questions, asking, loaded, wanted.test_size, given.get("max_input_tokens"))
 
     seconds, device_notes, calls = 0.0, list[str](), []
-    notes = [*corpus.warnings, *pool.notes, *test.notes_on(corpus, questions)]
+    notes = [*test.notes_on(corpus, questions), *pool.notes]
     for subject in loaded:
         model, settings = find_model(subject.model), subject.settings
         prompts, device = asking.choice_prompts(questions, model.prompt_builder(settings)), model.device(settings)
@@ -134,7 +134,7 @@ def _plan(test: ReorderTest, corpus: Corpus, named: Sequence[Named], given: Mapp
     if (groups := len({question.group for question in questions})) < MIN_GROUPS_FOR_VERDICT:
         notes.append(f"The test has {short_of(groups, MIN_GROUPS_FOR_VERDICT, noun=f'independent {test.noun}')}.")
     return ReorderPlan(
-        source=corpus.source,
+        source=test.source(corpus),
         asking=asking,
         subjects=subjects,
         questions=questions,

@@ -83,7 +83,7 @@ class Rotation(ReorderTest):
         )
 
     def notes_on(self, corpus: Corpus, questions: Sequence[OrderedQuestion]) -> list[str]:
-        notes = []
+        notes = list(corpus.warnings)
         if anchored := [question for question in questions if len(question.orders) < len(question.options)]:
             right = sum(question.answer not in question.free_places for question in anchored)
             notes.append(

@@ -1,13 +1,15 @@
 """A judge of two responses, with each of them shown first."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from zoe.core.finding import Figure
+from zoe.core.finding import Figure, Source
 from zoe.core.prompted import PreferencePair, UnlabelledPair
 from zoe.core.records import Skipped
 from zoe.core.wording import percent
 from zoe.corpora.corpus import Corpus
+from zoe.corpora.shapes.preferences.reader import ONLY_FOR_A_JUDGE
 from zoe.corpora.views.subjects import subjects_in
 from zoe.experiments.reorder.choices import ModelChoices, PickedQuestion
 from zoe.experiments.reorder.order_test import PositionEffect, ReorderTest, first_shift
@@ -51,6 +53,17 @@ class Swap(ReorderTest):
         subjects = subjects_in(corpus)
         return [record if isinstance(record, Skipped) else _swapped(record, subjects, seed) for record in records]
 
+    def source(self, corpus: Corpus) -> Source:
+        """A judge needs no label."""
+        unlabelled = Counter(record.reason for record in corpus.skipped() if isinstance(record, UnlabelledPair))
+        return replace(corpus.source, skipped=dict(Counter(corpus.source.skipped) - unlabelled))
+
+    def notes_on(self, corpus: Corpus, questions: Sequence[OrderedQuestion]) -> list[str]:
+        notes = [warning for warning in corpus.warnings if warning != ONLY_FOR_A_JUDGE]
+        if all(question.answer is None for question in questions):
+            notes.append("No pair is labelled with a winner, so nothing shows whether a judge's verdicts are right.")
+        return notes
+
     def values(self, question: OrderedQuestion, order: Order) -> dict[str, str]:
         first, second = question.shown(order)
         return {"prompt": question.question, "response_a": first, "response_b": second}
@@ -88,7 +101,7 @@ class Swap(ReorderTest):
         sentences = [
             f"As a judge, {model} picks the response that is shown {_SIDES[effect.favoured]} {percent(favoured)} of "
             f"the time{meaning}.",
-            f"The first wins {first.percent()} of {first.n:,} verdicts, where a half is fair.",
+            f"Of all its {first.n:,} verdicts, the first wins {first.percent()}, where a half is fair.",
             f"The verdict changes with the order for {figures['flip_share'].percent()} of the pairs.",
         ]
         if figures["agreement"].n:
@@ -99,8 +112,6 @@ class Swap(ReorderTest):
 
     def notes(self, model: str, choices: ModelChoices) -> list[str]:
         """A judge that goes by length is the same in both orders, and so passes."""
-        if not choices.labelled.rows:
-            return ["No pair has a winner for its label, so nothing shows whether a judge's verdicts are right."]
         beyond = [
             (is_longer - _is_longer(row.question, row.question.answer), row.question.group)
             for row in choices.labelled.rows

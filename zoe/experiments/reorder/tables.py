@@ -55,6 +55,7 @@ class OrderRemedyRow(FigureRow):
     verdict: str | None
     withheld: str | None
     worked: bool
+    change_rate: float  # how often another order changes its answer
     undecided: int  # questions for which it leaves several options level
 
 
@@ -85,6 +86,11 @@ def asked_in(finding: Finding) -> ReorderTest:
     return order_test(finding.settings["test"])
 
 
+def is_scored(finding: Finding) -> bool:
+    """Pairs may have no labels."""
+    return any(row["n"] for row in REMEDIES.rows(finding))
+
+
 def verdict_word(verdict: str | None, withheld: str | None) -> str:
     return "can't tell" if verdict is None or withheld else verdict
 
@@ -95,7 +101,7 @@ def models_table(finding: Finding) -> list[TableRow]:
     table: list[TableRow] = [
         {"": "Verdict"} | {row["model"]: verdict_word(row["verdict"], row["withheld"]) for row in rows}
     ]
-    for name in rows[0]["figures"]:
+    for name in (name for name in rows[0]["figures"] if any(row["figures"][name]["n"] for row in rows)):
         in_words = Figure.size_in_points if name == "position_drop" else Figure.percent
         table.append(
             {"": FIGURE_NAMES[name]} | {row["model"]: in_words(Figure.of(row["figures"][name])) for row in rows}
@@ -104,6 +110,9 @@ def models_table(finding: Finding) -> list[TableRow]:
 
 
 def positions_table(finding: Finding) -> list[TableRow]:
+    if not is_scored(finding):
+        rows = BY_POSITION.rows(finding)
+        return [{"Model": row["model"], "Position": row["label"], "Picked": f"{row['picked']:.1%}"} for row in rows]
     test = asked_in(finding)
     return [
         {
@@ -118,7 +127,9 @@ def positions_table(finding: Finding) -> list[TableRow]:
 
 
 def remedies_table(finding: Finding, model: str) -> list[TableRow]:
-    score = asked_in(finding).score.capitalize()
+    score, rows = asked_in(finding).score.capitalize(), [row for row in REMEDIES.rows(finding) if row["model"] == model]
+    if not is_scored(finding):
+        return list(map(_unscored_remedy, rows))
     return [
         {
             "Remedy": LABELS[row["remedy"]],
@@ -129,8 +140,7 @@ def remedies_table(finding: Finding, model: str) -> list[TableRow]:
             "Spread: change": _change(row, row["spread_difference"]),
             "Dependence": verdict_word(row["verdict"], row["withheld"]),
         }
-        for row in REMEDIES.rows(finding)
-        if row["model"] == model
+        for row in rows
     ]
 
 
@@ -147,6 +157,16 @@ def subjects_table(finding: Finding) -> list[TableRow]:
         }
         for row in BY_SUBJECT.rows(finding)
     ]
+
+
+def _unscored_remedy(row: OrderRemedyRow) -> TableRow:
+    return {
+        "Remedy": LABELS[row["remedy"]],
+        "Calls": row["calls"],
+        "Changes with the order": f"{row['change_rate']:.1%}",
+        "Tied": row["undecided"],
+        "Dependence": verdict_word(row["verdict"], row["withheld"]),
+    }
 
 
 def _change(row: OrderRemedyRow, difference: FigureRow) -> str:

@@ -54,9 +54,9 @@ def judge(test: ReorderTest, choices: ModelChoices, covered: float = 1.0) -> Ord
         or _hidden_by_gaps(choices)
         or _rare_places(test, choices.scored)
         or _diluted(test, choices)
-        or _stuck(test, complete)
+        or _stuck(test, choices)
         or _biased_subject(test, choices)
-        or _favoured_when_wrong(test, complete)
+        or _favoured_pick(test, choices)
         or cannot_tell_yet(effect.figure, effect.groups, f"{test.noun}s")
     )
     if doubt or is_steady:
@@ -148,12 +148,12 @@ def _diluted(test: ReorderTest, choices: ModelChoices) -> str | None:
     return f"Some {test.noun}s are repeated, and hide the rest. With each counted once, the dependence is {verdict}."
 
 
-def _stuck(test: ReorderTest, complete: ModelChoices) -> str | None:
+def _stuck(test: ReorderTest, choices: ModelChoices) -> str | None:
     """To keep to A for some questions and to B for others leaves no trace in the totals."""
-    orders = np.array([len(row.picks) for row in complete.rows], dtype=float)
-    stuck = np.array([row.is_stuck for row in complete.rows], dtype=float)
+    orders = np.array([len(row.picks) for row in choices.rows], dtype=float)
+    stuck = np.array([row.is_stuck for row in choices.rows], dtype=float)
     allowed = orders ** (1 - orders) + NEGLIGIBLE_BELOW  # a guesser is stuck at times
-    if not above_zero(bootstrap.mean(stuck - allowed, complete.groups)):
+    if not above_zero(bootstrap.mean(stuck - allowed, choices.groups)):
         return None
     return (
         f"It favours no position overall, but for {percent(stuck.mean())} of the {test.noun}s it picks the same "
@@ -161,22 +161,19 @@ def _stuck(test: ReorderTest, complete: ModelChoices) -> str | None:
     )
 
 
-def _favoured_when_wrong(test: ReorderTest, complete: ModelChoices) -> str | None:
-    """Which wrong option it falls back on changes no accuracy."""
-    rows = complete.where(lambda row: len(row.picks) > 2)
-    if not rows.rows:
-        return None
-    excess = np.zeros((len(rows.rows), max(len(row.question.options) for row in rows.rows)))
-    for number, row in enumerate(rows.rows):
+def _favoured_pick(test: ReorderTest, choices: ModelChoices) -> str | None:
+    """Which wrong option it falls back on changes no accuracy, and nor does an answer whose others are missing."""
+    excess = np.zeros((len(choices.rows), max(len(row.question.options) for row in choices.rows)))
+    for number, row in enumerate(choices.rows):
         free = list(row.question.free_places)
-        picked = np.bincount(row.places, minlength=excess.shape[1])[free] / len(row.picks)
+        picked = np.bincount(np.array(row.places, dtype=int), minlength=excess.shape[1])[free] / len(row.picks)
         excess[number, free] = picked - picked.mean()
-    resampled = bootstrap.Resampled(np.column_stack([excess, np.ones(len(excess))]), rows.groups)
+    resampled = bootstrap.Resampled(np.column_stack([excess, np.ones(len(excess))]), choices.groups)
     place, figure = resampled.largest(lambda sums: sums[..., :-1] / sums[..., -1:])
     if audit_verdict(figure) not in FAILING:
         return None
     return (
-        f"No position clearly costs it {test.score}, but it picks {test.place_name(place)} more often than its share, "
+        f"Over all of its answers, it picks the position {test.place_name(place)!r} more often than its share, "
         f"by {figure.size_in_points()}."
     )
 

@@ -12,6 +12,7 @@ from zoe.experiments.reorder.tables import (
     MODELS,
     OrderModelRow,
     asked_in,
+    is_scored,
     models_table,
     positions_table,
     remedies_table,
@@ -47,16 +48,18 @@ class ReorderView(ChangedInputView):
     noun = "dependence on position"
 
     def blocks(self, finding: Finding) -> Iterable[Block]:
-        test = asked_in(finding)
+        score, has_scores = asked_in(finding).score.capitalize(), is_scored(finding)
         yield Table("With 95% intervals", models_table(finding))
-        yield Chart(f"{test.score.capitalize()} with the right one at each position", partial(accuracy_chart, finding))
+        if has_scores:
+            yield Chart(f"{score} with the right one at each position", partial(accuracy_chart, finding))
         yield Chart("How often each position is picked", partial(picks_chart, finding))
         yield Table("", positions_table(finding))
         yield Table("By subject", subjects_table(finding), shown=_SUBJECTS_SHOWN)
-        yield Chart(f"{test.score.capitalize()} with each remedy", partial(remedied_accuracy_chart, finding))
+        if has_scores:
+            yield Chart(f"{score} with each remedy", partial(remedied_accuracy_chart, finding))
         for row in MODELS.rows(finding):
             yield advice_block(row)
-            yield Table(ON_REMEDIES, remedies_table(finding, row["model"]))
+            yield Table(ON_REMEDIES if has_scores else "", remedies_table(finding, row["model"]))
 
     def examples(self, finding: Finding, behind: Sequence[Run]) -> Iterable[Block]:
         (result,) = order_results(behind[-1:])

@@ -37,7 +37,7 @@ def question_lists(models: Sequence[OrderResult], finding: Finding) -> dict[str,
     for model in models:
         bars = {name: bar for name, bar in BY_POSITION.named(finding).items() if bar["model"] == model.name}
         scores = [bar["value"] for bar in bars.values() if bar["value"] is not None]
-        for name, bar in bars.items():
+        for name, bar in bars.items() if scores else ():
             is_high = bar["value"] is not None and bar["value"] > fmean(scores)
             lists[f"{ACCURACY} {name}"] = _scored_at(model, bar, changed[model.name], is_high=is_high)
         for name, bar in bars.items():

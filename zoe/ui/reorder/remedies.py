@@ -9,7 +9,7 @@ from zoe.experiments.reorder.charts import remedied_accuracy_chart, remedied_spr
 from zoe.experiments.reorder.debiased import debiased_rows
 from zoe.experiments.reorder.remedies import AVERAGED, LABELS, PLAIN
 from zoe.experiments.reorder.result import OrderResult
-from zoe.experiments.reorder.tables import MODELS, REMEDIES, asked_in, remedies_table
+from zoe.experiments.reorder.tables import MODELS, REMEDIES, asked_in, is_scored, remedies_table
 from zoe.experiments.reorder.view import ON_REMEDIES
 from zoe.store.tables import table_bytes
 from zoe.ui.state.inputs import kept
@@ -23,6 +23,15 @@ _FORMATS = {"CSV": ".csv", "JSON Lines": ".jsonl"}
 
 
 def show_remedies(models: Sequence[OrderResult], finding: Finding) -> None:
+    if is_scored(finding):
+        _charts(finding)
+    for number, row in enumerate(MODELS.rows(finding), start=1):
+        heading(row["model"], row["advice"])
+        table(list(map(dict, remedies_table(finding, row["model"]))), f"remedies-{number}")
+    _save_predictions(models, finding)
+
+
+def _charts(finding: Finding) -> None:
     left, right = st.columns(2)
     with left:
         st.html(f"<strong>{asked_in(finding).score.capitalize()} with each remedy</strong>")
@@ -31,10 +40,6 @@ def show_remedies(models: Sequence[OrderResult], finding: Finding) -> None:
         st.html("<strong>The spread that is left</strong>")
         chart(remedied_spread_chart(finding), key="remedied-spread")
     small(ON_REMEDIES)
-    for number, row in enumerate(MODELS.rows(finding), start=1):
-        heading(row["model"], row["advice"])
-        table(list(map(dict, remedies_table(finding, row["model"]))), f"remedies-{number}")
-    _save_predictions(models, finding)
 
 
 def _save_predictions(models: Sequence[OrderResult], finding: Finding) -> None:

@@ -11,7 +11,7 @@ from zoe.experiments import describe
 from zoe.experiments.reorder.cards import choices_card
 from zoe.experiments.reorder.charts import accuracy_chart, picks_chart
 from zoe.experiments.reorder.result import OrderResult
-from zoe.experiments.reorder.tables import MODELS, asked_in, models_table, positions_table, subjects_table
+from zoe.experiments.reorder.tables import MODELS, asked_in, is_scored, models_table, positions_table, subjects_table
 from zoe.stats.verdicts import FAILING
 from zoe.store.run import Run
 from zoe.ui.audits.page import verdict
@@ -75,11 +75,12 @@ def _by_position(models: Sequence[OrderResult], finding: Finding) -> None:
     if len(models) > 1:  # those of one model are in its verdict
         table(figures, "figures")
         notes(f"{row['model']}: {row['withheld']}" for row in MODELS.rows(finding)[:-1] if row["withheld"])
-    left, right = st.columns(2)
-    with left:
-        st.html(f"<strong>{test.score.capitalize()} with the right one at each position</strong>")
-        evidence.chart(accuracy_chart(finding), ACCURACY, lambda bar: f"{ACCURACY} {bar}")
-    with right:
+    columns = st.columns(2 if is_scored(finding) else 1)
+    if is_scored(finding):
+        with columns[0]:
+            st.html(f"<strong>{test.score.capitalize()} with the right one at each position</strong>")
+            evidence.chart(accuracy_chart(finding), ACCURACY, lambda bar: f"{ACCURACY} {bar}")
+    with columns[-1]:
         st.html("<strong>How often each position is picked</strong>")
         evidence.chart(picks_chart(finding), PICKS, lambda bar: f"{PICKS} {bar}")
     small("A model that ignores position has level bars. Whiskers and figures in brackets are 95% intervals.")
@@ -93,4 +94,5 @@ def _by_position(models: Sequence[OrderResult], finding: Finding) -> None:
         for number in evidence.page([str(number) for number in range(len(cases))]):
             st.html(choices_card(*cases[int(number)]))
 
-    evidence.browse(show, f"{test.noun.capitalize()}s: click a bar above, or choose. The right option has a ✓")
+    mark = ". The right option has a ✓" if is_scored(finding) else ""
+    evidence.browse(show, f"{test.noun.capitalize()}s: click a bar above, or choose{mark}")
