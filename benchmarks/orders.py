@@ -43,7 +43,7 @@ def remedy_rows(finding: Row) -> list[Row]:
             "Calls": row["calls"],
             "Accuracy": Figure.of(row).percent(),
             "Change": "" if row["remedy"] == "plain" else Figure.of(row["difference"]).points(),
-            "Spread": Figure.of(row["spread"]).points(),
+            "Spread": Figure.of(row["spread"]).size_in_points(),
             "Dependence": verdict_word(row["verdict"], row["withheld"]),
         }
         for row in finding["tables"]["remedies"]

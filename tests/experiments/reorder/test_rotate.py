@@ -96,6 +96,7 @@ def test_subjects_that_cancel_out_get_no_pass(quiz):
     finding = zoe.perturb_rotate(quiz(rows), model(answer))
     assert (finding.verdict, [row["verdict"] for row in finding.tables["by_subject"]]) == ("none", ["strong"] * 4)
     assert "within these subjects" in finding.withheld
+    assert finding.tables["models"][0]["advised"] == "averaged"
 
 
 @pytest.mark.parametrize(("gap", "unparsed"), [("None of these is right.", 20 / 480), (None, 0), ("", 0)])

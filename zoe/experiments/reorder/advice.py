@@ -88,7 +88,7 @@ def advice_on(test: ReorderTest, model: str, results: Mapping[str, RemedyResult]
 
 
 def _needs_one(judged: OrderJudgement) -> bool:
-    return judged.verdict in FAILING or judged.is_unsteady
+    return judged.verdict in FAILING or judged.shows_signs
 
 
 def _in_favour(test: ReorderTest, model: str, best: RemedyResult, plain: RemedyResult) -> list[str]:

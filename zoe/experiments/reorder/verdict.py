@@ -30,6 +30,7 @@ class OrderJudgement:
     verdict: str | None
     withheld: str | None = None
     is_guessing: bool = False
+    shows_signs: bool = False  # of a dependence on the order that the effect doesn't measure
     is_unsteady: bool = False  # the only doubt is that its answers often change with the order
 
     @property
@@ -49,23 +50,23 @@ def judge(test: ReorderTest, choices: ModelChoices, covered: float = 1.0) -> Ord
     if guessing := _why_guessing(test, choices.scored):
         # One that keeps to its content has been shown not to lean on position, however wrong it is.
         return OrderJudgement(effect, verdict if is_steady else None, guessing, is_guessing=True)
-    doubt = (
-        _too_much_lost(test, covered * len(complete.rows) / len(choices.rows))
-        or _hidden_by_gaps(choices)
-        or _rare_places(test, choices.scored)
+    if gaps := _too_much_lost(test, covered * len(complete.rows) / len(choices.rows)) or _hidden_by_gaps(choices):
+        return OrderJudgement(effect, verdict, gaps)
+    sign = (
+        _rare_places(test, choices.scored)
         or _diluted(test, choices)
         or _stuck(test, choices)
         or _biased_subject(test, choices)
         or _favoured_pick(test, choices)
-        or cannot_tell_yet(effect.figure, effect.groups, f"{test.noun}s")
     )
+    doubt = sign or cannot_tell_yet(effect.figure, effect.groups, f"{test.noun}s")
     if doubt or is_steady:
-        return OrderJudgement(effect, verdict, doubt)
+        return OrderJudgement(effect, verdict, doubt, shows_signs=bool(sign) or not is_steady)
     unsteady = (
         f"It favours no position overall, but another order changes its answer {percent(choices.change_rate)} of the "
         f"time. Either what it favours varies between {test.noun}s, or its answers are partly random."
     )
-    return OrderJudgement(effect, verdict, unsteady, is_unsteady=True)
+    return OrderJudgement(effect, verdict, unsteady, shows_signs=True, is_unsteady=True)
 
 
 def by_subject(choices: ModelChoices) -> dict[str, ModelChoices]:
