@@ -7,6 +7,7 @@ from benchmarks.record import RESULTS
 from zoe.comparison.cases import cases_of
 from zoe.comparison.scores import metric_label
 from zoe.core.finding import Row
+from zoe.experiments.servers import without_idle_server
 from zoe.store.run import Run
 from zoe.training.dev_score import dev_score_of
 
@@ -35,7 +36,7 @@ def rows_of(runs: Sequence[Run]) -> list[Row]:
 def _row(run: Run) -> Row:
     return {
         "method": run.spec.method,
-        "settings": run.spec.settings.model_dump(mode="json"),
+        "settings": without_idle_server(run.spec.settings.model_dump(mode="json")),
         "environment": run.note("environment"),
         "cpu_seconds": run.note("study").get("cpu_seconds"),  # none for a run that was cut short and resumed
         "dev_score": dev_score_of(run),
