@@ -124,8 +124,7 @@ def _hidden_by_gaps(choices: ModelChoices) -> str | None:
     if audit_verdict(spread.figure) not in FAILING or audit_verdict(spread_of(choices.scored).figure) in FAILING:
         return None
     return (
-        "Whether it gives an answer that can be read depends on where the right one stands. "
-        "With missing and unread answers as "
+        "Whether it gives an answer that can be read depends on where the right one stands. If the others counted as "
         f"wrong, its score would fall by {spread.figure.size_in_points()} between two positions."
     )
 
