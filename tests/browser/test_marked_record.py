@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.actions import press
+from tests.browser.actions import press, settle
 from tests.builders import ROOT
 
 CHATS = ROOT / "tests/cases/retrieval/tags.jsonl"
@@ -28,6 +28,8 @@ def test_a_dropped_file_and_the_demo_show_a_record_beside_its_copy(page):
     page.set_viewport_size({"width": 390, "height": 800})
     page.goto("/corpora?corpus=demo-retrieval")
     expect(cards(page)).to_have_count(2)
-    above, below = original.bounding_box(), copy.bounding_box()
+    settle(page)
+    # Both at one moment, since what stands above them may still change its height.
+    above, below = cards(page).evaluate_all("cards => cards.map((card) => card.getBoundingClientRect().toJSON())")
     assert below["y"] >= above["y"] + above["height"]
     assert below["x"] + below["width"] <= 390
