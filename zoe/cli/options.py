@@ -49,13 +49,6 @@ ColumnOption = Annotated[
 ]
 NameOption = Annotated[str | None, typer.Option(help="A name for the runs.")]
 DetachOption = Annotated[bool, typer.Option("--detach", help="Queue the runs and return.")]
-PromptsOption = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Write the prompts as JSON Lines, for a model elsewhere.")
-]
-PredictionsOption = Annotated[
-    list[str] | None,
-    typer.Option(metavar="FILE", help="Its answers, with the columns id and prediction. Repeat it, as --model."),
-]
 GuidelineOption = Annotated[str | None, typer.Option(metavar="FILE", help="The guideline: text, Markdown or docx.")]
 EncodingOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="The file's encoding, such as cp1250. Default: detected.")

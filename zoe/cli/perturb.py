@@ -13,8 +13,6 @@ from zoe.cli.options import (
     DetachOption,
     JsonOption,
     NameOption,
-    PredictionsOption,
-    PromptsOption,
     SettingFlags,
     SplitOption,
     pairs_of,
@@ -22,11 +20,11 @@ from zoe.cli.options import (
 )
 from zoe.cli.reorder import command_for
 from zoe.cli.runs import follow
-from zoe.core.wording import command_line, corpus_label, counts, duration
-from zoe.corpora.corpus import Corpus
+from zoe.cli.testing import ModelsOption, PredictionsOption, PromptsOption, write_prompts
+from zoe.core.wording import corpus_label, duration
 from zoe.corpora.predictions import read_predictions
 from zoe.experiments.move import move_settings
-from zoe.experiments.move.plan import DEFAULT_TEST_SIZE, MovePlan, plan_move, plan_prompts
+from zoe.experiments.move.plan import DEFAULT_TEST_SIZE, plan_move, plan_prompts
 from zoe.experiments.perturbation import ClassifierSettings
 from zoe.experiments.perturbation.plan import DEFAULT_MODELS, plan_perturbation
 from zoe.experiments.perturbation.variants import Changes
@@ -154,14 +152,7 @@ def test(
 @with_option_groups
 def move(
     corpus: CorpusArgument,
-    models: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--model",
-            metavar="MODEL_OR_RUN",
-            help="A generative model or a finished run. Repeat it: each later one is compared with the first.",
-        ),
-    ] = None,
+    models: ModelsOption = None,
     prompts: PromptsOption = None,
     predictions: PredictionsOption = None,
     position: Annotated[str, typer.Option(help="lead, or relative to the previous answer.")] = "lead",
@@ -179,7 +170,8 @@ def move(
     gate.require_result(detach=detach, prompts=prompts is not None)
     opened = reading.open(corpus, split)
     if prompts is not None:
-        _write_prompts(plan_prompts(opened, given, position), prompts, opened, as_json=as_json)
+        plan = plan_prompts(opened, given, position)
+        write_prompts(plan, prompts, opened, as_json=as_json, positions=plan.positions)
         return
     plan = plan_move(opened, models or list(map(read_predictions, predictions or ())), given, position)
     wait = f", about {duration(plan.seconds)}" if plan.seconds else ""
@@ -192,16 +184,3 @@ cli.command("rotate", help="Ask each multiple-choice question with its options r
     command_for(Rotation())
 )
 cli.command("swap", help="Ask a judge each pair of responses in both orders, and try remedies.")(command_for(Swap()))
-
-
-def _write_prompts(plan: MovePlan, output: Path, corpus: Corpus, *, as_json: bool) -> None:
-    written, count = plan.prompts.write(output, corpus.sources), len(plan.variants)
-    if as_json:
-        sizes = {"prompts": count, "examples": len(plan.examples), "positions": plan.positions}
-        print_json({"output": str(written), **sizes, "left_out": plan.left_out})
-    else:
-        left_out = f" Left out: {counts(plan.left_out)}." if plan.left_out else ""
-        say(f"Wrote {count:,} prompts to {written}: {plan.sizes}.{left_out}")
-        say("Have a model answer them, and save each id with its prediction.")
-        say(f"Next: {command_line([*plan.command, '--predictions', 'FILE'])}")
-    print_notes(plan.notes)

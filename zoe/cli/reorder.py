@@ -14,21 +14,19 @@ from zoe.cli.options import (
     DetachOption,
     JsonOption,
     NameOption,
-    PredictionsOption,
-    PromptsOption,
     RunArgument,
     SettingFlags,
     SplitOption,
     with_option_groups,
 )
 from zoe.cli.runs import follow
-from zoe.core.wording import command_line, corpus_label, counts, duration
-from zoe.corpora.corpus import Corpus
+from zoe.cli.testing import ModelsOption, PredictionsOption, PromptsOption, write_prompts
+from zoe.core.wording import corpus_label, counts, duration
 from zoe.corpora.predictions import read_predictions
 from zoe.experiments.reorder import reorder_settings
 from zoe.experiments.reorder.debiased import write_debiased
 from zoe.experiments.reorder.order_test import ReorderTest
-from zoe.experiments.reorder.plan import ReorderPlan, plan_reorder, plan_reordered_prompts
+from zoe.experiments.reorder.plan import plan_reorder, plan_reordered_prompts
 from zoe.experiments.reorder.remedies import LABELS
 from zoe.experiments.subjects import require_one_source
 from zoe.jobs import queue
@@ -41,14 +39,7 @@ def command_for(test: ReorderTest) -> Callable[..., None]:
 
     def command(
         corpus: CorpusArgument,
-        models: Annotated[
-            list[str] | None,
-            typer.Option(
-                "--model",
-                metavar="MODEL_OR_RUN",
-                help="A Hugging Face name, a folder, a finished run, or openai:NAME. Repeat it to compare them.",
-            ),
-        ] = None,
+        models: ModelsOption = None,
         prompts: PromptsOption = None,
         predictions: PredictionsOption = None,
         name: NameOption = None,
@@ -64,7 +55,7 @@ def command_for(test: ReorderTest) -> Callable[..., None]:
         gate.require_result(detach=detach, prompts=prompts is not None)
         opened = reading.open(corpus, split)
         if prompts is not None:
-            _write_prompts(plan_reordered_prompts(test, opened, given), prompts, opened, as_json=as_json)
+            write_prompts(plan_reordered_prompts(test, opened, given), prompts, opened, as_json=as_json)
             return
         plan = plan_reorder(test, opened, models or list(map(read_predictions, predictions or ())), given)
         wait = f", about {duration(plan.seconds)}" if plan.seconds else ""
@@ -97,16 +88,3 @@ def debiased(
     else:
         undecided = f" Some name no option ({counts(without)})." if any(without.values()) else ""
         say(f"{LABELS[rows[0]['remedy']]}: wrote {len(rows):,} predictions to {output}.{undecided}")
-
-
-def _write_prompts(plan: ReorderPlan, output: Path, corpus: Corpus, *, as_json: bool) -> None:
-    written = plan.prompts.write(output, corpus.sources)
-    if as_json:
-        sizes = {"prompts": len(plan.prompts.asked), "examples": len(plan.questions)}
-        print_json({"output": str(written), **sizes, "left_out": plan.left_out})
-    else:
-        left_out = f" Left out: {counts(plan.left_out)}." if plan.left_out else ""
-        say(f"Wrote {plan.sizes} to {written}.{left_out}")
-        say("Have a model answer them, and save each id with its prediction.")
-        say(f"Next: {command_line([*plan.command, '--predictions', 'FILE'])}")
-    print_notes(plan.notes)

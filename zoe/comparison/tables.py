@@ -232,3 +232,11 @@ def method_table(
         return table_bytes(rows, suffix, for_spreadsheet=True)
     caption = " ".join([f"{corpus}: {metric}, with 95% intervals.", *caveats_of(comparisons)])
     return (markdown_table if suffix == ".md" else latex_table)(rows, caption).encode()
+
+
+def captioned_table(rows: Sequence[Row], caption: str, suffix: str) -> bytes:
+    """In the format of a file's ending."""
+    require_table_format(suffix)
+    if suffix == ".csv":
+        return table_bytes(with_notes(rows, [caption]), suffix, for_spreadsheet=True)
+    return (markdown_table if suffix == ".md" else latex_table)(rows, caption).encode()

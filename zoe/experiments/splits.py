@@ -24,6 +24,7 @@ _MOST_DROPPED = 0.2  # of the training examples, to keep a corpus's own split
 
 Examples = list[GroundedExample]
 R = TypeVar("R", GroundedExample, LabelledText)
+Drawn = TypeVar("Drawn", bound=Record)
 
 _CITATION = re.compile(r"\[\w{1,3}\]")
 _STOCK_QUESTION = 0.1  # one that more than this share of the groups asks is the task's wording, and gives nothing away
@@ -236,3 +237,13 @@ def _groups_sharing_a_question(examples: Sequence[GroundedExample]) -> list[set[
             groups[question].add(example.group)
     most = _STOCK_QUESTION * len({example.group for example in examples})
     return [asking for question, asking in groups.items() if len(answers[question]) == 1 and 1 < len(asking) <= most]
+
+
+def in_turn(records: Iterable[Drawn], seed: int, purpose: str) -> list[Drawn]:
+    """In a seeded order that takes one from each group first."""
+    taken: Counter[str] = Counter()
+    turns = []
+    for record in sorted(records, key=lambda record: derive_seed(seed, purpose, record.id)):
+        turns.append((taken[record.group], record))
+        taken[record.group] += 1
+    return [record for _, record in sorted(turns, key=lambda turn: turn[0])]

@@ -10,7 +10,7 @@ from zoe.tasks.task import Task
 from zoe.text import edits
 
 DOCUMENT_FIELDS = ("document", "options")  # the second puts a dash before each unit that has no letter
-_FIELD = re.compile(r"\{(\w+)\}")
+FIELD = re.compile(r"\{(\w+)\}")
 _DOCUMENT = re.compile(r"\{(?:document|options)\}")
 
 
@@ -32,7 +32,7 @@ def with_marks(example: GroundedExample, marks: Sequence[tuple[int, str]]) -> Gr
 
 def check_template(template: str, task: Task) -> None:
     allowed = [*DOCUMENT_FIELDS, *task.fields]
-    if unknown := [name for name in _FIELD.findall(template) if name not in allowed]:
+    if unknown := [name for name in FIELD.findall(template) if name not in allowed]:
         listed = ", ".join(f"{{{name}}}" for name in allowed)
         raise InputError(f"The prompt has {{{unknown[0]}}}, which is no field of this task. Its fields are: {listed}.")
     if len(_DOCUMENT.findall(template)) != 1:
@@ -82,5 +82,5 @@ def around_document(template: str, task: Task, example: GroundedExample, turns: 
     layout = without_instruction(template, task) if example.instruction else template
     if example.passage and "{passage}" not in layout:  # its question can't be answered without it
         layout = "{passage}" + layout
-    head, tail = (_FIELD.sub(lambda field: values[field[1]], part) for part in _DOCUMENT.split(layout))
+    head, tail = (FIELD.sub(lambda field: values[field[1]], part) for part in _DOCUMENT.split(layout))
     return head.lstrip(), tail.rstrip()

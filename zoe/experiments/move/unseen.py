@@ -1,6 +1,6 @@
 """The examples that none of a test's runs was trained on, and what a run has seen of them all the same."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
@@ -9,9 +9,8 @@ from zoe.core.records import GroundedExample
 from zoe.corpora.corpus import Corpus
 from zoe.corpora.documents.reframing import with_frames_apart
 from zoe.experiments.move import OPTION_UNITS
-from zoe.experiments.splits import Examples, TaskData, own_split
+from zoe.experiments.splits import Examples, TaskData, in_turn, own_split
 from zoe.experiments.task_data import task_data
-from zoe.stats.seeds import derive_seed
 from zoe.store.run import Run
 from zoe.store.spec import Settings
 from zoe.tasks.position import rule_of_run
@@ -64,13 +63,7 @@ def unseen_examples(corpus: Corpus | Run, runs: Sequence[Run], trained: dict[Run
         if len(new) < len(test):
             notes += _why_left_out(run, name, test, new, data.rule.unit)
         test = new
-    taken: Counter[str] = Counter()
-    turns = []
-    for example in sorted(test, key=lambda example: derive_seed(wanted.split_seed, "move", example.id)):
-        turns.append((taken[example.group], example))
-        taken[example.group] += 1
-    in_turn = [example for _, example in sorted(turns, key=lambda turn: turn[0])]
-    return replace(data, examples=in_turn, notes=tuple(notes))
+    return replace(data, examples=in_turn(test, wanted.split_seed, "move"), notes=tuple(notes))
 
 
 def overlap_with(run: Run, examples: Sequence[GroundedExample], unit: str) -> Overlap:

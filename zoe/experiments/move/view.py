@@ -7,7 +7,7 @@ from typing import Any
 
 from zoe.comparison.cards import case_card
 from zoe.comparison.colours import colours_of
-from zoe.comparison.tables import require_table_format, with_notes
+from zoe.comparison.tables import captioned_table
 from zoe.core.finding import Figure, Finding, first_sentence
 from zoe.core.wording import corpus_label
 from zoe.experiments.describe import Comparison, LaunchView
@@ -41,7 +41,6 @@ from zoe.render.charts.text import as_hover
 from zoe.render.html import callout
 from zoe.render.views import ChangedInputView, View, scope_lines
 from zoe.store.run import Run
-from zoe.store.tables import latex_table, markdown_table, table_bytes
 from zoe.tasks import main_metric
 from zoe.tasks.position import rule_of
 
@@ -233,13 +232,10 @@ class MoveLaunchView(LaunchView):
 
 def _model_table(finding: Finding, caption: str, suffix: str) -> bytes:
     """Each model's gate and its differences from the first."""
-    require_table_format(suffix)
     first, *later = gate_table(SLOT_DROPS.rows(finding))
     differences = difference_table(DIFFERENCES.rows(finding))
     for row, difference in zip(differences, DIFFERENCES.rows(finding), strict=True):
         row["In doubt"] = difference["withheld"] or ""
     rows = [first | {name: "" for name in differences[0] if name not in first}]
     rows += [gate | difference for gate, difference in zip(later, differences, strict=True)]
-    if suffix == ".csv":
-        return table_bytes(with_notes(rows, [caption]), suffix, for_spreadsheet=True)
-    return (markdown_table if suffix == ".md" else latex_table)(rows, caption).encode()
+    return captioned_table(rows, caption, suffix)

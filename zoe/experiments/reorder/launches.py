@@ -1,9 +1,10 @@
 """What lists of runs, `zoe compare` and the report say about tests of rotated options or swapped responses."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
-from zoe.comparison.tables import require_table_format, with_notes
+from zoe.comparison.tables import captioned_table
 from zoe.core.errors import InputError
 from zoe.core.finding import Finding
 from zoe.core.wording import corpus_label
@@ -17,7 +18,6 @@ from zoe.methods import OUTSIDE
 from zoe.render.blocks import Notes
 from zoe.render.views import blocks_of, scope_lines
 from zoe.store.run import Run
-from zoe.store.tables import latex_table, markdown_table, table_bytes
 
 _OF_THE_TEST = {"prompt", "test_size", "split_seed"}
 
@@ -56,13 +56,6 @@ class ReorderLaunchView(LaunchView):
         finding = self.finding(runs)
         heading = f"{corpus_label(finding.source)}: {self.subtitle(runs[0]).lower()}, with 95% intervals"
         notes = [*scope_lines([finding]), *finding.warnings]
-
-        def table(suffix: str) -> bytes:
-            require_table_format(suffix)
-            rows, caption = list(map(dict, models_table(finding))), " ".join([f"{heading}.", *notes])
-            if suffix == ".csv":
-                return table_bytes(with_notes(rows, [caption]), suffix, for_spreadsheet=True)
-            return (markdown_table if suffix == ".md" else latex_table)(rows, caption).encode()
-
+        table = partial(captioned_table, list(map(dict, models_table(finding))), " ".join([f"{heading}.", *notes]))
         blocks = [block for block in blocks_of(finding) if block != Notes(finding.warnings)]
         return Comparison([finding], heading, lambda: blocks, finding.warnings, table)

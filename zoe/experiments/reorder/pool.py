@@ -10,10 +10,11 @@ from zoe.core.wording import counts
 from zoe.corpora.corpus import DUPLICATE, Corpus
 from zoe.experiments.reorder.order_test import ReorderTest
 from zoe.experiments.reorder.questions import OrderedQuestion
-from zoe.experiments.splits import own_split
+from zoe.experiments.splits import in_turn, own_split
 from zoe.experiments.subjects import Subject
-from zoe.stats.seeds import derive_seed
 from zoe.text.words import words
+
+_ORDER = "reorder"
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ def pool_of(test: ReorderTest, corpus: Corpus, subjects: Sequence[Subject], *, s
     found = test.questions(whole, seed)
     usable = [replace(record, row=rows[record.id]) for record in found if isinstance(record, OrderedQuestion)]
     split, notes = corpus.split or _test_split(usable, corpus), list[str]()
-    questions = _in_turn([question for question in usable if split in (None, question.split)], seed)
+    questions = in_turn([question for question in usable if split in (None, question.split)], seed, _ORDER)
     lost = Counter(record.reason for record in found if isinstance(record, Skipped) and split in (None, record.split))
     if not questions:
         raise InputError(f"None of the {test.noun}s of {corpus.name} can be asked in another order ({counts(lost)}).")
@@ -67,20 +68,11 @@ def _test_split(questions: Sequence[OrderedQuestion], corpus: Corpus) -> str | N
     return own_split(questions, corpus.source.partial).name
 
 
-def _in_turn(questions: Iterable[OrderedQuestion], seed: int) -> list[OrderedQuestion]:
-    taken: Counter[str] = Counter()
-    turns = []
-    for question in sorted(questions, key=lambda question: derive_seed(seed, "reorder", question.id)):
-        turns.append((taken[question.group], question))
-        taken[question.group] += 1
-    return [question for _, question in sorted(turns, key=lambda turn: turn[0])]
-
-
 def _shots(
     others: Sequence[OrderedQuestion], tested: Sequence[OrderedQuestion], count: int, seed: int
 ) -> list[OrderedQuestion]:
     """From the other splits first. A sample is the start of the tested ones, so those give their last."""
-    candidates = [*_in_turn(others, seed), *reversed(tested)] if count else []
+    candidates = [*in_turn(others, seed, _ORDER), *reversed(tested)] if count else []
     solved = [shot for shot in candidates if shot.answer is not None]
     return sorted(solved, key=lambda shot: len(shot.orders) < len(shot.options))[:count]
 

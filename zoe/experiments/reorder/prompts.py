@@ -1,6 +1,5 @@
 """From a question in one order to its prompt, after any solved examples."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
@@ -12,8 +11,7 @@ from zoe.experiments.reorder.questions import Order, OrderedQuestion
 from zoe.models.answerer import ChoicePrompt
 from zoe.models.prompts import PromptBuilder
 from zoe.stats.seeds import derive_seed
-
-_FIELD = re.compile(r"\{(\w+)\}")
+from zoe.tasks.template import FIELD
 
 
 @dataclass(frozen=True)
@@ -28,7 +26,7 @@ class PromptWording:
         values, template = self.test.values(question, order), self.template
         if values.get("passage") and "{passage}" not in template:  # its question can't be answered without it
             template = "{passage}" + template
-        return self.opening + _FIELD.sub(lambda field: values[field[1]], template).strip()
+        return self.opening + FIELD.sub(lambda field: values[field[1]], template).strip()
 
     def choice_prompts(self, questions: Sequence[OrderedQuestion], builder: PromptBuilder) -> list[ChoicePrompt]:
         asked = [(number, question, order) for number, question in enumerate(questions) for order in question.orders]
@@ -60,7 +58,7 @@ class PromptWording:
 def asking_with(test: ReorderTest, template: str | None) -> PromptWording:
     if not template:
         return PromptWording(test, test.template)
-    found = _FIELD.findall(template)
+    found = FIELD.findall(template)
     if unknown := [name for name in found if name not in (*test.fields, *test.optional_fields)]:
         raise InputError(
             f"The prompt has {{{unknown[0]}}}, which is no field of this test. Its fields are {test.fields_in_words}."
